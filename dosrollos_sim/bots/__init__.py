@@ -1,0 +1,1 @@
+"""What a bot sees, and finding, checking and compiling bots."""

@@ -1,0 +1,200 @@
+"""The table's lists in compiled code.
+
+Each is a numba type that can be measured, indexed and looped over, and nothing else: a bot cannot
+reach the game behind it, and pays only for what it reads.
+"""
+
+import operator
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import intrinsic, lower_builtin, models, overload, register_model
+
+from dosrollos_sim.bots import table
+from dosrollos_sim.bots.table import LISTINGS, Listing
+from dosrollos_sim.jit.build import kernel_linker
+from dosrollos_sim.kernel.bits import count, lowest
+
+_END = -1
+_INLINE = {"forceinline": True}
+
+
+class LazyList(types.IterableType):
+    def __init__(self, listing: Listing, game: Any, setup: Any) -> None:
+        self.listing, self.game, self.setup = listing, game, setup
+        super().__init__(f"table.{listing.name}")
+
+    @property
+    def key(self) -> Any:
+        return self.listing, self.game, self.setup
+
+    @property
+    def mangling_args(self) -> Any:
+        return self.name, (self.game.size,)
+
+    @property
+    def iterator_type(self) -> Any:
+        return LazyIterator(self)
+
+
+class LazyIterator(types.SimpleIteratorType):
+    def __init__(self, source: LazyList) -> None:
+        self.source = source
+        item = _item_type(source.listing, source.game, source.setup)
+        super().__init__(f"iter({source}, {source.game.size})", item)
+
+
+@register_model(LazyList)
+class _ListModel(models.StructModel):
+    def __init__(self, manager: Any, kind: LazyList) -> None:
+        # Bare pointers: inside a tuple, numba would copy a record.
+        super().__init__(manager, kind, [("game", types.voidptr), ("setup", types.voidptr), ("seat", types.int64)])
+
+
+@register_model(LazyIterator)
+class _IteratorModel(models.StructModel):
+    def __init__(self, manager: Any, kind: LazyIterator) -> None:
+        super().__init__(manager, kind, [("source", kind.source), ("cursor", types.EphemeralPointer(types.int64))])
+
+
+def _item_type(listing: Listing, game: Any, setup: Any) -> Any:
+    if listing is table.HELD:
+        return LazyList(table.CARDS_HELD, game, setup)
+    return types.int64 if listing in (table.PROTECTED, table.ROBBERS, table.EXPLODERS) else CARD_TYPE
+
+
+def _struct(context: Any, builder: Any, kind: Any, *values: Any) -> Any:
+    return cgutils.make_anonymous_struct(builder, values, context.get_value_type(kind))
+
+
+def _constructor(listing: Listing) -> Any:
+    @intrinsic
+    def construct(typing_context: Any, game: Any, setup: Any, seat: Any) -> Any:
+        kind = LazyList(listing, game, setup)
+
+        def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            pointers = (builder.bitcast(value, cgutils.voidptr_t) for value in values[:2])
+            return _struct(context, builder, kind, *pointers, values[2])
+
+        return kind(game, setup, types.int64), codegen
+
+    return construct
+
+
+@intrinsic
+def _parts(typing_context: Any, source: Any) -> Any:
+    parts = types.Tuple((source.game, source.setup, types.int64))
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        members = zip(cgutils.unpack_tuple(builder, values[0], 3), parts, strict=True)
+        return context.make_tuple(builder, parts, [builder.bitcast(v, context.get_value_type(t)) for v, t in members])
+
+    return parts(source), codegen
+
+
+@intrinsic
+def _read_only(typing_context: Any, array: Any) -> Any:
+    return types.Array(array.dtype, 1, "C", readonly=True)(array), lambda context, builder, signature, values: values[0]
+
+
+CARD_TYPE = types.NamedTuple([types.int64] * 2 + [types.boolean] * 5, table.Card)
+SWAPS: dict[Any, Any] = {
+    **{listing: _constructor(listing) for listing in LISTINGS},
+    table.read_only: _read_only,
+    table.known_card: table.unpack_card,
+}
+
+
+class _Readers:
+    """The compiled ways to read one listing."""
+
+    def __init__(self, listing: Listing) -> None:
+        members, item_of, dense = listing.members, listing.item, listing.dense
+
+        def length(source: Any) -> int:
+            game, setup, seat = _parts(source)
+            n = 0
+            for word in range(setup.words):
+                n += count(members(game, setup, seat, word))
+            return n
+
+        def following(source: Any, index: int) -> int:
+            """The first member from this index on."""
+            game, setup, seat = _parts(source)
+            while index < 64 * setup.words:
+                later = members(game, setup, seat, index >> 6) & -1 << (index & 63)
+                if later:
+                    return (index & ~63) + lowest(later)
+                index = (index | 63) + 1
+            return _END
+
+        def item(source: Any, index: int) -> Any:
+            game, setup, seat = _parts(source)
+            return item_of(game, setup, seat, index)
+
+        def nth(source: Any, n: int) -> Any:
+            size = length(source)
+            n = n + size if n < 0 else n
+            if not 0 <= n < size:
+                raise IndexError("index out of range")
+            if dense:
+                return item(source, n)
+            index = following(source, 0)
+            for _ in range(n):
+                index = following(source, index + 1)
+            return item(source, index)
+
+        self.length, self.following, self.item, self.nth = (_link(f) for f in (length, following, item, nth))
+
+
+_link = kernel_linker(SWAPS)
+_READERS = {listing: _Readers(listing) for listing in LISTINGS}
+
+
+@overload(len, jit_options=_INLINE)
+def _len(source: Any) -> Any:
+    if isinstance(source, LazyList):
+        length = _READERS[source.listing].length
+        return lambda source: length(source)
+    return None
+
+
+@overload(bool, jit_options=_INLINE)
+def _bool(source: Any) -> Any:
+    return (lambda source: len(source) > 0) if isinstance(source, LazyList) else None
+
+
+@overload(operator.getitem, jit_options=_INLINE)
+def _getitem(source: Any, n: Any) -> Any:
+    if isinstance(source, LazyList) and isinstance(n, types.Integer):
+        nth = _READERS[source.listing].nth
+        return lambda source, n: nth(source, types.int64(n))
+    return None
+
+
+def _call(context: Any, builder: Any, function: Any, kinds: tuple[Any, ...], values: list[Any]) -> Any:
+    function_type = context.typing_context.resolve_value_type(function)
+    signature = context.typing_context.resolve_function_type(function_type, kinds, {})
+    return context.get_function(function_type, signature)(builder, values)
+
+
+@lower_builtin("getiter", LazyList)
+def _getiter(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    cursor = cgutils.alloca_once_value(builder, context.get_constant(types.int64, 0))
+    return _struct(context, builder, signature.return_type, values[0], cursor)
+
+
+@lower_builtin("iternext", LazyIterator)
+@iternext_impl(RefType.UNTRACKED)
+def _iternext(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
+    kinds = (signature.args[0].source, types.int64)
+    readers = _READERS[kinds[0].listing]
+    source, cursor = cgutils.unpack_tuple(builder, values[0], 2)
+    index = _call(context, builder, readers.following, kinds, [source, builder.load(cursor)])
+    found = builder.icmp_signed("!=", index, index.type(_END))
+    result.set_valid(found)
+    with builder.if_then(found):
+        result.yield_(_call(context, builder, readers.item, kinds, [source, index]))
+        builder.store(builder.add(index, index.type(1)), cursor)

@@ -1,0 +1,209 @@
+"""The table as a bot sees it: all that is public, and no way back to the game.
+
+Uncompiled, each list is a tuple made before the bot is asked. Compiled, it is read only as far as
+the bot reads it (see `lazy.py`), from the same two functions.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dosrollos_sim.game.cards import Card
+from dosrollos_sim.game.rules import ROW_PLACES, Rules
+from dosrollos_sim.kernel.bits import either, lowest, wide, without_lowest
+from dosrollos_sim.kernel.choices import held_by, held_by_anyone
+from dosrollos_sim.kernel.pile import pile_slot
+from dosrollos_sim.kernel.state import (
+    BOLT,
+    EXPLOSIVA,
+    FACE_BITS,
+    FACE_MASK,
+    HAND,
+    INDEX_MASK,
+    NOBODY,
+    NUMBER_MASK,
+    NUMBER_SHIFT,
+    OJOS,
+    STACK,
+    Game,
+    Setup,
+)
+
+
+class Table(NamedTuple):
+    """docs/bots.md describes each field."""
+
+    me: int
+    players: int
+    score: np.ndarray
+    protected: Sequence[int]
+    held: Sequence[Sequence[Card]]
+    row: Sequence[Card]
+    pile: Sequence[Card]
+    under: Sequence[Card]
+    deck: Sequence[Card]
+    rules: Rules
+    rolls: int
+    rolls_left: int
+    steals_left: int
+    explosions_left: int
+    last_robbed_by: Sequence[int]
+    last_exploded_by: Sequence[int]
+    params: Any
+    prepared: Any
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A list on the table. `members` gives its indexes as bits, a word at a time; `item` reads one."""
+
+    name: str
+    members: Callable[[Game, Setup, int, int], int]
+    item: Callable[[Game, Setup, int, int], Any]
+    dense: bool = True  # whether its indexes are 0, 1, 2, ...
+
+    def __call__(self, game: Game, setup: Setup, seat: int) -> tuple[Any, ...]:
+        items = []
+        for word in range(setup.words):
+            indexes = self.members(game, setup, seat, word)
+            while indexes:
+                items.append(self.item(game, setup, seat, 64 * word + lowest(indexes)))
+                indexes = without_lowest(indexes)
+        return tuple(items)
+
+
+class Scores(np.ndarray):
+    """Gives Python's integers, so that dividing by a zero score raises as it does compiled."""
+
+    def __getitem__(self, index: Any) -> Any:
+        value = super().__getitem__(index)
+        return value.item() if isinstance(value, np.generic) else value
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.tolist())
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
+def read_only(scores: list[int]) -> np.ndarray:
+    return np.frombuffer(np.array(scores, np.int64).tobytes(), np.int64).view(Scores)
+
+
+def unpack_card(face: int, points: int) -> Card:
+    bolt, hand, stack = face >> BOLT & 1 == 1, face >> HAND & 1 == 1, face >> STACK & 1 == 1
+    number = face >> NUMBER_SHIFT & NUMBER_MASK
+    return Card(number, points, bolt, hand, stack, face >> OJOS & 1 == 1, face >> EXPLOSIVA & 1 == 1)
+
+
+known_card = lru_cache(maxsize=4096)(unpack_card)
+
+
+def card_at(game: Game, setup: Setup, seat: int, index: int) -> Card:
+    return known_card(wide(setup.face[index & INDEX_MASK]), wide(setup.points[index & INDEX_MASK]))
+
+
+def _first(n: int, word: int) -> int:
+    """This word of the set of the first n indexes."""
+    n -= 64 * word
+    return 0 if n <= 0 else (1 << (min(n, 64) - 1)) - 1 << 1 | 1
+
+
+def _seats(game: Game, setup: Setup, seat: int, word: int) -> int:
+    return _first(wide(setup.players), word)
+
+
+def _row_places(game: Game, setup: Setup, seat: int, word: int) -> int:
+    places = 0
+    for place in range(ROW_PLACES):
+        places |= either(game.row >> place * FACE_BITS & FACE_MASK, 1 << place, 0)
+    return either(word, 0, places)
+
+
+def _row_card(game: Game, setup: Setup, seat: int, place: int) -> Card:
+    return card_at(game, setup, seat, game.row >> place * FACE_BITS & INDEX_MASK)
+
+
+def _under_depths(game: Game, setup: Setup, seat: int, word: int) -> int:
+    return _first(wide(game.pile_size) - wide(game.shuffled), word)
+
+
+def _under_card(game: Game, setup: Setup, seat: int, depth: int) -> Card:
+    return card_at(game, setup, seat, wide(game.pile[pile_slot(game, wide(game.shuffled) + depth)]))
+
+
+def _shuffled_cards(game: Game, setup: Setup, seat: int, word: int) -> int:
+    """Found by elimination and listed in deck order, so that the ring's order stays hidden."""
+    cards = setup.in_deck[word] & ~held_by_anyone(game, word)
+    for place in range(ROW_PLACES):
+        face = game.row >> place * FACE_BITS & FACE_MASK
+        if face and (face & INDEX_MASK) >> 6 == word:
+            cards &= ~(1 << (face & 63))
+    for depth in range(wide(game.shuffled), wide(game.pile_size)):
+        card = wide(game.pile[pile_slot(game, depth)])
+        cards &= ~either(card >> 6 == word, 1 << (card & 63), 0)
+    return cards
+
+
+def _protected_points(game: Game, setup: Setup, _: int, seat: int) -> int:
+    points = 0
+    for word in range(setup.words):
+        cards = held_by(game, seat, word) & ~setup.stealable[word]
+        while cards:
+            points += wide(setup.points[64 * word + lowest(cards)])
+            cards = without_lowest(cards)
+    return points
+
+
+def _seat_or_none(seat: int) -> int:
+    return either(seat == NOBODY, -1, seat)
+
+
+CARDS_HELD = Listing("held[seat]", lambda game, setup, seat, word: held_by(game, seat, word), card_at, dense=False)
+HELD = Listing("held", _seats, lambda game, setup, _, seat: CARDS_HELD(game, setup, seat))
+PROTECTED = Listing("protected", _seats, _protected_points)
+ROW = Listing("row", _row_places, _row_card, dense=False)
+PILE = Listing("pile", _shuffled_cards, card_at, dense=False)
+UNDER = Listing("under", _under_depths, _under_card)
+DECK = Listing("deck", lambda game, setup, seat, word: setup.in_deck[word], card_at)
+ROBBERS = Listing("last_robbed_by", _seats, lambda game, setup, _, seat: _seat_or_none(game.last_robbed_by[seat]))
+EXPLODERS = Listing("last_exploded_by", _seats, lambda game, setup, _, seat: _seat_or_none(game.last_exploded_by[seat]))
+LISTINGS = (CARDS_HELD, HELD, PROTECTED, ROW, PILE, UNDER, DECK, ROBBERS, EXPLODERS)
+
+
+def table_of(game: Game, setup: Setup, params: Any, prepared: Any) -> Table:
+    per_turn, stealing = wide(setup.rolls_per_turn), game.steals_left > 0
+    rules = Rules(
+        setup.target,
+        per_turn,
+        setup.hand_blocks_explosion != 0,
+        setup.swept_cards_act != 0,
+        setup.refill_before_actions != 0,
+        setup.max_rolls,
+    )
+    return Table(
+        wide(game.me) & 7,
+        wide(setup.players),
+        read_only(game.score[: setup.players]),
+        PROTECTED(game, setup, 0),
+        HELD(game, setup, 0),
+        ROW(game, setup, 0),
+        PILE(game, setup, 0),
+        UNDER(game, setup, 0),
+        DECK(game, setup, 0),
+        rules,
+        game.rolls,
+        per_turn - 1 - (game.rolls + per_turn - 1) % per_turn,
+        wide(game.steals_left) - stealing,
+        wide(game.explosions_left) - (not stealing),
+        ROBBERS(game, setup, 0),
+        EXPLODERS(game, setup, 0),
+        params,
+        prepared,
+    )

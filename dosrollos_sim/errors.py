@@ -1,0 +1,31 @@
+"""The errors that a user can cause and fix. Each message names the cause and the fix."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class DosRollosError(Exception):
+    """Base of every error that this package raises on purpose."""
+
+
+class InputError(DosRollosError, ValueError):
+    """An option, deck, position or stored file is wrong."""
+
+
+class BotError(DosRollosError):
+    """A bot cannot be loaded or compiled, or failed in a game."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest known one, or all of them."""
+    known = list(known)
+    near = difflib.get_close_matches(word.lower(), known, n=1)
+    if near:
+        return f"did you mean {near[0]!r}?"
+    return f"choose from {', '.join(known)}." if known else "there are none."
+
+
+def shown(value: object) -> str:
+    """A user's value, quoted and short enough for a one-line message."""
+    text = repr(value) if isinstance(value, str) else " ".join(str(value).split())
+    return text if len(text) <= 60 else text[:57] + "..."

@@ -1,0 +1,1 @@
+"""Cards, decks, rules and positions: plain data."""

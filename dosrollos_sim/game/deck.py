@@ -1,0 +1,91 @@
+"""A deck: a checked, sorted collection of cards with a name."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.cards import Card, check_card, make_card, symbols_of
+from dosrollos_sim.game.rules import MAX_PLAYERS, MIN_PLAYERS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MIN_CARDS, MAX_CARDS = 3, 250
+
+
+@dataclass(frozen=True)
+class Deck:
+    """Two decks are equal when they hold the same cards, whatever their names or order."""
+
+    cards: tuple[Card, ...]
+    name: str = field(compare=False)
+    stand_in: bool = field(default=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if not MIN_CARDS <= len(self.cards) <= MAX_CARDS:
+            raise InputError(f"{self.name} has {len(self.cards)} cards; a deck needs {MIN_CARDS} to {MAX_CARDS}.")
+        for card in self.cards:
+            check_card(card)
+        # Sorted, so that the order of a file's rows changes no game.
+        object.__setattr__(self, "cards", tuple(sorted(self.cards)))
+
+    def __len__(self) -> int:
+        return len(self.cards)
+
+    def __repr__(self) -> str:
+        return f"<Deck {self.label}: {len(self)} cards, {self.keepable_points} points that can be kept>"
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (a stand-in, not the published cards)" if self.stand_in else self.name
+
+    @property
+    def keepable_points(self) -> int:
+        return sum(card.points for card in self.cards if not card.stack)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row per kind of card, with the columns of a deck file."""
+        import pandas as pd
+
+        return pd.DataFrame(deck_rows(self))
+
+
+def deck_rows(deck: Deck) -> list[dict[str, Any]]:
+    return [
+        {"number": card.number, "points": card.points, "symbols": "+".join(symbols_of(card)), "count": count}
+        for card, count in Counter(deck.cards).items()
+    ]
+
+
+def deck_to_json(deck: Deck) -> dict[str, Any]:
+    return {"name": deck.name, "stand_in": deck.stand_in, "cards": deck_rows(deck)}
+
+
+def deck_from_json(stored: dict[str, Any]) -> Deck:
+    cards: list[Card] = []
+    for row in stored["cards"]:
+        card = make_card(row["number"], row["points"], filter(None, row["symbols"].split("+")))
+        cards += [card] * min(row["count"], MAX_CARDS + 1)
+    return Deck(tuple(cards), stored["name"], stored["stand_in"])
+
+
+def check_winnable(deck: Deck, target: int) -> None:
+    if deck.keepable_points < target:
+        raise InputError(
+            f"nobody can reach {target:,} with {deck.name}: its cards that can be kept add up to "
+            f"{deck.keepable_points:,} points. Add cards or lower the rule target."
+        )
+
+
+def can_run_out(deck: Deck, target: int) -> list[int]:
+    """The player counts whose players have room, all still short of the target, for every point."""
+    return [n for n in range(MIN_PLAYERS, MAX_PLAYERS + 1) if deck.keepable_points <= n * (target - 1)]
+
+
+def without_symbols(deck: Deck, symbols: Iterable[str]) -> Deck:
+    """The same cards with these symbols rubbed off."""
+    blank: dict[str, Any] = dict.fromkeys(symbols, False)
+    cards = tuple(card._replace(**blank) for card in deck.cards)
+    return Deck(cards, f"{deck.name} without {', '.join(blank)}", deck.stand_in)

@@ -1,0 +1,101 @@
+"""Hashes of what a function does: its code and every helper and constant that it reaches."""
+
+import dis
+import enum
+import hashlib
+import inspect
+import pickle
+import textwrap
+from collections.abc import Iterator
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from dosrollos_sim.jit.link import all_names, global_names, is_library
+
+_SIMPLE = (type(None), bool, int, float, complex, str, bytes, range, np.generic)
+
+
+def code_hash(value: Any) -> str:
+    """From bytecode: true to what will run and blind to comments, but tied to one version of Python."""
+    return _digest(_Walk(use_source=False).parts(value, []))
+
+
+def source_hash(value: Any) -> str:
+    """From source text, where there is any: the same under every version of Python."""
+    return _digest(_Walk(use_source=True).parts(value, []))
+
+
+def _digest(parts: Iterator[str]) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
+
+
+class _Walk:
+    def __init__(self, use_source: bool) -> None:
+        self._use_source = use_source
+        self._seen: dict[int, tuple[int, Any]] = {}
+
+    def parts(self, value: Any, names: list[str]) -> Iterator[str]:
+        if isinstance(value, _SIMPLE):
+            yield repr(value)
+        elif isinstance(value, tuple):
+            yield f"tuple {getattr(value, '_fields', '')} {len(value)}"
+            for item in value:
+                yield from self.parts(item, names)
+        elif isinstance(value, set | frozenset):
+            yield repr(sorted(map(repr, value)))
+        elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            yield f"{value.dtype.descr} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
+        elif isinstance(value, CodeType):
+            yield from self._code(value)
+        elif id(value) in self._seen:
+            yield f"again {self._seen[id(value)][0]}"
+        else:
+            self._seen[id(value)] = len(self._seen), value
+            yield from self._object(value, names)
+
+    def _object(self, value: Any, names: list[str]) -> Iterator[str]:
+        if isinstance(value, FunctionType) and (not is_library(value) or "__spec__" not in value.__globals__):
+            yield from self._function(value)
+        elif isinstance(value, ModuleType):
+            library = is_library(value)
+            yield value.__name__ if library else "module"
+            used = [(name, vars(value)[name]) for name in names if name in vars(value)]
+            yield from self.parts(tuple(pair for pair in used if not library or isinstance(pair[1], _SIMPLE)), names)
+        elif isinstance(value, list | dict):
+            yield from self.parts(tuple(value.items() if isinstance(value, dict) else value), names)
+        elif isinstance(value, enum.EnumMeta):
+            yield repr([(name, member.value) for name, member in value.__members__.items()])  # type: ignore[var-annotated]
+        elif isinstance(value, type):
+            own = tuple((name, vars(value)[name]) for name in [*names, "_fields", "_field_defaults"] if name in vars(value))
+            yield value.__qualname__
+            yield from self.parts(own, names)
+        elif hasattr(value, "__wrapped__") or hasattr(value, "_dispatcher"):  # such as a numba ufunc
+            yield from self.parts(getattr(value, "__wrapped__", None) or value._dispatcher.py_func, names)
+        elif inspect.isroutine(value) and not inspect.ismethod(value) or isinstance(value, np.ufunc):
+            yield f"library {value.__name__}"
+        else:
+            try:
+                yield hashlib.sha256(pickle.dumps(value, 5)).hexdigest()
+            except Exception:  # nothing unpicklable compiles, so no stale code can follow
+                yield type(value).__qualname__
+
+    def _function(self, function: FunctionType) -> Iterator[str]:
+        code = function.__code__
+        yield from self._source(code) if self._use_source else self._code(code)
+        used = [(name, function.__globals__[name]) for name in sorted(global_names(code)) if name in function.__globals__]
+        cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
+        yield from self.parts((*used, *cells, function.__defaults__, function.__kwdefaults__), all_names(code))
+
+    def _source(self, code: CodeType) -> Iterator[str]:
+        try:
+            yield textwrap.dedent(inspect.getsource(code)).strip()
+        except (OSError, SyntaxError):
+            yield from self._code(code)
+
+    def _code(self, code: CodeType) -> Iterator[str]:
+        yield repr((code.co_varnames[: code.co_argcount + code.co_kwonlyargcount], code.co_exceptiontable))
+        for step in dis.get_instructions(code):
+            yield f"{step.opname} {step.arg if step.opcode not in dis.hasconst else ''}"
+            yield from self.parts(code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval, [])

@@ -1,0 +1,58 @@
+"""Operations on 64-bit words.
+
+Python's integers do not wrap and numba's signed ones must not overflow, so all arithmetic that can
+reach the top bit goes through here. `jit.intrinsics` gives each function its machine instruction.
+"""
+
+_WORD = 2**64 - 1
+
+
+def plus(a: int, b: int) -> int:
+    return (a + b) & _WORD
+
+
+def times(a: int, b: int) -> int:
+    return a * b & _WORD
+
+
+def fold(a: int, b: int) -> int:
+    """The two halves of the 128-bit product, xor-ed."""
+    product = a * b
+    return (product >> 64) ^ (product & _WORD)
+
+
+def scale(word: int, n: int) -> int:
+    """Reads the word as a fraction of 1 and returns that fraction of n, rounded down."""
+    return word * n >> 64
+
+
+def complement(mask: int) -> int:
+    return mask ^ _WORD
+
+
+def count(mask: int) -> int:
+    return mask.bit_count()
+
+
+def lowest(mask: int) -> int:
+    """The position of the lowest set bit of a mask that is not 0."""
+    return (mask & -mask).bit_length() - 1
+
+
+def without_lowest(mask: int) -> int:
+    return mask & (mask - 1)
+
+
+def through_lowest(mask: int) -> int:
+    """The lowest set bit and all bits below it."""
+    return mask ^ (mask - 1)
+
+
+def wide(number: int) -> int:
+    """As a signed 64-bit integer. Narrow fields are unsigned, and would wrap in a subtraction."""
+    return number
+
+
+def either(condition: object, yes: int, no: int) -> int:
+    """`yes if condition else no`, compiled without a branch, for conditions that no CPU can predict."""
+    return yes if condition else no

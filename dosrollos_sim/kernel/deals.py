@@ -1,0 +1,78 @@
+"""Plays a range of deals and counts what happens. The counts depend on nothing but the arguments."""
+
+import numpy as np
+
+from dosrollos_sim.game.rules import MAX_PLAYERS
+from dosrollos_sim.kernel.bits import either, wide
+from dosrollos_sim.kernel.choices import bot_in
+from dosrollos_sim.kernel.play import play
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.streams import open_streams
+from dosrollos_sim.kernel.tally import OFFSETS, SIDE, add, length_bin
+
+DEALS, SPLIT_DEALS, ROLLS = OFFSETS["deals"], OFFSETS["split_deals"], OFFSETS["rolls"]
+STEALS, EXPLOSIONS, LENGTHS = OFFSETS["steals"], OFFSETS["explosions"], OFFSETS["lengths"]
+WINS, SEAT_WINS = OFFSETS["wins"], OFFSETS["seat_wins"]
+WIN_PAIRS, SEAT_PAIRS = OFFSETS["win_pairs"], OFFSETS["seat_pairs"]
+
+ROW_WIDTH = 4 + MAX_PLAYERS  # a game's row: winner, rolls, steals, explosions, scores
+
+
+def restore(game: Game, start: Game) -> None:
+    """Compiled, this is one block copy."""
+    vars(game).update(vars(start.copy()))
+
+
+def tally_watched(game: Game, setup: Setup, winner: int, tally: np.ndarray) -> None:
+    """Replaced at link time by a watcher that has counts of its own."""
+
+
+def first_seating(setup: Setup, deal: int) -> int:
+    return deal % setup.deals_per_cycle * setup.games_per_deal
+
+
+def begin(game: Game, start: Game, setup: Setup, deal: int, seating: int) -> None:
+    restore(game, start)
+    open_streams(game, setup, deal)
+    game.seating = seating
+
+
+def tally_game(game: Game, setup: Setup, winner: int, earlier: int, n: int, tally: np.ndarray) -> int:
+    """Counts the nth game of a deal. `earlier` has a byte for each game before it; returns it with this one's."""
+    bot = either(winner == NOBODY, NOBODY, bot_in(game.seating, winner))
+    add(tally, WINS + bot, 1)
+    add(tally, SEAT_WINS + winner, 1)
+    add(tally, STEALS, game.steals)
+    add(tally, EXPLOSIONS, game.explosions)
+    if winner != NOBODY:
+        add(tally, ROLLS, game.rolls)
+        add(tally, LENGTHS + length_bin(game.rolls), 1)
+    for other in range(n):
+        add(tally, WIN_PAIRS + (earlier >> 8 * other & 15) * SIDE + bot, 1)
+        add(tally, SEAT_PAIRS + (earlier >> (8 * other + 4) & 15) * SIDE + winner, 1)
+    tally_watched(game, setup, winner, tally)
+    return earlier | (bot | winner << 4) << 8 * n
+
+
+def write_row(game: Game, winner: int, rows: np.ndarray, at: int) -> None:
+    if len(rows):
+        rows[at, 0], rows[at, 1], rows[at, 2], rows[at, 3] = winner, game.rolls, game.steals, game.explosions
+        for seat in range(MAX_PLAYERS):
+            rows[at, 4 + seat] = game.score[seat]
+
+
+def play_deal(
+    game: Game, start: Game, setup: Setup, seatings: np.ndarray, deal: int, tally: np.ndarray, rows: np.ndarray, at: int
+) -> None:
+    """Plays one deal in each of its seatings. Their rows, if wanted, go to `at` and on."""
+    first = first_seating(setup, deal)
+    earlier = choices = split = 0
+    for n in range(wide(setup.games_per_deal)):
+        begin(game, start, setup, deal, seatings[first + n])
+        winner = play(game, setup)
+        earlier = tally_game(game, setup, winner, earlier, n, tally)
+        write_row(game, winner, rows, at + n)
+        split |= (n > 0) & (game.choices != choices)
+        choices = game.choices
+    add(tally, SPLIT_DEALS, split)
+    add(tally, DEALS, 1)

@@ -1,0 +1,55 @@
+"""Dice, 64 throws at a time.
+
+Four rolls in five miss, so rolls are not visited one by one. Six random words are read as the bits
+of two eight-sided dice in 64 throws, and throws with a face above six are dropped. What remains is
+exactly two fair dice, and the next roll that wins a card is the lowest bit of a mask.
+"""
+
+from collections.abc import Iterator
+
+from dosrollos_sim.kernel.bits import complement, scale, times
+from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.streams import ahead, word_at
+
+_WORDS = 6
+
+
+def throw_dice(game: Game) -> None:
+    stream = game.dice_stream
+    a0, a1, a2 = word_at(stream, 0), word_at(stream, 1), word_at(stream, 2)
+    b0, b1, b2 = word_at(stream, 3), word_at(stream, 4), word_at(stream, 5)
+    game.dice_stream = ahead(stream, _WORDS)
+    game.throws = complement(a1 & a2 | b1 & b2)
+
+    # Add the faces, counted from 0, in all 64 throws at once.
+    ones, carry = a0 ^ b0, a0 & b0
+    twos, carry = a1 ^ b1 ^ carry, a1 & b1 | carry & (a1 ^ b1)
+    fours, eights = a2 ^ b2 ^ carry, a2 & b2 | carry & (a2 ^ b2)
+
+    # A sum above 10 needs a dropped throw, so 8 to 10 need not look at the fours.
+    none, one, two, three = ~ones & ~twos, ones & ~twos, ~ones & twos, ones & twos
+    low = ~fours & ~eights
+    of = game.throws_of
+    of[0] = 0  # an empty place has number 0
+    of[2], of[3], of[4], of[5] = low & none, low & one, low & two, low & three
+    of[6], of[7], of[8], of[9] = fours & none, fours & one, fours & two, fours & three
+    of[10], of[11], of[12] = eights & none, eights & one, eights & two
+
+
+def seat_of_roll(setup: Setup, roll: int) -> int:
+    """`roll // rolls_per_turn % players`, without dividing. Rolls count from 0.
+
+    `round_step` is rounded up by under 2**-64, and a million such errors are far less than one roll.
+    """
+    return scale(times(roll, setup.round_step), setup.players)
+
+
+def each_roll(stream: int) -> Iterator[tuple[int, int]]:
+    """The faces that `throw_dice` deals from this stream, one roll at a time, for replays."""
+    while True:
+        words = [word_at(stream, n) for n in range(_WORDS)]
+        stream = ahead(stream, _WORDS)
+        for throw in range(64):
+            a, b = (sum((word >> throw & 1) << n for n, word in enumerate(die)) for die in (words[:3], words[3:]))
+            if a < 6 and b < 6:
+                yield a + 1, b + 1

@@ -1,0 +1,38 @@
+"""Fills the kernel's records from a deck and rules. Never compiled."""
+
+from collections.abc import Iterable
+
+from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.rules import MAX_PLAYERS, Rules
+from dosrollos_sim.kernel.state import BOLT, NOBODY, NUMBER_SHIFT, WHOLE_ROW, Game, Setup
+
+
+def card_set(cards: Iterable[int], words: int) -> list[int]:
+    mask = sum(1 << card for card in cards)
+    return [mask >> 64 * word & (2**64 - 1) for word in range(words)]
+
+
+def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
+    setup = Setup()
+    vars(setup).update(rules._asdict())
+    setup.players, setup.cards, setup.words = players, len(deck), -(-len(deck) // 64)
+    setup.round_step = -(-(2**64) // (players * rules.rolls_per_turn))
+    setup.games_per_deal = setup.deals_per_cycle = 1
+    for index, card in enumerate(deck.cards):
+        symbols = sum(getattr(card, symbol) << bit for bit, symbol in enumerate(SYMBOLS, BOLT))
+        setup.face[index], setup.points[index] = index | card.number << NUMBER_SHIFT | symbols, card.points
+    words = len(setup.in_deck)
+    setup.in_deck = card_set(range(len(deck)), words)
+    setup.stealable = card_set((index for index, card in enumerate(deck.cards) if not card.hand), words)
+    setup.explodable = setup.stealable if rules.hand_blocks_explosion else setup.in_deck
+    return setup
+
+
+def new_game(deck: Deck, record: type[Game] = Game) -> Game:
+    game = record()
+    game.pile[: len(deck)] = range(len(deck))
+    game.pile_size = game.shuffled = len(deck)
+    game.gaps = WHOLE_ROW
+    game.last_robbed_by, game.last_exploded_by = [NOBODY] * MAX_PLAYERS, [NOBODY] * MAX_PLAYERS
+    return game

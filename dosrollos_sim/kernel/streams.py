@@ -1,0 +1,40 @@
+"""Random streams.
+
+A deal has three: dice, cards and tie-breaks. They are apart so that one bot's different choice
+moves no die, and each starts from (seed, deal) alone, so any deal can be played first.
+The generator is wyrand: a counter, and one wide multiplication per word.
+"""
+
+import hashlib
+
+from dosrollos_sim.kernel.bits import fold, plus, times
+from dosrollos_sim.kernel.state import Game, Setup
+
+# Raise this with any change that gives a seed other games: stored results then refuse to replay or resume.
+STREAMS_VERSION = 1
+
+_STEP, _TWIST = 0x2D358DCCAA6C78A5, 0x8BB84B93962EACC9
+
+
+def hashed(*parts: object) -> int:
+    """A 64-bit word that depends on all of the parts, so that neighbouring seeds have nothing in common."""
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8], "little")
+
+
+def stream_keys(seed: int) -> list[int]:
+    return [hashed(stream, seed) for stream in ("dice", "cards", "ties")]
+
+
+def ahead(stream: int, steps: int) -> int:
+    return plus(stream, times(steps, _STEP))
+
+
+def word_at(stream: int, steps: int) -> int:
+    counter = ahead(stream, steps)
+    return fold(counter, counter ^ _TWIST)
+
+
+def open_streams(game: Game, setup: Setup, deal: int) -> None:
+    game.dice_stream = word_at(setup.keys[0], deal)
+    game.card_stream = word_at(setup.keys[1], deal)
+    game.tie_stream = word_at(setup.keys[2], deal)

@@ -1,0 +1,9 @@
+"""Steals the card worth most; explodes the highest score."""
+
+
+def steal(table, victim, card):
+    return card.points
+
+
+def explode(table, victim):
+    return table.score[victim]

@@ -1,0 +1,9 @@
+"""Steals the best card of whoever is ahead; explodes the highest score."""
+
+
+def steal(table, victim, card):
+    return 10_000 * table.score[victim] + card.points
+
+
+def explode(table, victim):
+    return table.score[victim]

@@ -1,0 +1,9 @@
+"""Steals any card and explodes anyone: equal ratings are picked from at random."""
+
+
+def steal(table, victim, card):
+    return 0
+
+
+def explode(table, victim):
+    return 0
