@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from dosrollos_sim.errors import InputError
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -27,3 +29,15 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: str | bytes) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def check_new(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists; remove it or choose another name.")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: its folder is missing or read-only.")
+
+
+def write_new(path: Path, content: str | bytes) -> None:
+    check_new(path)
+    write_atomically(path, content)

@@ -123,6 +123,7 @@ class Player:
     label: str
     origin: str | None
     params: dict[str, Number]
+    changes: dict[str, Number]  # the parameters that differ from their defaults
     frozen: Functions
     code_hash: str
     source_hash: str
@@ -133,7 +134,7 @@ class Player:
     def of(cls, bot: Bot) -> "Player":
         frozen = Functions(*map(Linker(), bot._functions))
         hashes = code_hash(frozen), source_hash(frozen)
-        return cls(bot.name, str(bot), bot._origin, bot.params, frozen, *hashes, live=bot._functions)
+        return cls(bot.name, str(bot), bot._origin, bot.params, bot._changes, frozen, *hashes, live=bot._functions)
 
     @property
     def identity(self) -> tuple[Any, ...]:
@@ -144,6 +145,11 @@ class Player:
     def build(self) -> tuple[Any, ...]:
         """Equal for players that can share compiled code."""
         return self.code_hash, tuple((key, type(value).__name__) for key, value in self.params.items())
+
+    @property
+    def spec(self) -> str | None:
+        """What to give `--bots` to get this bot again; None for one that has no file."""
+        return self.origin and self.origin + spell_params(self.changes)
 
     def snapshot(self) -> "Player":
         return replace(self, live=None)

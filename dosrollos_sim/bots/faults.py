@@ -38,7 +38,7 @@ def at_function(function: Callable[..., Any]) -> str:
     return at_line(code.co_filename, code.co_firstlineno) if code else ""
 
 
-def _is_users(file: str) -> bool:
+def is_users(file: str) -> bool:
     path = Path(file)
     if path.is_relative_to(PACKAGE_FOLDER):
         return path.parent.name == "strategies"
@@ -49,7 +49,7 @@ def describe_exception(error: BaseException) -> tuple[str, str]:
     """Where in the user's code it was raised, and what it means."""
     if isinstance(error, SyntaxError) and error.filename:
         return at_line(error.filename, error.lineno), f"{type(error).__name__}: {error.msg}"
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame.filename)]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
     where = at_line(frames[-1].filename, frames[-1].lineno) if frames else ""
     text = " ".join(str(error).split())[:300]
     if re.search("destination is read-only|array is read-only|can't set attribute|'(tuple|Table|Card)' object does not support item", text):
@@ -67,7 +67,7 @@ def describe_compile_error(error: Exception, params: tuple[str, ...]) -> tuple[s
     """The innermost cause in numba's report, and the user's line that it points to."""
     report = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     places = re.findall(r'File "(.+?)", line (\d+)', report) + re.findall(r" at (\S.*?) \((\d+)\)", report)
-    where = next((at_line(_full_path(file), int(line)) for file, line in places if _is_users(_full_path(file))), "")
+    where = next((at_line(_full_path(file), int(line)) for file, line in places if is_users(_full_path(file))), "")
     fields = {"Table": Table._fields, "Card": Card._fields, "Rules": Rules._fields, "Params": params}
     if (match := re.search(r"Unknown attribute '(\w+)' of type (\w+)\(", report)) and match[2] in fields:
         return where, _unknown_field(match[2], match[1], fields[match[2]])

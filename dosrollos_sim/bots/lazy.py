@@ -15,6 +15,8 @@ from numba.extending import intrinsic, lower_builtin, models, overload, register
 from dosrollos_sim.bots import table
 from dosrollos_sim.bots.table import LISTINGS, Listing
 from dosrollos_sim.jit.build import kernel_linker
+from dosrollos_sim.jit.intrinsics import PRIMITIVES
+from dosrollos_sim.kernel import bits
 from dosrollos_sim.kernel.bits import count, lowest
 
 _END = -1
@@ -149,11 +151,12 @@ class _Readers:
         self.length, self.following, self.item, self.nth = (_link(f) for f in (length, following, item, nth))
 
 
+wide = PRIMITIVES[bits.wide]
 _link = kernel_linker(SWAPS)
 _READERS = {listing: _Readers(listing) for listing in LISTINGS}
 
 
-@overload(len, jit_options=_INLINE)
+@overload(len, jit_options=_INLINE, strict=False)
 def _len(source: Any) -> Any:
     if isinstance(source, LazyList):
         length = _READERS[source.listing].length
@@ -161,16 +164,16 @@ def _len(source: Any) -> Any:
     return None
 
 
-@overload(bool, jit_options=_INLINE)
+@overload(bool, jit_options=_INLINE, strict=False)
 def _bool(source: Any) -> Any:
     return (lambda source: len(source) > 0) if isinstance(source, LazyList) else None
 
 
-@overload(operator.getitem, jit_options=_INLINE)
+@overload(operator.getitem, jit_options=_INLINE, strict=False)
 def _getitem(source: Any, n: Any) -> Any:
     if isinstance(source, LazyList) and isinstance(n, types.Integer):
         nth = _READERS[source.listing].nth
-        return lambda source, n: nth(source, types.int64(n))
+        return lambda source, n: nth(source, wide(n))
     return None
 
 
@@ -186,7 +189,6 @@ def _getiter(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return _struct(context, builder, signature.return_type, values[0], cursor)
 
 
-@lower_builtin("iternext", LazyIterator)
 @iternext_impl(RefType.UNTRACKED)
 def _iternext(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
     kinds = (signature.args[0].source, types.int64)
@@ -198,3 +200,7 @@ def _iternext(context: Any, builder: Any, signature: Any, values: Any, result: A
     with builder.if_then(found):
         result.yield_(_call(context, builder, readers.item, kinds, [source, index]))
         builder.store(builder.add(index, index.type(1)), cursor)
+
+
+_iternext.__module__ = __name__  # numba-cuda skips what seems to be numba's own
+lower_builtin("iternext", LazyIterator)(_iternext)

@@ -15,7 +15,7 @@ from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.rules import ROW_PLACES, Rules
 from dosrollos_sim.kernel.bits import either, lowest, wide, without_lowest
 from dosrollos_sim.kernel.choices import held_by, held_by_anyone
-from dosrollos_sim.kernel.pile import pile_slot
+from dosrollos_sim.kernel.pile import under_slot
 from dosrollos_sim.kernel.state import (
     BOLT,
     EXPLOSIVA,
@@ -131,22 +131,22 @@ def _row_card(game: Game, setup: Setup, seat: int, place: int) -> Card:
 
 
 def _under_depths(game: Game, setup: Setup, seat: int, word: int) -> int:
-    return _first(wide(game.pile_size) - wide(game.shuffled), word)
+    return _first(wide(game.under_size), word)
 
 
 def _under_card(game: Game, setup: Setup, seat: int, depth: int) -> Card:
-    return card_at(game, setup, seat, wide(game.pile[pile_slot(game, wide(game.shuffled) + depth)]))
+    return card_at(game, setup, seat, wide(game.under[under_slot(game, depth)]))
 
 
 def _shuffled_cards(game: Game, setup: Setup, seat: int, word: int) -> int:
-    """Found by elimination and listed in deck order, so that the ring's order stays hidden."""
+    """Found by elimination and listed in deck order, so that the kernel's own order stays hidden."""
     cards = setup.in_deck[word] & ~held_by_anyone(game, word)
     for place in range(ROW_PLACES):
         face = game.row >> place * FACE_BITS & FACE_MASK
         if face and (face & INDEX_MASK) >> 6 == word:
             cards &= ~(1 << (face & 63))
-    for depth in range(wide(game.shuffled), wide(game.pile_size)):
-        card = wide(game.pile[pile_slot(game, depth)])
+    for depth in range(wide(game.under_size)):
+        card = wide(game.under[under_slot(game, depth)])
         cards &= ~either(card >> 6 == word, 1 << (card & 63), 0)
     return cards
 

@@ -22,6 +22,7 @@ class Deck:
     cards: tuple[Card, ...]
     name: str = field(compare=False)
     stand_in: bool = field(default=False, compare=False)
+    source: str | None = field(default=None, compare=False)  # the shipped name or the path that it was read from
 
     def __post_init__(self) -> None:
         if not MIN_CARDS <= len(self.cards) <= MAX_CARDS:
@@ -60,7 +61,7 @@ def deck_rows(deck: Deck) -> list[dict[str, Any]]:
 
 
 def deck_to_json(deck: Deck) -> dict[str, Any]:
-    return {"name": deck.name, "stand_in": deck.stand_in, "cards": deck_rows(deck)}
+    return {"name": deck.name, "stand_in": deck.stand_in, "source": deck.source, "cards": deck_rows(deck)}
 
 
 def deck_from_json(stored: dict[str, Any]) -> Deck:
@@ -68,7 +69,7 @@ def deck_from_json(stored: dict[str, Any]) -> Deck:
     for row in stored["cards"]:
         card = make_card(row["number"], row["points"], filter(None, row["symbols"].split("+")))
         cards += [card] * min(row["count"], MAX_CARDS + 1)
-    return Deck(tuple(cards), stored["name"], stored["stand_in"])
+    return Deck(tuple(cards), stored["name"], stored["stand_in"], stored["source"])
 
 
 def check_winnable(deck: Deck, target: int) -> None:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
@@ -35,19 +36,19 @@ def read_deck(source: DeckLike = None) -> Deck:
         if not os.path.exists(path):
             hint = "check the path." if path.suffix else suggest(str(source), SHIPPED_DECKS)
             raise InputError(f"no deck file or shipped deck is called {shown(str(source))}; {hint}")
-        deck = Deck(_cards(readings(path), str(path)), path.name)
+        deck = Deck(_cards(readings(path), str(path)), path.name, source=str(path.resolve()))
     elif hasattr(source, "columns"):
         deck = Deck(_cards([_frame_sheet(source)], "the DataFrame"), "your deck")
     else:
         raise InputError(f"a deck is a name, a file or a DataFrame, not {shown(source)}.")
     # An unedited copy of a stand-in is still a stand-in.
-    return Deck(deck.cards, deck.name, any(deck == _shipped(name) for name in SHIPPED_DECKS))
+    return replace(deck, stand_in=any(deck == _shipped(name) for name in SHIPPED_DECKS))
 
 
 @cache
 def _shipped(name: str) -> Deck:
     path = Path(__file__).parent / "decks" / f"{name}.csv"
-    return Deck(_cards(readings(path), name), name, stand_in=True)
+    return Deck(_cards(readings(path), name), name, stand_in=True, source=name)
 
 
 def _frame_sheet(frame: "pd.DataFrame") -> Sheet:

@@ -32,6 +32,11 @@ def _halves(builder: Any, a: Any, b: Any) -> tuple[Any, Any]:
     return builder.trunc(builder.lshr(product, I128(64)), I64), builder.trunc(product, I64)
 
 
+def _expect_zero(builder: Any, mask: Any) -> Any:
+    expect = cgutils.get_or_insert_function(builder.module, ir.FunctionType(I64, [I64, I64]), "llvm.expect.i64")
+    return builder.call(expect, [mask, I64(0)])
+
+
 @intrinsic
 def _either(typing_context: Any, condition: Any, yes: Any, no: Any) -> Any:
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -145,6 +150,7 @@ PRIMITIVES: dict[Any, Any] = {
     bits.without_lowest: _on_words(lambda builder, mask: builder.and_(mask, builder.sub(mask, ONE))),
     bits.through_lowest: _on_words(lambda builder, mask: builder.xor(mask, builder.sub(mask, ONE))),
     bits.wide: _on_words(lambda builder, number: number),
+    bits.unlikely: _on_words(_expect_zero),
     bits.either: _either,
     deals.restore: _restore,
 }

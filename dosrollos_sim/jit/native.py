@@ -8,7 +8,7 @@ import ctypes
 import json
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
@@ -19,7 +19,7 @@ ENTRY = "dosrollos_entry"
 
 log = logging.getLogger("dosrollos_sim")
 _lock = threading.RLock()
-_loaded: dict[str, "Native"] = {}
+_loaded: dict[object, "Native"] = {}
 
 
 class MachineCode(NamedTuple):
@@ -69,10 +69,10 @@ def target_machine() -> Any:
     return target.create_target_machine(cpu, features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True)
 
 
-def load(what: str, identity: Sequence[object], build: Callable[[], MachineCode]) -> Native:
-    key = cache.key_of(llvm.get_process_triple(), _processor(), *identity)
+def load(what: str, identity: tuple[object, ...], build: Callable[[], MachineCode]) -> Native:
     with _lock:
-        if key not in _loaded:
+        if identity not in _loaded:
+            key = cache.key_of(llvm.get_process_triple(), _processor(), *identity)
             if stored := cache.fetch(key):
                 needs, _, code = stored.partition(b"\n")
                 machine_code = MachineCode(code, json.loads(needs))
@@ -81,5 +81,5 @@ def load(what: str, identity: Sequence[object], build: Callable[[], MachineCode]
                 machine_code = build()
                 if machine_code.keep is None:
                     cache.store(key, json.dumps(machine_code.needs).encode() + b"\n" + machine_code.code)
-            _loaded[key] = Native(machine_code)
-        return _loaded[key]
+            _loaded[identity] = Native(machine_code)
+        return _loaded[identity]

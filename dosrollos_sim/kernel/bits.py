@@ -56,3 +56,8 @@ def wide(number: int) -> int:
 def either(condition: object, yes: int, no: int) -> int:
     """`yes if condition else no`, compiled without a branch, for conditions that no CPU can predict."""
     return yes if condition else no
+
+
+def unlikely(mask: int) -> int:
+    """The mask itself. Tells the compiler that it is seldom other than 0."""
+    return mask

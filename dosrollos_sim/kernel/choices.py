@@ -74,8 +74,8 @@ def best_options(game: Game, setup: Setup, view: Any) -> int:
 
 
 def ask(game: Game, setup: Setup, bot: int) -> int:
-    """Has a bot run `best_options`. Each compiled back end has its own way to reach the bot."""
-    return setup.chooser[bot](game, setup, bot)
+    """Has a bot run `best_options`. Replaced at link time by the back end's way to reach the bot."""
+    raise NotImplementedError
 
 
 def bot_in(seating: int, seat: int) -> int:

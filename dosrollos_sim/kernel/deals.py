@@ -17,6 +17,9 @@ WIN_PAIRS, SEAT_PAIRS = OFFSETS["win_pairs"], OFFSETS["seat_pairs"]
 
 ROW_WIDTH = 4 + MAX_PLAYERS  # a game's row: winner, rolls, steals, explosions, scores
 
+# Of a deal's games so far: their winners, a byte each; the last one's choices; whether any two differed.
+Earlier = tuple[int, int, int]
+
 
 def restore(game: Game, start: Game) -> None:
     """Compiled, this is one block copy."""
@@ -37,8 +40,9 @@ def begin(game: Game, start: Game, setup: Setup, deal: int, seating: int) -> Non
     game.seating = seating
 
 
-def tally_game(game: Game, setup: Setup, winner: int, earlier: int, n: int, tally: np.ndarray) -> int:
-    """Counts the nth game of a deal. `earlier` has a byte for each game before it; returns it with this one's."""
+def tally_game(game: Game, setup: Setup, winner: int, n: int, earlier: Earlier, tally: np.ndarray) -> Earlier:
+    """Counts the nth game of a deal, and after its last game the deal."""
+    winners, choices, split = earlier
     bot = either(winner == NOBODY, NOBODY, bot_in(game.seating, winner))
     add(tally, WINS + bot, 1)
     add(tally, SEAT_WINS + winner, 1)
@@ -48,10 +52,14 @@ def tally_game(game: Game, setup: Setup, winner: int, earlier: int, n: int, tall
         add(tally, ROLLS, game.rolls)
         add(tally, LENGTHS + length_bin(game.rolls), 1)
     for other in range(n):
-        add(tally, WIN_PAIRS + (earlier >> 8 * other & 15) * SIDE + bot, 1)
-        add(tally, SEAT_PAIRS + (earlier >> (8 * other + 4) & 15) * SIDE + winner, 1)
+        add(tally, WIN_PAIRS + (winners >> 8 * other & 15) * SIDE + bot, 1)
+        add(tally, SEAT_PAIRS + (winners >> (8 * other + 4) & 15) * SIDE + winner, 1)
     tally_watched(game, setup, winner, tally)
-    return earlier | (bot | winner << 4) << 8 * n
+    split |= (n > 0) & (game.choices != choices)
+    if n + 1 == setup.games_per_deal:
+        add(tally, SPLIT_DEALS, split)
+        add(tally, DEALS, 1)
+    return winners | (bot | winner << 4) << 8 * n, game.choices, split
 
 
 def write_row(game: Game, winner: int, rows: np.ndarray, at: int) -> None:
@@ -65,14 +73,9 @@ def play_deal(
     game: Game, start: Game, setup: Setup, seatings: np.ndarray, deal: int, tally: np.ndarray, rows: np.ndarray, at: int
 ) -> None:
     """Plays one deal in each of its seatings. Their rows, if wanted, go to `at` and on."""
-    first = first_seating(setup, deal)
-    earlier = choices = split = 0
+    first, earlier = first_seating(setup, deal), (0, 0, 0)
     for n in range(wide(setup.games_per_deal)):
         begin(game, start, setup, deal, seatings[first + n])
         winner = play(game, setup)
-        earlier = tally_game(game, setup, winner, earlier, n, tally)
+        earlier = tally_game(game, setup, winner, n, earlier, tally)
         write_row(game, winner, rows, at + n)
-        split |= (n > 0) & (game.choices != choices)
-        choices = game.choices
-    add(tally, SPLIT_DEALS, split)
-    add(tally, DEALS, 1)

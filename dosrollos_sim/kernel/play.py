@@ -1,12 +1,12 @@
 """The rules of Dos Rollos, a function a step. The numbers are those of docs/rules.md."""
 
-from dosrollos_sim.game.rules import MAX_PLAYERS
+from dosrollos_sim.game.rules import MAX_PLAYERS, ROW_PLACES
 from dosrollos_sim.kernel import events
-from dosrollos_sim.kernel.bits import count, either, lowest, through_lowest, wide, without_lowest
+from dosrollos_sim.kernel.bits import count, either, lowest, through_lowest, unlikely, wide, without_lowest
 from dosrollos_sim.kernel.choices import NO_OPTION, choose, held_by
 from dosrollos_sim.kernel.dice import seat_of_roll, throw_dice
 from dosrollos_sim.kernel.events import note
-from dosrollos_sim.kernel.pile import draw, put_under, shuffle
+from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under, shuffle_in, shuffle_whole_pile
 from dosrollos_sim.kernel.state import (
     BOLT,
     EXPLOSIVA,
@@ -54,9 +54,13 @@ def advance(game: Game, setup: Setup) -> int:
     matched = roll_until_match(game, setup)
     if not matched:
         return NOBODY
-    keep(game, setup, win(game, matched), matched)  # 1, 2
-    if setup.refill_before_actions:
-        refill(game, setup)  # 3
+    won = win(game, setup, matched)  # 1
+    if setup.refill_before_actions and game.shuffled >= ROW_PLACES:
+        keep_and_refill(game, setup, won)  # 2, 3
+    else:
+        keep(game, setup, won)  # 2
+        if setup.refill_before_actions:
+            refill(game, setup)  # 3
     return PLAYING
 
 
@@ -91,26 +95,59 @@ def roll_until_match(game: Game, setup: Setup) -> int:
     return matched
 
 
-def win(game: Game, matched: int) -> int:
-    """Step 1: the places won. An ojos among the matches sweeps the row."""
-    return WHOLE_ROW & ~game.gaps if game.row >> OJOS & matched else matched
-
-
-def keep(game: Game, setup: Setup, won: int, matched: int) -> None:
-    """Step 2: stack cards go under the pile and the rest are kept. Their actions fall due."""
-    acting = won if setup.swept_cards_act else matched
+def win(game: Game, setup: Setup, matched: int) -> int:
+    """Step 1: returns the places won, whose actions fall due. An ojos among the matches sweeps the row."""
+    won = acting = matched
+    if unlikely(game.row >> OJOS & matched):
+        won = WHOLE_ROW & ~game.gaps
+        acting = won if setup.swept_cards_act else matched
     game.steals_left = count(game.row >> BOLT & acting)
     game.explosions_left = count(game.row >> EXPLOSIVA & acting)
+    return won
+
+
+def keep(game: Game, setup: Setup, won: int) -> None:
+    """Step 2."""
     game.gaps |= won
     while won:
-        place = lowest(won)
-        face = game.row >> place
-        card, stack = face & INDEX_MASK, face >> STACK & 1
-        game.row &= ~(FACE_MASK << place)
-        put_under(game, card, stack)
-        give(game, setup, card, 1 - stack)
-        note(game, setup, events.WON, place, card)
+        _keep_card(game, setup, lowest(won))
         won = without_lowest(won)
+
+
+def refill(game: Game, setup: Setup) -> None:
+    """Steps 3 and 6: fills the empty places, left to right, while the pile lasts."""
+    while game.gaps and pile_size(game):
+        _turn_up(game, setup, lowest(game.gaps), draw(game))
+        game.gaps = without_lowest(game.gaps)
+
+
+def keep_and_refill(game: Game, setup: Setup, won: int) -> None:
+    """Steps 2 and 3 in one pass.
+
+    Exact while the shuffled part can fill the whole row: then there was no gap before, and no card
+    that goes under the pile now could be drawn now.
+    """
+    while True:
+        _keep_card(game, setup, lowest(won))
+        _turn_up(game, setup, lowest(won), draw_shuffled(game))
+        won = without_lowest(won)
+        if not won:
+            return
+
+
+def _keep_card(game: Game, setup: Setup, place: int) -> None:
+    """A stack card goes under the pile, and any other to the roller."""
+    face = game.row >> place
+    card, stack = face & INDEX_MASK, face >> STACK & 1
+    game.row &= ~(FACE_MASK << place)
+    put_under(game, card, stack)
+    give(game, setup, card, 1 - stack)
+    note(game, setup, events.WON, place, card)
+
+
+def _turn_up(game: Game, setup: Setup, place: int, card: int) -> None:
+    game.row |= wide(setup.face[card]) << place
+    note(game, setup, events.TURNED_UP, place, card)
 
 
 def give(game: Game, setup: Setup, card: int, really: int) -> None:
@@ -124,15 +161,6 @@ def give(game: Game, setup: Setup, card: int, really: int) -> None:
 def take(game: Game, setup: Setup, victim: int, card: int) -> None:
     game.held[(card >> 6) * MAX_PLAYERS + victim] &= ~(1 << (card & 63))
     game.score[victim] -= setup.points[card]
-
-
-def refill(game: Game, setup: Setup) -> None:
-    """Steps 3 and 6: fills the empty places, left to right, while the pile lasts."""
-    while game.gaps and game.pile_size:
-        place, card = lowest(game.gaps), draw(game)
-        game.row |= wide(setup.face[card]) << place
-        game.gaps = without_lowest(game.gaps)
-        note(game, setup, events.TURNED_UP, place, card)
 
 
 def steal(game: Game, setup: Setup, card: int) -> None:
@@ -160,9 +188,9 @@ def explode(game: Game, setup: Setup, victim: int) -> None:
         while cards:
             card = word * 64 + lowest(cards)
             take(game, setup, victim, card)
-            put_under(game, card, 1)
+            shuffle_in(game, card)
             cards = without_lowest(cards)
-    shuffle(game)
+    shuffle_whole_pile(game)
     game.last_exploded_by[victim] = game.me
     game.explosions += 1
     note(game, setup, events.EXPLODED, victim, 0)

@@ -11,7 +11,7 @@ import numpy as np
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
 
-CAPACITY = 256  # room for cards: a power of two, so that the pile can be a ring
+CAPACITY = 256  # room for cards: a power of two, so that an index wraps by a mask
 MAX_PARAMS = 32
 NOBODY = MAX_PLAYERS  # the winner of an unfinished game, and the robber of a seat never robbed
 
@@ -65,14 +65,15 @@ class Setup(Record):
     explodable: Annotated[list[int], "i8", "words"]
     face: Annotated[list[int], "u4", "cards"]
     points: Annotated[list[int], "u2", "cards"]
-    chooser: Annotated[list[Any], "i8", MAX_PLAYERS]  # by bot: what `choices.ask` calls
+    chooser: Annotated[list[int], "i8", MAX_PLAYERS]  # by bot: where `choices.ask` finds it
     params: Annotated[list[float], "f8", MAX_PLAYERS * MAX_PARAMS]
 
 
 class Game(Record):
     score: Annotated[list[int], "i8", MAX_PLAYERS]
     held: Annotated[list[int], "i8", "seat words"]  # sets of cards, at word * MAX_PLAYERS + seat
-    pile: Annotated[list[int], "u1", "cards"]  # a ring that starts at `top`
+    pile: Annotated[list[int], "u1", "cards"]  # the shuffled part, in no order
+    under: Annotated[list[int], "u1", "cards"]  # the known part: a ring that starts at `under_top`
     owner: Annotated[list[int], "u1", "cards"]  # stale unless the card is held
     last_robbed_by: Annotated[list[int], "u1", MAX_PLAYERS]
     last_exploded_by: Annotated[list[int], "u1", MAX_PLAYERS]
@@ -88,9 +89,9 @@ class Game(Record):
     steals: Annotated[int, "u4"]
     explosions: Annotated[int, "u4"]
     me: Byte
-    top: Byte
-    pile_size: Byte
-    shuffled: Byte  # how many cards from the top are in unknown order
+    shuffled: Annotated[int, "u4"]  # how many cards are in `pile`
+    under_size: Annotated[int, "u4"]
+    under_top: Byte
     steals_left: Byte
     explosions_left: Byte
     # From here on, scratch that is written before it is read.

@@ -1,0 +1,206 @@
+"""Runs chunks on a Dask cluster."""
+
+import logging
+import pickle
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.engine.backends import Chunk, DealFailed, backend_named
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.engine.pools import Pending, usable_cores
+from dosrollos_sim.engine.work import Work, timed_play
+from dosrollos_sim.errors import DosRollosError, InputError, shown
+
+try:
+    import cloudpickle
+    import distributed
+except ImportError:
+    raise InputError("a scheduler needs the extra 'dask'; in the checkout, run pip install '.[dask]'.") from None
+
+log = logging.getLogger("dosrollos_sim")
+
+_CONNECT_SECONDS = 5
+_ATTEMPTS = 5
+
+# Sent as text and evaluated, so that it also answers on a worker with another Python or without the package.
+_WHAT_IS_INSTALLED = """(
+    "dosrollos-sim %s (%s) on Python %d.%d" % (
+        __import__("importlib").import_module("dosrollos_sim.version").VERSION,
+        __import__("importlib").import_module("dosrollos_sim.jit.cache").engine_hash()[:8],
+        *__import__("sys").version_info[:2],
+    )
+    if __import__("importlib.util").util.find_spec("dosrollos_sim")
+    else "no dosrollos-sim"
+)"""
+
+
+def _installed() -> str:
+    return eval(_WHAT_IS_INSTALLED, {})
+
+
+def _mismatch(worker: str, theirs: str, ours: str) -> DosRollosError:
+    return DosRollosError(f"{worker} has {theirs}, but this machine has {ours}; install the same on both.")
+
+
+@lru_cache(maxsize=64)
+def _unpacked(parcel: bytes) -> Any:
+    return pickle.loads(parcel)
+
+
+def _on_worker(ours: str, parcel: bytes, backend: str, span: tuple[int, int] | None) -> Any:
+    """Prepares matches, or plays a span of deals. Users' errors are returned, so that Dask neither logs nor retries them."""
+    if ours != (theirs := _installed()):
+        return _mismatch("a worker that joined", theirs, ours)
+    try:
+        if span is None:
+            return backend_named(backend).prepare(_unpacked(parcel))
+        backend_named(backend).prepare(_unpacked(parcel).matches)
+        return timed_play(_unpacked(parcel), backend, *span, np.zeros(1, np.int64))
+    except (DosRollosError, Fault, DealFailed) as error:
+        return error
+
+
+class Cluster:
+    chunk_seconds = 0.4
+
+    def __init__(self, scheduler: Any, backend: str, threads: int | None) -> None:
+        self._backend, self._ours = backend, _installed()
+        self._owned: list[Any] = []
+        self._flying: set[Any] = set()
+        self._parcel: tuple[Work, bytes] | None = None
+        self._prepared: set[object] = set()
+        self._counted = 0.0, 1
+        try:
+            self._client = scheduler if isinstance(scheduler, distributed.Client) else self._connect(scheduler, threads)
+            self._check_workers()
+        except BaseException:
+            self.close()
+            raise
+
+    def _connect(self, address: Any, threads: int | None) -> Any:
+        if not isinstance(address, str):
+            raise InputError(f"scheduler must be an address, 'local' or a Client, not {shown(address)}.")
+        if address == "local":
+            # One process: the kernel releases the GIL, and threads share what is compiled.
+            count = threads or (2 if self._backend == "cuda" else usable_cores())
+            processes = count if self._backend == "python" else 1
+            address = distributed.LocalCluster(
+                n_workers=processes,
+                threads_per_worker=count // processes,
+                host="127.0.0.1",
+                dashboard_address=None,
+                worker_dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+                silence_logs=logging.CRITICAL,
+            )
+            self._owned.append(address)
+        try:
+            client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, RuntimeError):
+            fix = "check that it is running, and that the address is like tcp://HOST:8786"
+            raise InputError(f"no Dask scheduler answers at {shown(str(address))}; {fix}.") from None
+        self._owned.append(client)
+        return client
+
+    def _check_workers(self) -> None:
+        if not self._client.nthreads():
+            log.info("The scheduler has no workers yet; waiting for one.")
+            while not self._client.nthreads():
+                time.sleep(0.2)
+        for worker, theirs in self._client.run(eval, _WHAT_IS_INSTALLED, {}, on_error="return").items():
+            if theirs != self._ours and not isinstance(theirs, OSError):
+                raise _mismatch(f"worker {worker}", theirs if isinstance(theirs, str) else "a broken install", self._ours)
+
+    @property
+    def workers(self) -> int:
+        if time.monotonic() - self._counted[0] > 1:
+            self._counted = time.monotonic(), max(1, sum(self._reach(self._client.nthreads).values()))
+        return self._counted[1]
+
+    def _reach(self, call: Callable[[], Any]) -> Any:
+        if self._client.status == "running":
+            try:
+                return call()
+            except (OSError, AttributeError):  # the latter when the client has just dropped its scheduler
+                pass
+        raise DosRollosError("the Dask scheduler is gone; start it again, and continue with --resume.")
+
+    def _send(self, parcel: bytes, span: tuple[int, int] | None, **placement: Any) -> Any:
+        key = f"dosrollos-{secrets.token_hex(8)}"
+        arguments = self._ours, parcel, self._backend, span
+        future = self._reach(lambda: self._client.submit(_on_worker, *arguments, key=key, **placement))
+        self._flying.add(future)
+        return future
+
+    def _receive(self, future: Any, again: Callable[[], Any]) -> Any:
+        """Dask reruns what a dead worker held, but only so often, and never a cancelled task."""
+        for _ in range(_ATTEMPTS):
+            try:
+                while not future.done():
+                    self._reach(lambda: _wait(future))  # noqa: B023
+                outcome = future.result()
+            except DosRollosError:
+                raise
+            except Exception as error:
+                trouble = f"{type(error).__name__}: {error}".splitlines()[0]
+                self._flying.discard(future)
+                self._reach(self._check_workers)
+                future = again()
+                continue
+            self._flying.discard(future)
+            if isinstance(outcome, Exception):
+                raise outcome
+            return outcome
+        raise DosRollosError(f"a task failed on the cluster {_ATTEMPTS} times ({trouble}); see the workers' logs.")
+
+    def prepare(self, matches: Sequence[Match]) -> None:
+        """Has every worker compile now. One that joins later compiles before its first chunk."""
+        needs = {(match.variant.name, len(match.deck) > 64, *(bot.build for bot in match.bots)): match for match in matches}
+        if needs.keys() <= self._prepared:
+            return
+        self._prepared |= needs.keys()
+        parcel = _pickled([match.snapshot() for match in needs.values()])
+        workers = self._reach(self._client.nthreads)
+        for future in [self._send(parcel, None, workers=[worker], allow_other_workers=True) for worker in workers]:
+            self._receive(future, lambda: self._send(parcel, None))
+
+    def submit(self, work: Work, first: int, count: int) -> Pending:
+        if self._parcel is None or self._parcel[0] is not work:
+            self._parcel = work, _pickled(work.snapshot())
+        parcel = self._parcel[1]
+        future = self._send(parcel, (first, count))
+
+        def result() -> tuple[Chunk, float]:
+            return self._receive(future, lambda: self._send(parcel, (first, count)))
+
+        return result
+
+    def abandon(self) -> None:
+        while self._flying:
+            self._flying.pop().release()
+
+    def close(self) -> None:
+        self.abandon()
+        for thing in reversed(self._owned):
+            thing.close()
+
+
+def _wait(future: Any) -> None:
+    try:
+        distributed.wait([future], timeout=1)
+    except Exception:  # a time-out, or a cancellation that `result` reports again
+        pass
+
+
+def _pickled(value: object) -> bytes:
+    """A frozen bot belongs to no module, so it travels whole to workers that lack its file."""
+    try:
+        return cloudpickle.dumps(value)
+    except Exception as error:
+        raise InputError(f"a bot uses something that cannot be sent to a cluster ({error}); remove it.") from None

@@ -1,0 +1,95 @@
+"""Where chunks run on this machine."""
+
+import os
+import queue
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+
+from dosrollos_sim.engine.backends import Chunk, backend_named
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.engine.work import Work, timed_play
+
+Pending = Callable[[], tuple[Chunk, float]]  # waits for a chunk, and gives it with the seconds that it took
+
+
+class Pool(Protocol):
+    chunk_seconds: float  # long enough to hide the overhead of a chunk, short enough to lose to Ctrl-C
+
+    @property
+    def workers(self) -> int: ...
+
+    def prepare(self, matches: Sequence[Match]) -> None: ...
+
+    def submit(self, work: Work, first: int, count: int) -> Pending: ...
+
+    def abandon(self) -> None:
+        """Gives up on all chunks in flight."""
+
+    def close(self) -> None: ...
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Inline:
+    """In the caller's own thread, where a debugger works."""
+
+    chunk_seconds, workers = 0.1, 1
+
+    def prepare(self, matches: Sequence[Match]) -> None:
+        pass
+
+    def submit(self, work: Work, first: int, count: int) -> Pending:
+        return partial(timed_play, work, "python", first, count, np.zeros(1, np.int64))
+
+    def abandon(self) -> None:
+        pass
+
+    close = abandon
+
+
+class Threads:
+    """Daemon threads: Python waits at exit for those of `concurrent.futures`, even on a bot that never returns."""
+
+    def __init__(self, backend: str, workers: int, chunk_seconds: float) -> None:
+        self.backend, self.workers, self.chunk_seconds = backend, workers, chunk_seconds
+        self._stop = np.zeros(1, np.int64)
+        self._tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        for _ in range(workers):
+            threading.Thread(target=self._serve, daemon=True).start()
+
+    def _serve(self) -> None:
+        for future, work, first, count, stop in iter(self._tasks.get, None):
+            if not stop[0]:
+                try:
+                    future.set_result(timed_play(work, self.backend, first, count, stop))
+                except BaseException as error:
+                    future.set_exception(error)
+
+    def prepare(self, matches: Sequence[Match]) -> None:
+        backend_named(self.backend).prepare(matches)
+
+    def submit(self, work: Work, first: int, count: int) -> Pending:
+        future: Future[tuple[Chunk, float]] = Future()
+        self._tasks.put((future, work, first, count, self._stop))
+
+        def result() -> tuple[Chunk, float]:
+            while wait([future], timeout=0.2).not_done:  # on Windows, Ctrl-C cannot break a wait
+                pass
+            return future.result()
+
+        return result
+
+    def abandon(self) -> None:
+        self._stop[0] = 1
+        self._stop = np.zeros(1, np.int64)
+
+    def close(self) -> None:
+        for _ in range(self.workers):
+            self._tasks.put(None)

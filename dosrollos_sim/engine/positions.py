@@ -1,0 +1,80 @@
+"""Between a `Position`, as people write it, and the kernel's `Game`."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from dosrollos_sim.bots.table import CARDS_HELD, UNDER
+from dosrollos_sim.game.cards import Card
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.position import Position, rolls_made
+from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.kernel.pile import put_under
+from dosrollos_sim.kernel.play import give
+from dosrollos_sim.kernel.setting import new_game
+from dosrollos_sim.kernel.state import FACE_BITS, FACE_MASK, INDEX_MASK, NOBODY, Game, Setup
+
+
+class Move(NamedTuple):
+    """A steal, or with no card an explosion. The victim's seat counts from 1."""
+
+    victim: int
+    card: Card | None = None
+
+    def __str__(self) -> str:
+        return f"steal {self.card} from seat {self.victim}" if self.card else f"explode seat {self.victim}"
+
+
+def move_of(game: Game, deck: Deck, option: int) -> Move:
+    return Move(game.owner[option] + 1, deck.cards[option]) if game.steals_left else Move(option + 1)
+
+
+def distinct_moves(game: Game, deck: Deck, options: Iterable[int]) -> dict[Move, int]:
+    """One option for each move: a victim's copies of a card are one move."""
+    return {move_of(game, deck, option): option for option in options}
+
+
+def game_of(position: Position, setup: Setup) -> Game:
+    free: dict[Card, list[int]] = defaultdict(list)
+    for index, card in enumerate(position.deck.cards):
+        free[card].append(index)
+    game = new_game(position.deck)
+    for game.me, cards in enumerate(position.held):
+        for card in cards:
+            give(game, setup, free[card].pop(), 1)
+    for place, face_up in enumerate(position.row):
+        if face_up:
+            game.row |= setup.face[free[face_up].pop()] << place * FACE_BITS
+            game.gaps &= ~(1 << place * FACE_BITS)
+    for card in position.under:
+        put_under(game, free[card].pop(), 1)
+    rest = [index for indexes in free.values() for index in indexes]
+    game.pile[: len(rest)], game.shuffled = rest, len(rest)
+    game.me, game.rolls = position.roller - 1, rolls_made(position)
+    game.steals_left, game.explosions_left = position.steals, position.explosions
+    for name in ("last_robbed_by", "last_exploded_by"):
+        getattr(game, name)[: position.players] = (seat - 1 if seat else NOBODY for seat in getattr(position, name))
+    return game
+
+
+def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
+    turns, roll = divmod(game.rolls - 1, rules.rolls_per_turn)
+    faces = (game.row >> place * FACE_BITS & FACE_MASK for place in range(3))
+
+    def seats(by: list[int]) -> list[int]:
+        return [0 if seat == NOBODY else seat + 1 for seat in by[: setup.players]]
+
+    return Position(
+        held=[CARDS_HELD(game, setup, seat) for seat in range(setup.players)],
+        row=[deck.cards[face & INDEX_MASK] if face else None for face in faces],
+        under=UNDER(game, setup, 0),
+        roller=game.me + 1,
+        roll=roll + 1,
+        round=turns // setup.players + 1,
+        steals=game.steals_left,
+        explosions=game.explosions_left,
+        last_robbed_by=seats(game.last_robbed_by),
+        last_exploded_by=seats(game.last_exploded_by),
+        deck=deck,
+        rules=rules,
+    )
