@@ -63,7 +63,9 @@ class Bot:
         twin = Bot.__new__(Bot)
         vars(twin).update(vars(self))
         chosen = self._changes | {key: self._checked_value(key, value) for key, value in values.items()}
-        twin._changes = {key: chosen[key] for key, default in self._defaults.items() if chosen.get(key, default) != default}
+        twin._changes = {
+            key: chosen[key] for key, default in self._defaults.items() if chosen.get(key, default) != default
+        }
         return twin
 
     def _checked_value(self, key: str, value: Any) -> Number:

@@ -25,7 +25,8 @@ _shared = kernel_linker(lazy.SWAPS)
 def _params_reader(player: Player) -> Any:
     """Reads the values from the setup at run time, so that other values need no other code."""
     reads = (
-        f"{type(value).__name__}(setup.params[bot * {MAX_PARAMS} + {n}])" for n, value in enumerate(player.params.values())
+        f"{type(value).__name__}(setup.params[bot * {MAX_PARAMS} + {n}])"
+        for n, value in enumerate(player.params.values())
     )
     space = {"Params": params_class(tuple(player.params)), "__name__": __name__}
     return eval(f"lambda setup, bot: Params({', '.join(reads)})", space)

@@ -52,7 +52,10 @@ def describe_exception(error: BaseException) -> tuple[str, str]:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
     where = at_line(frames[-1].filename, frames[-1].lineno) if frames else ""
     text = " ".join(str(error).split())[:300]
-    if re.search("destination is read-only|array is read-only|can't set attribute|'(tuple|Table|Card)' object does not support item", text):
+    if re.search(
+        "destination is read-only|array is read-only|can't set attribute|'(tuple|Table|Card)' object does not support item",
+        text,
+    ):
         return where, READ_ONLY
     if isinstance(error, AttributeError) and error.name and hasattr(error.obj, "_fields"):
         return where, _unknown_field(type(error.obj).__name__, error.name, error.obj._fields)  # type: ignore[attr-defined]

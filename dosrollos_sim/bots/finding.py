@@ -102,7 +102,9 @@ def _read(path: Path) -> Bot:
     for role in ("steal", "explode"):
         if role not in found:
             raise BotError(f"bot {name} ({path}) needs a function {role}({ARGUMENTS[role]}).")
-    bot = Bot(name, steal=found["steal"], explode=found["explode"], params=found.get("PARAMS"), prepare=found.get("prepare"))
+    bot = Bot(
+        name, steal=found["steal"], explode=found["explode"], params=found.get("PARAMS"), prepare=found.get("prepare")
+    )
     bot._origin = name if path.parent == shipped_folder() else str(path)
     return bot
 
@@ -115,7 +117,11 @@ def _fresh_neighbours(folder: Path, module: ModuleType) -> Iterator[None]:
         def is_neighbour(name: str) -> bool:
             top, file = name.partition(".")[0], getattr(sys.modules[name], "__dict__", {}).get("__file__")
             ours = top in ("__main__", "dosrollos_sim")
-            return not ours and isinstance(file, str) and file.startswith((f"{folder / top}.py", f"{folder / top}{os.sep}"))
+            return (
+                not ours
+                and isinstance(file, str)
+                and file.startswith((f"{folder / top}.py", f"{folder / top}{os.sep}"))
+            )
 
         tops = {entry.removesuffix(".py") for entry in os.listdir(folder)}
         names = [name for name in list(sys.modules) if name.partition(".")[0] in tops and is_neighbour(name)]
@@ -143,15 +149,19 @@ def stored_bot(origin: str) -> Bot:
     return load_bot(_files_in(shipped_folder()).get(origin, origin))
 
 
-def gather(bots: BotsLike) -> list[Player]:
-    """A player for each bot. Bots with the same code and parameters share one; the others get distinct labels."""
+def bot_list(bots: BotsLike) -> list[Bot]:
     specs = [bots] if isinstance(bots, Bot | os.PathLike) else options.listed(bots)
     if not specs:
         raise InputError("no bots were named; try greedy,leader-hunter.")
+    return [load_bot(spec) for spec in specs]
+
+
+def gather(bots: BotsLike) -> list[Player]:
+    """A player for each bot. Bots with the same code and parameters share one; the others get distinct labels."""
     pooled: dict[object, Player] = {}
     players = []
-    for spec in specs:
-        player = Player.of(load_bot(spec))
+    for bot in bot_list(bots):
+        player = Player.of(bot)
         if player.identity not in pooled:
             taken, label, n = {other.label for other in pooled.values()}, player.label, 1
             while label in taken:

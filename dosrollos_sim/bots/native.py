@@ -36,6 +36,6 @@ class NativeChooser(PythonChooser):
             super().__call__(game, setup, bot)  # uncompiled, the same fault comes with its line
             what = "compiled, it raises or returns NaN, though uncompiled it does not; look for an integer overflow"
             raise Fault(self.player.label, what, at_function(self.player.frozen[0 if game.steals_left else 1]))
-        game.tied = packed["tied"][0].tolist()
+        game.pile = packed["pile"][0].tolist()  # it holds the best options
         self.ratings = {option: float(ratings[option]) for option in legal_options(game, setup)}
         return ties

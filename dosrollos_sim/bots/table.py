@@ -131,11 +131,11 @@ def _row_card(game: Game, setup: Setup, seat: int, place: int) -> Card:
 
 
 def _under_depths(game: Game, setup: Setup, seat: int, word: int) -> int:
-    return _first(wide(game.under_size), word)
+    return _first(wide(game.under), word)
 
 
 def _under_card(game: Game, setup: Setup, seat: int, depth: int) -> Card:
-    return card_at(game, setup, seat, wide(game.under[under_slot(game, depth)]))
+    return card_at(game, setup, seat, wide(game.pile[under_slot(game, depth)]))
 
 
 def _shuffled_cards(game: Game, setup: Setup, seat: int, word: int) -> int:
@@ -145,8 +145,8 @@ def _shuffled_cards(game: Game, setup: Setup, seat: int, word: int) -> int:
         face = game.row >> place * FACE_BITS & FACE_MASK
         if face and (face & INDEX_MASK) >> 6 == word:
             cards &= ~(1 << (face & 63))
-    for depth in range(wide(game.under_size)):
-        card = wide(game.under[under_slot(game, depth)])
+    for depth in range(wide(game.under)):
+        card = wide(game.pile[under_slot(game, depth)])
         cards &= ~either(card >> 6 == word, 1 << (card & 63), 0)
     return cards
 

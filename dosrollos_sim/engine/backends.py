@@ -104,7 +104,10 @@ class Cpu:
         kernel, inputs = self._ready[match]
         counts, rows = chunk = empty_chunk(match, count, want_rows)
         addresses = (array.ctypes.data for array in inputs)
-        if kernel.call(*addresses, first, count, counts.ctypes.data, rows.ctypes.data, len(rows), stop.ctypes.data) is None:
+        if (
+            kernel.call(*addresses, first, count, counts.ctypes.data, rows.ctypes.data, len(rows), stop.ctypes.data)
+            is None
+        ):
             raise DealFailed(first + int(counts[deals.DEALS]))
         return chunk
 

@@ -115,7 +115,9 @@ class Cluster:
                 time.sleep(0.2)
         for worker, theirs in self._client.run(eval, _WHAT_IS_INSTALLED, {}, on_error="return").items():
             if theirs != self._ours and not isinstance(theirs, OSError):
-                raise _mismatch(f"worker {worker}", theirs if isinstance(theirs, str) else "a broken install", self._ours)
+                raise _mismatch(
+                    f"worker {worker}", theirs if isinstance(theirs, str) else "a broken install", self._ours
+                )
 
     @property
     def workers(self) -> int:
@@ -161,7 +163,9 @@ class Cluster:
 
     def prepare(self, matches: Sequence[Match]) -> None:
         """Has every worker compile now. One that joins later compiles before its first chunk."""
-        needs = {(match.variant.name, len(match.deck) > 64, *(bot.build for bot in match.bots)): match for match in matches}
+        needs = {
+            (match.variant.name, len(match.deck) > 64, *(bot.build for bot in match.bots)): match for match in matches
+        }
         if needs.keys() <= self._prepared:
             return
         self._prepared |= needs.keys()

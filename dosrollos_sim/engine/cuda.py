@@ -12,6 +12,7 @@ from unittest import mock
 import numba
 import numpy as np
 from numba import cuda
+from numba.core.errors import NumbaError
 
 from dosrollos_sim.bots.bot import Player
 from dosrollos_sim.bots.compiling import compile_fault, link_chooser
@@ -23,6 +24,7 @@ from dosrollos_sim.engine.match import Match, Variant
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.jit.build import kernel_linker
 from dosrollos_sim.kernel import choices, deals, play, tally
+from dosrollos_sim.kernel.bits import either
 from dosrollos_sim.kernel.play import PLAYING
 from dosrollos_sim.kernel.state import CAPACITY, Game, Setup, layout, pack
 
@@ -35,6 +37,9 @@ _SMALL = 64  # decks up to this size get a state small enough for shared memory
 _WHOLE_WARP = 0xFFFFFFFF
 _IDLE = 2**62
 
+_ROLL, _STEAL, _EXPLODE, _NEXT_GAME, _DONE = range(5)
+_URGENCY = int.from_bytes(eval(os.environ.get("X_U", "[10, 14, 32, 40]")), "little")  # of one waiting lane, by step
+
 
 def capacity_for(match: Match) -> int:
     return _SMALL if len(match.deck) <= _SMALL else CAPACITY
@@ -44,8 +49,25 @@ def _add_atomically(counts: Any, index: int, amount: int) -> None:
     cuda.atomic.add(counts, index, numba.int64(amount))
 
 
-def _anyone_in_warp(busy: bool) -> bool:
-    return cuda.any_sync(_WHOLE_WARP, busy)
+def _choose_and_act(game: Game, setup: Setup) -> None:
+    play.act(game, setup, choices.choose(game, setup))
+
+
+def _step_due(game: Game) -> int:
+    return _STEAL if game.steals_left else _EXPLODE if game.explosions_left else _ROLL
+
+
+def _elect(need: int) -> int:
+    """The step that the warp takes next: the one that its lanes need most.
+
+    A warp runs one step at a time, so a steal made by one lane costs as much as one made by all 32.
+    Lanes therefore wait for company, and wait less for the rarer steps. Games do not notice the order.
+    """
+    step, most = _DONE, 0
+    for candidate in range(_DONE):
+        urgency = cuda.popc(cuda.ballot_sync(_WHOLE_WARP, need == candidate)) * (_URGENCY >> 8 * candidate & 0xFF)
+        step, most = either(urgency > most, candidate, step), max(most, urgency)
+    return step
 
 
 def _asker(choosers: Sequence[Any], kind: int = 0) -> Any:
@@ -73,37 +95,45 @@ def make_kernel(bots: Sequence[Player], variant: Variant, capacity: int) -> tupl
     choosers = [link_chooser(bot) for bot in bots]
     swaps = {choices.ask: _asker(choosers), **variant.swaps, **{chooser: chooser for chooser in choosers}}
     link = kernel_linker(swaps if SIMULATED else swaps | {tally.add: _add_atomically})
-    steps = map(link, (deals.first_seating, deals.begin, play.advance, deals.tally_game, deals.write_row))
-    first_seating, begin, advance, tally_game, write_row = map(_for_simulator, steps) if SIMULATED else steps
+    ready = (lambda function: _for_simulator(link(function))) if SIMULATED else link
+    act, roll_on, step_due = map(ready, (_choose_and_act, play.roll_on, _step_due))
+    first_seating, begin = map(ready, (deals.first_seating, deals.begin))
+    tally_game, write_row = map(ready, (deals.tally_game, deals.write_row))
+    elect = (lambda need: need) if SIMULATED else link(_elect)  # the simulator has no warps
     record = layout(variant.record, capacity)
     kind = record if SIMULATED else numba.from_dtype(record)
-    block, shared = _BLOCK, capacity == _SMALL and not os.environ.get("X_LOCAL")
+    block, shared = _BLOCK, capacity == _SMALL
 
-    anyone = bool if SIMULATED else link(_anyone_in_warp)
-
-    def kernel(starts: Any, setups: Any, cycle: Any, first: int, count: int, tallies: Any, rows: Any, working: Any) -> None:
-        if shared:
-            game = cuda.shared.array(block, kind)[cuda.threadIdx.x]
-        else:
-            game = cuda.local.array(1, kind)[0]
+    def kernel(
+        starts: Any, setups: Any, cycle: Any, first: int, count: int, tallies: Any, rows: Any, working: Any
+    ) -> None:
+        game = cuda.shared.array(block, kind)[cuda.threadIdx.x] if shared else cuda.local.array(1, kind)[0]
         start, setup, counts = starts[0], setups[0], tallies[cuda.blockIdx.x % len(tallies)]
         thread = at = cuda.grid(1)
-        n, earlier, winner = 0, (0, 0, 0), 0
-        # One flat loop, which the warp goes round together: a lane whose game ends starts its next
-        # at once, rather than wait for the longest game of the 32.
-        while anyone(at < count):
-            if at < count:
-                if winner != PLAYING:
-                    working[thread] = at  # a bot that raises ends its thread, and this tells where
-                    begin(game, start, setup, first + at, cycle[first_seating(setup, first + at) + n])
-                winner = advance(game, setup)
+        n, earlier, winner, need = 0, (0, 0, 0), PLAYING, _NEXT_GAME
+        while True:
+            step = elect(need)
+            if step == _DONE:
+                return
+            if need != step:
+                continue
+            if step == _ROLL:
+                winner = roll_on(game, setup)
+            elif step != _NEXT_GAME:
+                act(game, setup)
+            else:
                 if winner != PLAYING:
                     earlier = tally_game(game, setup, winner, n, earlier, counts)
                     write_row(game, winner, rows, at * setup.games_per_deal + n)
-                    n += 1
+                    n, winner = n + 1, PLAYING
                     if n == setup.games_per_deal:
                         n, earlier, at = 0, (0, 0, 0), at + cuda.gridsize(1)
-        working[thread] = _IDLE
+                working[thread] = at if at < count else _IDLE  # a bot that raises ends its thread, and this tells where
+                if at >= count:
+                    need = _DONE
+                    continue
+                begin(game, start, setup, first + at, cycle[first_seating(setup, first + at) + n])
+            need = step_due(game) if winner == PLAYING else _NEXT_GAME
 
     words, number = numba.int64[::1], numba.int64
     records = (numba.from_dtype(dtype)[::1] for dtype in (record, layout(Setup, capacity)))
@@ -154,7 +184,9 @@ class Cuda:
             raise InputError("the cuda back end found no NVIDIA GPU with a working driver; check nvidia-smi.")
         self._lock = threading.RLock()
         self._kernels: list[tuple[str, int, list[object], Any]] = []
-        self._blocks = 2 if SIMULATED else cuda.get_current_device().MULTIPROCESSOR_COUNT * int(os.environ.get("X_WAVES", 30))
+        self._blocks = (
+            2 if SIMULATED else cuda.get_current_device().MULTIPROCESSOR_COUNT * int(os.environ.get("X_WAVES", 30))
+        )
         self._tallies = cuda.to_device(np.zeros((_TALLIES, tally.LENGTH), np.int64))
         self._working = cuda.device_array(self._blocks * _BLOCK, np.int64)
         self._reduce = cuda.jit("void(int64[:, ::1], int64[::1], int64[::1])")(_reduce)
@@ -164,7 +196,9 @@ class Cuda:
 
     def _kernel_for(self, match: Match) -> tuple[list[object], Any] | None:
         for name, capacity, builds, kernel in self._kernels:
-            if (name, capacity) == (match.variant.name, capacity_for(match)) and all(b.build in builds for b in match.bots):
+            if (name, capacity) == (match.variant.name, capacity_for(match)) and all(
+                b.build in builds for b in match.bots
+            ):
                 return builds, kernel
         return None
 
@@ -206,8 +240,8 @@ class Cuda:
             on_device = cuda.device_array_like(rows)
             try:
                 kernel[blocks, _BLOCK](*map(cuda.to_device, inputs), first, count, self._tallies, on_device, working)
-            except Exception:
-                if not SIMULATED:  # there, a bot's error comes out of the launch
+            except Exception as error:
+                if not SIMULATED or isinstance(error, NumbaError):  # there, a bot's error comes out of the launch
                     raise
             self._reduce[1 if SIMULATED else 32, _BLOCK](self._tallies, working, total)
             counts = total.copy_to_host()

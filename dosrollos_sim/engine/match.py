@@ -1,9 +1,7 @@
 """A match: all that decides its games."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -64,8 +62,12 @@ class Match:
         """Whole cycles that hold at least this many games."""
         return -(-games // (self.deals_per_cycle * self.games_per_deal)) * self.deals_per_cycle
 
+    def independent_game(self, n: int) -> int:
+        """One game of the nth deal. Successive ones share no luck, and go through all the seatings."""
+        return n * self.games_per_deal + n // self.deals_per_cycle % self.games_per_deal
+
     def make_setup(self) -> Setup:
-        setup = make_setup(self.deck, self.rules, self.players)
+        setup = make_setup(self.deck, self.rules, self.players).copy()
         setup.deals_per_cycle, setup.games_per_deal = self.deals_per_cycle, self.games_per_deal
         setup.keys = stream_keys(self.seed)
         for index, bot in enumerate(self.bots):
@@ -74,13 +76,6 @@ class Match:
 
     def make_start(self) -> Game:
         return self.start or new_game(self.deck, self.variant.record)
-
-    @cached_property
-    def key(self) -> str:
-        bots = [(bot.source_hash, sorted(bot.params.items())) for bot in self.bots]
-        cards, rules = [tuple(card) for card in self.deck.cards], tuple(self.rules)
-        parts = (bots, self.seats, cards, rules, self.seating, self.seed, self.variant.name, self.start and vars(self.start))
-        return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
     def snapshot(self) -> "Match":
         """Without the user's live functions, so that it can be kept or sent to another machine."""
@@ -94,6 +89,14 @@ def fill_table(named: Sequence[Player], players: object = None) -> list[Player]:
         fix = "name fewer" if len(named) > MAX_PLAYERS else "name fewer or raise players"
         raise InputError(f"{len(named)} bots do not fit {count} seats; {fix}.")
     return [named[seat % len(named)] for seat in range(count)]
+
+
+def against(bot: Player, field: Sequence[Player], players: object) -> list[Player]:
+    """The bot in one seat, and the field's names cycling through the others."""
+    count = player_count(max(4, len(field) + 1) if players is None else players)
+    if len(field) >= count:
+        raise InputError(f"{len(field)} opponents do not fit {count - 1} seats; name fewer or raise players.")
+    return [bot] + [field[seat % len(field)] for seat in range(count - 1)]
 
 
 def make_match(

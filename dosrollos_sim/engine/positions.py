@@ -10,7 +10,7 @@ from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.position import Position, rolls_made
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.pile import put_under
-from dosrollos_sim.kernel.play import give
+from dosrollos_sim.kernel.play import act, give
 from dosrollos_sim.kernel.setting import new_game
 from dosrollos_sim.kernel.state import FACE_BITS, FACE_MASK, INDEX_MASK, NOBODY, Game, Setup
 
@@ -78,3 +78,10 @@ def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
         deck=deck,
         rules=rules,
     )
+
+
+def after(game: Game, setup: Setup, option: int) -> Game:
+    """A copy in which the choice that was due has been made. No card is drawn, so no luck is spent."""
+    game = game.copy()
+    act(game, setup, option)
+    return game

@@ -81,7 +81,11 @@ class Engine:
     """A pool, opened for any number of runs."""
 
     def __init__(
-        self, backend: str = "cpu", threads: int | str | None = None, scheduler: Any = None, progress: bool | None = None
+        self,
+        backend: str = "cpu",
+        threads: int | str | None = None,
+        scheduler: Any = None,
+        progress: bool | None = None,
     ) -> None:
         self.backend = options.one_of(backend, "backend", BACKENDS)
         self._threads = None if threads is None else options.whole_number(threads, "threads", 1, 1024)

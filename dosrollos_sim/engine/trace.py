@@ -65,6 +65,11 @@ class Tracer:
         trace.rolls = game.rolls
         return trace
 
+    def ratings(self, bot: int, game: Game) -> dict[int, float]:
+        """What any of the bots makes of the choice that is due."""
+        self._choosers[bot](game, self.setup, bot)
+        return self._choosers[bot].ratings
+
     def _ask(self, game: Game, setup: Setup, bot: int) -> int:
         if not choices.has_option(game, setup):
             return 0
@@ -75,6 +80,8 @@ class Tracer:
         return ties
 
     def _note(self, game: Game, setup: Setup, kind: np.int64, first: int, second: int) -> None:
-        self.latest.events.append(Event(int(kind), game.rolls, game.me, first, second, tuple(game.score[: setup.players])))
+        self.latest.events.append(
+            Event(int(kind), game.rolls, game.me, first, second, tuple(game.score[: setup.players]))
+        )
         if kind in (events.STOLE, events.EXPLODED):
             self.latest.choices[-1].picked = second if kind == events.STOLE else first

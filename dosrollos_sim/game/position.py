@@ -10,16 +10,14 @@ from typing import Any
 from dosrollos_sim import options
 from dosrollos_sim.errors import InputError, shown
 from dosrollos_sim.files import write_new
-from dosrollos_sim.game.cards import Card, make_card, split_card_text, symbols_of
+from dosrollos_sim.game.cards import Card, split_card_text, symbols_of
 from dosrollos_sim.game.deck import Deck, check_winnable
 from dosrollos_sim.game.deck_files import SHIPPED_DECKS, DeckLike, read_deck
 from dosrollos_sim.game.rules import ROW_PLACES, Rules, RulesLike, describe_changes, make_rules, player_count
 from dosrollos_sim.game.spelling import NOTHING, read_symbols
-from dosrollos_sim.game.toml_files import beside, read_toml
 
 FORMAT_VERSION = 1
 CardLike = Card | str | int
-_KEYS = ("held", "row", "roller", "steals", "explosions", "roll", "round", "under", "last_robbed_by", "last_exploded_by")
 
 
 class Position:
@@ -84,16 +82,22 @@ class Position:
         copies = Counter(self.deck.cards)
         for card, count in Counter(cards_out(self)).items():
             if count > copies[card]:
-                raise InputError(f"the position has {count} of the card '{card}', but the deck has only {copies[card]}.")
+                raise InputError(
+                    f"the position has {count} of the card '{card}', but the deck has only {copies[card]}."
+                )
         for seat, (cards, score) in enumerate(zip(self.held, self.scores, strict=True), 1):
             if stack := next((card for card in cards if card.stack), None):
-                raise InputError(f"seat {seat} cannot hold '{stack}': a stack card goes under the pile. List it in under.")
+                raise InputError(
+                    f"seat {seat} cannot hold '{stack}': a stack card goes under the pile. List it in under."
+                )
             if score >= self.rules.target and seat != self.roller:
                 raise InputError(f"seat {seat} has {score} points and would already have won; check its cards.")
         if other := next((card for card in self.under if not card.stack), None):
             raise InputError(f"'{other}' cannot be known to lie under the pile: only stack cards go there.")
         if not self.steals and not self.explosions:
-            raise InputError("no steal or explosion is due, so there is nothing to choose; set steals or explosions to 1.")
+            raise InputError(
+                "no steal or explosion is due, so there is nothing to choose; set steals or explosions to 1."
+            )
         if rolls_made(self) > self.rules.max_rolls:
             raise InputError(f"round {self.round} is past the rule max_rolls; lower it.")
 
@@ -101,9 +105,13 @@ class Position:
         def names(cards: Iterable[Card | None]) -> str:
             return ", ".join("empty" if card is None else str(card) for card in cards) or "nothing"
 
-        due = [f"{n} {what}{'s' * (n > 1)}" for n, what in ((self.steals, "steal"), (self.explosions, "explosion")) if n]
+        due = [
+            f"{n} {what}{'s' * (n > 1)}" for n, what in ((self.steals, "steal"), (self.explosions, "explosion")) if n
+        ]
         lines = [f"Seat {self.roller}, on roll {self.roll} of the turn, has {' and '.join(due)} to make."]
-        lines += [f"  Seat {n} has {sum(c.points for c in cards):>3}: {names(cards)}" for n, cards in enumerate(self.held, 1)]
+        lines += [
+            f"  Seat {n} has {sum(c.points for c in cards):>3}: {names(cards)}" for n, cards in enumerate(self.held, 1)
+        ]
         lines += [f"  Row: {names(self.row)}"] + [f"  Under the pile: {names(self.under)}"] * bool(self.under)
         return "\n".join(lines)
 
@@ -159,7 +167,9 @@ def find_card(text: CardLike, deck: Deck) -> Card:
     choices = ", ".join(f"'{card}'" for card in fitting or kinds)
     if fitting:
         raise InputError(f"{shown(str(text))} could be {choices}; write the one you mean.")
-    raise InputError(f"{deck.name} has no card {shown(str(text))}" + (f"; its {number}s are {choices}." if kinds else "."))
+    raise InputError(
+        f"{deck.name} has no card {shown(str(text))}" + (f"; its {number}s are {choices}." if kinds else ".")
+    )
 
 
 def check_reachable(position: Position) -> None:
@@ -180,23 +190,3 @@ def check_reachable(position: Position) -> None:
         raise InputError("the row is refilled before any steal or explosion; list its three cards.")
     if not position.rules.refill_before_actions and len(row) == ROW_PLACES:
         raise InputError("with refill_before_actions off, the won card's place is still empty; write '-' for it.")
-
-
-def read_position(source: Position | str | os.PathLike) -> Position:
-    if isinstance(source, Position):
-        return source
-    path = Path(source)
-    stored = read_toml(path, "a position", FORMAT_VERSION)
-    try:
-        options.known_keys(stored, "key", (*_KEYS, "deck", "cards", "rules"))
-        for key in ("held", "row"):
-            if key not in stored:
-                raise InputError(f"the key {key} is missing; see `dosrollos advise --help` for an example.")
-        if "cards" in stored:
-            parts = (split_card_text(card) for card in _list(stored.pop("cards"), "cards"))
-            cards = tuple(make_card(n, -1 if points is None else points, read_symbols(s)) for n, points, s in parts)
-            stand_in = any(Deck(cards, "") == read_deck(n) for n in SHIPPED_DECKS)
-            stored["deck"] = Deck(cards, str(stored.get("deck", "its own deck")), stand_in)
-        return Position(**stored | {"deck": beside(path, stored.get("deck"))})
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None

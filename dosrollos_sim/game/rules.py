@@ -47,3 +47,8 @@ def describe_changes(rules: Rules) -> str:
 
 def player_count(value: object) -> int:
     return options.whole_number(value, "players", MIN_PLAYERS, MAX_PLAYERS)
+
+
+def player_counts(values: object) -> list[int]:
+    counts = sorted({player_count(value) for value in options.listed(values)})
+    return counts or [player_count("")]

@@ -106,5 +106,7 @@ def _cells(sheet: object, path: Path) -> list[list[str | None]]:
         cells += len(row) + 1
         if cells > _MAX_CELLS:
             raise InputError(f"{path} has far too many cells for a deck; copy the cards to a new workbook.")
-        rows.append([("" if cell.data_type == "str" else None) if cell.value is None else str(cell.value) for cell in row])
+        rows.append(
+            [("" if cell.data_type == "str" else None) if cell.value is None else str(cell.value) for cell in row]
+        )
     return rows

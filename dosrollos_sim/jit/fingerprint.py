@@ -68,7 +68,9 @@ class _Walk:
         elif isinstance(value, enum.EnumMeta):
             yield repr([(name, member.value) for name, member in value.__members__.items()])  # type: ignore[var-annotated]
         elif isinstance(value, type):
-            own = tuple((name, vars(value)[name]) for name in [*names, "_fields", "_field_defaults"] if name in vars(value))
+            own = tuple(
+                (name, vars(value)[name]) for name in [*names, "_fields", "_field_defaults"] if name in vars(value)
+            )
             yield value.__qualname__
             yield from self.parts(own, names)
         elif hasattr(value, "__wrapped__") or hasattr(value, "_dispatcher"):  # such as a numba ufunc
@@ -84,7 +86,9 @@ class _Walk:
     def _function(self, function: FunctionType) -> Iterator[str]:
         code = function.__code__
         yield from self._source(code) if self._use_source else self._code(code)
-        used = [(name, function.__globals__[name]) for name in sorted(global_names(code)) if name in function.__globals__]
+        used = [
+            (name, function.__globals__[name]) for name in sorted(global_names(code)) if name in function.__globals__
+        ]
         cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
         yield from self.parts((*used, *cells, function.__defaults__, function.__kwdefaults__), all_names(code))
 

@@ -49,8 +49,8 @@ def _either(typing_context: Any, condition: Any, yes: Any, no: Any) -> Any:
 
 @intrinsic
 def _restore(typing_context: Any, game: Any, start: Any) -> Any:
-    """Copies all but the scratch fields, which lie between `Game`'s own and a watcher's."""
-    scratch_end = game.offset("tied") + game.typeof("tied").nitems
+    """Copies all but `throws_of`, which lies between `Game`'s other fields and a watcher's."""
+    scratch_end = game.offset("throws_of") + 8 * game.typeof("throws_of").nitems
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         target, source = (builder.bitcast(value, I64.as_pointer()) for value in values)
@@ -85,7 +85,9 @@ def array_at(typing_context: Any, pointer: Any, shape: Any) -> Any:
         strides = [I64(pointer.dtype.bitwidth // 8)]
         for length in reversed(lengths[1:]):
             strides.insert(0, builder.mul(strides[0], length))
-        context.populate_array(array, data=values[0], shape=lengths, strides=strides, itemsize=strides[-1], meminfo=None)
+        context.populate_array(
+            array, data=values[0], shape=lengths, strides=strides, itemsize=strides[-1], meminfo=None
+        )
         return array._getvalue()
 
     return kind(pointer, types.UniTuple(types.int64, len(shape))), codegen

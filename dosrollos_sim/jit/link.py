@@ -53,13 +53,19 @@ def is_library(value: FunctionType | ModuleType) -> bool:
     path = Path(file)
     if path.is_relative_to(PACKAGE_FOLDER):
         return False
-    return file.startswith("<frozen") or path.is_relative_to(_STDLIB) or bool({"site-packages", "dist-packages"} & {*path.parts})
+    return (
+        file.startswith("<frozen")
+        or path.is_relative_to(_STDLIB)
+        or bool({"site-packages", "dist-packages"} & {*path.parts})
+    )
 
 
 class Linker:
     """Copies values. Each function's copy goes through `wrap`; `swaps` names objects to use instead of others."""
 
-    def __init__(self, wrap: Callable[[FunctionType], Any] | None = None, swaps: Mapping[Any, Any] | None = None) -> None:
+    def __init__(
+        self, wrap: Callable[[FunctionType], Any] | None = None, swaps: Mapping[Any, Any] | None = None
+    ) -> None:
         self._wrap = wrap
         self._swaps = {id(old): (old, new) for old, new in (swaps or {}).items()}
         self._copies: dict[int, tuple[Any, Any]] = {}
@@ -104,7 +110,10 @@ class Linker:
         for new, old in zip(cells, function.__closure__ or (), strict=True):
             if old != CellType():
                 new.cell_contents = self(old.cell_contents, names)
-        copy.__defaults__, copy.__kwdefaults__ = self(function.__defaults__, names), self(function.__kwdefaults__, names)
+        copy.__defaults__, copy.__kwdefaults__ = (
+            self(function.__defaults__, names),
+            self(function.__kwdefaults__, names),
+        )
         self._open.remove(key)
         self._copies[key] = function, self._wrap(copy) if self._wrap else copy
         return self._copies[key][1]

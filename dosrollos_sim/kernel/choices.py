@@ -4,6 +4,7 @@ from typing import Any
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.bits import either, fold, lowest, scale, wide, without_lowest
+from dosrollos_sim.kernel.pile import free_slot
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.streams import ahead, word_at
 
@@ -45,11 +46,11 @@ def rate_explosion(game: Game, setup: Setup, view: Any, victim: int) -> float:
 
 
 def consider(game: Game, option: int, rating: float, best: float, ties: int) -> tuple[float, int]:
-    """Keeps the best-rated options so far at the front of `game.tied`."""
+    """Keeps the best-rated options so far in the pile's free slots: each option is, or holds, a held card."""
     if rating != rating:
         raise ValueError("a rating is NaN")
     ties = either(rating > best, 0, ties)
-    game.tied[ties & (len(game.tied) - 1)] = option
+    game.pile[free_slot(game, ties)] = option
     return rating if rating > best else best, ties + (rating >= best)
 
 
@@ -85,7 +86,7 @@ def bot_in(seating: int, seat: int) -> int:
 def choose(game: Game, setup: Setup) -> int:
     """The roller's pick of a card to steal or a seat to explode. Ties are broken uniformly."""
     ties = ask(game, setup, bot_in(game.seating, game.me))
-    option = wide(game.tied[scale(word_at(game.tie_stream, 0), ties)]) if ties else NO_OPTION
+    option = wide(game.pile[free_slot(game, scale(word_at(game.tie_stream, 0), ties))]) if ties else NO_OPTION
     game.tie_stream = ahead(game.tie_stream, 1)
     game.choices = fold(ahead(game.choices, option + 2), game.tie_stream)
     return option

@@ -28,7 +28,7 @@ def throw_dice(game: Game) -> None:
 
     # A sum above 10 needs a dropped throw, so 8 to 10 need not look at the fours.
     none, one, two, three = ~ones & ~twos, ones & ~twos, ~ones & twos, ones & twos
-    low = ~fours & ~eights
+    low = complement(fours | eights)
     of = game.throws_of
     of[0] = 0  # an empty place has number 0
     of[2], of[3], of[4], of[5] = low & none, low & one, low & two, low & three

@@ -29,23 +29,28 @@ PLAYING = -1
 
 
 def play(game: Game, setup: Setup) -> int:
-    """Plays to the end and returns the winner's seat, or NOBODY."""
+    """Plays to the end and returns the winner's seat, or NOBODY.
+
+    It starts at step 4, so a game can begin at any choice. A new one has an empty row, which step 6 deals.
+    """
     winner = PLAYING
     while winner == PLAYING:
-        winner = advance(game, setup)
+        while game.steals_left or game.explosions_left:
+            act(game, setup, choose(game, setup))
+        winner = roll_on(game, setup)
     return winner
 
 
-def advance(game: Game, setup: Setup) -> int:
-    """Settles the roll in hand from step 4, then starts on the next roll that wins a card.
+def act(game: Game, setup: Setup, option: int) -> None:
+    """Makes the next action that is due. Steals come first."""
+    if game.steals_left:
+        steal(game, setup, option)  # 4
+    else:
+        explode(game, setup, option)  # 5
 
-    A game can thus begin at any choice. A new one begins with an empty row, which step 6 deals.
-    """
-    while game.steals_left or game.explosions_left:
-        if game.steals_left:
-            steal(game, setup, choose(game, setup))  # 4
-        else:
-            explode(game, setup, choose(game, setup))  # 5
+
+def roll_on(game: Game, setup: Setup) -> int:
+    """Ends the roll in hand, then takes the next roll that wins a card as far as its actions."""
     refill(game, setup)  # 6
     note(game, setup, events.SETTLED, 0, 0)
     if game.score[game.me] >= setup.target:  # 7
@@ -89,7 +94,9 @@ def roll_until_match(game: Game, setup: Setup) -> int:
         return 0
     game.rolls, game.throws, game.me = rolls, game.throws & ~rolled, seat_of_roll(setup, rolls - 1)
     matched = (
-        either(left & rolled, 1 << LEFT, 0) | either(middle & rolled, 1 << MIDDLE, 0) | either(right & rolled, 1 << RIGHT, 0)
+        either(left & rolled, 1 << LEFT, 0)
+        | either(middle & rolled, 1 << MIDDLE, 0)
+        | either(right & rolled, 1 << RIGHT, 0)
     )
     note(game, setup, events.ROLLED, matched, 0)
     return matched
@@ -128,8 +135,9 @@ def keep_and_refill(game: Game, setup: Setup, won: int) -> None:
     that goes under the pile now could be drawn now.
     """
     while True:
+        card = draw_shuffled(game)
         _keep_card(game, setup, lowest(won))
-        _turn_up(game, setup, lowest(won), draw_shuffled(game))
+        _turn_up(game, setup, lowest(won), card)
         won = without_lowest(won)
         if not won:
             return

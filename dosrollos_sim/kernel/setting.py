@@ -1,6 +1,7 @@
 """Fills the kernel's records from a deck and rules. Never compiled."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.game.deck import Deck
@@ -13,7 +14,9 @@ def card_set(cards: Iterable[int], words: int) -> list[int]:
     return [mask >> 64 * word & (2**64 - 1) for word in range(words)]
 
 
+@lru_cache(maxsize=64)
 def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
+    """Shared between callers: copy it before changing it."""
     setup = Setup()
     vars(setup).update(rules._asdict())
     setup.players, setup.cards, setup.words = players, len(deck), -(-len(deck) // 64)

@@ -72,8 +72,7 @@ class Setup(Record):
 class Game(Record):
     score: Annotated[list[int], "i8", MAX_PLAYERS]
     held: Annotated[list[int], "i8", "seat words"]  # sets of cards, at word * MAX_PLAYERS + seat
-    pile: Annotated[list[int], "u1", "cards"]  # the shuffled part, in no order
-    under: Annotated[list[int], "u1", "cards"]  # the known part: a ring that starts at `under_top`
+    pile: Annotated[list[int], "u1", "cards"]  # see pile.py
     owner: Annotated[list[int], "u1", "cards"]  # stale unless the card is held
     last_robbed_by: Annotated[list[int], "u1", MAX_PLAYERS]
     last_exploded_by: Annotated[list[int], "u1", MAX_PLAYERS]
@@ -89,14 +88,11 @@ class Game(Record):
     steals: Annotated[int, "u4"]
     explosions: Annotated[int, "u4"]
     me: Byte
-    shuffled: Annotated[int, "u4"]  # how many cards are in `pile`
-    under_size: Annotated[int, "u4"]
-    under_top: Byte
+    shuffled: Annotated[int, "u4"]  # how many cards of the pile are in unknown order
+    under: Annotated[int, "u4"]  # how many known ones lie under them
     steals_left: Byte
     explosions_left: Byte
-    # From here on, scratch that is written before it is read.
-    throws_of: Annotated[list[int], "i8", 13]  # by total
-    tied: Annotated[list[int], "u1", "cards"]  # the best-rated options of the choice in hand
+    throws_of: Annotated[list[int], "i8", 13]  # by total; of no meaning while `throws` is 0
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Tables, plots and pages, and the folder that they go to."""

@@ -1,0 +1,196 @@
+"""Plots. A chart is described as plain data, so that a stored study can draw it again."""
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from dosrollos_sim.report.sections import Chart
+from dosrollos_sim.report.text import SCALES, interval_columns, number, printable, with_interval
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+MARKERS = "osD^vPX*"
+_GREY = "#555555"
+
+
+class Plot(Figure):
+    """Shows itself in a notebook without pyplot, whose global state a library should leave alone."""
+
+    def _repr_png_(self) -> bytes:
+        return png(self)
+
+
+def png(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):  # a name may hold letters that the font lacks
+        FigureCanvasAgg(figure).print_png(buffer, pil_kwargs={"compress_level": 3})
+    return buffer.getvalue()
+
+
+def label(text: object, width: int = 40, lines: int = 2) -> str:
+    """Wrapped, and never read as mathematics."""
+    wrapped = textwrap.wrap(printable(text), width)
+    if len(wrapped) > lines:
+        wrapped = [*wrapped[: lines - 1], "…" + printable(text)[-width:]]  # the end is where variants differ
+    return "\n".join(wrapped).replace("$", r"\$")
+
+
+def draw(chart: Chart, frame: pd.DataFrame, title: str, caption: str) -> Plot:
+    panels = list(_groups(frame, chart.panel))
+    across = min(len(panels), 2 if chart.kind in ("intervals", "heat") else 3) or 1
+    down = math.ceil(len(panels) / across) or 1
+    width, height = _panel_size(chart, frame, len(panels))
+    figure = Plot(figsize=(max(7.5, width * across), height * down + 1.1), dpi=110, layout="constrained")
+    shared = chart.same_scale and chart.kind != "heat"
+    grid = figure.subplots(down, across, squeeze=False, sharey=shared and chart.kind != "intervals").ravel()
+    for axes, (name, rows) in zip(grid, panels, strict=False):
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.set_axisbelow(True)
+        _PAINTERS[chart.kind](axes, chart, rows)
+        if len(panels) > 1:
+            axes.set_title(label(f"{name} {chart.panel}" if chart.panel == "players" else name), fontsize=10)
+    for axes in grid[len(panels) :]:
+        axes.set_visible(False)
+    handles, names = grid[0].get_legend_handles_labels()
+    if len(handles) > 1:
+        grid[across - 1].legend(handles, names, frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
+    letters = int(figure.get_figwidth() * 10)
+    figure.suptitle(label(title, letters), x=0.01, ha="left", fontsize=12, fontweight="bold")
+    figure.supxlabel(label(caption, int(letters * 1.6), 4), x=0.01, ha="left", fontsize=8, color=_GREY)
+    return figure
+
+
+def _panel_size(chart: Chart, frame: pd.DataFrame, panels: int) -> tuple[float, float]:
+    rows = frame[chart.x].nunique()
+    if chart.kind == "intervals":
+        series = frame[chart.series].nunique() if chart.series else 1
+        return 7.5 if panels == 1 else 6, min(30, 0.9 + rows * (0.24 + 0.14 * series))
+    if chart.kind == "heat":
+        return 2.8 + 0.62 * rows, 1.6 + 0.45 * rows
+    return (7.5, 3.2) if panels == 1 else (3.7, 2.6)
+
+
+def _groups(frame: pd.DataFrame, column: str | None) -> Iterator[tuple[Any, pd.DataFrame]]:
+    yield from frame.groupby(column, sort=False) if column else [("", frame)]
+
+
+def _series(frame: pd.DataFrame, chart: Chart) -> Iterator[tuple[int, pd.DataFrame, np.ndarray, Any, dict[str, Any]]]:
+    """Each series with its values, the lengths of its error bars, and its style."""
+    for n, (name, rows) in enumerate(_groups(frame, chart.series)):
+        values = rows[interval_columns(rows, chart.y)].to_numpy(float).T * SCALES.get(chart.unit, 1)
+        bars = np.abs(values[1:] - values[0]) if len(values) > 1 else None
+        # The space keeps matplotlib from hiding a name that starts with an underscore.
+        yield n, rows, values[0], bars, {"color": COLOURS[n % len(COLOURS)], "label": " " + label(name, 24)}
+
+
+def _reference(line: Callable[..., Any], chart: Chart) -> None:
+    if chart.reference is not None:
+        line(chart.reference * SCALES.get(chart.unit, 1), color=_GREY, linewidth=1, linestyle="--", zorder=0)
+
+
+def _intervals(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
+    """Dots on an axis that fits them, where bars from zero would hide a gap of a tenth of a point."""
+    names = list(dict.fromkeys(frame[chart.x]))
+    series = list(_series(frame, chart))
+    for n, rows, values, bars, style in series:
+        at = np.array([names.index(name) for name in rows[chart.x]]) + (n - (len(series) - 1) / 2) * 0.7 / len(series)
+        axes.errorbar(values, at, xerr=bars, fmt=MARKERS[n % len(MARKERS)], capsize=3, markersize=5, **style)
+    axes.set_yticks(range(len(names)), [label(f"{chart.x_label} {name}".strip()) for name in names])
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    if len(series) == 1 and not chart.panel:
+        for at, estimate in enumerate(frame[interval_columns(frame, chart.y)].to_numpy(float).tolist()):
+            text = with_interval(estimate, chart.unit) if len(estimate) > 1 else number(estimate[0], chart.unit)
+            axes.text(1.02, at, text, transform=axes.get_yaxis_transform(), va="center", fontsize=9, color=_GREY)
+    _reference(axes.axvline, chart)
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.ticklabel_format(axis="x", useOffset=False)
+    axes.set_xlabel(label(chart.y_label, 70))
+    axes.grid(axis="x", alpha=0.3)
+
+
+def _finish(axes: Axes, chart: Chart) -> None:
+    _reference(axes.axhline, chart)
+    axes.set(xlabel=label(chart.x_label or chart.x), ylabel=label(chart.y_label, 34))
+    axes.ticklabel_format(axis="y", useOffset=False)
+    axes.grid(axis="y", alpha=0.3)
+
+
+def _lines(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
+    for n, rows, values, bars, style in _series(frame, chart):
+        axes.errorbar(
+            rows[chart.x], values, yerr=bars, marker=MARKERS[n % len(MARKERS)], capsize=2, markersize=4, **style
+        )
+    axes.xaxis.set_major_locator(MaxNLocator(integer=frame[chart.x].dtype.kind == "i"))
+    _finish(axes, chart)
+
+
+def _scatter(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
+    for n, rows, values, bars, style in _series(frame, chart):
+        marker = MARKERS[n % len(MARKERS)]
+        axes.errorbar(rows[chart.x], values, yerr=bars, fmt=marker, markersize=3, elinewidth=0.6, alpha=0.7, **style)
+    _finish(axes, chart)
+
+
+def _steps(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
+    for _, rows, values, _bars, style in _series(frame, chart):
+        axes.step(rows[chart.x], values, where="post", **style)
+    _finish(axes, chart)
+
+
+def _histogram(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
+    """Of a table of game lengths, without the longest one game in a thousand."""
+    games = frame["games"].to_numpy()
+    if len(games):
+        shown = frame[: np.searchsorted(games.cumsum(), 0.999 * games.sum()) + 1]
+        first, last = shown["rolls_from"].iloc[0], shown["rolls_to"].iloc[-1]
+        edges = np.arange(first, last + 1 + (step := max(1, (last - first) // 60)), step) - 0.5
+        # Spread each bin of the table evenly over its lengths, then gather them into the plot's own.
+        ends = np.column_stack([shown["rolls_from"] - 0.5, shown["rolls_to"] + 0.5]).ravel()
+        so_far = np.append(0, np.repeat(shown["games"].cumsum(), 2))[:-1]
+        axes.stairs(
+            100 * np.diff(np.interp(edges, ends, so_far)) / games.sum() / step, edges, fill=True, color=COLOURS[0]
+        )
+    else:
+        axes.text(0.5, 0.5, "No game finished.", ha="center", transform=axes.transAxes)
+    _finish(axes, chart)
+
+
+def _heat(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
+    """Rows are `series` and columns `x`. A cell whose interval holds 0 is in brackets."""
+    assert chart.series
+    names = list(dict.fromkeys([*frame[chart.series], *frame[chart.x]]))
+    grid = np.full((len(names), len(names)), np.nan)
+    reach = max(0.1, float(frame[chart.y].abs().max()) * 100)
+    for row, column, value, low, high in frame[[chart.series, chart.x, *interval_columns(frame, chart.y)]].to_numpy():
+        at = names.index(row), names.index(column)
+        grid[at], text = 100 * value, number(value, "points")
+        colour = "white" if abs(grid[at]) > 0.3 * reach else "black"
+        axes.text(
+            *at[::-1], f"({text})" if low <= 0 <= high else text, ha="center", va="center", fontsize=8, color=colour
+        )
+    # A square-root scale, so that tenths of a point show beside whole points.
+    axes.imshow(np.sign(grid) * np.sqrt(np.abs(grid) / reach), cmap="RdBu", vmin=-1, vmax=1, aspect="auto")
+    labels = [label(name, 22) for name in names]
+    axes.set_xticks(range(len(names)), labels, rotation=35, ha="right")
+    axes.set_yticks(range(len(names)), labels)
+    axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
+
+
+_PAINTERS = {
+    "intervals": _intervals,
+    "lines": _lines,
+    "scatter": _scatter,
+    "steps": _steps,
+    "histogram": _histogram,
+    "heat": _heat,
+}

@@ -1,0 +1,13 @@
+"""Hits the player who rolls next, since their points count soonest."""
+
+
+def turns_away(table, seat):
+    return (seat - table.me) % table.players
+
+
+def steal(table, victim, card):
+    return card.points - 10_000 * turns_away(table, victim)
+
+
+def explode(table, victim):
+    return -turns_away(table, victim)
