@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from dosrollos_sim.bots.table import Table
+from dosrollos_sim.bots.table import Table, Totals
 from dosrollos_sim.errors import suggest
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.rules import Rules
@@ -71,7 +71,7 @@ def describe_compile_error(error: Exception, params: tuple[str, ...]) -> tuple[s
     report = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     places = re.findall(r'File "(.+?)", line (\d+)', report) + re.findall(r" at (\S.*?) \((\d+)\)", report)
     where = next((at_line(_full_path(file), int(line)) for file, line in places if is_users(_full_path(file))), "")
-    fields = {"Table": Table._fields, "Card": Card._fields, "Rules": Rules._fields, "Params": params}
+    fields = {kind.__name__: kind._fields for kind in (Table, Totals, Card, Rules)} | {"Params": params}
     if (match := re.search(r"Unknown attribute '(\w+)' of type (\w+)\(", report)) and match[2] in fields:
         return where, _unknown_field(match[2], match[1], fields[match[2]])
     if re.search(r"(setitem|Cannot modify).*(readonly|table\.|Table\(|Card\()|setattr", report):

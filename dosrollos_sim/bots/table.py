@@ -33,6 +33,18 @@ from dosrollos_sim.kernel.state import (
 )
 
 
+class Totals(NamedTuple):
+    """Of the whole deck, so that a bot need not add them up at every choice."""
+
+    points: int
+    keepable_points: int
+    bolt: int
+    hand: int
+    stack: int
+    ojos: int
+    explosiva: int
+
+
 class Table(NamedTuple):
     """docs/bots.md describes each field."""
 
@@ -45,6 +57,7 @@ class Table(NamedTuple):
     pile: Sequence[Card]
     under: Sequence[Card]
     deck: Sequence[Card]
+    totals: Totals
     rules: Rules
     rolls: int
     rolls_left: int
@@ -178,7 +191,7 @@ LISTINGS = (CARDS_HELD, HELD, PROTECTED, ROW, PILE, UNDER, DECK, ROBBERS, EXPLOD
 
 
 def table_of(game: Game, setup: Setup, params: Any, prepared: Any) -> Table:
-    per_turn, stealing = wide(setup.rolls_per_turn), game.steals_left > 0
+    per_turn, stealing, totals = wide(setup.rolls_per_turn), game.steals_left > 0, setup.totals
     rules = Rules(
         setup.target,
         per_turn,
@@ -197,6 +210,7 @@ def table_of(game: Game, setup: Setup, params: Any, prepared: Any) -> Table:
         PILE(game, setup, 0),
         UNDER(game, setup, 0),
         DECK(game, setup, 0),
+        Totals(totals[0], totals[1], totals[2], totals[3], totals[4], totals[5], totals[6]),
         rules,
         game.rolls,
         per_turn - 1 - (game.rolls + per_turn - 1) % per_turn,

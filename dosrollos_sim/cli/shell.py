@@ -37,7 +37,7 @@ def _fail(message: object, status: int) -> int:
     return status
 
 
-def _run(command: click.Command) -> int:
+def status_of(command: click.Command) -> int:
     try:
         return command.main(standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
@@ -64,4 +64,4 @@ def run_command(command: click.Command) -> NoReturn:
     log = logging.getLogger("dosrollos_sim")
     log.setLevel(logging.INFO)
     log.addHandler(_Notices())
-    sys.exit(_run(command))
+    sys.exit(status_of(command))

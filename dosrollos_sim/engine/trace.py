@@ -61,9 +61,12 @@ class Tracer:
         game = Game()
         begin(game, self._start, self.setup, deal, int(seating.packed(seats[np.newaxis])[0]))
         self.latest = trace = Trace(seats.tolist(), each_roll(game.dice_stream))
-        trace.winner = self._play(game, self.setup)
+        trace.winner = self.play_on(game)
         trace.rolls = game.rolls
         return trace
+
+    def play_on(self, game: Game) -> int:
+        return self._play(game, self.setup)
 
     def ratings(self, bot: int, game: Game) -> dict[int, float]:
         """What any of the bots makes of the choice that is due."""

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DeckLike = Union[Deck, str, os.PathLike, "pd.DataFrame", None]
+_NOTES = ("notes", "note", "comment", "comments", "name", "id", "year", "page")
 SHIPPED_DECKS = ("stand-in", "face-value", "action-heavy")
 
 
@@ -101,6 +102,22 @@ class _Table:
             if word not in spelling.COLUMN_OF and (near := difflib.get_close_matches(word, absent, 1, 0.8)):
                 with self._at(self.header, index):
                     raise InputError(f"unknown heading; did you mean {near[0]!r}? If not, rename the column 'notes'.")
+
+            elif word not in spelling.COLUMN_OF:
+                with self._at(self.header, index):
+                    self._check_unneeded(index, word)
+
+    def _check_unneeded(self, index: int, word: str) -> None:
+        """An extra column is ignored, unless it looks like one that is missing."""
+        cells = [spelling.plain(row[index]) for row in self.sheet.rows[self.header + 1 :] if index < len(row)]
+        filled = [cell for cell in cells if cell not in spelling.NOTHING]
+        if not filled or word in _NOTES:
+            return
+        if not self.columns.keys() & {"symbols", *SYMBOLS} and any(cell in spelling.SYMBOL_OF for cell in filled):
+            raise InputError("this holds symbols; head it 'symbols', or 'notes' to have it ignored.")
+        numbering = len(set(filled)) == len(filled) and filled == sorted(filled, key=lambda cell: cell.zfill(4))
+        if "count" not in self.columns and all(cell.isdigit() for cell in filled) and not numbering:
+            raise InputError("this could be the count; head it 'count', or 'notes' to have it ignored.")
 
     @staticmethod
     def _is_aside(column: str, word: str) -> bool:

@@ -60,6 +60,7 @@ class Setup(Record):
     round_step: Int  # one roll as a 64-bit fraction of a round
     deals_per_cycle: Int
     keys: Annotated[list[int], "i8", 3]  # of the dice, card and tie-break streams
+    totals: Annotated[list[int], "i8", 7]  # of the deck: points, points that can be kept, then cards with each symbol
     in_deck: Annotated[list[int], "i8", "words"]
     stealable: Annotated[list[int], "i8", "words"]
     explodable: Annotated[list[int], "i8", "words"]

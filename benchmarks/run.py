@@ -1,0 +1,204 @@
+"""Measures the project's speed and memory, each as a ratio to something run side by side with it.
+
+Needs a C compiler for the baseline, and a machine that is doing nothing else. Name PARTS to run only those.
+"""
+
+import json
+import os
+import platform
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+import dosrollos_sim as dr
+from dosrollos_sim.bots.finding import gather, shipped_folder
+from dosrollos_sim.engine.match import fill_table, make_match
+from dosrollos_sim.game.rules import Rules
+
+BOTS = ["greedy", "leader-hunter"]
+ROUNDS = 5
+COMMAND = [sys.executable, "-m", "dosrollos_sim.cli"]
+ONE_PLOT = "import numba, pandas, matplotlib.pyplot as p; p.plot([1, 2]); p.savefig('plot.png')"
+HERE = Path(__file__).resolve().parent
+Figure = Callable[[], float]
+
+
+def show(what: str, value: str, target: str = "") -> None:
+    click.echo(f"{what:<62}{value:<46}{target}".rstrip())
+
+
+def side_by_side(what: str, ours: Figure, theirs: Figure, unit: str, target: str = "", rounds: int = ROUNDS) -> None:
+    """The two take turns, so that a busy moment hits both. Shows the median of their ratios."""
+    pairs = [(ours(), theirs()) for _ in range(rounds)]
+    ratio, mine, other = (statistics.median(values) for values in ([a / b for a, b in pairs], *zip(*pairs, strict=True)))
+    show(what, f"{ratio:.2f}×  ({mine:.3g} against {other:.3g} {unit})", target)
+
+
+def baseline(deck: dr.Deck, players: int, games: int) -> float:
+    if not Path("plain").exists():
+        subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", HERE / "plain.c", "-o", "plain"], check=True)
+    deck.to_frame().to_csv("deck.csv", index=False)
+    output = subprocess.check_output(["./plain", "deck.csv", str(games), "1", *(BOTS * 4)[:players]])
+    return games / json.loads(output)["seconds"]
+
+
+def speed(study: Callable[..., Any], *arguments: Any, **options: Any) -> float:
+    result = study(*arguments, progress=False, **options)
+    return result.games / result.play_seconds
+
+
+def fixed(bots: Any = BOTS, games: float = 1e6, threads: int = 1, **options: Any) -> float:
+    return speed(dr.simulate, bots, games, seating="fixed", threads=threads, **options)
+
+
+def process(*command: Any, **environment: str) -> tuple[float, float]:
+    """Its seconds and its peak memory in MB."""
+    # Measured from a small parent, as a child's peak counts the process that it was forked from.
+    code = (
+        "import resource as r, subprocess as s, sys, time; t = time.perf_counter(); "
+        "s.run(sys.argv[1:], check=True, capture_output=True); "
+        "print(time.perf_counter() - t, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    seconds, peak = subprocess.check_output([sys.executable, "-c", code, *command], env=os.environ | environment).split()
+    return float(seconds), float(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def kernel() -> None:
+    deck = dr.read_deck()
+    large = dr.Deck((deck.cards * 4 + deck.cards[::6]), "250 cards")
+    side_by_side("One thread, 4 seats, against plain.c", fixed, partial(baseline, deck, 4, 500_000), "games/s", "≥ 3, goal 5", 9)
+    for what, cards, players in (("2 seats", deck, 2), ("8 seats", deck, 8), ("250 cards", large, 4)):
+        ours = partial(fixed, games=4e5, deck=cards, players=players)
+        side_by_side(f"One thread, {what}, against plain.c", ours, partial(baseline, cards, players, 150_000), "games/s")
+    mine = Path("mine.py")
+    mine.write_text((shipped_folder() / "leader_hunter.py").read_text().replace("10_000", "20_000"))
+    side_by_side("A bot in a user's file, against the shipped one", partial(fixed, ["greedy", mine]), fixed, "games/s", "≈ 1")
+    side_by_side("Two threads, against one", partial(fixed, games=4e6, threads=2), partial(fixed, games=2e6), "games/s", "≥ 1.8")
+    side_by_side("Four experts, against four greedy bots", partial(fixed, "expert", 5e5), partial(fixed, "greedy"), "games/s", "≥ 0.5")
+    side_by_side("--backend python, against compiled", partial(fixed, games=300, backend="python"), fixed, "games/s", rounds=1)
+
+
+def lanes() -> None:
+    from lanes import Lanes
+
+    trial = Lanes(make_match(fill_table(gather(BOTS)), dr.read_deck(), Rules(), 1, "fixed"))
+    side_by_side("Vector lanes, against the kernel", partial(trial.games_per_second, 10**6), fixed, "games/s", "kept if > 1")
+
+
+def precision() -> None:
+    def variance(seating: str) -> float:
+        result = dr.simulate(BOTS, 2e6, seating=seating, progress=False)
+        return (result.win_rates["ci_high"] - result.win_rates["ci_low"]).iloc[0] ** 2 * result.games
+
+    def baseline_seconds() -> float:
+        # A bot with two of four seats wins half the games, and its rate is half that share.
+        return (1.96 * 0.25 / 0.0002) ** 2 / baseline(dr.read_deck(), 4, 500_000)
+
+    def our_seconds() -> float:
+        return dr.simulate(BOTS, precision=0.02, threads=1, progress=False).play_seconds
+
+    side_by_side("Variance per game, fixed seats against balanced", partial(variance, "fixed"), partial(variance, "balanced"), "", "≥ 3", 1)
+    side_by_side("Time to ±0.02 points on one core, plain.c against ours", baseline_seconds, our_seconds, "s", "≥ 12, goal 30")
+
+
+def command() -> None:
+    headline = [*COMMAND, "simulate", "--games", "1e6", "--bots", ",".join(BOTS)]
+
+    def seconds(*words: Any, **environment: str) -> float:
+        return process(*words, **environment)[0]
+
+    def cold() -> float:
+        shutil.rmtree("cold", ignore_errors=True)
+        return seconds(*headline, DOSROLLOS_CACHE="cold")
+
+    one_plot = partial(seconds, sys.executable, "-c", ONE_PLOT, MPLBACKEND="agg")
+    one_plot()
+    side_by_side("The whole command, warm, against imports and one plot", partial(seconds, *headline), one_plot, "s", "≤ 2")
+    side_by_side("The first run ever, against the same", cold, one_plot, "s", "≤ 10", 3)
+
+
+def memory() -> None:
+    def peak(words: str) -> float:
+        return process(*COMMAND, *words.split())[1]
+
+    for what, words, few, many in (
+        ("simulate", "simulate", "1e6", "1e8"),
+        ("a tournament", "tournament --bots greedy,leader-hunter", "1e5", "1e7"),
+    ):
+        small, large = (partial(peak, f"{words} --games {games}") for games in (few, many))
+        side_by_side(f"Peak memory of {what}, {many} games against {few}", large, small, "MB", "≈ 1, < 500 MB", 1)
+
+
+def studies() -> None:
+    def whole(study: Callable[..., Any], *arguments: Any, **options: Any) -> float:
+        """From the call to its return, planning and statistics included."""
+        began = time.perf_counter()
+        return study(*arguments, progress=False, **options).games / (time.perf_counter() - began)
+
+    plain = partial(speed, dr.simulate, BOTS, 4e6)
+    plan = {"games": 2e6, "grid": {"bots": [BOTS], "rules": {"swept_cards_act": [True, False]}}}
+    dr.balance(players=4, games=16)
+    for what, study in (
+        ("A tournament", partial(whole, dr.tournament, BOTS)),
+        ("An experiment", partial(whole, dr.experiment, plan)),
+        ("A balance report", partial(whole, dr.balance, players=4)),
+        ("A robustness study", partial(whole, dr.robustness, decks=30, games=1e5)),
+    ):
+        side_by_side(f"{what}, against simulate", study, plain, "games/s", "≥ 0.8", 3)
+    position = dr.replay(5, bots=BOTS, seed=1).position(1)
+    rollouts = partial(speed, dr.advise, position, bots=BOTS)
+    side_by_side("Rollouts from a game's first choice, against simulate", rollouts, plain, "games/s", "≥ 1", 3)
+
+
+def cluster() -> None:
+    if find_spec("distributed") is None:
+        show("Two workers, against two threads", "not measured: needs the extra 'dask'")
+        return
+    from distributed import Client, LocalCluster
+
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as local, Client(local) as client:
+        workers, threads = partial(speed, dr.simulate, BOTS, 3e7, scheduler=client), partial(speed, dr.simulate, BOTS, 1e7, threads=2)
+        side_by_side("Two one-thread workers, against two threads", workers, threads, "games/s", "≥ 0.85", 3)
+
+
+def gpu() -> None:
+    try:
+        dr.simulate(BOTS, 1e8, backend="cuda", progress=False)
+    except dr.InputError as error:
+        show("The GPU", f"not measured: {error}")
+        return
+    from numba import cuda
+
+    name = cuda.get_current_device().name
+    on_gpu, on_cpu = partial(speed, dr.simulate, BOTS, 3e9, backend="cuda"), partial(speed, dr.simulate, BOTS, 1e6, threads=1)
+    side_by_side(f"{name.decode() if isinstance(name, bytes) else name}, against one thread", on_gpu, on_cpu, "games/s", "≥ 4e8, goal 2e9", 3)
+
+
+PARTS = {part.__name__: part for part in (kernel, lanes, precision, command, memory, studies, cluster, gpu)}
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+def main(parts: tuple[str, ...]) -> None:
+    click.echo(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    show("", "ratio", "target")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        dr.simulate(BOTS, 6, progress=False)
+        for name in parts or PARTS:
+            PARTS[name]()
+        os.chdir(HERE)
+
+
+if __name__ == "__main__":
+    main()

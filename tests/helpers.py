@@ -1,0 +1,58 @@
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+from dosrollos_sim import Card, Deck
+from dosrollos_sim.bots.finding import shipped_folder
+
+ROOT = Path(__file__).parent.parent
+SHIPPED = sorted(path.stem.replace("_", "-") for path in shipped_folder().glob("[!_]*.py"))
+COMMAND = [sys.executable, "-m", "dosrollos_sim.cli"]
+
+
+def card(text):
+    """From '7:5 bolt hand'."""
+    face, *symbols = text.split()
+    return Card(*map(int, face.split(":")), **dict.fromkeys(symbols, True))
+
+
+def deck_of(*cards):
+    return Deck(tuple(map(card, cards)), "test deck")
+
+
+def counts(result):
+    return json.loads(result.to_json())["tallies"]
+
+
+def dosrollos(*words, env=None, **how):
+    env = os.environ | (env or {})
+    return subprocess.run([*COMMAND, *map(str, words)], capture_output=True, text=True, env=env, timeout=600, **how)
+
+
+def start(*words):
+    return subprocess.Popen([*COMMAND, *map(str, words)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+
+
+def has_progress(folder):
+    checkpoint = Path(folder, "checkpoint.json")
+    return checkpoint.exists() and any(json.loads(checkpoint.read_text())["tallies"])
+
+
+def write_bot(name, steal="return card.points", explode="return table.score[victim]", top=""):
+    """`steal` starts on line 3 if `top` is one line."""
+    body = [textwrap.indent(code, "    ") for code in (steal, explode)]
+    path = Path(name)
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"{top}\ndef steal(table, victim, card):\n{body[0]}\ndef explode(table, victim):\n{body[1]}\n")
+    return str(path)

@@ -1,0 +1,119 @@
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from helpers import deck_of, dosrollos
+
+from dosrollos_sim import InputError, read_deck, simulate
+
+CLEAN = "number,points,symbols,count\n2,20,ojos,1\n7,5,,3\n12,20,explosiva+bolt,2\n"
+DECK = deck_of("2:20 ojos", *["7:5"] * 3, *["12:20 explosiva bolt"] * 2)
+
+
+def read(content, name="deck.csv"):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_deck(name)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(CLEAN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
+        ("Mi caja, año 2026\n" + CLEAN).encode("cp1252"),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", "\n,,,\n", ",\n")),
+        *(CLEAN.replace(",", delimiter) for delimiter in (";", "\t", " , ")),
+        "sep=;\nMy deck, v2;;\n\n" + CLEAN.replace(",", ";").replace(";5;", ";5,0;"),
+        CLEAN.upper().replace(",5,", ",5.0,"),
+        CLEAN.replace("points", "Pts.").replace("count", " QTY\u00a0"),
+        *(CLEAN.replace("explosiva+bolt", joined) for joined in ('"bolt, explosiva"', "bolt/explosiva", "La Carta Explosiva bolt")),
+        CLEAN.replace("ojos", "Ojos de Serpiente").replace(",,", ",none,"),
+        CLEAN.replace(",,", ",-,") + "9,9,,0\n",
+        "notes,copies,symbols,points,number\nx,2,bolt explosiva,20,12\n,3,,5,7\ny,1,ojos,20,2",
+        "number,points,count,bolt,Ojos de Serpiente,explosiva\n2,20,1,no,yes,\n7,5,3,0,FALSE,n\n12,20,2,x,,Sí",
+        "#,number,points,symbols\n1,2,20,ojos\n2,7,5\n3,7,5,\n4,7,5,\n5,12,20,bolt+explosiva\n6,12,20,bolt+explosiva",
+    ],
+)
+def test_files_as_people_save_them(content):
+    assert read(content) == DECK
+
+
+def test_workbooks_and_dataframes():
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("cards")
+    for row in [["My box"], [], ["Number", "Points", "Symbols", "Count"], [2, 20.0, "ojos", 1], [7, "5", None, 3], [12, 20, "explosiva bolt", 2]]:
+        sheet.append(row)
+    book.save("deck.xlsx")
+    read(CLEAN)
+    frame = pd.read_csv("deck.csv")
+    assert read_deck("deck.xlsx") == read_deck(frame) == read_deck(frame.set_index("number")) == read_deck(DECK.to_frame()) == DECK
+    sheet["C5"] = '="bolt"'
+    book.save("deck.xlsx")
+    with pytest.raises(InputError, match="sheet 'cards', row 5, column 'Symbols'"):
+        read_deck("deck.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("row", "column", "words"),
+    [
+        ("7,5,blot,1", "'symbols'", "did you mean 'bolt'"),
+        ("13,5,,1", "'number'", "2 to 12"),
+        ("3,5,ojos,1", "'symbols'", "must be a 2"),
+        ("11,5,explosiva,1", "'symbols'", "must be a 12"),
+        ("7,,,1", "'points'", "empty"),
+        ("7,2.5,,1", "'points'", "whole number"),
+        ("7,-5,,1", "'points'", "whole number"),
+        ("7,1.000,,1", "'points'", "one or a thousand"),
+        ("7,5,bolt bolt,1", "'symbols'", "twice"),
+        ("7,5,,1e9", "'count'", "0 to 250"),
+        ("7,5,,249", "'count'", "past 250"),
+        ("7,5,,", "'count'", "empty"),
+        ("7,5,bolt,hand,1", "5", "no heading"),
+        ("Total,690,,60", "'number'", "'Total'"),
+    ],
+)
+def test_a_wrong_cell_is_refused_with_its_place(row, column, words):
+    with pytest.raises(InputError, match=f"deck.csv, row 5, column {column}: .*{words}"):
+        read(CLEAN + row)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "no row of headings"),
+        (CLEAN.replace("symbols", "symbls"), "did you mean 'symbol"),
+        (CLEAN.replace("count", "pts"), "could both be the points"),
+        (CLEAN.replace("symbols", "special"), "holds symbols"),
+        (CLEAN.replace("count", "in box"), "could be the count"),
+        (CLEAN + '7,5,"bolt,1\n8,8,,1\n', "quotation mark"),
+        ("number,points\n7,5\n", "a deck needs 3 to 250"),
+        (b"PK\x03\x04 and no more", "not a readable xlsx"),
+        (b"\x89PNG\x00\x01 binary data", "not a text or xlsx"),
+    ],
+)
+def test_a_wrong_file_is_refused(content, words):
+    with pytest.raises(InputError, match=words):
+        read(content)
+
+
+def test_a_huge_file_and_an_unwinnable_deck_are_refused():
+    with open("huge.csv", "wb") as file:
+        file.truncate(2**30)
+    with pytest.raises(InputError, match="too large"):
+        read_deck("huge.csv")
+    with pytest.raises(InputError, match="nobody can reach 100"):
+        simulate(deck=deck_of("7:50", "7:49", "7:500 stack"))
+
+
+@pytest.mark.parametrize("name", ["box.csv", "box.tsv", "box.xlsx"])
+def test_a_template_reads_back_and_is_still_a_stand_in(name):
+    assert dosrollos("deck", "--template", name).returncode == 0
+    assert read_deck(name) == read_deck() and read_deck(name).stand_in
+    assert dosrollos("deck", "--template", name).returncode == 2
+
+
+def test_the_deck_command_shows_totals():
+    shown = dosrollos("deck").stdout
+    assert "60 cards and 690 points, of which 595 can be kept" in shown and "With 7 and 8 players" in shown
+    assert all(card.points == card.number for card in read_deck("face-value").cards)

@@ -1,0 +1,127 @@
+"""The compiled kernel, with every index checked, against the referee."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import deck_of
+from hypothesis import given
+from hypothesis import strategies as st
+from referee import Referee
+
+from dosrollos_sim import Card, Deck, read_deck
+from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.engine.backends import backend_named
+from dosrollos_sim.engine.match import Variant, make_match
+from dosrollos_sim.game.rules import RULINGS, Rules
+from dosrollos_sim.jit.intrinsics import put_float
+from dosrollos_sim.kernel import events
+from dosrollos_sim.kernel.dice import each_roll
+from dosrollos_sim.kernel.state import FACE_BITS, NOBODY, Game, Int
+from dosrollos_sim.kernel.streams import stream_keys, word_at
+
+BASELINE = ["random", "greedy", "leader-hunter", "underdog"]
+WIDTH = 15
+
+
+class LoggedGame(Game):
+    log: Int
+    logged: Int
+
+
+def log_event(game, setup, event, first, second):
+    at = game.logged * WIDTH
+    fields = (event + 0, game.rolls, game.me + 0, first + 0, second + 0, game.shuffled + 0, game.under + 0)
+    for n in range(7):
+        put_float(game.log, at + n, fields[n])
+    for seat in range(8):
+        put_float(game.log, at + 7 + seat, game.score[seat])
+    game.logged += 1
+
+
+LOGGED = Variant("logged", LoggedGame, {events.note: log_event}, checked=True)
+
+
+@pytest.fixture(scope="module")
+def players():
+    return dict(zip(BASELINE, gather(BASELINE), strict=True))
+
+
+def kernel_game(match, deal):
+    log = np.full((15 * (match.rules.max_rolls + 1), WIDTH), -1.0)
+    start = match.make_start()
+    start.log = log.ctypes.data
+    row = backend_named("cpu").play(replace(match, start=start), deal, 1, True, np.zeros(1, np.int64)).rows[0]
+    account = []
+    for kind, rolls, me, first, second, shuffled, under, *scores in log[log[:, 0] >= 0].astype(int).tolist():
+        what = {
+            events.TURNED_UP: ("turned up", first // FACE_BITS, second),
+            events.WON: ("won", first // FACE_BITS, second),
+            events.STOLE: ("stole", first, second),
+            events.STEAL_LAPSED: ("no steal",),
+            events.EXPLODED: ("exploded", first),
+            events.EXPLOSION_LAPSED: ("no explosion",),
+            events.SETTLED: ("settled", *scores[: match.players], shuffled, under),
+        }
+        if kind in what:
+            account.append((rolls, me, *what[kind]))
+    # The kernel may refill a place as soon as it is won; the rules tell all wins first.
+    return sorted(account, key=lambda event: (event[0], event[2] != "won")), row
+
+
+def check(players, deck, rules, bots, seed, deals):
+    match = make_match([players[name] for name in bots], deck, rules, seed, "fixed", LOGGED)
+    seen = set()
+    for deal in range(deals):
+        account, row = kernel_game(match, deal)
+        draws = [event[-1] for event in account if event[2] == "turned up"]
+        picks = [event[-1] for event in account if event[2] in ("stole", "exploded")]
+        referee = Referee(deck.cards, rules, bots, each_roll(word_at(stream_keys(seed)[0], deal)), draws, picks)
+        winner = referee.play()
+        assert account == referee.account
+        kinds = [event[2] for event in account]
+        ending = [NOBODY if winner is None else winner, referee.roll, kinds.count("stole"), kinds.count("exploded")]
+        assert row[: 4 + len(bots)].tolist() == ending + [referee.score(seat) for seat in range(len(bots))]
+        seen |= {*kinds, "unfinished" if winner is None else "finished"}
+    return seen
+
+
+@st.composite
+def cards(draw):
+    number = draw(st.sampled_from([2, 2, 12, 12, *range(2, 13)]))
+    bolt, hand, stack, special = (draw(st.integers(0, 9)) < share for share in (4, 3, 2, 8))
+    points = draw(st.sampled_from([0, 1, 5, 5, 10, 20, 1000]))
+    return Card(number, points, bolt, hand, stack, special and number == 2, special and number == 12)
+
+
+@st.composite
+def decks(draw):
+    kinds = draw(st.lists(cards(), min_size=2, max_size=20))
+    size = draw(st.sampled_from([3, 4, 5, 6, 8, 12, 30, 63, 64, 65, 129, 250]))
+    return Deck((Card(7, 9), *itertools.islice(itertools.cycle(kinds), size - 1)), "generated")
+
+
+@pytest.mark.parametrize("switches", itertools.product([False, True], repeat=3), ids=str)
+@given(
+    deck=decks(),
+    bots=st.lists(st.sampled_from(BASELINE), min_size=2, max_size=8),
+    share=st.sampled_from([0.05, 0.3, 0.6, 1]),
+    rolls_per_turn=st.sampled_from([1, 2, 3, 7, 100]),
+    max_rolls=st.sampled_from([1, 37, 400, 1500]),
+    seed=st.integers(0, 2**64 - 1),
+)
+def test_generated_decks(players, switches, deck, bots, share, rolls_per_turn, max_rolls, seed):
+    rules = Rules(max(1, int(deck.keepable_points * share)), rolls_per_turn, max_rolls=max_rolls)
+    check(players, deck, rules._replace(**dict(zip(RULINGS, switches, strict=True))), bots, seed, 2)
+
+
+@pytest.mark.parametrize("name", ["stand-in", "action-heavy"])
+def test_shipped_decks(players, name):
+    assert check(players, read_deck(name), Rules(max_rolls=1000), BASELINE, 1, 60) >= {"stole", "exploded", "finished"}
+
+
+def test_a_tiny_deck_meets_every_kind_of_event(players):
+    deck = deck_of("2:3 ojos", "12:3 explosiva bolt", "12:0 explosiva stack", "7:2 bolt stack", "6:3 hand", "8:4", "5:1 bolt")
+    seen = check(players, deck, Rules(target=11, max_rolls=500), ["random"] * 3, 2, 150)
+    assert seen == {"turned up", "won", "stole", "no steal", "exploded", "no explosion", "settled", "finished", "unfinished"}

@@ -1,0 +1,189 @@
+import logging
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, deck_of, write_bot
+
+import dosrollos_sim as dr
+from dosrollos_sim import InputError, Position
+from dosrollos_sim.game.family import plausible_deck
+from dosrollos_sim.studies.tournament import _mixed_tables
+
+
+def check_saved(study):
+    """It reads back whole, and its page needs no other file and leads with the finding."""
+    again = dr.load(study.save("saved"))
+    assert str(again) == str(study) and again.to_json() == study.to_json()
+    page = Path("saved/report.html").read_text()
+    assert not re.search(r'(src|href)="(?!data:)', page)
+    assert page.count("<img") == len(study.plots) > 0
+    assert page.index('class="finding"') < page.index("<h2>")
+    assert all(Path("saved", f"{name}.csv").exists() for name in study.tables)
+
+
+def test_a_tournament_ranks_and_finds_invaders():
+    study = dr.tournament("random,greedy,leader-hunter,underdog", 60_000, players=[2, 4], seed=1)
+    ranks = study.ranking.set_index(["players", "bot"])["rank"]
+    assert ranks[2].to_dict() == {"greedy": 1, "leader-hunter": 1, "underdog": 1, "random": 4}
+    assert {ranks[4, "random"], ranks[4, "underdog"]} <= {3, 4} and ranks[4, "greedy"] == 1
+    defences = study.defences.set_index(["players", "bot"])
+    assert defences.loc[(4, "greedy"), "holds"] and "greedy" in defences.loc[(4, "random"), "invaded_by"]
+    check_saved(study)
+
+
+@pytest.mark.parametrize(("bots", "size"), [(12, 4), (12, 8), (5, 4), (3, 8), (2, 4), (4, 4)])
+def test_every_bot_sits_at_the_mixed_tables_equally_often(bots, size):
+    tables = np.array(_mixed_tables(bots, size, 1))
+    assert tables.shape[1] == size and len(set(np.bincount(tables.ravel(), minlength=bots))) == 1
+    assert len({int((tables == bot).any(axis=1).sum()) for bot in range(bots)}) == 1
+
+
+def test_new_line_ups_decks_and_parameters_compile_nothing(caplog):
+    dr.simulate("revenge,greedy,random", 6)
+    with caplog.at_level(logging.INFO, "dosrollos_sim"):
+        caplog.clear()
+        dr.tournament([f"revenge:grudge={n}" for n in range(10)] + ["greedy", "random"], 24, deck=deck_of(*["7:5 bolt"] * 200))
+        dr.simulate(dr.Bot("new", steal=lambda table, victim, card: 8125, explode=lambda table, victim: 0), 6)
+    assert caplog.messages == ["Compiling the bot new; later runs reuse it."]
+
+
+def test_an_experiment_gives_a_tidy_table_with_paired_changes():
+    grid = {"bots": ["revenge,greedy"], "players": [3, 4], "params": {"revenge": {"grudge": [0, 50]}}, "rules": {"target": [60]}}
+    study = dr.experiment({"games": 100_000, "seed": 1, "grid": grid})
+    gaps = study.results.query("measure == 'gap'").set_index(["revenge.grudge", "players"])
+    assert list(gaps.loc[0, "value"]) == [0, 0] and (gaps.loc[50, "value_high"] < 0).all()
+    rolls = study.results.query("measure == 'mean_rolls' and players == 3").iloc[1]
+    assert rolls["change_high"] - rolls["change_low"] < (rolls["value_high"] - rolls["value_low"])
+    check_saved(study)
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "experiments").glob("*.toml")), ids=lambda path: path.stem)
+def test_shipped_experiments_run(path):
+    study = dr.experiment(path, games=2000)
+    assert study.results["cell"].nunique() > 1 and study.results["value"].notna().all()
+
+
+@pytest.mark.parametrize(
+    ("toml", "words"),
+    [
+        ('gmaes = 5\n[grid]\nbots = "greedy"', "did you mean 'games'"),
+        ('[grid]\nbots = "greedy"\nplayer = 3', "did you mean 'players'"),
+        ('[grid]\nbots = "greedy"\nrules.traget = [5]', "did you mean 'target'"),
+        ('[grid]\nbots = "revenge"\nparams.revenge.gruge = [5]', "did you mean 'grudge'"),
+        ('[grid]\nbots = "greedy"\nplayers = [2, 9]', "from 2 to 8"),
+        ('measures = ["gaps"]\n[grid]\nbots = "greedy"', "did you mean 'gap'"),
+        ("[grid]\nbots = greedy", "not valid TOML"),
+        ("", "needs bots"),
+    ],
+)
+def test_a_mistake_in_an_experiment_is_found_before_play(toml, words):
+    Path("plan.toml").write_text(toml)
+    with pytest.raises(InputError, match=f"plan.toml.*{words}"):
+        dr.experiment("plan.toml", games=1e12)
+
+
+def test_balance_on_a_deck_whose_figures_are_known():
+    row = dr.balance(deck_of(*["7:100 bolt"] * 3), players=2, games=200_000, seed=1).summary.iloc[0]
+    known = {"median_rolls": 4, "p95_rolls": 17, "seat_gap": 11 / 61, "missed_rolls": 5 / 6, "dead_actions": 1, "halfway_leader_wins": 1}
+    assert row[list(known)].to_dict() == pytest.approx(known, abs=0.006)
+    assert list(row[["skill", "lead_changes", "comebacks", "unfinished"]]) == [0, 0, 0, 0]
+
+
+def test_the_flow_of_games_matches_their_replays():
+    study = dr.balance(players=3, games=16, seed=1)
+    changes = halfway_wins = comebacks = 0
+    for batch in range(16):
+        game = dr.replay(batch * 2**40 + 1, bots="greedy", players=3, seed=1, seating="fixed")
+        scores, leader = game.scores, None
+        for _, row in scores[scores.max(axis=1) > 0].iterrows():
+            if leader is None or row.max() > row[leader]:
+                changes, leader = changes + (leader is not None), row.idxmax()
+        half = scores[scores.max(axis=1) >= 50].iloc[0]
+        halfway_wins += half.idxmax() == game.winner
+        comebacks += half.max() - half[game.winner] >= 25
+    assert list(16 * study.summary.iloc[0][["lead_changes", "halfway_leader_wins", "comebacks"]]) == [changes, halfway_wins, comebacks]
+
+
+def test_balance_removes_symbols_and_sets_decks_side_by_side():
+    study = dr.balance("stand-in", "face-value", players=[4, 6], games=16_000, seed=1)
+    without = study.symbols.query("deck == 'stand-in' and players == 4").set_index("without")
+    assert without.loc["explosiva", "median_rolls_high"] < 0 < without.loc["ojos", "median_rolls_low"]
+    assert without.loc["bolt", "skill_high"] < 0
+    clog = study.numbers.query("deck == 'stand-in' and players == 4").set_index("number")["share_of_row"]
+    assert clog.sum() == pytest.approx(1) and clog[3] > 2 * clog[7]
+    assert "cannot finish" in study.finding
+    check_saved(study)
+
+
+def test_robustness_finds_what_drives_a_gap():
+    study = dr.robustness("random,greedy", 6000, decks=40, seed=1)
+    assert "greedy is ahead of random" in study.finding
+    assert study.verdicts["flips"].sum() == 0 and study.verdicts["holds"].min() > 25
+    assert study.drivers.set_index("feature").loc["bolt_share", "effect_low"] > 0
+    assert len({plausible_deck(1, number)[0] for number in range(300)}) == 300
+    check_saved(study)
+
+
+def test_tuning_undoes_a_bad_start_and_gives_a_usable_spec():
+    bot = write_bot("lean.py", "return card.points + table.params.lean * table.score[victim]", top="PARAMS = {'lean': -1.0}")
+    study = dr.tune(bot, games=10_000, generations=8, seed=1)
+    assert study.params["lean"] > -0.2 and "a real gain" in study.finding
+    assert dr.load_bot(study.spec).params == study.params
+    check_saved(study)
+    with pytest.raises(InputError, match="no numbers to tune"):
+        dr.tune("greedy")
+
+
+def test_the_expert_beats_three_greedy_bots():
+    assert dr.simulate("expert,greedy,greedy,greedy", 4e6, seed=1).win_rates.loc["expert", "ci_low"] > 0.2510
+
+
+def test_regret_counts_no_noise_where_all_moves_are_equal():
+    deck = deck_of(*(f"{number}:10 bolt" for number in range(3, 12) for _ in range(6)))
+    study = dr.regret("greedy", games=60, rollouts=60, players=2, deck=deck, rules={"target": 60}, seed=1)
+    assert len(study.decisions) > 50 and not study.decisions["regret"].any()
+    check_saved(dr.regret("random", games=40, rollouts=1000, seed=1))
+
+
+TABLE = {"held": [["8 bolt", 3, 3, 3, 11, 11], [4, 7], [11, "5 hand"]], "row": [2, 9, 6], "steals": 1}
+
+
+def test_advice_finds_the_win_and_admits_a_tie():
+    study = dr.advise(Position(**TABLE, rules={"target": 98}), bots="greedy", rollouts=20_000, seed=1)
+    assert study.finding.startswith("Best: steal 11:15 from seat 3. It wins 100.00%")
+    check_saved(study)
+    tie = dr.advise(Position(held=[["8 bolt"], [3, 11]], row=[2, 9, 6], steals=1), bots="greedy", rollouts=20_000, seed=1)
+    assert list(tie.choices["verdict"]) == ["best", "too close to call"]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"row": [2, 9, 3]}, "4 of the card '3:15', but the deck has only 3"),
+        ({"row": [2, 9, "7 ojos"]}, "no card '7 ojos'"),
+        ({"row": [2, 9]}, "list its three cards"),
+        ({"held": [["8 bolt"], ["7 stack"]]}, "cannot hold"),
+        ({"under": [7]}, "only stack cards"),
+        ({"steals": 0}, "nothing to choose"),
+        ({"explosions": 1}, "has won 0 explosiva"),
+        ({"roller": 4}, "roller must be"),
+        ({"rules": {"target": 20}}, "seat 3 has 25 points and would already have won"),
+    ],
+)
+def test_an_impossible_position_is_refused(change, words):
+    with pytest.raises(InputError, match=words):
+        dr.advise(Position(**TABLE | change))
+
+
+def test_a_position_on_any_deck_survives_its_file():
+    game = dr.replay(2, bots="random", seed=1, deck=plausible_deck(1, 1)[0], rules={"refill_before_actions": False})
+    position = game.position(3)
+    position.save("position.toml")
+    assert vars(dr.read_position("position.toml")) == vars(position)
+    pd.testing.assert_series_equal(
+        dr.ask("random", position)["move"].sort_values(ignore_index=True),
+        game.choices.query("choice == 3")["move"].sort_values(ignore_index=True),
+    )
