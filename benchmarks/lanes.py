@@ -31,9 +31,15 @@ def roll_all(counters: Any, numbers: Any, hits: Any, rolls: Any) -> None:
         word = counters[lane] = u32(counters[lane] + u32(0x9E3779B9))
         word = u32(u32(word ^ word >> u32(16)) * u32(0x21F0AAAD))
         word = u32(u32(word ^ word >> u32(15)) * u32(0x735A2D97))
-        total = u32(u32(u32(word >> u32(16)) * u32(6)) >> u32(16)) + u32(u32(u32(word & u32(0xFFFF)) * u32(6)) >> u32(16))
+        total = u32(u32(u32(word >> u32(16)) * u32(6)) >> u32(16)) + u32(
+            u32(u32(word & u32(0xFFFF)) * u32(6)) >> u32(16)
+        )
         total, row = u32(total + u32(2)), numbers[lane]
-        left, middle, right = u32(row & u32(15)) == total, u32(row >> u32(4) & u32(15)) == total, u32(row >> u32(8)) == total
+        left, middle, right = (
+            u32(row & u32(15)) == total,
+            u32(row >> u32(4) & u32(15)) == total,
+            u32(row >> u32(8)) == total,
+        )
         hits[lane] = u32(left) | u32(middle) << u32(1) | u32(right) << u32(2)
         rolls[lane] += u32(1)
 

@@ -40,13 +40,17 @@ def show(what: str, value: str, target: str = "") -> None:
 def side_by_side(what: str, ours: Figure, theirs: Figure, unit: str, target: str = "", rounds: int = ROUNDS) -> None:
     """The two take turns, so that a busy moment hits both. Shows the median of their ratios."""
     pairs = [(ours(), theirs()) for _ in range(rounds)]
-    ratio, mine, other = (statistics.median(values) for values in ([a / b for a, b in pairs], *zip(*pairs, strict=True)))
+    ratio, mine, other = (
+        statistics.median(values) for values in ([a / b for a, b in pairs], *zip(*pairs, strict=True))
+    )
     show(what, f"{ratio:.2f}×  ({mine:.3g} against {other:.3g} {unit})", target)
 
 
 def baseline(deck: dr.Deck, players: int, games: int) -> float:
     if not Path("plain").exists():
-        subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", HERE / "plain.c", "-o", "plain"], check=True)
+        subprocess.run(
+            [os.environ.get("CC", "cc"), "-O3", "-march=native", HERE / "plain.c", "-o", "plain"], check=True
+        )
     deck.to_frame().to_csv("deck.csv", index=False)
     output = subprocess.check_output(["./plain", "deck.csv", str(games), "1", *(BOTS * 4)[:players]])
     return games / json.loads(output)["seconds"]
@@ -69,30 +73,50 @@ def process(*command: Any, **environment: str) -> tuple[float, float]:
         "s.run(sys.argv[1:], check=True, capture_output=True); "
         "print(time.perf_counter() - t, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    seconds, peak = subprocess.check_output([sys.executable, "-c", code, *command], env=os.environ | environment).split()
+    seconds, peak = subprocess.check_output(
+        [sys.executable, "-c", code, *command], env=os.environ | environment
+    ).split()
     return float(seconds), float(peak) / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def kernel() -> None:
     deck = dr.read_deck()
     large = dr.Deck((deck.cards * 4 + deck.cards[::6]), "250 cards")
-    side_by_side("One thread, 4 seats, against plain.c", fixed, partial(baseline, deck, 4, 500_000), "games/s", "≥ 3, goal 5", 9)
+    side_by_side(
+        "One thread, 4 seats, against plain.c", fixed, partial(baseline, deck, 4, 500_000), "games/s", "≥ 3, goal 5", 9
+    )
     for what, cards, players in (("2 seats", deck, 2), ("8 seats", deck, 8), ("250 cards", large, 4)):
         ours = partial(fixed, games=4e5, deck=cards, players=players)
-        side_by_side(f"One thread, {what}, against plain.c", ours, partial(baseline, cards, players, 150_000), "games/s")
+        side_by_side(
+            f"One thread, {what}, against plain.c", ours, partial(baseline, cards, players, 150_000), "games/s"
+        )
     mine = Path("mine.py")
     mine.write_text((shipped_folder() / "leader_hunter.py").read_text().replace("10_000", "20_000"))
-    side_by_side("A bot in a user's file, against the shipped one", partial(fixed, ["greedy", mine]), fixed, "games/s", "≈ 1")
-    side_by_side("Two threads, against one", partial(fixed, games=4e6, threads=2), partial(fixed, games=2e6), "games/s", "≥ 1.8")
-    side_by_side("Four experts, against four greedy bots", partial(fixed, "expert", 5e5), partial(fixed, "greedy"), "games/s", "≥ 0.5")
-    side_by_side("--backend python, against compiled", partial(fixed, games=300, backend="python"), fixed, "games/s", rounds=1)
+    side_by_side(
+        "A bot in a user's file, against the shipped one", partial(fixed, ["greedy", mine]), fixed, "games/s", "≈ 1"
+    )
+    side_by_side(
+        "Two threads, against one", partial(fixed, games=4e6, threads=2), partial(fixed, games=2e6), "games/s", "≥ 1.8"
+    )
+    side_by_side(
+        "Four experts, against four greedy bots",
+        partial(fixed, "expert", 5e5),
+        partial(fixed, "greedy"),
+        "games/s",
+        "≥ 0.5",
+    )
+    side_by_side(
+        "--backend python, against compiled", partial(fixed, games=300, backend="python"), fixed, "games/s", rounds=1
+    )
 
 
 def lanes() -> None:
     from lanes import Lanes
 
     trial = Lanes(make_match(fill_table(gather(BOTS)), dr.read_deck(), Rules(), 1, "fixed"))
-    side_by_side("Vector lanes, against the kernel", partial(trial.games_per_second, 10**6), fixed, "games/s", "kept if > 1")
+    side_by_side(
+        "Vector lanes, against the kernel", partial(trial.games_per_second, 10**6), fixed, "games/s", "kept if > 1"
+    )
 
 
 def precision() -> None:
@@ -107,8 +131,17 @@ def precision() -> None:
     def our_seconds() -> float:
         return dr.simulate(BOTS, precision=0.02, threads=1, progress=False).play_seconds
 
-    side_by_side("Variance per game, fixed seats against balanced", partial(variance, "fixed"), partial(variance, "balanced"), "", "≥ 3", 1)
-    side_by_side("Time to ±0.02 points on one core, plain.c against ours", baseline_seconds, our_seconds, "s", "≥ 12, goal 30")
+    side_by_side(
+        "Variance per game, fixed seats against balanced",
+        partial(variance, "fixed"),
+        partial(variance, "balanced"),
+        "",
+        "≥ 3",
+        1,
+    )
+    side_by_side(
+        "Time to ±0.02 points on one core, plain.c against ours", baseline_seconds, our_seconds, "s", "≥ 12, goal 30"
+    )
 
 
 def command() -> None:
@@ -123,7 +156,9 @@ def command() -> None:
 
     one_plot = partial(seconds, sys.executable, "-c", ONE_PLOT, MPLBACKEND="agg")
     one_plot()
-    side_by_side("The whole command, warm, against imports and one plot", partial(seconds, *headline), one_plot, "s", "≤ 2")
+    side_by_side(
+        "The whole command, warm, against imports and one plot", partial(seconds, *headline), one_plot, "s", "≤ 2"
+    )
     side_by_side("The first run ever, against the same", cold, one_plot, "s", "≤ 10", 3)
 
 
@@ -166,8 +201,14 @@ def cluster() -> None:
         return
     from distributed import Client, LocalCluster
 
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as local, Client(local) as client:
-        workers, threads = partial(speed, dr.simulate, BOTS, 3e7, scheduler=client), partial(speed, dr.simulate, BOTS, 1e7, threads=2)
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as local,
+        Client(local) as client,
+    ):
+        workers, threads = (
+            partial(speed, dr.simulate, BOTS, 3e7, scheduler=client),
+            partial(speed, dr.simulate, BOTS, 1e7, threads=2),
+        )
         side_by_side("Two one-thread workers, against two threads", workers, threads, "games/s", "≥ 0.85", 3)
 
 
@@ -180,8 +221,18 @@ def gpu() -> None:
     from numba import cuda
 
     name = cuda.get_current_device().name
-    on_gpu, on_cpu = partial(speed, dr.simulate, BOTS, 3e9, backend="cuda"), partial(speed, dr.simulate, BOTS, 1e6, threads=1)
-    side_by_side(f"{name.decode() if isinstance(name, bytes) else name}, against one thread", on_gpu, on_cpu, "games/s", "≥ 4e8, goal 2e9", 3)
+    on_gpu, on_cpu = (
+        partial(speed, dr.simulate, BOTS, 3e9, backend="cuda"),
+        partial(speed, dr.simulate, BOTS, 1e6, threads=1),
+    )
+    side_by_side(
+        f"{name.decode() if isinstance(name, bytes) else name}, against one thread",
+        on_gpu,
+        on_cpu,
+        "games/s",
+        "≥ 4e8, goal 2e9",
+        3,
+    )
 
 
 PARTS = {part.__name__: part for part in (kernel, lanes, precision, command, memory, studies, cluster, gpu)}

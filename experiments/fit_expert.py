@@ -1,17 +1,20 @@
-"""Fits the weights of strategies/expert.py, and prints them. Needs scipy; takes about two minutes on two cores.
+"""Fits the weights of strategies/expert.py, and prints them. Takes about two minutes on two cores.
 
 Choices are taken from games between greedy bots, on the three shipped decks and some generated ones. Each
-move's win chance is measured by rollouts, and least squares brings the expert's estimates of the
-differences between the moves of a choice as close to those as it can. The fit starts from START, never
-from the weights that the bot has now.
+move's win chance is measured by rollouts, and CMA-ES finds the weights whose picks add up to the most.
+That tells far more per game played than tuning on win rates. The search starts from START, never from
+the weights that the bot has now.
 """
 
+import ctypes
 import itertools
 from dataclasses import dataclass
+from typing import Any
 
 import click
+import cma
+import numba
 import numpy as np
-from scipy.optimize import least_squares
 
 from dosrollos_sim.analysis.rollouts import Chances
 from dosrollos_sim.bots.bot import Player
@@ -23,28 +26,13 @@ from dosrollos_sim.engine.runner import Engine
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.deck_files import SHIPPED_DECKS, read_deck
 from dosrollos_sim.game.family import plausible_deck
-from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.game.rules import MAX_PLAYERS, Rules
 from dosrollos_sim.kernel.state import CAPACITY, pack
 from dosrollos_sim.studies.regret import Decision, decisions
 from dosrollos_sim.studies.replay import make_tracer
 from dosrollos_sim.studies.session import STRIDE
 
-# Each weight's start, least and greatest value.
-START = {
-    "near": (1.5, 0.1, 50),
-    "far": (8, 1, 100),
-    "far_players": (0, -5, 5),
-    "far_blast": (1, -5, 20),
-    "turn": (0.5, 0, 3),
-    "shield": (0.05, 0, 1),
-    "reach": (1, 0, 20),
-    "reach_wait": (0.5, 0, 1),
-    "bolt": (1, 0, 3),
-    "exposure": (0.05, 0, 0.5),
-    "exposure_row": (0.1, 0, 0.5),
-    "margin": (2, 0.1, 20),
-    "stall": (10, 0, 100),
-}
+START = {"near": 2.0, "far": 3.0, "turn": 0.7, "shield": 0.1, "exposure": 0.2}
 
 
 @dataclass
@@ -78,27 +66,44 @@ def sample(engine: Engine, deck: Deck, players: int, games: int, rollouts: int, 
     )
 
 
+@numba.njit
+def rate_all(chooser: Any, games: Any, setup: Any, options: Any, ratings: Any) -> np.ndarray:
+    """Each choice's ratings of its options."""
+    rated, ties = np.empty(options.shape), np.zeros(2, np.int64)
+    for n in range(len(games)):
+        chooser(
+            ties.ctypes.data, ties[1:].ctypes.data, games[n:].ctypes.data, setup.ctypes.data, 0, ratings.ctypes.data
+        )
+        rated[n] = ratings[options[n]]
+    return rated
+
+
+def padded(rows: list) -> np.ndarray:
+    """Repeating a choice's first option changes nothing."""
+    return np.array([[*row, *[row[0]] * (MAX_PLAYERS - len(row))] for row in rows])
+
+
 def fit(samples: list[Sample]) -> dict[str, float]:
     expert = Player.of(stored_bot("expert"))
     assert list(expert.params) == list(START)
-    chooser, ratings = native_chooser(expert), np.zeros(CAPACITY)
-    measured = np.concatenate([chances for one in samples for chances in one.chances])
-    sizes = np.array([len(chances) for one in samples for chances in one.chances])
+    chooser = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_uint64] * 6)(native_chooser(expert).address)
+    arrays = [(np.concatenate(one.games), one.setup, padded(one.options), padded(one.chances)) for one in samples]
+    start = np.array(list(START.values()))
 
-    def errors(weights: np.ndarray) -> np.ndarray:
-        rated, out = [], ratings.ctypes.data
-        for one in samples:
-            one.setup["params"][0, : len(weights)] = weights
-            for game, options in zip(one.games, one.options, strict=True):
-                chooser.call(game.ctypes.data, one.setup.ctypes.data, 0, out)
-                rated.append(ratings[options])
-        error = np.concatenate(rated) - measured
-        # Only the differences within a choice decide it.
-        return error - np.repeat(np.add.reduceat(error, sizes.cumsum() - sizes) / sizes, sizes)
+    def loss(steps: np.ndarray) -> float:
+        won = 0.0
+        for games, setup, options, chances in arrays:
+            setup["params"][0, : len(start)] = start * np.exp(steps)
+            picks = rate_all(chooser, games, setup, options, np.zeros(CAPACITY)).argmax(axis=1)
+            won += chances[np.arange(len(picks)), picks].sum()
+        # A weight that the rollouts say little about stays near its start.
+        return 0.05 * steps @ steps - won
 
-    start, least, greatest = np.array(list(START.values()), float).T
-    best = least_squares(errors, start, bounds=(least, greatest), x_scale="jac", diff_step=1e-2, ftol=1e-4, max_nfev=15)
-    return {key: float(f"{value:.2g}") for key, value in zip(START, np.round(best.x, 3), strict=True)}
+    search = cma.CMAEvolutionStrategy(np.zeros(len(start)), 0.5, {"seed": 1, "popsize": 32, "verbose": -9})
+    search.optimize(loss, iterations=40)
+    return {
+        key: float(f"{value:.2g}") for key, value in zip(START, start * np.exp(search.result.xfavorite), strict=True)
+    }
 
 
 @click.command(help=__doc__)

@@ -4,106 +4,71 @@ from collections import namedtuple
 
 # Fitted to rollouts by `python experiments/fit_expert.py`. Distances are counted in cards of average worth.
 PARAMS = {
-    "near": 1.5,  # how steeply strength rises in the last few cards
-    "far": 8.0,  # and how steeply before that,
-    "far_players": 0.0,  # which flattens with each player
-    "far_blast": 1.0,  # and with the share of explosivas
-    "turn": 0.5,  # cards lost by waiting a whole round for the dice
-    "shield": 0.05,  # cards gained for each protected card
-    "reach": 1.0,  # the worth of a winning card lying in the row,
-    "reach_wait": 0.5,  # and how much of that is lost by waiting
-    "bolt": 1.0,  # cards that a bolt in the row is expected to bring
-    "exposure": 0.05,  # what being the leader costs, from explosivas in the deck
-    "exposure_row": 0.1,  # and from one in the row
-    "margin": 2.0,  # the lead over which that cost sets in
-    "stall": 10.0,  # how far off it is that the cards run out, for each time that the deck could fill every hand
+    "near": 2.6,  # how steeply strength rises in the last few cards,
+    "far": 1.6,  # and how steeply before that
+    "turn": 1.1,  # cards lost by waiting a whole round for the dice
+    "shield": 1.1,  # how much more it hurts to lose protected points
+    "exposure": 0.35,  # the strength that it loses by leading while an explosiva lies in the row
 }
 
-Outlook = namedtuple("Outlook", "per_point far exposure row")
+Prepared = namedtuple("Prepared", "scale rivals first second threat")
 
 
-def weight(table, far, cards):
-    """The strength of someone this many cards from the target. A win chance is a share of all strengths."""
-    cards = max(cards, 0.0)
-    slow = (cards + far) * (cards + far)
+def strength(table, scale, seat, score):
+    """Falls with the cards that a seat still needs. A chance of winning is a share of all strengths."""
+    per_point, per_turn = scale
+    turns = seat - table.me
+    turns += table.players * (turns < (table.rolls_left == 0))
+    cards = max(0, table.rules.target - score) * per_point + turns * per_turn
+    slow = (cards + table.params.far) * (cards + table.params.far)
     return 1 / ((cards + table.params.near) * slow * slow)
 
 
-def strength(table, outlook, seat, score, protected):
-    params, need = table.params, table.rules.target - score
-    turns = seat - table.me
-    wait = (turns + table.players * (turns < 0 or (turns == 0 and table.rolls_left == 0))) * (1 / table.players)
-    (a, a_ways), (b, b_ways), (c, c_ways) = outlook.row
-    winning_ways = (a_ways if a >= need else 0.0) + (b_ways if b >= need else 0.0) + (c_ways if c >= need else 0.0)
-    cards = (need - params.shield * protected) * outlook.per_point + params.turn * wait
-    return weight(table, outlook.far, cards) * (1 + winning_ways * (1 - params.reach_wait * wait))
-
-
-def look(table):
-    """What is the same whatever the move."""
-    params, totals = table.params, table.totals
-    average = totals.keepable_points / (len(table.deck) - totals.stack)
-    explosivas = 20 * totals.explosiva / len(table.deck)
-    a = b = c = (0.0, 0.0)
-    in_row = False
-    for card in table.row:
-        worth = card.points * (not card.stack) + card.bolt * params.bolt * average
-        a, b, c = (worth, params.reach * (6 - abs(7 - card.number)) / 18), a, b
-        in_row |= card.explosiva
-    far = max(0.5, params.far + params.far_players * (table.players - 4) + params.far_blast * explosivas)
-    exposure = min(0.9, params.exposure * explosivas + params.exposure_row * in_row)
-    return Outlook(1 / average, far, exposure, (a, b, c))
-
-
 def prepare(table):
-    outlook = look(table)
-    supply = table.totals.keepable_points / (table.players * table.rules.target)
-    stall = weight(table, outlook.far, table.params.stall * supply * supply)
-    rivals, first, second = stall, 0, 0
-    for seat in range(table.players):
-        score = table.score[seat] * (seat != table.me)
-        rivals += strength(table, outlook, seat, score, 0) * (seat != table.me)
+    """What is the same whatever the move."""
+    scale = (len(table.deck) - table.totals.stack) / table.totals.keepable_points, table.params.turn / table.players
+    threat = False
+    for card in table.row:
+        threat |= card.explosiva
+    rivals, first, second = 0.0, 0, 0
+    for turns in range(1, table.players):
+        seat = table.me - turns  # below 0, it counts back from the last seat
+        score = table.score[seat]
+        rivals += strength(table, scale, seat, score)
         first, second = max(first, score), max(second, min(first, score))
-    return outlook, stall, rivals, first, second, table.protected[table.me]
+    return Prepared(scale, rivals, first, second, threat)
 
 
 def chance(table, gained, rivals, top_rival):
-    outlook, protected = table.prepared[0], table.prepared[5]
     score = table.score[table.me] + gained
-    if score >= table.rules.target:
-        return 1.0
-    lead = min(1.0, max(0.0, 0.5 + (score - top_rival) * (outlook.per_point / table.params.margin)))
-    own = strength(table, outlook, table.me, score, protected) * (1 - outlook.exposure * lead)
-    return own / (own + rivals)
+    exposed = table.prepared.threat & (score >= top_rival)
+    own = strength(table, table.prepared.scale, table.me, score) * (1 - min(0.9, table.params.exposure) * exposed)
+    return 1.0 if score >= table.rules.target else own / (own + rivals)
 
 
-def chance_after_explosion(table, blown, robbed, points):
-    outlook, rivals, top_rival = table.prepared[0], table.prepared[1], 0
-    for seat in range(table.players):
-        if seat != table.me:
-            score, protected = table.score[seat] - points * (seat == robbed), table.protected[seat]
-            if seat == blown:
-                score = protected = protected * table.rules.hand_blocks_explosion
-            rivals += strength(table, outlook, seat, score, protected)
-            top_rival = max(top_rival, score)
-    return chance(table, points, rivals, top_rival)
+def loss(table, seat, before, after):
+    return strength(table, table.prepared.scale, seat, before) - strength(table, table.prepared.scale, seat, after)
 
 
 def steal(table, victim, card):
-    outlook, _, rivals, first, second, _ = table.prepared
+    _, rivals, first, second, _ = table.prepared
     before = table.score[victim]
-    after = before - card.points
-    if table.explosions_left:
-        # It will blow up whoever is ahead once the steal is made.
-        blown, top = victim, after
-        for seat in range(table.players):
-            if seat != table.me and seat != victim and table.score[seat] > top:
-                blown, top = seat, table.score[seat]
-        return chance_after_explosion(table, blown, victim, card.points)
-    # Only the victim's strength changes. Rivals' protected points are left out here, for speed.
-    rivals += strength(table, outlook, victim, after, 0) - strength(table, outlook, victim, before, 0)
-    return chance(table, card.points, rivals, max(after, second if before == first else first))
+    after, harm = before - card.points, loss(table, victim, before, before - card.points)
+    if not table.explosions_left:
+        return chance(table, card.points, rivals - harm, max(after, second if before == first else first))
+    # It will blow up whoever is ahead once the steal is made.
+    blown, top, runner_up = victim, after, 0
+    for seat in range(table.players):
+        score = table.score[seat] * ((seat != table.me) & (seat != victim))
+        blown, top, runner_up = seat if score > top else blown, max(top, score), max(runner_up, min(top, score))
+    return chance(table, card.points, rivals - harm - loss(table, blown, top, 0), runner_up)
 
 
 def explode(table, victim):
-    return chance_after_explosion(table, victim, victim, 0)
+    _, rivals, first, second, _ = table.prepared
+    before, protected = table.score[victim], table.protected[victim]
+    after = protected * table.rules.hand_blocks_explosion
+    # Points that could never have been stolen count as more; scaled so that no rival falls below nothing.
+    sturdy = (1 + table.params.shield * (protected - after) / max(1, before)) / (1 + table.params.shield)
+    harm = loss(table, victim, before, after) * sturdy
+    return chance(table, 0, rivals - harm, max(after, second if before == first else first))

@@ -25,7 +25,9 @@ class Chain:
                 edges.append((chance, self.index[state], self.index[following]))
         chances, sources, targets = zip(*edges, strict=True)
         self.matrix = sparse.csr_array((chances, (sources, targets)), shape=(len(self.states),) * 2)
-        self.wins = self.expected([[s.phase == "over" and s.roll // 2 == n for n in range(len(bots))] for s in self.states])
+        self.wins = self.expected(
+            [[s.phase == "over" and s.roll // 2 == n for n in range(len(bots))] for s in self.states]
+        )
 
     def expected(self, rewards):
         """From each state, the expected sum of the rewards of all states that the game goes through."""
@@ -77,9 +79,16 @@ class Chain:
                 yield 1, state._replace(phase="refill")
             elif options := list(self.options(state).values()):
                 best = [rank == max(rank for rank, _ in options) for rank, _ in options]
-                yield from ((is_best / sum(best), following) for is_best, (_, following) in zip(best, options, strict=True))
+                yield from (
+                    (is_best / sum(best), following) for is_best, (_, following) in zip(best, options, strict=True)
+                )
             else:
-                yield 1, state._replace(steals=state.steals - 1) if state.steals else state._replace(explosions=state.explosions - 1)
+                yield (
+                    1,
+                    state._replace(steals=state.steals - 1)
+                    if state.steals
+                    else state._replace(explosions=state.explosions - 1),
+                )
 
     def rolls(self, state):
         row, state = self.at(state, ROW), state._replace(roll=(state.roll + 1) % (2 * len(self.bots)))
@@ -88,7 +97,9 @@ class Chain:
             if any(self.cards[card].ojos for card in won):
                 won = row
             moves = {card: UNDER if self.cards[card].stack else state.roll // 2 for card in won}
-            steals, explosions = (sum(getattr(self.cards[card], symbol) for card in won) for symbol in ("bolt", "explosiva"))
+            steals, explosions = (
+                sum(getattr(self.cards[card], symbol) for card in won) for symbol in ("bolt", "explosiva")
+            )
             following = self.moved(state, moves, phase="refill", steals=steals, explosions=explosions) if won else state
             yield (6 - abs(7 - total)) / 36, following
 

@@ -74,7 +74,9 @@ class Referee:
         if not owner:
             return self.say("no steal")
         lean = {"leader-hunter": 1, "underdog": -1}.get(bot, 0)
-        card = self.pick({c: (lean * self.score(s), self.cards[c].points * (bot != "random")) for c, s in owner.items()})
+        card = self.pick(
+            {c: (lean * self.score(s), self.cards[c].points * (bot != "random")) for c, s in owner.items()}
+        )
         self.held[owner[card]].remove(card)
         self.held[self.me].append(card)
         return self.say("stole", owner[card], card)
@@ -93,6 +95,11 @@ class Referee:
         return self.say("exploded", victim)
 
     def settled(self):
-        everywhere = [*self.shuffled, *self.under, *(c for c in self.row if c is not None), *(c for h in self.held for c in h)]
+        everywhere = [
+            *self.shuffled,
+            *self.under,
+            *(c for c in self.row if c is not None),
+            *(c for h in self.held for c in h),
+        ]
         assert sorted(everywhere) == list(range(len(self.cards)))
         self.say("settled", *(self.score(seat) for seat in range(len(self.bots))), len(self.shuffled), len(self.under))

@@ -28,7 +28,17 @@ class Processes:
         self.client = distributed.Client(self.address, set_as_default=False)
 
     def launch(self, role, *words, cwd=None):
-        command = [sys.executable, "-m", "dask", role, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            role,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
         self.running.append(subprocess.Popen([*command, *words], cwd=cwd or self.folder, stderr=subprocess.DEVNULL))
         return self.running[-1]
 
@@ -54,9 +64,15 @@ def test_bots_reach_workers_that_lack_their_files(cluster):
     Path("aid.py").write_text("def worth(card):\n    return card.points - card.bolt\n")
     cell = {}
     exec("K = 3\ndef helper(x): return x % K\ndef steal(table, victim, card): return helper(card.points)", cell)
-    bots = [write_bot("mine.py", "return aid.worth(card)", top="import aid"), Bot("cell", steal=cell["steal"], explode=lambda t, v: v), "expert"]
+    bots = [
+        write_bot("mine.py", "return aid.worth(card)", top="import aid"),
+        Bot("cell", steal=cell["steal"], explode=lambda t, v: v),
+        "expert",
+    ]
     assert counts(simulate(bots, 1e5, seed=1, scheduler=cluster.client)) == counts(simulate(bots, 1e5, seed=1))
-    assert counts(simulate(bots, 30, seed=1, scheduler=cluster.address, backend="python")) == counts(simulate(bots, 30, seed=1))
+    assert counts(simulate(bots, 30, seed=1, scheduler=cluster.address, backend="python")) == counts(
+        simulate(bots, 30, seed=1)
+    )
     assert str(tournament(bots, 6000, seed=1, scheduler=cluster.address)) == str(tournament(bots, 6000, seed=1))
     with pytest.raises(BotError, match=r"bad\.py, line 3"):
         simulate([write_bot("bad.py", "return table.score[9]"), "greedy"], scheduler=cluster.client)

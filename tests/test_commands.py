@@ -21,11 +21,22 @@ def test_the_main_job():
     (folder,) = Path("results").iterdir()
     stored = json.loads((folder / "result.json").read_text())
     assert run.returncode == 0
-    assert all(words in run.stdout for words in ("1,000,002 games", "stand-in", f"Seed: {stored['seed']}", "greedy is ahead"))
+    assert all(
+        words in run.stdout for words in ("1,000,002 games", "stand-in", f"Seed: {stored['seed']}", "greedy is ahead")
+    )
     assert {path.name for path in folder.iterdir()} == {"result.json"} | {
         f"{name}.{kind}" for name in ("win_rates", "seats", "lengths") for kind in ("csv", "png")
     }
-    assert {"format_version", "games", "unfinished", "mean_rolls", "play_seconds", "deck", "rules", "versions"} <= stored.keys()
+    assert {
+        "format_version",
+        "games",
+        "unfinished",
+        "mean_rolls",
+        "play_seconds",
+        "deck",
+        "rules",
+        "versions",
+    } <= stored.keys()
     assert {"name", "seats", "wins", "win_rate", "ci_low", "ci_high", "source_hash"} == stored["bots"][0].keys()
     assert sum(seat["wins"] for seat in stored["seats"]) == 1_000_002
 
@@ -41,7 +52,10 @@ def test_json_and_csv_have_standard_output_to_themselves():
 @pytest.mark.parametrize(
     ("words", "expected"),
     [
-        *((f"simulate --games {games}", "games must be a whole number") for games in ("0", "nan", "1e30", "-5", "1.5", "1,5")),
+        *(
+            (f"simulate --games {games}", "games must be a whole number")
+            for games in ("0", "nan", "1e30", "-5", "1.5", "1,5")
+        ),
         ("simulate --players 9", "from 2 to 8"),
         ("simulate --bots gredy", "did you mean 'greedy'"),
         ("simulate --bots greedy,,random", "name is empty"),

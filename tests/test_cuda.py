@@ -56,7 +56,10 @@ def test_the_simulator_reports_a_bots_error():
     bots = write_bot("bad.py", "return table.score[victim + (table.rolls > 100)]") + ",greedy"
     with pytest.raises(BotError) as on_cpu:
         simulate(bots, 200, seed=1)
-    assert str(on_cpu.value) in dosrollos("simulate", "--backend", "cuda", "--bots", bots, "--games", 200, "--seed", 1, env=SIMULATOR).stderr
+    assert (
+        str(on_cpu.value)
+        in dosrollos("simulate", "--backend", "cuda", "--bots", bots, "--games", 200, "--seed", 1, env=SIMULATOR).stderr
+    )
 
 
 @pytest.mark.parametrize("hidden", ["the GPU", "the extra"])
@@ -86,7 +89,14 @@ def test_studies_on_a_gpu_equal_the_cpus():
 
 
 @hardware
-@pytest.mark.parametrize("steal", ["table.score[victim + (table.rolls > 300)]", "1 / (table.rolls - 300)", "float(math.nan if table.rolls > 300 else 0)"])
+@pytest.mark.parametrize(
+    "steal",
+    [
+        "table.score[victim + (table.rolls > 300)]",
+        "1 / (table.rolls - 300)",
+        "float(math.nan if table.rolls > 300 else 0)",
+    ],
+)
 def test_a_bots_error_on_a_gpu_is_the_cpus(steal):
     bots, errors = [write_bot("bad.py", f"return {steal}", top="import math"), "greedy"], []
     for backend in ("cuda", "cpu"):

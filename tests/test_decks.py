@@ -26,7 +26,10 @@ def read(content, name="deck.csv"):
         "sep=;\nMy deck, v2;;\n\n" + CLEAN.replace(",", ";").replace(";5;", ";5,0;"),
         CLEAN.upper().replace(",5,", ",5.0,"),
         CLEAN.replace("points", "Pts.").replace("count", " QTY\u00a0"),
-        *(CLEAN.replace("explosiva+bolt", joined) for joined in ('"bolt, explosiva"', "bolt/explosiva", "La Carta Explosiva bolt")),
+        *(
+            CLEAN.replace("explosiva+bolt", joined)
+            for joined in ('"bolt, explosiva"', "bolt/explosiva", "La Carta Explosiva bolt")
+        ),
         CLEAN.replace("ojos", "Ojos de Serpiente").replace(",,", ",none,"),
         CLEAN.replace(",,", ",-,") + "9,9,,0\n",
         "notes,copies,symbols,points,number\nx,2,bolt explosiva,20,12\n,3,,5,7\ny,1,ojos,20,2",
@@ -42,12 +45,25 @@ def test_workbooks_and_dataframes():
     book = openpyxl.Workbook()
     book.active.append(["Read me"])
     sheet = book.create_sheet("cards")
-    for row in [["My box"], [], ["Number", "Points", "Symbols", "Count"], [2, 20.0, "ojos", 1], [7, "5", None, 3], [12, 20, "explosiva bolt", 2]]:
+    for row in [
+        ["My box"],
+        [],
+        ["Number", "Points", "Symbols", "Count"],
+        [2, 20.0, "ojos", 1],
+        [7, "5", None, 3],
+        [12, 20, "explosiva bolt", 2],
+    ]:
         sheet.append(row)
     book.save("deck.xlsx")
     read(CLEAN)
     frame = pd.read_csv("deck.csv")
-    assert read_deck("deck.xlsx") == read_deck(frame) == read_deck(frame.set_index("number")) == read_deck(DECK.to_frame()) == DECK
+    assert (
+        read_deck("deck.xlsx")
+        == read_deck(frame)
+        == read_deck(frame.set_index("number"))
+        == read_deck(DECK.to_frame())
+        == DECK
+    )
     sheet["C5"] = '="bolt"'
     book.save("deck.xlsx")
     with pytest.raises(InputError, match="sheet 'cards', row 5, column 'Symbols'"):

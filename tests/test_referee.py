@@ -79,7 +79,12 @@ def check(players, deck, rules, bots, seed, deals):
         picks = [event[-1] for event in account if event[2] in ("stole", "exploded")]
         referee = Referee(deck.cards, rules, bots, each_roll(word_at(stream_keys(seed)[0], deal)), draws, picks)
         winner = referee.play()
-        assert account == referee.account
+        assert account == referee.account[: len(account)]
+        # The kernel may leave a game early, but only one in which nothing more is kept, stolen or exploded.
+        for _, _, kind, *what in referee.account[len(account) :]:
+            assert winner is None and (
+                kind == "settled" or (kind in ("won", "turned up") and deck.cards[what[1]].stack)
+            )
         kinds = [event[2] for event in account]
         ending = [NOBODY if winner is None else winner, referee.roll, kinds.count("stole"), kinds.count("exploded")]
         assert row[: 4 + len(bots)].tolist() == ending + [referee.score(seat) for seat in range(len(bots))]
@@ -102,7 +107,7 @@ def decks(draw):
     return Deck((Card(7, 9), *itertools.islice(itertools.cycle(kinds), size - 1)), "generated")
 
 
-@pytest.mark.parametrize("switches", itertools.product([False, True], repeat=3), ids=str)
+@pytest.mark.parametrize("switches", list(itertools.product([False, True], repeat=3)), ids=str)
 @given(
     deck=decks(),
     bots=st.lists(st.sampled_from(BASELINE), min_size=2, max_size=8),
@@ -122,6 +127,18 @@ def test_shipped_decks(players, name):
 
 
 def test_a_tiny_deck_meets_every_kind_of_event(players):
-    deck = deck_of("2:3 ojos", "12:3 explosiva bolt", "12:0 explosiva stack", "7:2 bolt stack", "6:3 hand", "8:4", "5:1 bolt")
-    seen = check(players, deck, Rules(target=11, max_rolls=500), ["random"] * 3, 2, 150)
-    assert seen == {"turned up", "won", "stole", "no steal", "exploded", "no explosion", "settled", "finished", "unfinished"}
+    deck = deck_of(
+        "2:3 ojos", "12:3 explosiva bolt", "12:0 explosiva stack", "7:2 bolt stack", "6:3 hand", "8:4", "5:1 bolt"
+    )
+    seen = check(players, deck, Rules(target=11, max_rolls=60), ["random"] * 3, 2, 150)
+    assert seen == {
+        "turned up",
+        "won",
+        "stole",
+        "no steal",
+        "exploded",
+        "no explosion",
+        "settled",
+        "finished",
+        "unfinished",
+    }

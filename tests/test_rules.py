@@ -28,7 +28,9 @@ class Scene:
         game.steals_left, game.rolls, game.throws, game.throws_of[total] = 0, 0, 1, 1
         self.winner = tracer.play_on(game)
         self.scores, self.steals, self.explosions = game.score[:3], game.steals, game.explosions
-        self.at_choices = [position_of(choice.game, tracer.setup, deck, position.rules) for choice in tracer.latest.choices]
+        self.at_choices = [
+            position_of(choice.game, tracer.setup, deck, position.rules) for choice in tracer.latest.choices
+        ]
         game.steals_left = 1
         after = position_of(game, tracer.setup, deck, position.rules._replace(target=deck.keepable_points))
         self.row, self.under = ([str(card) for card in cards] for cards in (after.row, after.under))
@@ -58,7 +60,11 @@ def test_stack_cards_go_under_in_row_order_and_never_count():
 
 
 def test_a_short_pile_refills_from_the_left_with_known_cards_last():
-    assert Scene(7, ["7:5", "7:6", "7:7 stack"], pile=["4:1"], held=([], ["3:9"], [])).row == ["4:1", "7:7 stack", "None"]
+    assert Scene(7, ["7:5", "7:6", "7:7 stack"], pile=["4:1"], held=([], ["3:9"], [])).row == [
+        "4:1",
+        "7:7 stack",
+        "None",
+    ]
 
 
 def test_new_cards_wait_for_the_next_roll():
@@ -112,7 +118,9 @@ def test_hand_blocks_explosion():
 
 
 def test_swept_cards_need_not_act():
-    scene = Scene(2, ["12:9 explosiva stack", "2:20 ojos bolt", "8:8 bolt"], ([], ["3:5", "4:4"], []), swept_cards_act=False)
+    scene = Scene(
+        2, ["12:9 explosiva stack", "2:20 ojos bolt", "8:8 bolt"], ([], ["3:5", "4:4"], []), swept_cards_act=False
+    )
     assert (scene.steals, scene.explosions, scene.under) == (1, 0, ["12:9 stack explosiva"])
 
 

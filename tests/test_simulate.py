@@ -25,11 +25,17 @@ def test_threads_and_chunk_sizes_change_nothing(monkeypatch):
 
 
 def test_neighbouring_seeds_share_no_games():
-    games = [set(simulate(games=2000, seating="fixed", seed=seed).per_game().drop(columns="deal").itertuples(False)) for seed in (1, 2)]
+    games = [
+        set(simulate(games=2000, seating="fixed", seed=seed).per_game().drop(columns="deal").itertuples(False))
+        for seed in (1, 2)
+    ]
     assert len(games[0] | games[1]) == 4000
 
 
-@pytest.mark.parametrize("seats", [(0, 1), (0, 1, 0, 1), (0, 1, 1, 1), (0, 1, 0, 1, 0), (0, 0, 1, 0, 0, 1), (0, 1, 2, 0), (0, 1, 2, 3, 4), (0, 0)])
+@pytest.mark.parametrize(
+    "seats",
+    [(0, 1), (0, 1, 0, 1), (0, 1, 1, 1), (0, 1, 0, 1, 0), (0, 0, 1, 0, 0, 1), (0, 1, 2, 0), (0, 1, 2, 3, 4), (0, 0)],
+)
 def test_a_balanced_cycle_has_every_seating_equally_often(seats):
     cycle = schedule(seats, "balanced")
     seen = Counter(map(tuple, cycle.reshape(-1, len(seats)).tolist()))
@@ -39,7 +45,10 @@ def test_a_balanced_cycle_has_every_seating_equally_often(seats):
         assert ((cycle == bot).mean(axis=1) == seats.count(bot) / len(seats)).all()
 
 
-@pytest.mark.parametrize(("games", "played"), [("1e3", 1000), ("1_000", 1000), ("1,000", 1000), ("2.5k", 2500), (1e3, 1000), (np.int64(7), 7), ("0.01M", 10_000)])
+@pytest.mark.parametrize(
+    ("games", "played"),
+    [("1e3", 1000), ("1_000", 1000), ("1,000", 1000), ("2.5k", 2500), (1e3, 1000), (np.int64(7), 7), ("0.01M", 10_000)],
+)
 def test_ways_to_write_a_count(games, played):
     assert simulate(games=games, seating="fixed").games == played
 
@@ -75,7 +84,10 @@ def test_the_verdict(arguments, words):
     assert words in simulate(**{"games": 20_000, "seed": 1} | arguments).finding
 
 
-@pytest.mark.parametrize("arguments", [{"games": 1, "seating": "fixed"}, {"games": 2, "players": 2}, {"games": 50, "rules": {"max_rolls": 1}}])
+@pytest.mark.parametrize(
+    "arguments",
+    [{"games": 1, "seating": "fixed"}, {"games": 2, "players": 2}, {"games": 50, "rules": {"max_rolls": 1}}],
+)
 def test_no_nan_and_no_false_certainty(arguments):
     result = simulate(seed=1, out="run", **arguments)
     for table in (result.win_rates, result.seats):
@@ -153,7 +165,9 @@ def test_an_interrupted_run_resumes_to_the_same_tallies(ctrl_c_after_a_chunk, ar
 def test_an_interrupted_study_resumes_to_the_same_table(ctrl_c_after_a_chunk):
     with pytest.raises(KeyboardInterrupt):
         dosrollos_sim.tournament("greedy,random", 20_000, seed=1, out="run")
-    pd.testing.assert_frame_equal(resume("run").ranking, dosrollos_sim.tournament("greedy,random", 20_000, seed=1).ranking)
+    pd.testing.assert_frame_equal(
+        resume("run").ranking, dosrollos_sim.tournament("greedy,random", 20_000, seed=1).ranking
+    )
 
 
 def test_a_finished_run_can_be_extended_but_not_changed():
@@ -161,7 +175,11 @@ def test_a_finished_run_can_be_extended_but_not_changed():
     dosrollos_sim.read_deck().to_frame().to_csv("box.csv", index=False)
     simulate([bot, "random"], 600, deck="box.csv", seed=1, out="run", plots=False)
     assert counts(resume("run", games=6000, plots=False)) == counts(simulate([bot, "random"], 6000, seed=1))
-    for change, words in [({"games": 60}, "already has 6,000"), ({"rules": {"target": 9}}, "rule target has changed"), ({"seed": 2}, "seed has changed")]:
+    for change, words in [
+        ({"games": 60}, "already has 6,000"),
+        ({"rules": {"target": 9}}, "rule target has changed"),
+        ({"seed": 2}, "seed has changed"),
+    ]:
         with pytest.raises(InputError, match=words):
             resume("run", **change)
     Path("box.csv").write_text(Path("box.csv").read_text() + "7,5,,1\n")
@@ -182,11 +200,16 @@ def test_rows_add_up_to_the_tables_and_stream_to_files():
     result.save_per_game("games.parquet")
     for read in (pd.read_csv("games.csv"), pd.read_parquet("games.parquet")):
         assert read["winner"].isna().sum() == result.unfinished
-        assert (read[["game", "rolls", "score_3"]].to_numpy() == games.reset_index()[["game", "rolls", "score_3"]].to_numpy()).all()
+        assert (
+            read[["game", "rolls", "score_3"]].to_numpy()
+            == games.reset_index()[["game", "rolls", "score_3"]].to_numpy()
+        ).all()
 
 
 def test_long_games_have_a_length_bin():
-    result = simulate("greedy", 300, players=2, deck=deck_of(*["2:1"] * 250), rules={"target": 120, "max_rolls": 10**6}, seed=1)
+    result = simulate(
+        "greedy", 300, players=2, deck=deck_of(*["2:1"] * 250), rules={"target": 120, "max_rolls": 10**6}, seed=1
+    )
     rolls, lengths = result.per_game()["rolls"], result.lengths
     assert [rolls.between(row.rolls_from, row.rolls_to).sum() for row in lengths.itertuples()] == list(lengths["games"])
     assert rolls.max() > 2000 and math.isclose(rolls.mean(), result.mean_rolls)

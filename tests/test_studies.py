@@ -45,13 +45,20 @@ def test_new_line_ups_decks_and_parameters_compile_nothing(caplog):
     dr.simulate("revenge,greedy,random", 6)
     with caplog.at_level(logging.INFO, "dosrollos_sim"):
         caplog.clear()
-        dr.tournament([f"revenge:grudge={n}" for n in range(10)] + ["greedy", "random"], 24, deck=deck_of(*["7:5 bolt"] * 200))
+        dr.tournament(
+            [f"revenge:grudge={n}" for n in range(10)] + ["greedy", "random"], 24, deck=deck_of(*["7:5 bolt"] * 200)
+        )
         dr.simulate(dr.Bot("new", steal=lambda table, victim, card: 8125, explode=lambda table, victim: 0), 6)
     assert caplog.messages == ["Compiling the bot new; later runs reuse it."]
 
 
 def test_an_experiment_gives_a_tidy_table_with_paired_changes():
-    grid = {"bots": ["revenge,greedy"], "players": [3, 4], "params": {"revenge": {"grudge": [0, 50]}}, "rules": {"target": [60]}}
+    grid = {
+        "bots": ["revenge,greedy"],
+        "players": [3, 4],
+        "params": {"revenge": {"grudge": [0, 50]}},
+        "rules": {"target": [60]},
+    }
     study = dr.experiment({"games": 100_000, "seed": 1, "grid": grid})
     gaps = study.results.query("measure == 'gap'").set_index(["revenge.grudge", "players"])
     assert list(gaps.loc[0, "value"]) == [0, 0] and (gaps.loc[50, "value_high"] < 0).all()
@@ -87,7 +94,14 @@ def test_a_mistake_in_an_experiment_is_found_before_play(toml, words):
 
 def test_balance_on_a_deck_whose_figures_are_known():
     row = dr.balance(deck_of(*["7:100 bolt"] * 3), players=2, games=200_000, seed=1).summary.iloc[0]
-    known = {"median_rolls": 4, "p95_rolls": 17, "seat_gap": 11 / 61, "missed_rolls": 5 / 6, "dead_actions": 1, "halfway_leader_wins": 1}
+    known = {
+        "median_rolls": 4,
+        "p95_rolls": 17,
+        "seat_gap": 11 / 61,
+        "missed_rolls": 5 / 6,
+        "dead_actions": 1,
+        "halfway_leader_wins": 1,
+    }
     assert row[list(known)].to_dict() == pytest.approx(known, abs=0.006)
     assert list(row[["skill", "lead_changes", "comebacks", "unfinished"]]) == [0, 0, 0, 0]
 
@@ -104,7 +118,11 @@ def test_the_flow_of_games_matches_their_replays():
         half = scores[scores.max(axis=1) >= 50].iloc[0]
         halfway_wins += half.idxmax() == game.winner
         comebacks += half.max() - half[game.winner] >= 25
-    assert list(16 * study.summary.iloc[0][["lead_changes", "halfway_leader_wins", "comebacks"]]) == [changes, halfway_wins, comebacks]
+    assert list(16 * study.summary.iloc[0][["lead_changes", "halfway_leader_wins", "comebacks"]]) == [
+        changes,
+        halfway_wins,
+        comebacks,
+    ]
 
 
 def test_balance_removes_symbols_and_sets_decks_side_by_side():
@@ -122,13 +140,15 @@ def test_robustness_finds_what_drives_a_gap():
     study = dr.robustness("random,greedy", 6000, decks=40, seed=1)
     assert "greedy is ahead of random" in study.finding
     assert study.verdicts["flips"].sum() == 0 and study.verdicts["holds"].min() > 25
-    assert study.drivers.set_index("feature").loc["bolt_share", "effect_low"] > 0
+    assert study.drivers.set_index("feature").loc["explosiva_share", "effect_low"] > 0
     assert len({plausible_deck(1, number)[0] for number in range(300)}) == 300
     check_saved(study)
 
 
 def test_tuning_undoes_a_bad_start_and_gives_a_usable_spec():
-    bot = write_bot("lean.py", "return card.points + table.params.lean * table.score[victim]", top="PARAMS = {'lean': -1.0}")
+    bot = write_bot(
+        "lean.py", "return card.points + table.params.lean * table.score[victim]", top="PARAMS = {'lean': -1.0}"
+    )
     study = dr.tune(bot, games=10_000, generations=8, seed=1)
     assert study.params["lean"] > -0.2 and "a real gain" in study.finding
     assert dr.load_bot(study.spec).params == study.params
@@ -155,7 +175,9 @@ def test_advice_finds_the_win_and_admits_a_tie():
     study = dr.advise(Position(**TABLE, rules={"target": 98}), bots="greedy", rollouts=20_000, seed=1)
     assert study.finding.startswith("Best: steal 11:15 from seat 3. It wins 100.00%")
     check_saved(study)
-    tie = dr.advise(Position(held=[["8 bolt"], [3, 11]], row=[2, 9, 6], steals=1), bots="greedy", rollouts=20_000, seed=1)
+    tie = dr.advise(
+        Position(held=[["8 bolt"], [3, 11]], row=[2, 9, 6], steals=1), bots="greedy", rollouts=20_000, seed=1
+    )
     assert list(tie.choices["verdict"]) == ["best", "too close to call"]
 
 

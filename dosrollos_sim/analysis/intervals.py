@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
     @property
     def sign(self) -> int:
         """Of the true value, as far as the interval shows it."""
-        return (self.low > 0) - (self.high < 0)
+        return int(self.low > 0) - int(self.high < 0)
 
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}

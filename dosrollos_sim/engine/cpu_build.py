@@ -14,7 +14,7 @@ from dosrollos_sim.kernel.state import Game, Setup, layout
 from dosrollos_sim.kernel.tally import LENGTH
 
 
-def _ask(game: Game, setup: Setup, bot: int) -> int:
+def ask_by_pointer(game: Game, setup: Setup, bot: int) -> int:
     return call_chooser(setup.chooser[bot], game, setup, bot)
 
 
@@ -35,5 +35,5 @@ def _play_deals(
 def compile_kernel(variant: Variant) -> MachineCode:
     number, words, rows = numba.int64, numba.types.CPointer(numba.int64), numba.types.CPointer(numba.int32)
     game, setup = numba.from_dtype(layout(variant.record)), numba.from_dtype(layout(Setup))
-    kernel = kernel_linker({choices.ask: _ask, **variant.swaps}, variant.checked)(_play_deals)
+    kernel = kernel_linker({choices.ask: ask_by_pointer, **variant.swaps}, variant.checked)(_play_deals)
     return machine_code(kernel, (game, setup, words, number, number, words, rows, number, words))

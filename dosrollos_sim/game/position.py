@@ -162,6 +162,8 @@ def find_card(text: CardLike, deck: Deck) -> Card:
     fitting = [card for card in priced if set(symbols_of(card)) == symbols]
     if not fitting:  # these two need not be spelt out, as the number tells them
         fitting = [card for card in priced if set(symbols_of(card)) - {"ojos", "explosiva"} == symbols]
+    if not fitting and not symbols and len(priced) == 1:
+        fitting = priced
     if len(fitting) == 1:
         return fitting[0]
     choices = ", ".join(f"'{card}'" for card in fitting or kinds)

@@ -24,7 +24,7 @@ def kernel_linker(swaps: Mapping[Any, Any] | None = None, checked: bool = False,
 
 def bot_linker() -> Linker:
     """For users' code, in which a bad index or a division by zero must raise as it does in Python."""
-    return Linker(numba.njit(**_INTERNAL, boundscheck=True))  # type: ignore[call-overload]
+    return Linker(numba.njit(**_INTERNAL, boundscheck=True, error_model="python"))  # type: ignore[call-overload]
 
 
 def start_numba() -> None:

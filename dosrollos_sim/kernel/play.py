@@ -73,6 +73,13 @@ def _throws_matching(game: Game, place: int) -> int:
     return game.throws_of[game.row >> (place + NUMBER_SHIFT) & NUMBER_MASK] & game.throws
 
 
+def _is_dead(game: Game, setup: Setup) -> bool:
+    """Whether no score can ever change again: all that is left, if anything, is stack cards that do nothing."""
+    if game.shuffled or WHOLE_ROW & ~game.gaps & ~(game.row >> STACK):
+        return False
+    return not game.row or not setup.stack_cards_act
+
+
 def roll_until_match(game: Game, setup: Setup) -> int:
     """Rolls on, passing the dice round. Returns the places that match, or 0 if the game is unfinished."""
     while True:
@@ -81,8 +88,7 @@ def roll_until_match(game: Game, setup: Setup) -> int:
         if left | middle | right:
             break
         game.rolls += count(game.throws)
-        # An empty row means an empty pile, and only a won card could bring any back.
-        if game.rolls >= setup.max_rolls or not game.row:
+        if game.rolls >= setup.max_rolls or _is_dead(game, setup):
             game.rolls = setup.max_rolls
             return 0
         throw_dice(game)

@@ -25,6 +25,7 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
     for index, card in enumerate(deck.cards):
         symbols = sum(getattr(card, symbol) << bit for bit, symbol in enumerate(SYMBOLS, BOLT))
         setup.face[index], setup.points[index] = index | card.number << NUMBER_SHIFT | symbols, card.points
+    setup.stack_cards_act = any(card.stack and (card.bolt or card.explosiva) for card in deck.cards)
     with_symbol = (sum(getattr(card, symbol) for card in deck.cards) for symbol in SYMBOLS)
     setup.totals = [sum(card.points for card in deck.cards), deck.keepable_points, *with_symbol]
     words = len(setup.in_deck)

@@ -55,6 +55,7 @@ class Setup(Record):
     swept_cards_act: Byte
     refill_before_actions: Byte
     games_per_deal: Byte
+    stack_cards_act: Byte  # whether any bears a bolt or is an explosiva
     target: Int
     max_rolls: Int
     round_step: Int  # one roll as a 64-bit fraction of a round

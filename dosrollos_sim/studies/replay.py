@@ -153,7 +153,7 @@ class Replay:
                 yield from self._event(event, row, choices)
         if self._trace.rolls:  # else a bot failed
             if self.rolls > told:
-                yield f"Rolls {told + 1:,} to {self.rolls:,} win nothing."
+                yield f"Rolls {told + 1:,} to {self.rolls:,} change no score."
             yield self._ending()[0].upper() + self._ending()[1:] + "."
 
     def _card(self, index: int) -> str:
