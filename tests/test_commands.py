@@ -105,7 +105,8 @@ def test_a_full_disk_leaves_no_half_file_and_still_prints(monkeypatch):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, dosrollos_sim.cli as c; c.dosrollos(['simulate', '--help'], standalone_mode=False); print(*sys.modules)"
+    code = "import sys, dosrollos_sim.cli as c; c.games.simulate(['-h'], standalone_mode=False)"
+    code += "; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "--games" in modules and not {"numba", "numpy", "pandas", "matplotlib"} & {*modules}
 

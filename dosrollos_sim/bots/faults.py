@@ -58,7 +58,7 @@ def describe_exception(error: BaseException) -> tuple[str, str]:
     ):
         return where, READ_ONLY
     if isinstance(error, AttributeError) and error.name and hasattr(error.obj, "_fields"):
-        return where, _unknown_field(type(error.obj).__name__, error.name, error.obj._fields)  # type: ignore[attr-defined]
+        return where, _unknown_field(type(error.obj).__name__, error.name, error.obj._fields)
     return where, f"{type(error).__name__}: {text}".removesuffix(": ")
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from dosrollos_sim.bots.bot import Player
-from dosrollos_sim.bots.python import PythonChooser
 from dosrollos_sim.bots.faults import Fault, at_function
+from dosrollos_sim.bots.python import PythonChooser
 from dosrollos_sim.jit import native
 from dosrollos_sim.kernel.choices import legal_options
 from dosrollos_sim.kernel.state import CAPACITY, Game, Setup, pack
@@ -34,8 +34,9 @@ class NativeChooser(PythonChooser):
         ties = self._code.call(packed.ctypes.data, self._packed[1].ctypes.data, bot, ratings.ctypes.data)
         if ties is None:
             super().__call__(game, setup, bot)  # uncompiled, the same fault comes with its line
+            frozen = self.player.frozen
             what = "compiled, it raises or returns NaN, though uncompiled it does not; look for an integer overflow"
-            raise Fault(self.player.label, what, at_function(self.player.frozen[0 if game.steals_left else 1]))
+            raise Fault(self.player.label, what, at_function(frozen.steal if game.steals_left else frozen.explode))
         game.pile = packed["pile"][0].tolist()  # it holds the best options
         self.ratings = {option: float(ratings[option]) for option in legal_options(game, setup)}
         return ties

@@ -5,6 +5,7 @@ import pickle
 import secrets
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -54,7 +55,7 @@ def _unpacked(parcel: bytes) -> Any:
 
 
 def _on_worker(ours: str, parcel: bytes, backend: str, span: tuple[int, int] | None) -> Any:
-    """Prepares matches, or plays a span of deals. Users' errors are returned, so that Dask neither logs nor retries them."""
+    """Prepares matches, or plays a span of deals. Users' errors are returned, lest Dask log or retry them."""
     if ours != (theirs := _installed()):
         return _mismatch("a worker that joined", theirs, ours)
     try:
@@ -196,10 +197,8 @@ class Cluster:
 
 
 def _wait(future: Any) -> None:
-    try:
+    with suppress(Exception):  # a time-out, or a cancellation that `result` reports again
         distributed.wait([future], timeout=1)
-    except Exception:  # a time-out, or a cancellation that `result` reports again
-        pass
 
 
 def _pickled(value: object) -> bytes:

@@ -1,7 +1,6 @@
 """Plays chunks on an NVIDIA GPU, from the same rules and the same bots. All use of numba-cuda is here."""
 
 import logging
-import os
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -31,14 +30,15 @@ from dosrollos_sim.kernel.state import CAPACITY, Game, Setup, layout, pack
 log = logging.getLogger("dosrollos_sim")
 
 SIMULATED = bool(numba.config.ENABLE_CUDASIM)
-_BLOCK = 2 if SIMULATED else int(os.environ.get("X_BLOCK", 64))
+_BLOCK = 2 if SIMULATED else 64
+_BLOCKS_PER_MULTIPROCESSOR = 14  # twice what fits at once, so that no multiprocessor idles at the end
 _TALLIES = 2 if SIMULATED else 256  # blocks spread their atomic additions over this many
 _SMALL = 64  # decks up to this size get a state small enough for shared memory
 _WHOLE_WARP = 0xFFFFFFFF
 _IDLE = 2**62
 
 _ROLL, _STEAL, _EXPLODE, _NEXT_GAME, _DONE = range(5)
-_URGENCY = int.from_bytes(eval(os.environ.get("X_U", "[10, 14, 32, 40]")), "little")  # of one waiting lane, by step
+_URGENCY = int.from_bytes([10, 14, 32, 40], "little")  # of one waiting lane, by step
 
 
 def capacity_for(match: Match) -> int:
@@ -184,9 +184,7 @@ class Cuda:
             raise InputError("the cuda back end found no NVIDIA GPU with a working driver; check nvidia-smi.")
         self._lock = threading.RLock()
         self._kernels: list[tuple[str, int, list[object], Any]] = []
-        self._blocks = (
-            2 if SIMULATED else cuda.get_current_device().MULTIPROCESSOR_COUNT * int(os.environ.get("X_WAVES", 30))
-        )
+        self._blocks = 2 if SIMULATED else cuda.get_current_device().MULTIPROCESSOR_COUNT * _BLOCKS_PER_MULTIPROCESSOR
         self._tallies = cuda.to_device(np.zeros((_TALLIES, tally.LENGTH), np.int64))
         self._working = cuda.device_array(self._blocks * _BLOCK, np.int64)
         self._reduce = cuda.jit("void(int64[:, ::1], int64[::1], int64[::1])")(_reduce)

@@ -17,8 +17,24 @@ _COLUMN_WORDS = {
     "number": ["numbers", "num", "no", "nr", "#", "card number", "roll", "dice", "dice total", "numero"],
     "points": ["point", "pts", "pt", "score", "value", "point value", "puntos"],
     "symbols": ["symbol", "icon", "icons", "action", "actions", "effect", "effects", "simbolo", "simbolos"],
-    "count": ["counts", "qty", "quantity", "copies", "amount", "cards", "how many", "cantidad", "copias"]
-    + ["number of cards", "number of copies", "no of cards", "no of copies", "# of cards", "# of copies", "card count"],
+    "count": [
+        "counts",
+        "qty",
+        "quantity",
+        "copies",
+        "amount",
+        "cards",
+        "how many",
+        "cantidad",
+        "copias",
+        "number of cards",
+        "number of copies",
+        "no of cards",
+        "no of copies",
+        "# of cards",
+        "# of copies",
+        "card count",
+    ],
 }
 SYMBOL_OF = {word: name for name, words in _SYMBOL_WORDS.items() for word in [name, *words]}
 COLUMN_OF = {word: name for name, words in _COLUMN_WORDS.items() for word in [name, *words]} | SYMBOL_OF

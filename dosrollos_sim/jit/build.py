@@ -16,15 +16,15 @@ _INTERNAL = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper"
 
 def kernel_linker(swaps: Mapping[Any, Any] | None = None, checked: bool = False, allocates: bool = False) -> Linker:
     """For the package's own code, which divides only by what cannot be 0. `allocates` is for code that calls a bot."""
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if numba.config.DISABLE_JIT:
         raise InputError("NUMBA_DISABLE_JIT is set; unset it, or use --backend python.")
-    jit = numba.njit(**_INTERNAL, _nrt=allocates, error_model="numpy", boundscheck=checked)  # type: ignore[call-overload]
+    jit = numba.njit(**_INTERNAL, _nrt=allocates, error_model="numpy", boundscheck=checked)
     return Linker(jit, {**PRIMITIVES, **(swaps or {})})
 
 
 def bot_linker() -> Linker:
     """For users' code, in which a bad index or a division by zero must raise as it does in Python."""
-    return Linker(numba.njit(**_INTERNAL, boundscheck=True, error_model="python"))  # type: ignore[call-overload]
+    return Linker(numba.njit(**_INTERNAL, boundscheck=True, error_model="python"))
 
 
 def start_numba() -> None:

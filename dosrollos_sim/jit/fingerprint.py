@@ -75,7 +75,7 @@ class _Walk:
             yield from self.parts(own, names)
         elif hasattr(value, "__wrapped__") or hasattr(value, "_dispatcher"):  # such as a numba ufunc
             yield from self.parts(getattr(value, "__wrapped__", None) or value._dispatcher.py_func, names)
-        elif inspect.isroutine(value) and not inspect.ismethod(value) or isinstance(value, np.ufunc):
+        elif (inspect.isroutine(value) and not inspect.ismethod(value)) or isinstance(value, np.ufunc):
             yield f"library {value.__name__}"
         else:
             try:

@@ -100,7 +100,9 @@ class Linker:
             return self._copies[key][1]
         code, space = function.__code__, function.__globals__
         cells = tuple(CellType() for _ in code.co_freevars)
-        basics = {name: space[name] for name in ("__name__", "__package__", "__builtins__") if name in space}
+        basics: dict[str, Any] = {
+            name: space[name] for name in ("__name__", "__package__", "__builtins__") if name in space
+        }
         copy = FunctionType(code, basics, function.__name__, None, cells)
         copy.__qualname__, copy.__doc__ = function.__qualname__, function.__doc__
         self._copies[key] = function, copy

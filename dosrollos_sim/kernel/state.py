@@ -4,8 +4,9 @@ Each is declared once. Uncompiled code uses the classes; compiled code uses `lay
 """
 
 import copy
+from collections.abc import Hashable
 from functools import cache
-from typing import Annotated, Any, Self, get_type_hints
+from typing import Annotated, Any, Self, cast, get_type_hints
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Record:
     """A field is annotated with its type code and length; 'cards' and 'words' depend on the capacity."""
 
     def __init__(self) -> None:
-        vars(self).update(_blank(type(self)))
+        vars(self).update(_blank(layout(type(self))))
         self._own_lists()
 
     def copy(self) -> Self:
@@ -97,8 +98,12 @@ class Game(Record):
     throws_of: Annotated[list[int], "i8", 13]  # by total; of no meaning while `throws` is 0
 
 
-@cache
 def layout(record: type[Record], capacity: int = CAPACITY) -> np.dtype:
+    return _layout(cast(Hashable, record), capacity)
+
+
+@cache
+def _layout(record: Any, capacity: int) -> np.dtype:
     words = capacity // 64
     lengths = {"cards": capacity, "words": words, "seat words": words * MAX_PLAYERS}
     fields = []
@@ -109,8 +114,8 @@ def layout(record: type[Record], capacity: int = CAPACITY) -> np.dtype:
 
 
 @cache
-def _blank(record: type[Record]) -> dict[str, Any]:
-    zeros = np.zeros((), layout(record))
+def _blank(dtype: np.dtype) -> dict[str, Any]:
+    zeros = np.zeros((), dtype)
     return {name: zeros[name].tolist() for name in zeros.dtype.names or ()}
 
 

@@ -1,7 +1,7 @@
 """A report, described as plain data: a finding, then sections that each show a table, a plot or both."""
 
 import base64
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,7 +43,7 @@ class Section:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Section":
-        return cls(**stored | {"chart": stored["chart"] and Chart(**stored["chart"])})
+        return replace(cls(**stored), chart=stored["chart"] and Chart(**stored["chart"]))
 
 
 @dataclass

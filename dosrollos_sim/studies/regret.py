@@ -86,7 +86,8 @@ def regret(
         "regret", settings | {"deck": match.deck, "rules": match.rules, "seed": match.seed}, **delivery
     ) as session:
         backend = "python" if session.engine.backend == "python" else "cpu"
-        tracer, rows = make_tracer(match, backend), []
+        tracer = make_tracer(match, backend)
+        rows: list[tuple[Any, ...]] = []
         firsts = itertools.count(STRIDE, depth)  # no two sets of rollouts share a deal, nor any with the games
         session.engine.prepare([match])
         with session.engine.progress(count) as bar:
@@ -164,7 +165,7 @@ def _report(name: str, table: pd.DataFrame, games: int, about: list[str]) -> Rep
         finding = [
             f"By single choices, {name} gives up a win chance of {text.points(_per_game(wrong, games))} per game."
         ]
-        finding.append(f"Its costliest kind of mistake: it {kinds[0][0]}.")
+        finding.append(f"Its costliest kind of mistake: {kinds[0][0]!s}.")
     else:
         finding = [f"These rollouts found no better move than any that {name} made."]
     finding.append(

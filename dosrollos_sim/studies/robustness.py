@@ -122,7 +122,7 @@ def _report(names: list[str], deck: str, base: Estimate, cells: pd.DataFrame, ab
     if len(clear):
         effect = text.with_interval(clear.iloc[0, 1:].tolist(), "points")
         finding.append(
-            f"The strongest driver is '{clear.iloc[0, 0]}', which moves the lead of {names[0]} by {effect} points."
+            f"The strongest driver is '{clear.iloc[0, 0]!s}', which moves the lead of {names[0]} by {effect} points."
         )
     else:
         finding.append("No feature of the deck or the rules moves the gap clearly.")

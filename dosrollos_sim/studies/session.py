@@ -82,9 +82,8 @@ class Session:
             if isinstance(out, Resumed):
                 stored.check_versions(out.record)
                 fixed = [key for key in self.settings if key not in _EXTENDABLE]
-                stored.check_same(
-                    *({key: one[key] for key in fixed} for one in (out.record["settings"], self.settings))
-                )
+                then, now = ({key: one[key] for key in fixed} for one in (out.record["settings"], self.settings))
+                stored.check_same(then, now)
                 self._folder = stack.enter_context(Folder(out.path, self.kind, resuming=True))
                 self.engine.play_seconds = out.record["play_seconds"]
             elif out is not None:
