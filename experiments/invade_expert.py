@@ -39,7 +39,8 @@ def main(games: int, backend: str) -> None:
                 edges[name] = Rates(job.tally, match.seats).edge(0, looks)
             name = max(edges, key=lambda name: edges[name].high)
             click.echo(
-                f"{deck:<13} {players}  {name:<14} {100 * edges[name].value:+.3f}  at most {100 * edges[name].high:+.3f}"
+                f"{deck:<13} {players}  {name:<14} {100 * edges[name].value:+.3f} "
+                f" at most {100 * edges[name].high:+.3f}"
             )
 
 

@@ -53,7 +53,10 @@ def describe_exception(error: BaseException) -> tuple[str, str]:
     where = at_line(frames[-1].filename, frames[-1].lineno) if frames else ""
     text = " ".join(str(error).split())[:300]
     if re.search(
-        "destination is read-only|array is read-only|can't set attribute|'(tuple|Table|Card)' object does not support item",
+        (
+            "destination is read-only|array is read-only|can't set "
+            "attribute|'(tuple|Table|Card)' object does not support item"
+        ),
         text,
     ):
         return where, READ_ONLY

@@ -59,7 +59,9 @@ rules = click.option(
     metavar="NAME=VALUE",
     multiple=True,
     callback=_rules,
-    help="Repeatable: target, rolls_per_turn, hand_blocks_explosion, swept_cards_act, refill_before_actions, max_rolls.",
+    help=(
+        "Repeatable: target, rolls_per_turn, hand_blocks_explosion, swept_cards_act, refill_before_actions, max_rolls."
+    ),
 )
 seed = click.option("--seed", metavar="N", help="Fixes every game.  [default: fresh, and printed]")
 game_options = together(deck, rules, seed)

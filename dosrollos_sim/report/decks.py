@@ -21,7 +21,8 @@ def describe_deck(deck: Deck, target: int) -> str:
     symbols = ", ".join(f"{sum(getattr(card, symbol) for card in deck.cards)} {symbol}" for symbol in SYMBOLS)
     total, counts = sum(card.points for card in deck.cards), can_run_out(deck, target)
     risk = (
-        f"With {text.in_words(counts)} players, the cards can run out before anyone has {target:,}; such games count as unfinished."
+        f"With {text.in_words(counts)} players, the cards can run out before "
+        f"anyone has {target:,}; such games count as unfinished."
         if counts
         else f"At no player count can the cards run out before someone has {target:,}."
     )

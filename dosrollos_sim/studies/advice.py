@@ -122,7 +122,10 @@ def _report(names: list[str], chances: Chances, seat: int, about: list[str]) -> 
             f"taking the first gives up at most {most:.2f} points."
         )
     else:
-        finding = f"Best: {best}. It wins {chance} of games, ahead of the next choice by {text.points(chances.gap(order[0], order[1], pairs))}."
+        finding = (
+            f"Best: {best}. It wins {chance} of games, ahead of the next choice by "
+            f"{text.points(chances.gap(order[0], order[1], pairs))}."
+        )
     units = {"rank": "count", "choice": "text", "win_chance": "rate", "gap": "points", "verdict": "text"}
     chart = Chart(
         "intervals",

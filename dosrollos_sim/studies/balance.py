@@ -143,9 +143,12 @@ def _finding(name: str, size: int, tables: dict[str, pd.DataFrame]) -> str:
     clog = numbers[numbers["players"] == size].nlargest(2, "share_of_row")
     return (
         f"{name}, with {size} players: a typical game takes {row['median_rolls']:.0f} rolls, of which "
-        f"{row['missed_rolls']:.0%} miss; the first seat is worth {100 * row['seat_gap']:.1f} points more than the last, "
-        f"and skill {100 * row['skill']:.1f} points; the halfway leader wins {row['halfway_leader_wins']:.0%} of games. "
-        f"The {text.in_words([f'{n}s' for n in sorted(clog['number'])])} fill {clog['share_of_row'].sum():.0%} of the row.{warning}"
+        f"{row['missed_rolls']:.0%} miss; the first seat is worth "
+        f"{100 * row['seat_gap']:.1f} points more than the last, "
+        f"and skill {100 * row['skill']:.1f} points; "
+        f"the halfway leader wins {row['halfway_leader_wins']:.0%} of games. "
+        f"The {text.in_words([f'{n}s' for n in sorted(clog['number'])])} fill "
+        f"{clog['share_of_row'].sum():.0%} of the row.{warning}"
     )
 
 

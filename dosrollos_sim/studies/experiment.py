@@ -163,7 +163,10 @@ def _finding(title: str, unit: str, rows: pd.DataFrame) -> str:
 
     def spell(row: pd.Series) -> str:
         where = f"{row['cell']}, {row['bot']}" if row["measure"] == "win_rate" else row["cell"]
-        return f"{text.with_interval(row[['value', 'value_low', 'value_high']].tolist(), unit)}{' points' * (unit == 'points')} with {where}"
+        return (
+            f"{text.with_interval(row[['value', 'value_low', 'value_high']].tolist(), unit)}{' points' * (unit == 'points')} "
+            f"with {where}"
+        )
 
     if len(known) == 1:
         return f"{title}: {spell(known.iloc[0])}."

@@ -99,7 +99,8 @@ def regret(
         table = pd.DataFrame(rows, columns=["game", "roll", "picked", "better", "mistake", "regret"])
         others = text.in_words(list(dict.fromkeys(one.label for one in field)))
         about = [
-            f"{len(table):,} choices in {count:,} games against {others} at {match.players} seats; {depth:,} rollouts a move."
+            f"{len(table):,} choices in {count:,} games against {others} at "
+            f"{match.players} seats; {depth:,} rollouts a move."
         ]
         report = _report(hero.label, table, count, [*about, text.conditions([match.deck], match.rules, match.seed)])
         return session.finish(Study(report, session.record()))

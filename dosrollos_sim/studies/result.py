@@ -216,4 +216,7 @@ class Result(Study):
             runner_up = names[second] + ", the next best," * (len(names) > 2)
             return f"{names[best]} is ahead of {runner_up} by {text.points(gap)}{seats}."
         missed = f"{100 * gap.high:.{text.decimals(0, 100 * gap.high)}f} points"
-        return f"{names[best]} and {names[second]} are too close to call: this run could have missed a gap of up to {missed}{seats}."
+        return (
+            f"{names[best]} and {names[second]} are too close to call: "
+            f"this run could have missed a gap of up to {missed}{seats}."
+        )

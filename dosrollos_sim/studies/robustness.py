@@ -82,7 +82,8 @@ def robustness(
             rows.append(row | gap.columns("gap") | {"verdict": ("too close", "holds", "flips")[gap.sign]})
         names = [reference.match.bots[n].label for n in (ahead, behind)]
         about = [
-            f"{size} generated decks under {len(rulings)} sets of rulings, {text.plural(count, 'game')} each, at {len(seated)} seats."
+            f"{size} generated decks under {len(rulings)} sets of rulings, "
+            f"{text.plural(count, 'game')} each, at {len(seated)} seats."
         ]
         about.append("All generated decks are stand-ins. " + text.conditions([cards], rules, seed))
         base = Rates(reference.tally, reference.match.seats).gap(ahead, behind)

@@ -60,7 +60,10 @@ def tournament(
         session.play([job for size in sizes for job in invasions[size] + mixed[size]])
         ranking = pd.concat([_ranking(entrants, mixed[size]) for size in sizes], ignore_index=True)
         about = [
-            f"{len(entrants)} bots and {session.record()['games']:,} games. A bot's edge is its win rate less the fair rate.",
+            (
+                f"{len(entrants)} bots and {session.record()['games']:,} games. "
+                "A bot's edge is its win rate less the fair rate."
+            ),
             text.conditions([cards], rules, seed),
         ]
         report = _report(ranking, _invasions([job for jobs in invasions.values() for job in jobs]), about)

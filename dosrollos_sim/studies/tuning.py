@@ -81,7 +81,8 @@ def _knobs(bot: Bot, ranges: Ranges) -> list[_Knob]:
         )
         if len(ends) != 2 or not ends[0] <= numbers[key] <= ends[1] or ends[0] == ends[1]:
             raise InputError(
-                f"the range of {key} must be LOW:HIGH and hold its start, {numbers[key]}; to move that, use {bot.name}:{key}=N."
+                f"the range of {key} must be LOW:HIGH and hold its start, "
+                f"{numbers[key]}; to move that, use {bot.name}:{key}=N."
             )
         knobs.append(_Knob(key, numbers[key], *ends))
     return knobs
@@ -168,7 +169,8 @@ def tune(
         spec = (hero.origin or hero.name) + spell_params(tuned._changes)
         others = text.in_words(list(dict.fromkeys(one.label for one in opponents)))
         about = [
-            f"{text.plural(rounds, 'generation')} of {search.popsize} candidates, against {others} at {match.players} seats."
+            f"{text.plural(rounds, 'generation')} of {search.popsize} candidates, "
+            f"against {others} at {match.players} seats."
         ]
         about.append(text.conditions([match.deck], match.rules, match.seed))
         parameters = pd.DataFrame({"parameter": k.key, "start": k.start, "tuned": tuned.params[k.key]} for k in knobs)
