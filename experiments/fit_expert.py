@@ -1,6 +1,6 @@
 """Fits the weights of strategies/expert.py, and prints them. Takes about two minutes on two cores.
 
-Choices are taken from games between greedy bots, on the three shipped decks and some generated ones. Each
+Choices are taken from games among experts and among greedy bots, on shipped and generated decks. Each
 move's win chance is measured by rollouts, and CMA-ES finds the weights whose picks add up to the most.
 That tells far more per game played than tuning on win rates. The search starts from START, never from
 the weights that the bot has now.
@@ -32,7 +32,7 @@ from dosrollos_sim.studies.regret import Decision, decisions
 from dosrollos_sim.studies.replay import make_tracer
 from dosrollos_sim.studies.session import STRIDE
 
-START = {"near": 2.0, "far": 3.0, "turn": 0.7, "shield": 0.1, "exposure": 0.2}
+START = {"near": 5.0, "far": 5.0, "turn": 1.0, "shield": 1.0, "exposure": 0.3}
 
 
 @dataclass
@@ -52,8 +52,8 @@ def contenders(decision: Decision) -> list[Move]:
     return best + [move for move in moves if move not in best][:1]
 
 
-def sample(engine: Engine, deck: Deck, players: int, games: int, rollouts: int, seed: int) -> Sample:
-    match = make_match([Player.of(stored_bot("greedy"))] * players, deck, Rules(), seed, "fixed")
+def sample(engine: Engine, bot: Player, deck: Deck, players: int, games: int, rollouts: int, seed: int) -> Sample:
+    match = make_match([bot] * players, deck, Rules(), seed, "fixed")
     found = [(one, contenders(one)) for one in decisions(make_tracer(match, "cpu"), range(games), "cpu")]
     firsts = itertools.count(STRIDE, rollouts)
     jobs = [one.rollouts(moves, rollouts, next(firsts)) for one, moves in found]
@@ -107,12 +107,15 @@ def fit(samples: list[Sample]) -> dict[str, float]:
 
 
 @click.command(help=__doc__)
-@click.option("--games", default=250, show_default=True, help="For each shipped deck and table size.")
+@click.option("--games", default=200, show_default=True, help="Scales the number of games.")
 @click.option("--rollouts", default=2000, show_default=True, help="For each move.")
 def main(games: int, rollouts: int) -> None:
-    plan = [(read_deck(name), players, games) for name in SHIPPED_DECKS for players in (3, 4, 6)]
-    plan += [(read_deck(), 4, 4 * games), (read_deck(), 2, games)]
-    plan += [(plausible_deck(0, number)[0], 3 + number % 3, games // 5) for number in range(6)]
+    greedy, expert = Player.of(stored_bot("greedy")), Player.of(stored_bot("expert").with_params(**START))
+    # Among experts, others also keep the leader down, so it pays less to do so oneself.
+    plan = [(expert, read_deck(name), 4, 2 * games) for name in SHIPPED_DECKS]
+    plan += [(expert, read_deck(name), 6, games // 3) for name in SHIPPED_DECKS]
+    plan += [(greedy, read_deck(), 4, 3 * games)]
+    plan += [(greedy, plausible_deck(0, number)[0], 3 + number % 3, games // 5) for number in range(6)]
     with Engine() as engine:
         samples = [sample(engine, *setting, rollouts, seed) for seed, setting in enumerate(plan)]
     for key, value in fit(samples).items():

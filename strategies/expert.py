@@ -30,6 +30,7 @@ def prepare(table):
     threat = False
     for card in table.row:
         threat |= card.explosiva
+    threat &= table.players > 2  # in a duel, it is the victim whether it leads or not
     rivals, first, second = 0.0, 0, 0
     for turns in range(1, table.players):
         seat = table.me - turns  # below 0, it counts back from the last seat

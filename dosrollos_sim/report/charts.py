@@ -74,7 +74,7 @@ def _panel_size(chart: Chart, frame: pd.DataFrame, panels: int) -> tuple[float, 
     rows = frame[chart.x].nunique()
     if chart.kind == "intervals":
         series = frame[chart.series].nunique() if chart.series else 1
-        return 7.5 if panels == 1 else 6, min(30, 0.9 + rows * (0.24 + 0.14 * series))
+        return 7.5, min(30, 0.9 + rows * (0.24 + 0.14 * series))
     if chart.kind == "heat":
         return 2.8 + 0.62 * rows, 1.6 + 0.45 * rows
     return (7.5, 3.2) if panels == 1 else (3.7, 2.6)
@@ -107,12 +107,12 @@ def _intervals(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
         axes.errorbar(values, at, xerr=bars, fmt=MARKERS[n % len(MARKERS)], capsize=3, markersize=5, **style)
     axes.set_yticks(range(len(names)), [label(f"{chart.x_label} {name}".strip()) for name in names])
     axes.set_ylim(len(names) - 0.5, -0.5)
-    if len(series) == 1 and not chart.panel:
+    if len(series) == 1:
         for at, estimate in enumerate(frame[interval_columns(frame, chart.y)].to_numpy(float).tolist()):
             text = with_interval(estimate, chart.unit) if len(estimate) > 1 else number(estimate[0], chart.unit)
             axes.text(1.02, at, text, transform=axes.get_yaxis_transform(), va="center", fontsize=9, color=_GREY)
     _reference(axes.axvline, chart)
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="x", useOffset=False)
     axes.set_xlabel(label(chart.y_label, 70))
     axes.grid(axis="x", alpha=0.3)

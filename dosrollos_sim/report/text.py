@@ -63,7 +63,11 @@ def in_words(names: Sequence[object]) -> str:
 
 def conditions(decks: Sequence[Deck], rules: Rules | None, seed: int) -> str:
     changes = f" Rules: {describe_changes(rules) or 'default'}." if rules else ""
-    return f"Deck: {'; '.join(deck.label for deck in decks)}.{changes} Seed: {seed}."
+    if len(decks) > 1 and all(deck.stand_in for deck in decks):
+        names = f"{in_words([deck.name for deck in decks])} (all stand-ins, not the published cards)"
+    else:
+        names = "; ".join(deck.label for deck in decks)
+    return f"Deck{'s' * (len(decks) > 1)}: {names}.{changes} Seed: {seed}."
 
 
 def interval_columns(frame: "pd.DataFrame", column: str) -> list[str]:

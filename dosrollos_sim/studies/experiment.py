@@ -162,12 +162,10 @@ def _finding(title: str, unit: str, rows: pd.DataFrame) -> str:
         return f"{title}: no game finished."
 
     def spell(row: pd.Series) -> str:
-        where = f"{row['cell']}, {row['bot']}" if row["measure"] == "win_rate" else row["cell"]
-        return (
-            f"{text.with_interval(row[['value', 'value_low', 'value_high']].tolist(), unit)}{' points' * (unit == 'points')} "
-            f"with {where}"
-        )
+        where = f"{row['cell']}; {row['bot']}" if row["measure"] == "win_rate" else row["cell"]
+        estimate = text.with_interval(row[["value", "value_low", "value_high"]].tolist(), unit)
+        return f"{estimate}{' points' * (unit == 'points')} at [{where}]"
 
     if len(known) == 1:
         return f"{title}: {spell(known.iloc[0])}."
-    return f"{title}: from {spell(known.iloc[0])} to {spell(known.iloc[-1])}."
+    return f"{title}: least, {spell(known.iloc[0])}; most, {spell(known.iloc[-1])}."

@@ -1,0 +1,47 @@
+"""What a release stored must open for ever. The samples in stored/ are never edited."""
+
+import json
+import shutil
+
+import pytest
+from helpers import ROOT, counts
+
+import dosrollos_sim as dr
+
+FORMAT_1 = ROOT / "tests/stored/format-1"
+
+
+def test_a_match_opens_replays_and_extends():
+    result = dr.load(FORMAT_1 / "match")
+    stored = json.loads((FORMAT_1 / "match/result.json").read_text())
+    assert list(result.win_rates["wins"]) == [bot["wins"] for bot in stored["bots"]]
+    assert str(result.replay(5)) == (FORMAT_1 / "game-5.txt").read_text("utf-8")
+    shutil.copytree(FORMAT_1 / "match", "run")
+    fresh = dr.simulate("greedy,revenge:grudge=5", 1200, rules={"target": 80}, seed=1)
+    assert counts(dr.resume("run", games=1200, plots=False)) == counts(fresh)
+
+
+def test_a_study_opens_and_a_checkpoint_resumes():
+    study = dr.load(FORMAT_1 / "study")
+    assert study.plot("invasions").axes
+    shutil.copytree(FORMAT_1 / "checkpoint", "run")
+    assert dr.resume("run", plots=False).ranking.equals(study.ranking)
+
+
+def test_a_position_an_experiment_a_deck_and_a_bot_open():
+    assert dr.ask(FORMAT_1 / "bot.py", FORMAT_1 / "position.toml")["move"][0] == "steal 2:20 ojos from seat 3"
+    assert dr.experiment(FORMAT_1 / "experiment.toml").results["cell"].nunique() == 4
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"format_version": 1', '"format_version": 2', "later dosrollos-sim"),
+        ('"tallies"', '"t"', "damaged"),
+        ("}\n", "", "damaged"),
+    ],
+)
+def test_a_later_or_damaged_result_is_refused(tmp_path, old, new, words):
+    (tmp_path / "result.json").write_text((FORMAT_1 / "match/result.json").read_text().replace(old, new))
+    with pytest.raises(dr.InputError, match=words):
+        dr.load(tmp_path)
