@@ -2,10 +2,12 @@
 
 import math
 import numbers
+import os
 import re
 import secrets
 from collections.abc import Iterable, Mapping
 from decimal import Decimal, DecimalException
+from pathlib import Path
 
 from dosrollos_sim.errors import InputError, shown, suggest
 
@@ -72,6 +74,12 @@ def game_count(value: object, what: str = "games") -> int:
 
 def seed_or_fresh(value: object) -> int:
     return secrets.randbelow(10**9) if value is None else whole_number(value, "seed", 0, 2**64 - 1)
+
+
+def path(value: object, what: str) -> Path:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value) or value == "":
+        raise InputError(f"{what} must be a path, not {shown(value)}.")
+    return Path(os.path.expanduser(value))
 
 
 def listed(value: object) -> list:

@@ -249,3 +249,18 @@ def test_where_two_bots_disagree():
     for position in [*study.positions, read_position("run/example-1.toml")]:
         greedy, hunter = (set(ask(name, position).query("chance > 0")["move"]) for name in ("greedy", "leader-hunter"))
         assert not greedy & hunter
+
+
+def test_prepare_may_return_an_array():
+    bot = Bot(
+        "ranker", steal=lambda t, v, c: t.prepared[0][v], explode=lambda t, v: 0, prepare=lambda t: (t.score * 1.0, 2)
+    )
+    assert counts(simulate([bot, "random"], 300, seed=1)) == counts(
+        simulate([bot, "random"], 300, seed=1, backend="python")
+    )
+
+
+def test_reading_the_defaults_instead_of_the_parameters_is_refused():
+    bot = write_bot("mine.py", "return PARAMS['a']", top="PARAMS = {'a': 1}")
+    with pytest.raises(BotError, match=r"table\.params"):
+        simulate(f"{bot}:a=2", 6, backend="python")

@@ -102,6 +102,7 @@ def test_a_wrong_cell_is_refused_with_its_place(row, column, words):
         (CLEAN.replace("count", "pts"), "could both be the points"),
         (CLEAN.replace("symbols", "special"), "holds symbols"),
         (CLEAN.replace("count", "in box"), "could be the count"),
+        ("number,points,n\n7,50,2\n8,50,3\n9,50,4\n", "could be the count"),
         (CLEAN + '7,5,"bolt,1\n8,8,,1\n', "quotation mark"),
         ("number,points\n7,5\n", "a deck needs 3 to 250"),
         (b"PK\x03\x04 and no more", "not a readable xlsx"),

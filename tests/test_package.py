@@ -33,7 +33,10 @@ def test_a_wheel_built_from_the_sdist_plays_the_main_job():
     shutil.rmtree("source")
     zipfile.ZipFile(next(Path("dist").glob("*.whl"))).extractall("site")
     assert len(list(Path("site/dosrollos_sim/strategies").glob("[!_]*.py"))) == len(SHIPPED)
-    code = "import dosrollos_sim as d; print(d.__file__, d.load_bot('greedy')._functions.steal.__code__.co_filename, d.simulate()._repr_html_())"
+    code = (
+        "import dosrollos_sim as d; print(d.__file__, "
+        "d.load_bot('greedy')._functions.steal.__code__.co_filename, d.simulate()._repr_html_())"
+    )
     env = os.environ | {"PYTHONPATH": os.path.abspath("site")}
     output = subprocess.check_output([sys.executable, "-c", code], env=env, text=True)
     assert output.count(os.path.abspath("site")) == 2 and "1,000,002 games" in output

@@ -1,5 +1,6 @@
 import json
 import math
+import pickle
 from collections import Counter
 from itertools import permutations
 from pathlib import Path
@@ -251,3 +252,41 @@ def test_names_stay_text():
     assert "<b>$" not in result._repr_html_()
     assert pd.read_csv("run/win_rates.csv")["name"][0] == pd.read_csv("games.csv")["bot_1"][0] == "'" + name
     assert load("run").win_rates.index[0] == name
+
+
+def test_an_experiment_resumes_from_another_folder(ctrl_c_after_a_chunk, monkeypatch):
+    write_bot("strategies/mine.py", "return 1.5 * card.points")
+    plan = {"games": 3000, "seed": 1, "grid": {"bots": ["mine,random"], "players": range(2, 4)}}
+    with pytest.raises(KeyboardInterrupt):
+        dosrollos_sim.experiment(plan, out="run")
+    unbroken = dosrollos_sim.experiment(plan)
+    monkeypatch.chdir("strategies")
+    assert str(resume("../run", plots=False)) == str(unbroken)
+    with pytest.raises(InputError, match="is finished"):
+        resume("../run", seed=2)
+
+
+def test_a_run_that_reached_its_precision_can_be_extended():
+    simulate(precision=3, out="run", plots=False)
+    assert resume("run", games=30_000, plots=False).games == 30_000
+
+
+def test_a_result_can_be_pickled():
+    result = simulate(games=60)
+    assert str(pickle.loads(pickle.dumps(result)).replay(1)) == str(result.replay(1))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: load(None),
+        lambda: simulate(out=5),
+        lambda: dosrollos_sim.advise(5),
+        lambda: dosrollos_sim.experiment(None),
+        lambda: dosrollos_sim.Deck([(7, 100)] * 3, "x"),
+        lambda: dosrollos_sim.tune("planner", params={"harm": 1}),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_an_input_error(call):
+    with pytest.raises(InputError):
+        call()

@@ -209,3 +209,16 @@ def test_a_position_on_any_deck_survives_its_file():
         dr.ask("random", position)["move"].sort_values(ignore_index=True),
         game.choices.query("choice == 3")["move"].sort_values(ignore_index=True),
     )
+
+
+@pytest.mark.parametrize("study", [dr.balance, dr.tournament])
+def test_a_study_in_which_no_game_finishes_says_so(study):
+    arguments = {"bots": "greedy,random"} if study is dr.tournament else {}
+    result = study(games=16, players=2, rules={"max_rolls": 1}, **arguments)
+    assert result.finding.startswith("No game finished")
+    assert study is dr.tournament or result.summary["unfinished_high"].max() == 1
+    check_saved(result)
+
+
+def test_a_tiny_tournament_crowns_nobody():
+    assert list(dr.tournament("greedy,random", 1, players=2, seed=22042381).ranking["rank"]) == [1, 1]

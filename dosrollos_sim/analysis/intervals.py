@@ -64,17 +64,22 @@ def around(value: float, error: float, comparisons: int = 1) -> Estimate:
 
 def independent_sum(parts: Iterable[Estimate], comparisons: int = 1) -> Estimate:
     parts = list(parts)
-    return around(sum(part.value for part in parts), math.hypot(*(part.error for part in parts)), comparisons)
+    # Around the intervals' middles, which few games pull in from the extremes.
+    wide = around(
+        sum(part.low + part.high for part in parts) / 2, math.hypot(*(part.error for part in parts)), comparisons
+    )
+    value = sum(part.value for part in parts)
+    return Estimate(value, min(value, wide.low), max(value, wide.high), wide.error)
 
 
 def pooled(batches: Sequence[Tally]) -> Tally:
     return Tally(np.sum([batch.counts for batch in batches], axis=0))
 
 
-def batch_estimate(measure: Measure, batches: Sequence[Tally], signed: bool = False) -> Estimate:
+def batch_estimate(measure: Measure, batches: Sequence[Tally], bounds: tuple[float, float] = (0, math.inf)) -> Estimate:
     """Any measure, with an interval from its spread over independent batches."""
     value, low, high, error = _from_spread(measure(pooled(batches)), [measure(batch) for batch in batches], batches)
-    return Estimate(value, low if signed else max(low, 0), high, error)
+    return Estimate(value, max(low, bounds[0]), min(high, bounds[1]), error)
 
 
 def batch_change(before: Measure, old: Sequence[Tally], after: Measure, new: Sequence[Tally]) -> Estimate:

@@ -14,7 +14,7 @@ import numpy as np
 from dosrollos_sim import options
 from dosrollos_sim.errors import BotError, InputError, shown, suggest
 from dosrollos_sim.jit.fingerprint import code_hash, source_hash
-from dosrollos_sim.jit.link import Linker, plain_function
+from dosrollos_sim.jit.link import Linker, global_names, plain_function
 from dosrollos_sim.kernel.state import MAX_PARAMS
 
 Number = bool | int | float
@@ -134,7 +134,12 @@ class Player:
 
     @classmethod
     def of(cls, bot: Bot) -> "Player":
-        frozen = Functions(*map(Linker(), bot._functions))
+        link = Linker()
+        frozen = Functions(*map(link, bot._functions))
+        if bot._defaults and any("PARAMS" in global_names(function.__code__) for function in link.functions):
+            raise BotError(
+                f"bot {bot.name} reads PARAMS, which holds only the defaults; read table.params.NAME instead."
+            )
         hashes = code_hash(frozen), source_hash(frozen)
         return cls(bot.name, str(bot), bot._origin, bot.params, bot._changes, frozen, *hashes, live=bot._functions)
 

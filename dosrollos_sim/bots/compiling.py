@@ -19,7 +19,7 @@ from dosrollos_sim.kernel import choices
 from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup, layout
 
 _NEEDS_PYTHON = ("print", "breakpoint", "input", "open")
-_shared = kernel_linker(lazy.SWAPS)
+_shared = kernel_linker(lazy.SWAPS, allocates=True)  # the table may carry an array from `prepare`
 
 
 def _params_reader(player: Player) -> Any:
@@ -34,6 +34,8 @@ def _params_reader(player: Player) -> Any:
 
 def _linked(player: Player) -> list[Any]:
     link = bot_linker()
+    if not all(isinstance(function, FunctionType | None) for function in player.frozen):
+        raise Fault(player.label, "only a def or a lambda can be compiled; wrap the method or partial in one", "")
     try:
         functions = [link(function) for function in player.frozen]
     except RecursiveFunction as error:

@@ -14,6 +14,7 @@ from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.jit.link import PACKAGE_FOLDER, plain_function
 
 READ_ONLY = "it writes to the table, which is read-only; copy what it wants to change"
+_LATE_IMPORT = "imports belong at the top of the bot's file, not inside a function"
 
 
 class Fault(Exception):
@@ -60,6 +61,10 @@ def describe_exception(error: BaseException) -> tuple[str, str]:
         text,
     ):
         return where, READ_ONLY
+    if isinstance(error, ImportError) and frames and frames[-1].name != "<module>":
+        return where, f"{text}; {_LATE_IMPORT}"
+    if "tuple indices must be integers" in text and ".params[" in where:
+        return where, "a parameter is read with a dot, as table.params.NAME"
     if isinstance(error, AttributeError) and error.name and hasattr(error.obj, "_fields"):
         return where, _unknown_field(type(error.obj).__name__, error.name, error.obj._fields)
     return where, f"{type(error).__name__}: {text}".removesuffix(": ")
@@ -81,6 +86,10 @@ def describe_compile_error(error: Exception, params: tuple[str, ...]) -> tuple[s
         return where, READ_ONLY
     if match := re.search(r"Untyped global name '(\w+)'", report):
         return where, f"{match[1]!r} cannot be used in compiled code; numbers, tuples, numpy arrays and functions can"
+    if "reflected list" in report:
+        return where, "a list from outside the function cannot be compiled; make it a tuple or a numpy array"
+    if "IMPORT_NAME" in report:
+        return where, _LATE_IMPORT
     if "yield in a closure" in report:
         return where, "generator expressions cannot be compiled; write a for loop"
     if "STORE_GLOBAL" in report or "STORE_DEREF" in report:

@@ -103,6 +103,8 @@ def replay(
         raise InputError("name a run's folder and a game's number, or give --game, --bots and --seed.")
     if result is not None and (extra := options.keys() - {"bots", "backend"}):
         raise InputError(f"a saved run has its own {min(extra)}; leave that option out.")
+    if plot and not plot.lower().endswith(".png"):
+        raise InputError(f"the plot is a PNG file; name it {Path(plot).stem}.png.")
     for target in filter(None, (plot, export and export[1])):
         check_new(Path(target))
     try:

@@ -56,7 +56,7 @@ def balance(files: tuple[str, ...], more: tuple[str, ...], **options: Any) -> No
 
 @click.command()
 @click.option("--bots", metavar="A,B", help="The two to compare.  [default: greedy,leader-hunter]")
-@click.option("--decks", metavar="N", help="How many to generate.  [default: 100]")
+@click.option("--decks", metavar="N", help="How many to generate, 30 or more.  [default: 100]")
 @common.games("For each deck and ruling.  [default: 250000]")
 @common.players
 @common.game_options
@@ -114,7 +114,7 @@ def tune(ranges: tuple[str, ...], **options: Any) -> None:
 @click.command()
 @click.argument("bot")
 @click.option("--opponents", metavar="A,B,...", help="[default: greedy]")
-@common.games("Games whose choices are judged.  [default: 1000]")
+@common.games("Games whose choices are judged, 30 or more.  [default: 1000]")
 @click.option("--rollouts", metavar="N", help="For each move.  [default: 10000]")
 @common.players
 @common.game_options

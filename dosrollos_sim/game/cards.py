@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from numbers import Integral
 from typing import NamedTuple
 
 from dosrollos_sim.errors import InputError, shown
@@ -35,6 +36,8 @@ def make_card(number: int, points: int, symbols: Iterable[str] = ()) -> Card:
 
 
 def check_card(card: Card) -> None:
+    if not isinstance(card, Card) or not all(isinstance(value, Integral) for value in card):
+        raise InputError(f"{shown(card)} is not a card; write one like Card(7, 5, bolt=True), with whole numbers.")
     if card.number not in NUMBERS:
         raise InputError(f"two dice cannot roll {card.number}; a number is 2 to 12.")
     if not 0 <= card.points <= MAX_POINTS:

@@ -30,7 +30,9 @@ class Deck:
         for card in self.cards:
             check_card(card)
         # Sorted, so that the order of a file's rows changes no game.
-        object.__setattr__(self, "cards", tuple(sorted(self.cards)))
+        object.__setattr__(
+            self, "cards", tuple(sorted(make_card(int(c.number), int(c.points), symbols_of(c)) for c in self.cards))
+        )
 
     def __len__(self) -> int:
         return len(self.cards)

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
+from dosrollos_sim import options
 from dosrollos_sim.errors import InputError, shown, suggest
 from dosrollos_sim.game import spelling
 from dosrollos_sim.game.cards import MAX_POINTS, SYMBOLS, Card, check_card, make_card
@@ -33,7 +34,7 @@ def read_deck(source: DeckLike = None) -> Deck:
     if isinstance(source, str) and source in SHIPPED_DECKS and not Path(source).is_file():
         return _shipped(source)
     if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
+        path = options.path(source, "deck")
         if not os.path.exists(path):
             hint = "check the path." if path.suffix else suggest(str(source), SHIPPED_DECKS)
             raise InputError(f"no deck file or shipped deck is called {shown(str(source))}; {hint}")
@@ -115,7 +116,7 @@ class _Table:
             return
         if not self.columns.keys() & {"symbols", *SYMBOLS} and any(cell in spelling.SYMBOL_OF for cell in filled):
             raise InputError("this holds symbols; head it 'symbols', or 'notes' to have it ignored.")
-        numbering = len(set(filled)) == len(filled) and filled == sorted(filled, key=lambda cell: cell.zfill(4))
+        numbering = filled == [str(n) for n in range(1, max(5, len(filled)) + 1)]
         if "count" not in self.columns and all(cell.isdigit() for cell in filled) and not numbering:
             raise InputError("this could be the count; head it 'count', or 'notes' to have it ignored.")
 

@@ -4,7 +4,6 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 from dosrollos_sim import options
@@ -135,7 +134,7 @@ class Position:
         return "\n".join(lines) + "\n"
 
     def save(self, path: str | os.PathLike) -> None:
-        write_new(Path(path), self.to_toml())
+        write_new(options.path(path, "the file"), self.to_toml())
 
 
 def _list(value: Any, what: str, form: str = "a list of cards, such as [7, '5 bolt']") -> list[Any]:

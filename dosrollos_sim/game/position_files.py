@@ -2,7 +2,6 @@
 
 import os
 import tomllib
-from pathlib import Path
 from typing import Any
 
 from dosrollos_sim import options
@@ -32,7 +31,7 @@ def read_position(source: Position | str | os.PathLike) -> Position:
     """The position in a TOML file."""
     if isinstance(source, Position):
         return source
-    path = Path(source)
+    path = options.path(source, "a position that is not a Position")
     stored = read_toml(path, "a position", FORMAT_VERSION)
     try:
         return _position(

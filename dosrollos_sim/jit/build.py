@@ -15,7 +15,7 @@ _INTERNAL = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper"
 
 
 def kernel_linker(swaps: Mapping[Any, Any] | None = None, checked: bool = False, allocates: bool = False) -> Linker:
-    """For the package's own code, which divides only by what cannot be 0. `allocates` is for code that calls a bot."""
+    """For the package's own code, which never divides by 0. Code that handles a bot's values needs `allocates`."""
     if numba.config.DISABLE_JIT:
         raise InputError("NUMBA_DISABLE_JIT is set; unset it, or use --backend python.")
     jit = numba.njit(**_INTERNAL, _nrt=allocates, error_model="numpy", boundscheck=checked)

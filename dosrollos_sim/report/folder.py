@@ -10,6 +10,7 @@ from typing import Self
 
 import filelock
 
+from dosrollos_sim import options
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.files import write_atomically
 
@@ -24,7 +25,7 @@ class NewFolder:
 class Folder:
     def __init__(self, out: str | os.PathLike | NewFolder, kind: str, resuming: bool = False) -> None:
         self._resuming, self._made = resuming, False
-        self.path = Path("results") if isinstance(out, NewFolder) else Path(out).expanduser()
+        self.path = Path("results") if isinstance(out, NewFolder) else options.path(out, "out")
         try:
             self._made = not self.path.exists()
             self.path.mkdir(parents=True, exist_ok=True)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SCALES = {"rate": 100, "points": 100}
+NONE_FINISHED = "No game finished, so nobody is ahead; raise max_rolls, lower the target or use a richer deck."
 
 
 def printable(text: object) -> str:
@@ -57,8 +58,8 @@ def plural(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'s' * (n != 1)}"
 
 
-def in_words(names: Sequence[object]) -> str:
-    return " and ".join(filter(None, [", ".join(map(str, names[:-1])), str(names[-1])]))
+def in_words(names: Sequence[object], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(map(str, names[:-1])), str(names[-1])]))
 
 
 def conditions(decks: Sequence[Deck], rules: Rules | None, seed: int) -> str:

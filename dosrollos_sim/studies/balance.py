@@ -1,5 +1,6 @@
 """The balance report: how a deck plays, and what each symbol contributes."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -38,6 +39,7 @@ _WORDS = {
     "dead_actions": ("dead actions, %", "rate"),
     "unfinished": ("unfinished games, %", "rate"),
 }
+_BOUNDS = {"rate": (0, 1), "points": (-1, 1)}
 _DEFINITIONS = (
     "Skill: the bot's win rate, alone among random players, less the fair rate. The halfway leader is the first "
     "player to reach half the target; a comeback is a win by someone who then trailed by a quarter of the target or "
@@ -114,7 +116,7 @@ def _tables(decks: list[Deck], trials: dict[tuple[str, str, int], _Trial]) -> di
             )
             continue
         estimates = {
-            key: batch_estimate(measure, batches, key in ("seat_gap", "skill"))
+            key: batch_estimate(measure, batches, _BOUNDS.get(_WORDS[key][1], (0, math.inf)))
             for key, measure, batches in trial.measures()
         }
         summary.append(row | {k: v for key in _WORDS for k, v in estimates[key].columns(key).items()})
@@ -141,14 +143,13 @@ def _finding(name: str, size: int, tables: dict[str, pd.DataFrame]) -> str:
     if row["unfinished"] == 1:
         return f"{name}: no game with {size} players finishes.{warning}"
     clog = numbers[numbers["players"] == size].nlargest(2, "share_of_row")
+    worst = text.in_words([f"{n}s" for n in sorted(clog["number"])])
+    seat_gap, skill = (text.number(row[key], "points", 1) for key in ("seat_gap", "skill"))
     return (
-        f"{name}, with {size} players: a typical game takes {row['median_rolls']:.0f} rolls, of which "
-        f"{row['missed_rolls']:.0%} miss; the first seat is worth "
-        f"{100 * row['seat_gap']:.1f} points more than the last, "
-        f"and skill {100 * row['skill']:.1f} points; "
-        f"the halfway leader wins {row['halfway_leader_wins']:.0%} of games. "
-        f"The {text.in_words([f'{n}s' for n in sorted(clog['number'])])} fill "
-        f"{clog['share_of_row'].sum():.0%} of the row.{warning}"
+        f"{name}, with {size} players: a typical game takes {row['median_rolls']:.0f} rolls, and "
+        f"{row['missed_rolls']:.0%} of rolls miss. Sitting first rather than last is worth {seat_gap} points, and "
+        f"skill {skill}. The halfway leader wins {row['halfway_leader_wins']:.0%} of games. "
+        f"The {worst} fill {clog['share_of_row'].sum():.0%} of the row.{warning}"
     )
 
 

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, Unpack
 
 import pandas as pd
@@ -51,7 +50,7 @@ def experiment(
     `games` (for each cell) and `seed` override the plan's own.
     """
     source = "" if isinstance(plan, Mapping) else f"{plan}: "
-    plan = plan if isinstance(plan, Mapping) else grid.read_experiment(Path(plan))
+    plan = plan if isinstance(plan, Mapping) else grid.read_experiment(options.path(plan, "a plan that is not a dict"))
     try:
         grid.check_plan(plan)
         count = options.game_count(plan.get("games", 10**6) if games is None else games)
@@ -60,8 +59,7 @@ def experiment(
     except InputError as error:
         raise InputError(f"{source}{error}") from None
     decks = list({cell.match.deck.name: cell.match.deck for cell in cells}.values())
-    uses = {"bots": list({bot.label: bot for cell in cells for bot in cell.match.bots}.values()), "decks": decks}
-    settings = {"uses": uses, "plan": _storable(plan), "games": count, "seed": seed}
+    settings = {"plan": grid.resolved(plan), "games": count, "seed": seed}
     with Session("run", settings, **delivery) as session:
         jobs = [batched(cell.match, count) for cell in cells]
         session.play([job for batches in jobs for job in batches])
@@ -71,14 +69,6 @@ def experiment(
         about += [f"{text.plural(len(cells), 'cell')} of at least {text.plural(count, 'game')} each, on common deals."]
         about += [text.conditions(decks, rules.pop() if len(rules) == 1 else None, seed)]
         return session.finish(Study(_report(plan, cells, results, about), session.record()))
-
-
-def _storable(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _storable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [_storable(item) for item in value]
-    return value if isinstance(value, int | float | None) else str(value)
 
 
 def _readings(cell: grid.Cell, batches: list[Tally]) -> dict[tuple[str, int], _Reading]:

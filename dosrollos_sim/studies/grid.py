@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from dosrollos_sim import options
-from dosrollos_sim.bots.bot import Bot
+from dosrollos_sim.bots.bot import Bot, Player
 from dosrollos_sim.bots.finding import bot_list, gather
 from dosrollos_sim.engine.match import Match, fill_table, make_match
 from dosrollos_sim.errors import InputError
@@ -55,8 +57,18 @@ def check_plan(plan: Mapping[str, Any]) -> None:
         options.one_of(measure, "measure", MEASURES)
 
 
+def resolved(plan: Mapping[str, Any]) -> dict[str, Any]:
+    """With bots and decks in place of their names, so that it means the same in any folder."""
+    grid = dict(plan["grid"])
+    grid["bots"] = [list(map(Player.of, bot_list(bots))) for bots in _values(grid["bots"], "bots")]
+    grid["deck"] = [read_deck(deck) for deck in _values(grid.get("deck"), "deck")]
+    return {
+        key: value if isinstance(value, int | float | list | tuple) else str(value) for key, value in plan.items()
+    } | {"grid": grid}
+
+
 def _values(given: Any, axis: str) -> list[Any]:
-    values = list(given) if isinstance(given, list | tuple | range) else [given]
+    values = list(given) if isinstance(given, list | range | np.ndarray) or type(given) is tuple else [given]
     if not values:
         raise InputError(f"the grid's {axis} is an empty list; give a value or leave it out.")
     return values

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dosrollos_sim import options
-from dosrollos_sim.analysis.intervals import bounded_mean
+from dosrollos_sim.analysis.intervals import Estimate, bounded_mean
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.finding import BotLike, gather
 from dosrollos_sim.engine.backends import DealFailed
@@ -144,6 +144,8 @@ def _best_moves(tracer: Tracer, bot: int, game: Game) -> set[Move]:
 
 def _share(part: np.ndarray, whole: np.ndarray, name: str) -> dict[str, float]:
     """A share of choices. Those of one game are alike, so they count as fewer (Kish's effective size)."""
+    if not whole.any():
+        return Estimate(*[np.nan] * 4).columns(name)
     n, share = int(whole.sum()), part.sum() / max(1, whole.sum())
     spread = float(((part - share * whole) ** 2).sum())
     size = max(1, min(n, round(share * (1 - share) * n * n / spread) if spread else n))
@@ -164,6 +166,8 @@ def _report(match: Match, counts: np.ndarray, examples: list[tuple[Any, ...]]) -
     names = text.in_words([bot.label for bot in match.bots])
     differ, clash = (text.number(rows[0][key], "rate") for key in ("differ", "clash"))
     finding = f"{names} differ on {differ} of choices with more than one move, and on {clash} they share no best move."
+    if not counts.any():
+        finding = "No choice with more than one move came up, so there is nothing to compare; try more games."
     tables = {
         "disagreement": pd.DataFrame(rows).set_index("kind"),
         "examples": pd.DataFrame(examples, columns=["example", "game", "first", "second", "position"]),

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim import options
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import Compute, Engine, Job
 from dosrollos_sim.engine.tally import Tally
@@ -23,7 +24,7 @@ _MAX_IN_MEMORY = 50_000_000
 
 
 def check_target(path: str | os.PathLike, folder_to_come: str | None = None) -> Path:
-    path = Path(path).expanduser()
+    path = options.path(path, "the file")
     if path.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"a row per game goes to a .csv or a .parquet file, not to {path}.")
     if path.suffix.lower() == ".parquet" and importlib.util.find_spec("pyarrow") is None:

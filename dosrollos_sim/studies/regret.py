@@ -167,6 +167,8 @@ def _report(name: str, table: pd.DataFrame, games: int, about: list[str]) -> Rep
             f"By single choices, {name} gives up a win chance of {text.points(_per_game(wrong, games))} per game."
         ]
         finding.append(f"Its costliest kind of mistake: {kinds[0][0]!s}.")
+    elif table.empty:
+        finding = [f"{name} never had a choice of more than one move."]
     else:
         finding = [f"These rollouts found no better move than any that {name} made."]
     finding.append(

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from dosrollos_sim import options
 from dosrollos_sim.errors import DosRollosError, InputError
 from dosrollos_sim.report.folder import CHECKPOINT, RESULT
 from dosrollos_sim.studies import stored
@@ -38,7 +39,7 @@ def _reading(path: Path) -> Iterator[None]:
 
 def load(path: str | os.PathLike) -> Any:
     """A saved `Result` or `Study`, from its folder or its result.json."""
-    path = Path(path).expanduser()
+    path = options.path(path, "a result")
     if path.is_dir():
         if not (path / RESULT).exists() and (path / CHECKPOINT).exists():
             raise InputError(f"the run in {path} was cut short and has no result yet; finish it with --resume {path}.")
@@ -55,7 +56,7 @@ def load(path: str | os.PathLike) -> Any:
 
 
 def latest_record(folder: str | os.PathLike) -> Resumed:
-    folder = Path(folder).expanduser()
+    folder = options.path(folder, "the folder")
     folder = folder.parent if folder.is_file() else folder
     # A checkpoint is removed once its result is written, so where both exist it is at least as new.
     path = folder / CHECKPOINT if (folder / CHECKPOINT).exists() else folder / RESULT
@@ -72,16 +73,20 @@ def resume(folder: str | os.PathLike, **changes: Any) -> Any:
     if "out" in changes:
         raise InputError("a resumed run updates its own folder; leave out --out.")
     if "tallies" not in run.record or kind not in _RESUMABLE:
-        if "games" in changes:
-            raise InputError(f"only a match can be extended once finished; start a new {kind} with more games.")
+        if asked := sorted(changes.keys() & run.record["settings"].keys()):
+            raise InputError(
+                f"that study is finished, and only a match can be extended; for other {asked[0]}, start anew."
+            )
         return load(run.path)
     with _reading(run.path):
-        settings = {key: value for key, value in run.record["settings"].items() if key not in changes and key != "uses"}
+        settings = {key: value for key, value in run.record["settings"].items() if key not in changes}
         arguments = stored.decode(settings, reread_decks=True)
         if kind == "simulate" and run.record["backend"] == "python":  # its bots may not compile
             arguments["backend"] = "python"
         if changes.get("precision") and "games" not in changes and not run.record["settings"]["precision"]:
             arguments["games"] = None
+        if "games" in changes and "precision" in arguments and run.record.get("partial") is False:
+            arguments["precision"] = None  # it was reached, and would stop the run again at once
         if isinstance(changes.get("rules"), dict):
             changes["rules"] = run.record["settings"]["rules"] | changes["rules"]
     function = getattr(importlib.import_module("dosrollos_sim"), _RESUMABLE[kind])

@@ -125,7 +125,7 @@ class Replay:
 
     def _ending(self) -> str:
         if self.winner is None:
-            return f"nobody wins within {self.rolls:,} rolls, so the game is unfinished"
+            return f"nobody wins within {text.plural(self.rolls, 'roll')}, so the game is unfinished"
         score = self._trace.events[-1].scores[self.winner - 1]
         return f"seat {self.winner} ({self.bots[self.winner - 1]}) wins with {score} on roll {self.rolls:,}"
 

@@ -54,6 +54,9 @@ class Result(Study):
         """Per finished game; None if none finished."""
         return per_finished(self._tally, "rolls") if self._tally.finished else None
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_match": None}  # its bots cannot be pickled; it becomes like a loaded result
+
     def plot_win_rates(self) -> "Figure":
         return self.plot("win_rates")
 
@@ -159,7 +162,7 @@ class Result(Study):
             reached = (
                 "reached" if self._rates.within(settings["precision"] / 100) else "NOT reached within the cap on games"
             )
-            lines.append(f"Precision of ±{settings['precision']:g} points: {reached}.")
+            lines.append(f"Precision, in points, of ±{settings['precision']:g}: {reached}.")
         elif games > settings["games"]:
             lines.append(
                 f"Rounded up from {text.plural(settings['games'], 'game')}, so that every seating comes equally often."
@@ -202,7 +205,7 @@ class Result(Study):
         names, rates = self._names, self._rates
         balanced = self._record["settings"]["seating"] == "balanced"
         if not self._tally.finished:
-            return "No game finished, so nobody is ahead; raise max_rolls, lower the target or use a richer deck."
+            return text.NONE_FINISHED
         if len(names) == 1:
             return (
                 f"Every seat played {names[0]}; the first seat's lead over the last is {text.points(rates.seat_gap())}."

@@ -13,10 +13,11 @@ from dosrollos_sim.analysis.intervals import BATCHES
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import Compute, Engine, Job
 from dosrollos_sim.engine.tally import Tally
-from dosrollos_sim.engine.work import games_per_deal
+from dosrollos_sim.engine.work import Games, games_per_deal
 from dosrollos_sim.errors import BotError, DosRollosError, InputError
 from dosrollos_sim.files import write_atomically
 from dosrollos_sim.report.folder import CHECKPOINT, RESULT, Folder, NewFolder
+from dosrollos_sim.report.text import NONE_FINISHED
 from dosrollos_sim.studies import stored
 from dosrollos_sim.studies.study import PAGE, Study
 
@@ -75,6 +76,7 @@ class Session:
         self.engine = Engine(**delivery)  # type: ignore[misc]
         self._folder: Folder | None = None
         self._games = 0
+        self._all_unfinished: bool | None = None
 
     def __enter__(self) -> Self:
         out = self._out
@@ -109,6 +111,8 @@ class Session:
         try:
             self.engine.run(jobs)
         finally:
+            if self._all_unfinished is not False and (played := [job for job in jobs if isinstance(job.work, Games)]):
+                self._all_unfinished = not any(job.tally.finished for job in played)
             self._games += sum(job.done * games_per_deal(job.work) for job in jobs)
 
     def play(self, jobs: Sequence[Job]) -> None:
@@ -147,6 +151,8 @@ class Session:
             raise
 
     def finish(self, study: S) -> S:
+        if self._all_unfinished:  # then "too close to call" would hide the cause
+            study._report.finding = [NONE_FINISHED]
         if self._folder:
             try:
                 study._write(self._folder, self._plots)

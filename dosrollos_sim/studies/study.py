@@ -111,6 +111,7 @@ def study_from_record(record: dict[str, Any], kind: type[Study] = Study) -> Stud
     layout, finding, tables = record.pop("layout"), record.pop("finding"), {}
     for name, rows in record.pop("tables").items():
         frame = pd.DataFrame(rows, columns=layout["columns"][name])
+        frame = frame.astype({column: float for column in frame if rows and frame[column].isna().all()})
         tables[name] = frame.set_index(layout["indexes"][name]) if layout["indexes"][name] else frame
     sections = [Section.from_json(section) for section in layout["sections"]]
     return kind(Report(layout["title"], finding, layout["about"], tables, sections), record)

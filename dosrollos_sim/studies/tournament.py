@@ -140,7 +140,7 @@ def _report(ranking: pd.DataFrame, invasions: pd.DataFrame, about: list[str]) ->
         best = list(rows["bot"][rows["rank"] == 1])
         safe = list(defences["bot"][(defences["players"] == size) & defences["holds"]])
         top = f"{best[0]} is best" if len(best) == 1 else f"{text.in_words(best)} share first place, too close to call"
-        holds = f"no bot was shown to invade {text.in_words(safe)}" if safe else "every bot can be invaded"
+        holds = f"no bot was shown to invade {text.in_words(safe, 'or')}" if safe else "every bot can be invaded"
         finding.append(f"At {size} seats, {top}; {holds}.")
     sections = [
         Section(

@@ -77,7 +77,7 @@ def _knobs(bot: Bot, ranges: Ranges) -> list[_Knob]:
         ends = (
             [-math.inf, math.inf]
             if bounds is None
-            else [options.real_number(end, f"an end of {key}") for end in bounds]
+            else [options.real_number(end, f"an end of {key}") for end in options.listed(bounds)]
         )
         if len(ends) != 2 or not ends[0] <= numbers[key] <= ends[1] or ends[0] == ends[1]:
             raise InputError(
