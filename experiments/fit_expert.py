@@ -1,6 +1,6 @@
-"""Fits the weights of strategies/expert.py, and prints them. Takes about two minutes on two cores.
+"""Fits the weights of strategies/expert.py, and prints them. Takes about a minute on two cores.
 
-Choices are taken from games among experts and among greedy bots, on shipped and generated decks. Each
+Choices are taken from games among experts and among greedy bots, on the shipped decks. Each
 move's win chance is measured by rollouts, and CMA-ES finds the weights whose picks add up to the most.
 That tells far more per game played than tuning on win rates. The search starts from START, never from
 the weights that the bot has now.
@@ -24,15 +24,15 @@ from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.positions import Move
 from dosrollos_sim.engine.runner import Engine
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.deck_files import SHIPPED_DECKS, read_deck
-from dosrollos_sim.game.family import plausible_deck
+from dosrollos_sim.game.deck_files import read_deck
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules
 from dosrollos_sim.kernel.state import CAPACITY, pack
 from dosrollos_sim.studies.regret import Decision, decisions
 from dosrollos_sim.studies.replay import make_tracer
 from dosrollos_sim.studies.session import STRIDE
 
-START = {"near": 5.0, "far": 5.0, "turn": 1.0, "shield": 1.0, "exposure": 0.3}
+# Round values that did well in trial matches.
+START = {"near": 6.0, "far": 6.0, "turn": 2.0, "shield": 1.3, "exposure": 0.35}
 
 
 @dataclass
@@ -96,14 +96,14 @@ def fit(samples: list[Sample]) -> dict[str, float]:
             setup["params"][0, : len(start)] = start * np.exp(steps)
             picks = rate_all(chooser, games, setup, options, np.zeros(CAPACITY)).argmax(axis=1)
             won += chances[np.arange(len(picks)), picks].sum()
-        # A weight that the rollouts say little about stays near its start.
-        return 0.05 * steps @ steps - won
+        # The rollouts' noise alone is worth some tenths of a win, so a weight must earn its move from the start.
+        return 2 * steps @ steps - won
 
     search = cma.CMAEvolutionStrategy(np.zeros(len(start)), 0.5, {"seed": 1, "popsize": 32, "verbose": -9})
-    search.optimize(loss, iterations=40)
-    return {
-        key: float(f"{value:.2g}") for key, value in zip(START, start * np.exp(search.result.xfavorite), strict=True)
-    }
+    search.optimize(loss, iterations=25)
+    # The best reply to a table of START is itself open to a reply, so go only a third of the way.
+    weights = start * np.exp(search.result.xfavorite / 3)
+    return {key: float(f"{value:.2g}") for key, value in zip(START, weights, strict=True)}
 
 
 @click.command(help=__doc__)
@@ -112,10 +112,9 @@ def fit(samples: list[Sample]) -> dict[str, float]:
 def main(games: int, rollouts: int) -> None:
     greedy, expert = Player.of(stored_bot("greedy")), Player.of(stored_bot("expert").with_params(**START))
     # Among experts, others also keep the leader down, so it pays less to do so oneself.
-    plan = [(expert, read_deck(name), 4, 2 * games) for name in SHIPPED_DECKS]
-    plan += [(expert, read_deck(name), 6, games // 3) for name in SHIPPED_DECKS]
-    plan += [(greedy, read_deck(), 4, 3 * games)]
-    plan += [(greedy, plausible_deck(0, number)[0], 3 + number % 3, games // 5) for number in range(6)]
+    plan = [(expert, read_deck(), 4, 2 * games), (expert, read_deck("face-value"), 4, games)]
+    # Few games of action-heavy, as each has so many weighty choices that it would set the weights alone.
+    plan += [(expert, read_deck("action-heavy"), 4, games // 5), (greedy, read_deck(), 4, 5 * games)]
     with Engine() as engine:
         samples = [sample(engine, *setting, rollouts, seed) for seed, setting in enumerate(plan)]
     for key, value in fit(samples).items():

@@ -18,7 +18,7 @@ from dosrollos_sim.game.rules import Rules
 
 @click.command(help=__doc__)
 @click.option(
-    "--games", default=2_000_000, show_default=True, help="For each invasion that a first tenth leaves in doubt."
+    "--games", default=8_000_000, show_default=True, help="For each invasion that a first twentieth leaves in doubt."
 )
 @click.option("--backend", default="cpu", show_default=True)
 def main(games: int, backend: str) -> None:
@@ -31,9 +31,9 @@ def main(games: int, backend: str) -> None:
             edges = {}
             for name, bot in bots.items():
                 match = make_match(against(bot, [expert], players), read_deck(deck), Rules(), seed=1)
-                job = Job.of(match, games // 10)
+                job = Job.of(match, games // 20)
                 engine.run([job])
-                if Rates(job.tally, match.seats).edge(0, looks).high > 0:
+                if Rates(job.tally, match.seats).edge(0, looks).high > 0.0002:
                     job.deals = match.deals_for(games)
                     engine.run([job])
                 edges[name] = Rates(job.tally, match.seats).edge(0, looks)

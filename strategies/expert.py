@@ -4,11 +4,11 @@ from collections import namedtuple
 
 # Fitted to rollouts by `python experiments/fit_expert.py`. Distances are counted in cards of average worth.
 PARAMS = {
-    "near": 2.6,  # how steeply strength rises in the last few cards,
-    "far": 1.6,  # and how steeply before that
-    "turn": 1.1,  # cards lost by waiting a whole round for the dice
+    "near": 5.6,  # how steeply strength rises in the last few cards,
+    "far": 4.8,  # and how steeply before that
+    "turn": 1.5,  # cards lost by waiting a whole round for the dice
     "shield": 1.1,  # how much more it hurts to lose protected points
-    "exposure": 0.35,  # the strength that it loses by leading while an explosiva lies in the row
+    "exposure": 0.34,  # the strength that it loses by leading while an explosiva lies in the row
 }
 
 Prepared = namedtuple("Prepared", "scale rivals first second threat")
