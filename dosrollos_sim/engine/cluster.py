@@ -3,6 +3,7 @@
 import logging
 import pickle
 import secrets
+import signal
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -107,6 +108,8 @@ class Cluster:
             fix = "check that it is running, and that the address is like tcp://HOST:8786"
             raise InputError(f"no Dask scheduler answers at {shown(str(address))}; {fix}.") from None
         self._owned.append(client)
+        if not isinstance(address, str):  # a terminal sends Ctrl-C to our own workers too, but stopping them is our job
+            client.run(_ignore_ctrl_c)
         return client
 
     def _check_workers(self) -> None:
@@ -194,6 +197,10 @@ class Cluster:
         self.abandon()
         for thing in reversed(self._owned):
             thing.close()
+
+
+def _ignore_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _wait(future: Any) -> None:
