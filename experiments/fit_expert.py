@@ -97,12 +97,11 @@ def fit(samples: list[Sample]) -> dict[str, float]:
             picks = rate_all(chooser, games, setup, options, np.zeros(CAPACITY)).argmax(axis=1)
             won += chances[np.arange(len(picks)), picks].sum()
         # The rollouts' noise alone is worth some tenths of a win, so a weight must earn its move from the start.
-        return 2 * steps @ steps - won
+        return 0.3 * steps @ steps - won
 
     search = cma.CMAEvolutionStrategy(np.zeros(len(start)), 0.5, {"seed": 1, "popsize": 32, "verbose": -9})
-    search.optimize(loss, iterations=25)
-    # The best reply to a table of START is itself open to a reply, so go only a third of the way.
-    weights = start * np.exp(search.result.xfavorite / 3)
+    search.optimize(loss, iterations=20)
+    weights = start * np.exp(search.result.xfavorite)
     return {key: float(f"{value:.2g}") for key, value in zip(START, weights, strict=True)}
 
 

@@ -6,7 +6,15 @@ import pytest
 from exact import ROW, Chain, State
 from helpers import card, deck_of
 
-from dosrollos_sim import Position, advise, regret, simulate
+from dosrollos_sim import Position, advise, read_deck, regret, simulate
+from dosrollos_sim.analysis.rollouts import Chances
+from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.engine.match import make_match
+from dosrollos_sim.engine.positions import position_of
+from dosrollos_sim.engine.runner import Engine
+from dosrollos_sim.engine.trace import Tracer
+from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.studies.regret import decisions
 
 DECK = deck_of("2:4 ojos", "5:3 bolt", "6:2 hand", "7:5", "8:9 stack bolt", "12:1 explosiva bolt")
 RULES = {"target": 8}
@@ -79,5 +87,16 @@ def test_regret_nears_the_exact_value_from_below():
         regret("underdog", "greedy", games=2500, rollouts=n, players=3, deck=DECK, rules=rules, seed=1).mistakes.iloc[0]
         for n in (4, 3000)
     )
-    assert many["regret_low"] < exact < many["regret_high"] < 2 * exact
+    assert many["regret_low"] < exact < many["regret_high"] < 1.3 * exact
     assert few["regret_high"] < exact
+
+
+def test_rollouts_from_a_real_game_know_nothing_of_its_future():
+    match = make_match(gather(["greedy"] * 3), read_deck(), Rules(), 1, "fixed")
+    decision = next(decisions(Tracer(match, compiled=True), range(10), "cpu"))
+    job = decision.rollouts([decision.picked], 100_000, 0)
+    with Engine() as engine:
+        engine.run([job])
+    position = position_of(decision.game, match.make_setup(), match.deck, match.rules)
+    advice = advise(position, bots="greedy", rollouts=100_000, seed=2).choices.set_index("choice")
+    assert Chances(job.counts).of(0).value == pytest.approx(advice.loc[str(decision.picked), "win_chance"], abs=0.007)

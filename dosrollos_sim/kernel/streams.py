@@ -35,6 +35,7 @@ def word_at(stream: int, steps: int) -> int:
 
 
 def open_streams(game: Game, setup: Setup, deal: int) -> None:
+    game.throws = 0  # a position taken from another game must not keep the dice that were thrown for that one
     game.dice_stream = word_at(setup.keys[0], deal)
     game.card_stream = word_at(setup.keys[1], deal)
     game.tie_stream = word_at(setup.keys[2], deal)
