@@ -58,7 +58,7 @@ def _uncompilable(function: FunctionType) -> str:
 
 
 def link_chooser(player: Player) -> Any:
-    """`chooser(game, setup, bot, ratings)` runs `best_options` for this bot, on a CPU or a GPU.
+    """`chooser(game, setup, bot, ratings)` runs `best_option` for this bot, on a CPU or a GPU.
 
     Unless `ratings` is 0, it is the address of an array that gets the rating of each option.
     """
@@ -72,14 +72,14 @@ def link_chooser(player: Player) -> Any:
         return _shown(view[1], victim, explode(view[0], victim))
 
     def plain(game: Game, setup: Setup, bot: int, ratings: int) -> int:
-        return choices.best_options(game, setup, (table_of(game, setup, read_params(setup, bot), None), ratings))
+        return choices.best_option(game, setup, (table_of(game, setup, read_params(setup, bot), None), ratings))
 
     def preparing(game: Game, setup: Setup, bot: int, ratings: int) -> int:
         if not choices.has_option(game, setup):
-            return 0
+            return choices.NO_OPTION
         params = read_params(setup, bot)
         prepared = prepare(table_of(game, setup, params, None))
-        return choices.best_options(game, setup, (table_of(game, setup, params, prepared), ratings))
+        return choices.best_option(game, setup, (table_of(game, setup, params, prepared), ratings))
 
     # What is the same for every bot is linked once, so that numba compiles it once.
     common = (table_of, card_at, choices.may_steal, choices.may_explode, choices.has_option, choices.consider)

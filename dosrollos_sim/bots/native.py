@@ -31,12 +31,11 @@ class NativeChooser(PythonChooser):
         if self._packed is None or self._packed[0] is not setup:
             self._packed = setup, pack(setup)
         packed, ratings = pack(game), np.zeros(CAPACITY)
-        ties = self._code.call(packed.ctypes.data, self._packed[1].ctypes.data, bot, ratings.ctypes.data)
-        if ties is None:
+        picked = self._code.call(packed.ctypes.data, self._packed[1].ctypes.data, bot, ratings.ctypes.data)
+        if picked is None:
             super().__call__(game, setup, bot)  # uncompiled, the same fault comes with its line
             frozen = self.player.frozen
             what = "compiled, it raises or returns NaN, though uncompiled it does not; look for an integer overflow"
             raise Fault(self.player.label, what, at_function(frozen.steal if game.steals_left else frozen.explode))
-        game.pile = packed["pile"][0].tolist()  # it holds the best options
         self.ratings = {option: float(ratings[option]) for option in legal_options(game, setup)}
-        return ties
+        return picked

@@ -60,8 +60,8 @@ def _rate_explosion(game: Game, setup: Setup, view: Any, victim: int) -> float:
     return view.rate("explode", victim, victim)
 
 
-_best_options = Linker(swaps={choices.rate_steal: _rate_steal, choices.rate_explosion: _rate_explosion})(
-    choices.best_options
+_best_option = Linker(swaps={choices.rate_steal: _rate_steal, choices.rate_explosion: _rate_explosion})(
+    choices.best_option
 )
 
 
@@ -75,7 +75,7 @@ class PythonChooser:
     def __call__(self, game: Game, setup: Setup, bot: int) -> int:
         self.ratings = {}
         if not choices.has_option(game, setup):
-            return 0
+            return choices.NO_OPTION
         view = _View(self.player, game, setup)
         self.ratings = view.ratings
-        return _best_options(game, setup, view)
+        return _best_option(game, setup, view)

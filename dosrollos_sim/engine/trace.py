@@ -75,12 +75,12 @@ class Tracer:
 
     def _ask(self, game: Game, setup: Setup, bot: int) -> int:
         if not choices.has_option(game, setup):
-            return 0
+            return choices.NO_OPTION
         choice = Choice(game.copy(), bot, {})
         self.latest.choices.append(choice)
-        ties = self._choosers[bot](game, setup, bot)
+        picked = self._choosers[bot](game, setup, bot)
         choice.ratings = self._choosers[bot].ratings
-        return ties
+        return picked
 
     def _note(self, game: Game, setup: Setup, kind: np.int64, first: int, second: int) -> None:
         self.latest.events.append(

@@ -110,10 +110,10 @@ def call_chooser(typing_context: Any, address: Any, game: Any, setup: Any, bot: 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kinds = (game, setup, types.int64, types.int64)  # the last is where to put ratings: nowhere
         function = builder.inttoptr(values[0], context.call_conv.get_function_type(types.int64, kinds).as_pointer())
-        status, ties = context.call_conv.call_function(builder, function, types.int64, kinds, [*values[1:], I64(0)])
+        status, option = context.call_conv.call_function(builder, function, types.int64, kinds, [*values[1:], I64(0)])
         with cgutils.if_unlikely(builder, status.is_error):
             context.call_conv.return_status_propagate(builder, status)
-        return ties
+        return option
 
     return types.int64(types.int64, game, setup, types.int64), codegen
 
@@ -149,6 +149,7 @@ PRIMITIVES: dict[Any, Any] = {
     bits.complement: _on_words(lambda builder, mask: builder.not_(mask)),
     bits.count: _on_words(lambda builder, mask: builder.ctpop(mask)),
     bits.lowest: _on_words(lambda builder, mask: builder.cttz(mask, cgutils.true_bit)),
+    bits.only_lowest: _on_words(lambda builder, mask: builder.and_(mask, builder.neg(mask))),
     bits.without_lowest: _on_words(lambda builder, mask: builder.and_(mask, builder.sub(mask, ONE))),
     bits.through_lowest: _on_words(lambda builder, mask: builder.xor(mask, builder.sub(mask, ONE))),
     bits.wide: _on_words(lambda builder, number: number),

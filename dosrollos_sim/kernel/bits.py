@@ -39,6 +39,10 @@ def lowest(mask: int) -> int:
     return (mask & -mask).bit_length() - 1
 
 
+def only_lowest(mask: int) -> int:
+    return mask & -mask
+
+
 def without_lowest(mask: int) -> int:
     return mask & (mask - 1)
 

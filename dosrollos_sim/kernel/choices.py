@@ -3,8 +3,7 @@
 from typing import Any
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
-from dosrollos_sim.kernel.bits import either, fold, lowest, scale, wide, without_lowest
-from dosrollos_sim.kernel.pile import free_slot
+from dosrollos_sim.kernel.bits import count, either, fold, lowest, only_lowest, plus, scale, unlikely, wide, without_lowest
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.streams import ahead, word_at
 
@@ -45,37 +44,52 @@ def rate_explosion(game: Game, setup: Setup, view: Any, victim: int) -> float:
     raise NotImplementedError
 
 
-def consider(game: Game, option: int, rating: float, best: float, ties: int) -> tuple[float, int]:
-    """Keeps the best-rated options so far in the pile's free slots: each option is, or holds, a held card."""
+def consider(options: int, rating: float, best: float, tied: int) -> tuple[float, int]:
+    """Weighs the lowest of a set of options. Returns the best rating so far, and the set of those that have it."""
     if rating != rating:
         raise ValueError("a rating is NaN")
-    ties = either(rating > best, 0, ties)
-    game.pile[free_slot(game, ties)] = option
-    return rating if rating > best else best, ties + (rating >= best)
+    tied = either(rating > best, 0, tied) | either(rating < best, 0, only_lowest(options))
+    return rating if rating > best else best, tied
 
 
-def best_options(game: Game, setup: Setup, view: Any) -> int:
-    """Rates each legal option of the choice that is due. Returns how many tie for best."""
-    best, ties = _LOWEST_RATING, 0
-    if game.steals_left:
-        for word in range(setup.words):
-            cards = may_steal(game, setup, word)
-            while cards:
-                card = word * 64 + lowest(cards)
-                rating = rate_steal(game, setup, view, wide(game.owner[card]), card)
-                best, ties = consider(game, card, rating, best, ties)
-                cards = without_lowest(cards)
-    else:
-        seats = may_explode(game, setup)
-        while seats:
-            victim = lowest(seats)
-            best, ties = consider(game, victim, rate_explosion(game, setup, view, victim), best, ties)
-            seats = without_lowest(seats)
-    return ties
+def _nth(options: int, n: int) -> int:
+    options = either(n, without_lowest(options), options)  # most ties are of two, and this spares them a branch
+    while unlikely(n > 1):
+        options, n = without_lowest(options), n - 1
+    return lowest(options)
+
+
+def best_steal(game: Game, setup: Setup, view: Any) -> int:
+    """The cards come 64 at a time. Each lot's tied cards take the pick with their share of all ties so far."""
+    best, ties, picked = _LOWEST_RATING, 0, NO_OPTION
+    for word in range(setup.words):
+        cards, before, tied = may_steal(game, setup, word), best, 0
+        while cards:
+            card = word * 64 + lowest(cards)
+            best, tied = consider(cards, rate_steal(game, setup, view, wide(game.owner[card]), card), best, tied)
+            cards = without_lowest(cards)
+        ties = either(best > before, 0, ties) + count(tied)
+        n = scale(word_at(game.tie_stream, word), ties)
+        if n < count(tied):
+            picked = word * 64 + _nth(tied, n)
+    return picked
+
+
+def best_explosion(game: Game, setup: Setup, view: Any) -> int:
+    seats, best, tied = may_explode(game, setup), _LOWEST_RATING, 0
+    while seats:
+        best, tied = consider(seats, rate_explosion(game, setup, view, lowest(seats)), best, tied)
+        seats = without_lowest(seats)
+    return _nth(tied, scale(word_at(game.tie_stream, 0), count(tied))) if tied else NO_OPTION
+
+
+def best_option(game: Game, setup: Setup, view: Any) -> int:
+    """Rates each legal option of the choice that is due, and picks uniformly among the best."""
+    return best_steal(game, setup, view) if game.steals_left else best_explosion(game, setup, view)
 
 
 def ask(game: Game, setup: Setup, bot: int) -> int:
-    """Has a bot run `best_options`. Replaced at link time by the back end's way to reach the bot."""
+    """Has a bot run `best_option`. Replaced at link time by the back end's way to reach the bot."""
     raise NotImplementedError
 
 
@@ -84,11 +98,10 @@ def bot_in(seating: int, seat: int) -> int:
 
 
 def choose(game: Game, setup: Setup) -> int:
-    """The roller's pick of a card to steal or a seat to explode. Ties are broken uniformly."""
-    ties = ask(game, setup, bot_in(game.seating, game.me))
-    option = wide(game.pile[free_slot(game, scale(word_at(game.tie_stream, 0), ties))]) if ties else NO_OPTION
-    game.tie_stream = ahead(game.tie_stream, 1)
-    game.choices = fold(ahead(game.choices, option + 2), game.tie_stream)
+    """The roller's pick of a card to steal or a seat to explode."""
+    option = ask(game, setup, bot_in(game.seating, game.me))
+    game.tie_stream = ahead(game.tie_stream, setup.words)
+    game.choices = fold(plus(game.choices, option + 2), game.tie_stream)
     return option
 
 
