@@ -1,4 +1,4 @@
-"""A trial of several games at once in vector lanes, which the product does not use.
+"""A trial of rolling the dice of several games in vector registers, which the product does not do.
 
 Every lane rolls one roll in a loop that LLVM vectorises. Lanes that hit then take the kernel's own
 steps one by one, since cards and bots need gathers and calls. Default rules, and dice of its own.
@@ -15,10 +15,9 @@ from dosrollos_sim.engine import seating
 from dosrollos_sim.engine.cpu_build import ask_by_pointer
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit.build import kernel_linker
-from dosrollos_sim.kernel.choices import ask, choose
+from dosrollos_sim.kernel.choices import ask
 from dosrollos_sim.kernel.deals import begin
-from dosrollos_sim.kernel.dice import seat_of_roll
-from dosrollos_sim.kernel.play import act, keep, keep_and_refill, refill, win
+from dosrollos_sim.kernel.play import ACT, act, refill, win_places
 from dosrollos_sim.kernel.state import LEFT, MIDDLE, NUMBER_MASK, NUMBER_SHIFT, RIGHT, Game, Setup, pack
 
 LANES = 32
@@ -50,16 +49,9 @@ def numbers_of(game: Game) -> int:
 
 
 def settle(game: Game, setup: Setup, hit: int) -> None:
-    game.me = seat_of_roll(setup, game.rolls - 1)
-    won = win(game, setup, (hit & 1) << LEFT | (hit >> 1 & 1) << MIDDLE | (hit >> 2) << RIGHT)
-    if game.shuffled >= 3:
-        keep_and_refill(game, setup, won)
-    else:
-        keep(game, setup, won)
-        refill(game, setup)
-    while game.steals_left or game.explosions_left:
-        act(game, setup, choose(game, setup))
-    refill(game, setup)
+    stage = win_places(game, setup, (hit & 1) << LEFT | (hit >> 1 & 1) << MIDDLE | (hit >> 2) << RIGHT)
+    while stage == ACT:
+        stage = act(game, setup)
 
 
 def play_in_lanes(games: Any, starts: Any, setups: Any, seats: int, count: int, lanes: Any) -> float:

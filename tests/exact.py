@@ -14,9 +14,9 @@ State = namedtuple("State", "where roll phase steals explosions")
 
 
 class Chain:
-    def __init__(self, cards, target, bots):
+    def __init__(self, cards, target, bots, start=None):
         self.cards, self.target, self.bots = cards, target, bots
-        self.start = State((SHUFFLED,) * len(cards), 2 * len(bots) - 1, "refill", 0, 0)
+        self.start = start or State((SHUFFLED,) * len(cards), 2 * len(bots) - 1, "refill", 0, 0)
         self.index, self.states, edges = {self.start: 0}, [self.start], []
         for state in self.states:
             for chance, following in self.steps(state):

@@ -53,11 +53,13 @@ class Referee:
     def refill(self):
         for place in range(3):
             if self.row[place] is None and (self.shuffled or self.under):
-                card = self.row[place] = next(self.draws)
                 if self.shuffled:
+                    card = next(self.draws)
                     self.shuffled.remove(card)
                 else:
-                    assert card == self.under.pop(0)
+                    card = self.under.pop(0)
+                    assert next(self.draws, card) == card  # the draws end where the kernel left a dead game
+                self.row[place] = card
                 self.say("turned up", place, card)
 
     def opponents(self):

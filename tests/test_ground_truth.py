@@ -71,8 +71,8 @@ def test_advice_with_a_known_card_under_the_pile():
     position = Position(
         held=[[], [], [2, "5 bolt"]], row=["6 hand", 7, 12], under=["8 bolt stack"], steals=1, deck=DECK, rules=RULES
     )
-    solved = chain(*bots)
-    options = solved.options(State((2, 2, ROW, ROW, "under", ROW), 0, "act", 1, 0))
+    solved = Chain(DECK.cards, RULES["target"], bots, State((2, 2, ROW, ROW, "under", ROW), 0, "act", 1, 0))
+    options = solved.options(solved.start)
     exact = sorted((solved.win_chance(after, 0) for _, after in options.values()), reverse=True)
     assert list(advise(position, bots=bots, rollouts=400_000, seed=2).choices["win_chance"]) == pytest.approx(
         exact, abs=0.003
@@ -84,11 +84,13 @@ def test_regret_nears_the_exact_value_from_below():
     exact = sum(chain(*bots).regret(seat) for seat, bots in enumerate(seatings)) / 3
     rules = RULES | {"max_rolls": 1000}
     few, many = (
-        regret("underdog", "greedy", games=2500, rollouts=n, players=3, deck=DECK, rules=rules, seed=1).mistakes.iloc[0]
-        for n in (4, 3000)
+        regret("underdog", "greedy", games=10_000, rollouts=n, players=3, deck=DECK, rules=rules, seed=1).mistakes.iloc[
+            0
+        ]
+        for n in (2, 1000)
     )
     assert many["regret_low"] < exact < many["regret_high"] < 1.3 * exact
-    assert few["regret_high"] < exact
+    assert few["regret"] < 0.9 * many["regret"]
 
 
 def test_rollouts_from_a_real_game_know_nothing_of_its_future():

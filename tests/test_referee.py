@@ -18,6 +18,7 @@ from dosrollos_sim.game.rules import RULINGS, Rules
 from dosrollos_sim.jit.intrinsics import put_float
 from dosrollos_sim.kernel import events
 from dosrollos_sim.kernel.dice import each_roll
+from dosrollos_sim.kernel.pile import shuffled_size, under_size
 from dosrollos_sim.kernel.state import FACE_BITS, NOBODY, Game, Int
 from dosrollos_sim.kernel.streams import stream_keys, word_at
 
@@ -32,7 +33,7 @@ class LoggedGame(Game):
 
 def log_event(game, setup, event, first, second):
     at = game.logged * WIDTH
-    fields = (event + 0, game.rolls, game.me + 0, first + 0, second + 0, game.shuffled + 0, game.under + 0)
+    fields = (event + 0, game.rolls, game.me + 0, first + 0, second + 0, shuffled_size(game), under_size(game))
     for n in range(7):
         put_float(game.log, at + n, fields[n])
     for seat in range(8):

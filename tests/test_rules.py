@@ -13,6 +13,7 @@ from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.positions import game_of, position_of
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.kernel.dice import each_roll
+from dosrollos_sim.kernel.pile import shuffled_size
 from dosrollos_sim.kernel.state import NOBODY
 
 
@@ -34,7 +35,7 @@ class Scene:
         game.steals_left = 1
         after = position_of(game, tracer.setup, deck, position.rules._replace(target=deck.keepable_points))
         self.row, self.under = ([str(card) for card in cards] for cards in (after.row, after.under))
-        self.held, self.shuffled = [[str(card) for card in cards] for cards in after.held], game.shuffled
+        self.held, self.shuffled = [[str(card) for card in cards] for cards in after.held], shuffled_size(game)
 
 
 def test_a_roll_wins_every_card_of_its_number():

@@ -15,7 +15,7 @@ from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.rules import ROW_PLACES, Rules
 from dosrollos_sim.kernel.bits import either, lowest, wide, without_lowest
 from dosrollos_sim.kernel.choices import held_by, held_by_anyone
-from dosrollos_sim.kernel.pile import under_slot
+from dosrollos_sim.kernel.pile import card_under, under_size
 from dosrollos_sim.kernel.state import (
     BOLT,
     EXPLOSIVA,
@@ -144,11 +144,11 @@ def _row_card(game: Game, setup: Setup, seat: int, place: int) -> Card:
 
 
 def _under_depths(game: Game, setup: Setup, seat: int, word: int) -> int:
-    return _first(wide(game.under), word)
+    return _first(under_size(game), word)
 
 
 def _under_card(game: Game, setup: Setup, seat: int, depth: int) -> Card:
-    return card_at(game, setup, seat, wide(game.pile[under_slot(game, depth)]))
+    return card_at(game, setup, seat, card_under(game, depth))
 
 
 def _shuffled_cards(game: Game, setup: Setup, seat: int, word: int) -> int:
@@ -158,8 +158,8 @@ def _shuffled_cards(game: Game, setup: Setup, seat: int, word: int) -> int:
         face = game.row >> place * FACE_BITS & FACE_MASK
         if face and (face & INDEX_MASK) >> 6 == word:
             cards &= ~(1 << (face & 63))
-    for depth in range(wide(game.under)):
-        card = wide(game.pile[under_slot(game, depth)])
+    for depth in range(under_size(game)):
+        card = card_under(game, depth)
         cards &= ~either(card >> 6 == word, 1 << (card & 63), 0)
     return cards
 

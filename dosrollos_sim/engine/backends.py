@@ -17,6 +17,7 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.jit import native
 from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.kernel import choices, deals
+from dosrollos_sim.kernel.play import play
 from dosrollos_sim.kernel.state import Game, Setup, pack
 
 BACKENDS = ("cpu", "python", "cuda")
@@ -63,16 +64,19 @@ class Python:
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
         asker = Asker([PythonChooser(bot) for bot in match.bots])
-        play_deal = Linker(swaps={choices.ask: asker, **match.variant.swaps})(deals.play_deal)
+        play_game, tally_game = Linker(swaps={choices.ask: asker, **match.variant.swaps})((play, deals.tally_game))
         chunk, counts = empty_chunk(match, count, want_rows), no_counts().tolist()
         game, start, setup = match.variant.record(), match.make_start(), match.make_setup()
         cycle = seating.packed(match.schedule).tolist()
-        for n in range(count):
+        earlier = (0, 0, 0)
+        for number in range(count * match.games_per_deal):
+            at, n = divmod(number, match.games_per_deal)
+            deals.begin_nth(game, start, setup, cycle, first + at, n)
             try:
-                play_deal(game, start, setup, cycle, first + n, counts, chunk.rows, n * match.games_per_deal)
+                play_game(game, setup)
             except Fault as fault:
-                games = sum(counts[deals.WINS : deals.SEAT_WINS])
-                raise DealFailed(first + n, fault, games % match.games_per_deal) from None
+                raise DealFailed(first + at, fault, n) from None
+            _, earlier = tally_game(game, setup, at, n, earlier, counts, chunk.rows)
         return Chunk(np.array(counts, np.int64), chunk.rows)
 
 
@@ -102,14 +106,12 @@ class Cpu:
             inputs = [pack(match.make_start()), pack(setup), seating.packed(match.schedule)]
             self._ready[match] = native_kernel(match.variant), inputs
         kernel, inputs = self._ready[match]
-        counts, rows = chunk = empty_chunk(match, count, want_rows)
-        addresses = (array.ctypes.data for array in inputs)
-        if (
-            kernel.call(*addresses, first, count, counts.ctypes.data, rows.ctypes.data, len(rows), stop.ctypes.data)
-            is None
-        ):
-            raise DealFailed(first + int(counts[deals.DEALS]))
-        return chunk
+        for lanes in (deals.LANES, 1):  # if a bot fails, one lane alone finds the first deal in which it does
+            counts, rows = chunk = empty_chunk(match, count, want_rows)
+            arguments = (*inputs, first, count, counts, rows, len(rows), stop, lanes)
+            if kernel.call(*(a.ctypes.data if isinstance(a, np.ndarray) else a for a in arguments)) is not None:
+                return chunk
+        raise DealFailed(first + int(counts[deals.DEALS]))
 
 
 @cache

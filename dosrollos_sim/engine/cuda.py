@@ -24,7 +24,7 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.jit.build import kernel_linker
 from dosrollos_sim.kernel import choices, deals, play, tally
 from dosrollos_sim.kernel.bits import either
-from dosrollos_sim.kernel.play import PLAYING
+from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN, WIN_ONE
 from dosrollos_sim.kernel.state import CAPACITY, Game, Setup, layout, pack
 
 log = logging.getLogger("dosrollos_sim")
@@ -37,8 +37,9 @@ _SMALL = 64  # decks up to this size get a state small enough for shared memory
 _WHOLE_WARP = 0xFFFFFFFF
 _IDLE = 2**62
 
-_ROLL, _STEAL, _EXPLODE, _NEXT_GAME, _DONE = range(5)
-_URGENCY = int.from_bytes([10, 14, 32, 40], "little")  # of one waiting lane, by step
+_EXPLODE, _DONE = ACT + 1, ACT + 2  # further stages; here, ACT is a steal
+_URGENCY = {ROLL: 10, THROW: 20, WIN: 12, ACT: 8, _EXPLODE: 18, OVER: 22}  # of one waiting lane
+_URGENCIES = sum(urgency << 8 * stage for stage, urgency in _URGENCY.items())
 
 
 def capacity_for(match: Match) -> int:
@@ -49,25 +50,26 @@ def _add_atomically(counts: Any, index: int, amount: int) -> None:
     cuda.atomic.add(counts, index, numba.int64(amount))
 
 
-def _choose_and_act(game: Game, setup: Setup) -> None:
-    play.act(game, setup, choices.choose(game, setup))
+def _roll_and_win_one(game: Game, setup: Setup) -> int:
+    stage = play.roll(game, setup)
+    return play.win_one(game, setup) if stage == WIN_ONE else stage
 
 
-def _step_due(game: Game) -> int:
-    return _STEAL if game.steals_left else _EXPLODE if game.explosions_left else _ROLL
+def _by_action(game: Game, stage: int) -> int:
+    return either((stage == ACT) & (game.steals_left == 0), _EXPLODE, stage)
 
 
-def _elect(need: int) -> int:
-    """The step that the warp takes next: the one that its lanes need most.
+def _elect(stage: int) -> int:
+    """The stage that the warp takes next: the one that its lanes need most.
 
-    A warp runs one step at a time, so a steal made by one lane costs as much as one made by all 32.
-    Lanes therefore wait for company, and wait less for the rarer steps. Games do not notice the order.
+    A warp runs one stage at a time, so a steal made by one lane costs as much as one made by all 32.
+    Lanes therefore wait for company, and wait less for the rarer stages. Games do not notice the order.
     """
-    step, most = _DONE, 0
+    elected, most = _DONE, 0
     for candidate in range(_DONE):
-        urgency = cuda.popc(cuda.ballot_sync(_WHOLE_WARP, need == candidate)) * (_URGENCY >> 8 * candidate & 0xFF)
-        step, most = either(urgency > most, candidate, step), max(most, urgency)
-    return step
+        urgency = cuda.popc(cuda.ballot_sync(_WHOLE_WARP, stage == candidate)) * (_URGENCIES >> 8 * candidate & 0xFF)
+        elected, most = either(urgency > most, candidate, elected), max(most, urgency)
+    return elected
 
 
 def _asker(choosers: Sequence[Any], kind: int = 0) -> Any:
@@ -80,9 +82,23 @@ def _asker(choosers: Sequence[Any], kind: int = 0) -> Any:
 
 
 def _for_simulator(function: Any) -> Callable[..., Any]:
-    """The simulator runs a kernel as Python, so the steps that it calls run compiled for the CPU."""
+    """The simulator runs a kernel as Python, so the stages that it calls run compiled for the CPU."""
     compiled = numba.njit(lambda *arguments: function(*arguments))
     return lambda *arguments: compiled(*(_real(argument) for argument in arguments))
+
+
+def _ending_its_thread(kernel: Callable[..., None]) -> Callable[..., None]:
+    """On a GPU, a bot's error ends its own thread. In the simulator it would end the launch."""
+
+    def thread(*arguments: Any) -> None:
+        try:
+            kernel(*arguments)
+        except NumbaError:
+            raise
+        except Exception:
+            return
+
+    return thread
 
 
 def _real(value: Any) -> Any:
@@ -96,10 +112,9 @@ def make_kernel(bots: Sequence[Player], variant: Variant, capacity: int) -> tupl
     swaps = {choices.ask: _asker(choosers), **variant.swaps, **{chooser: chooser for chooser in choosers}}
     link = kernel_linker(swaps if SIMULATED else swaps | {tally.add: _add_atomically})
     ready = (lambda function: _for_simulator(link(function))) if SIMULATED else link
-    act, roll_on, step_due = map(ready, (_choose_and_act, play.roll_on, _step_due))
-    first_seating, begin = map(ready, (deals.first_seating, deals.begin))
-    tally_game, write_row = map(ready, (deals.tally_game, deals.write_row))
-    elect = (lambda need: need) if SIMULATED else link(_elect)  # the simulator has no warps
+    roll, throw, win, act, settle = map(ready, (_roll_and_win_one, play.throw, play.win, play.act, play.settle))
+    by_action, begin_nth, tally_game = map(ready, (_by_action, deals.begin_nth, deals.tally_game))
+    elect = (lambda stage: stage) if SIMULATED else link(_elect)  # the simulator has no warps
     record = layout(variant.record, capacity)
     kind = record if SIMULATED else numba.from_dtype(record)
     block, shared = _BLOCK, capacity == _SMALL
@@ -110,34 +125,43 @@ def make_kernel(bots: Sequence[Player], variant: Variant, capacity: int) -> tupl
         game = cuda.shared.array(block, kind)[cuda.threadIdx.x] if shared else cuda.local.array(1, kind)[0]
         start, setup, counts = starts[0], setups[0], tallies[cuda.blockIdx.x % len(tallies)]
         thread = at = cuda.grid(1)
-        n, earlier, winner, need = 0, (0, 0, 0), PLAYING, _NEXT_GAME
+        n, earlier, stage, begun = 0, (0, 0, 0), OVER, False
         while True:
-            step = elect(need)
-            if step == _DONE:
+            elected = elect(stage)
+            if elected == _DONE:
                 return
-            if need != step:
+            if stage != elected:
                 continue
-            if step == _ROLL:
-                winner = roll_on(game, setup)
-            elif step != _NEXT_GAME:
-                act(game, setup)
+            if stage == ROLL:
+                stage = roll(game, setup)
+            elif stage == THROW:
+                stage = throw(game, setup)
+            elif stage == WIN:
+                stage = win(game, setup)
+            elif stage != OVER:
+                stage = act(game, setup)
             else:
-                if winner != PLAYING:
-                    earlier = tally_game(game, setup, winner, n, earlier, counts)
-                    write_row(game, winner, rows, at * setup.games_per_deal + n)
-                    n, winner = n + 1, PLAYING
-                    if n == setup.games_per_deal:
-                        n, earlier, at = 0, (0, 0, 0), at + cuda.gridsize(1)
+                if begun:
+                    n, earlier = tally_game(game, setup, at, n, earlier, counts, rows)
+                    at += cuda.gridsize(1) * (n == 0)
                 working[thread] = at if at < count else _IDLE  # a bot that raises ends its thread, and this tells where
-                if at >= count:
-                    need = _DONE
-                    continue
-                begin(game, start, setup, first + at, cycle[first_seating(setup, first + at) + n])
-            need = step_due(game) if winner == PLAYING else _NEXT_GAME
+                stage, begun = _DONE, True
+                if at < count:
+                    begin_nth(game, start, setup, cycle, first + at, n)
+                    stage = settle(game, setup)
+            stage = by_action(game, stage)
 
     words, number = numba.int64[::1], numba.int64
     records = (numba.from_dtype(dtype)[::1] for dtype in (record, layout(Setup, capacity)))
-    return kernel, (*records, words, number, number, numba.int64[:, ::1], numba.int32[:, ::1], words)
+    return _ending_its_thread(kernel) if SIMULATED else kernel, (
+        *records,
+        words,
+        number,
+        number,
+        numba.int64[:, ::1],
+        numba.int32[:, ::1],
+        words,
+    )
 
 
 def _reduce(tallies: Any, working: Any, total: Any) -> None:
@@ -236,11 +260,7 @@ class Cuda:
         with self._lock:
             working, total = self._working[: blocks * _BLOCK], cuda.to_device(np.full(tally.LENGTH + 1, _IDLE))
             on_device = cuda.device_array_like(rows)
-            try:
-                kernel[blocks, _BLOCK](*map(cuda.to_device, inputs), first, count, self._tallies, on_device, working)
-            except Exception as error:
-                if not SIMULATED or isinstance(error, NumbaError):  # there, a bot's error comes out of the launch
-                    raise
+            kernel[blocks, _BLOCK](*map(cuda.to_device, inputs), first, count, self._tallies, on_device, working)
             self._reduce[1 if SIMULATED else 32, _BLOCK](self._tallies, working, total)
             counts = total.copy_to_host()
             if counts[-1] != _IDLE:

@@ -9,8 +9,7 @@ from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.position import Position, rolls_made
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.kernel.pile import put_under
-from dosrollos_sim.kernel.play import act, give
+from dosrollos_sim.kernel.play import carry_out, give
 from dosrollos_sim.kernel.setting import new_game
 from dosrollos_sim.kernel.state import FACE_BITS, FACE_MASK, INDEX_MASK, NOBODY, Game, Setup
 
@@ -46,10 +45,10 @@ def game_of(position: Position, setup: Setup) -> Game:
         if face_up:
             game.row |= setup.face[free[face_up].pop()] << place * FACE_BITS
             game.gaps &= ~(1 << place * FACE_BITS)
-    for card in position.under:
-        put_under(game, free[card].pop(), 1)
-    rest = [index for indexes in free.values() for index in indexes]
-    game.pile[: len(rest)], game.shuffled = rest, len(rest)
+    under = [free[card].pop() for card in position.under]
+    shuffled = [index for indexes in free.values() for index in indexes]
+    game.seam, game.bottom = len(shuffled), len(shuffled) + len(under)
+    game.pile[: game.bottom] = shuffled + under
     game.me, game.rolls = position.roller - 1, rolls_made(position)
     game.steals_left, game.explosions_left = position.steals, position.explosions
     for name in ("last_robbed_by", "last_exploded_by"):
@@ -83,5 +82,5 @@ def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
 def after(game: Game, setup: Setup, option: int) -> Game:
     """A copy in which the choice that was due has been made. No card is drawn, so no luck is spent."""
     game = game.copy()
-    act(game, setup, option)
+    carry_out(game, setup, option)
     return game

@@ -14,8 +14,8 @@ from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.kernel import choices, events
 from dosrollos_sim.kernel.deals import begin
 from dosrollos_sim.kernel.dice import each_roll
-from dosrollos_sim.kernel.play import PLAYING, play
-from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.play import play
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Trace:
     dice: Iterator[tuple[int, int]]
     events: list[Event] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
-    winner: int = PLAYING
+    winner: int = NOBODY
     rolls: int = 0
 
 

@@ -63,16 +63,45 @@ def _restore(typing_context: Any, game: Any, start: Any) -> Any:
 
 
 @intrinsic
-def on_stack(typing_context: Any, like: Any) -> Any:
-    """An unset record like this one. On the stack, LLVM knows that nothing else points into it."""
+def lanes_at(typing_context: Any, stages: Any, stage: Any) -> Any:
+    """The set of lanes whose byte is this one, by one vector comparison."""
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), deals.LANES)
+        data = context.make_array(stages)(context, builder, values[0]).data
+        wanted = builder.insert_element(vector(None), builder.trunc(values[1], vector.element), I64(0))
+        wanted = builder.shuffle_vector(wanted, wanted, ir.VectorType(ir.IntType(32), deals.LANES)(None))
+        equal = builder.icmp_unsigned("==", builder.load(builder.bitcast(data, vector.as_pointer()), align=1), wanted)
+        return builder.bitcast(equal, I64)
+
+    return types.int64(stages, types.int64), codegen
+
+
+def _array(context: Any, builder: Any, kind: Any, data: Any, lengths: list[Any]) -> Any:
+    array, strides = context.make_array(kind)(context, builder), [I64(_size_of(context, kind.dtype))]
+    for length in reversed(lengths[1:]):
+        strides.insert(0, builder.mul(strides[0], length))
+    data = builder.bitcast(data, array.data.type)
+    context.populate_array(array, data=data, shape=lengths, strides=strides, itemsize=strides[-1], meminfo=None)
+    return array._getvalue()
+
+
+def _size_of(context: Any, kind: Any) -> int:
+    return context.get_abi_sizeof(context.get_data_type(kind))
+
+
+@intrinsic
+def one_per_lane(typing_context: Any, like: Any) -> Any:
+    """An unset array of such values. On the stack, it takes no register and nothing else can point into it."""
+    kind = types.Array(like, 1, "C")
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         with builder.goto_entry_block():
-            space = builder.alloca(ir.ArrayType(I64, like.size // 8))
+            space = builder.alloca(ir.ArrayType(ir.IntType(8), _size_of(context, like) * deals.LANES))
         space.align = 64
-        return builder.bitcast(space, values[0].type)
+        return _array(context, builder, kind, space, [I64(deals.LANES)])
 
-    return like(like), codegen
+    return kind(like), codegen
 
 
 @intrinsic
@@ -81,14 +110,7 @@ def array_at(typing_context: Any, pointer: Any, shape: Any) -> Any:
     kind = types.Array(pointer.dtype, len(shape), "C")
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        array, lengths = context.make_array(kind)(context, builder), cgutils.unpack_tuple(builder, values[1])
-        strides = [I64(pointer.dtype.bitwidth // 8)]
-        for length in reversed(lengths[1:]):
-            strides.insert(0, builder.mul(strides[0], length))
-        context.populate_array(
-            array, data=values[0], shape=lengths, strides=strides, itemsize=strides[-1], meminfo=None
-        )
-        return array._getvalue()
+        return _array(context, builder, kind, values[0], cgutils.unpack_tuple(builder, values[1]))
 
     return kind(pointer, types.UniTuple(types.int64, len(shape))), codegen
 

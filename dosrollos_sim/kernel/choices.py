@@ -3,7 +3,18 @@
 from typing import Any
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
-from dosrollos_sim.kernel.bits import count, either, fold, lowest, only_lowest, plus, scale, unlikely, wide, without_lowest
+from dosrollos_sim.kernel.bits import (
+    count,
+    either,
+    fold,
+    lowest,
+    only_lowest,
+    plus,
+    scale,
+    unlikely,
+    wide,
+    without_lowest,
+)
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.streams import ahead, word_at
 

@@ -1,6 +1,6 @@
-"""The draw pile, in one array: the shuffled part from its start, and the known cards under it from its end.
+"""The draw pile, in a ring: shuffled cards from `top` to `seam`, then the known ones under them to `bottom`.
 
-The slots between them are free, one for each card that is held or in the row.
+The three only grow, and wrap when they index the ring.
 """
 
 from dosrollos_sim.kernel.bits import scale, wide
@@ -9,49 +9,47 @@ from dosrollos_sim.kernel.streams import ahead, word_at
 
 
 def pile_size(game: Game) -> int:
-    return wide(game.shuffled) + wide(game.under)
+    return wide(game.bottom) - wide(game.top)
 
 
-def under_slot(game: Game, depth: int) -> int:
-    return ~wide(depth) & (len(game.pile) - 1)
+def shuffled_size(game: Game) -> int:
+    return wide(game.seam) - wide(game.top)
 
 
-def free_slot(game: Game, n: int) -> int:
-    return (wide(game.shuffled) + n) & (len(game.pile) - 1)
+def under_size(game: Game) -> int:
+    return wide(game.bottom) - wide(game.seam)
+
+
+def _slot(game: Game, position: int) -> int:
+    return position & (len(game.pile) - 1)
+
+
+def card_under(game: Game, depth: int) -> int:
+    return wide(game.pile[_slot(game, wide(game.seam) + depth)])
 
 
 def draw_shuffled(game: Game) -> int:
     """Nothing is shuffled in advance: a uniform pick is exactly the top card of a shuffled pile."""
-    picked = scale(word_at(game.card_stream, 0), game.shuffled) & (len(game.pile) - 1)
+    top, stream = wide(game.top), game.card_stream
+    picked = _slot(game, top + scale(word_at(stream, 0), shuffled_size(game)))
     card = wide(game.pile[picked])
-    game.pile[picked] = game.pile[free_slot(game, -1)]
-    game.shuffled -= 1
-    game.card_stream = ahead(game.card_stream, 1)
+    game.pile[picked] = game.pile[_slot(game, top)]
+    game.top, game.card_stream = top + 1, ahead(stream, 1)
     return card
 
 
 def draw(game: Game) -> int:
-    if game.shuffled:
-        return draw_shuffled(game)
-    card = wide(game.pile[under_slot(game, 0)])
-    game.under -= 1
-    for depth in range(wide(game.under)):
-        game.pile[under_slot(game, depth)] = game.pile[under_slot(game, depth + 1)]
-    return card
+    """With no shuffled card left, the next known one is a shuffled part of one card."""
+    game.seam = max(wide(game.seam), wide(game.top) + 1)
+    return draw_shuffled(game)
 
 
 def put_under(game: Game, card: int, really: int) -> None:
     """With `really` 0, writes to a free slot and changes nothing, which spares the caller a branch."""
-    game.pile[under_slot(game, game.under)] = card
-    game.under += really
-
-
-def shuffle_in(game: Game, card: int) -> None:
-    game.pile[free_slot(game, 0)] = card
-    game.shuffled += 1
+    bottom = wide(game.bottom)
+    game.pile[_slot(game, bottom)] = card
+    game.bottom = bottom + really
 
 
 def shuffle_whole_pile(game: Game) -> None:
-    while game.under:
-        game.under -= 1
-        shuffle_in(game, game.pile[under_slot(game, game.under)])
+    game.seam = game.bottom

@@ -1,15 +1,19 @@
-"""The rules of Dos Rollos, a function a step. The numbers are those of docs/rules.md."""
+"""The rules of Dos Rollos, a function a step. The numbers are those of docs/rules.md.
+
+Each stage returns the stage that the game then waits for, so that a back end can take turns between games.
+"""
 
 from dosrollos_sim.game.rules import MAX_PLAYERS, ROW_PLACES
 from dosrollos_sim.kernel import events
-from dosrollos_sim.kernel.bits import count, either, lowest, through_lowest, unlikely, wide, without_lowest
+from dosrollos_sim.kernel.bits import count, either, lowest, only_lowest, through_lowest, unlikely, wide, without_lowest
 from dosrollos_sim.kernel.choices import NO_OPTION, choose, held_by
 from dosrollos_sim.kernel.dice import seat_of_roll, throw_dice
 from dosrollos_sim.kernel.events import note
-from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under, shuffle_in, shuffle_whole_pile
+from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under, shuffle_whole_pile, shuffled_size
 from dosrollos_sim.kernel.state import (
     BOLT,
     EXPLOSIVA,
+    FACE_BITS,
     FACE_MASK,
     INDEX_MASK,
     LEFT,
@@ -25,7 +29,7 @@ from dosrollos_sim.kernel.state import (
     Setup,
 )
 
-PLAYING = -1
+ROLL, OVER, WIN_ONE, WIN, THROW, ACT = range(6)
 
 
 def play(game: Game, setup: Setup) -> int:
@@ -33,15 +37,110 @@ def play(game: Game, setup: Setup) -> int:
 
     It starts at step 4, so a game can begin at any choice. A new one has an empty row, which step 6 deals.
     """
-    winner = PLAYING
-    while winner == PLAYING:
-        while game.steals_left or game.explosions_left:
-            act(game, setup, choose(game, setup))
-        winner = roll_on(game, setup)
-    return winner
+    stages = {ROLL: roll, THROW: throw, WIN_ONE: win_one, WIN: win, ACT: act}
+    stage = settle(game, setup)
+    while stage != OVER:
+        stage = stages[stage](game, setup)
+    return winner_of(game, setup)
 
 
-def act(game: Game, setup: Setup, option: int) -> None:
+def roll(game: Game, setup: Setup) -> int:
+    """Rolls on until a total matches the row, or the throws in hand run out."""
+    left, middle, right = _throws_for(game, LEFT), _throws_for(game, MIDDLE), _throws_for(game, RIGHT)
+    hit = only_lowest((left | middle | right) & game.throws)
+    rolled = through_lowest(hit)
+    rolls = game.rolls + count(game.throws & rolled)
+    if unlikely(rolls > setup.max_rolls):
+        return _leave_unfinished(game, setup)
+    game.rolls, game.throws, game.hit = rolls, game.throws & ~rolled, hit
+    game.place = either(left & hit, LEFT, either(middle & hit, MIDDLE, RIGHT))
+    maybe_more = left & middle | (left | middle) & right | game.throws_of[2]  # two matches, or the ojos' number
+    return either(hit, either(maybe_more & hit, WIN, WIN_ONE), THROW)
+
+
+def _throws_for(game: Game, place: int) -> int:
+    return game.throws_of[game.row >> (place + NUMBER_SHIFT) & NUMBER_MASK]
+
+
+def throw(game: Game, setup: Setup) -> int:
+    if unlikely(_is_dead(game, setup)):
+        return _leave_unfinished(game, setup)
+    throw_dice(game)
+    return ROLL
+
+
+def _leave_unfinished(game: Game, setup: Setup) -> int:
+    game.rolls = setup.max_rolls
+    return OVER
+
+
+def _is_dead(game: Game, setup: Setup) -> bool:
+    """Whether no score can ever change again: all that is left, if anything, is stack cards that do nothing."""
+    if shuffled_size(game) or WHOLE_ROW & ~game.gaps & ~(game.row >> STACK):
+        return False
+    return not game.row or not setup.stack_cards_act
+
+
+def win(game: Game, setup: Setup) -> int:
+    matched = 0
+    for place in range(0, ROW_PLACES * FACE_BITS, FACE_BITS):
+        matched |= either(_throws_for(game, place) & game.hit, 1 << place, 0)
+    return win_places(game, setup, matched)
+
+
+def win_places(game: Game, setup: Setup, matched: int) -> int:
+    """Steps 1 to 3. An ojos among the matches sweeps the row."""
+    won = either(game.row >> OJOS & matched, WHOLE_ROW & ~game.gaps, matched)  # 1
+    acting = either(setup.swept_cards_act, won, matched)
+    _claim(game, setup, matched, count(game.row >> BOLT & acting), count(game.row >> EXPLOSIVA & acting))
+    if _can_refill_at_once(game, setup):
+        while won:
+            _keep_and_refill(game, setup, lowest(won))  # 2, 3
+            won = without_lowest(won)
+        return _stage_due(game, setup)
+    keep(game, setup, won)  # 2
+    if setup.refill_before_actions:
+        refill(game, setup)  # 3
+    return settle(game, setup)
+
+
+def win_one(game: Game, setup: Setup) -> int:
+    """`win` for the usual roll, which matches one card, and that no ojos."""
+    if unlikely(not _can_refill_at_once(game, setup)):
+        return WIN
+    place = wide(game.place)
+    face = game.row >> place
+    _claim(game, setup, 1 << place, face >> BOLT & 1, face >> EXPLOSIVA & 1)
+    _keep_and_refill(game, setup, place)
+    return _stage_due(game, setup)
+
+
+def _claim(game: Game, setup: Setup, matched: int, steals: int, explosions: int) -> None:
+    """The dice have come round to the roller, whose actions fall due."""
+    game.me, game.steals_left, game.explosions_left = seat_of_roll(setup, game.rolls - 1), steals, explosions
+    note(game, setup, events.ROLLED, matched, 0)
+
+
+def _can_refill_at_once(game: Game, setup: Setup) -> bool:
+    """Steps 2 and 3 can be done card by card while the shuffled part could fill the whole row.
+
+    Then there was no gap before, and no card that goes under the pile now could be drawn now.
+    """
+    return shuffled_size(game) * setup.refill_before_actions >= ROW_PLACES
+
+
+def _keep_and_refill(game: Game, setup: Setup, place: int) -> None:
+    card = draw_shuffled(game)
+    _keep_card(game, setup, place)
+    _turn_up(game, setup, place, card)
+
+
+def act(game: Game, setup: Setup) -> int:
+    carry_out(game, setup, choose(game, setup))
+    return settle(game, setup)
+
+
+def carry_out(game: Game, setup: Setup, option: int) -> None:
     """Makes the next action that is due. Steals come first."""
     if game.steals_left:
         steal(game, setup, option)  # 4
@@ -49,74 +148,23 @@ def act(game: Game, setup: Setup, option: int) -> None:
         explode(game, setup, option)  # 5
 
 
-def roll_on(game: Game, setup: Setup) -> int:
-    """Ends the roll in hand, then takes the next roll that wins a card as far as its actions."""
-    refill(game, setup)  # 6
-    note(game, setup, events.SETTLED, 0, 0)
-    if game.score[game.me] >= setup.target:  # 7
-        return wide(game.me)
-
-    matched = roll_until_match(game, setup)
-    if not matched:
-        return NOBODY
-    won = win(game, setup, matched)  # 1
-    if setup.refill_before_actions and game.shuffled >= ROW_PLACES:
-        keep_and_refill(game, setup, won)  # 2, 3
-    else:
-        keep(game, setup, won)  # 2
-        if setup.refill_before_actions:
-            refill(game, setup)  # 3
-    return PLAYING
+def settle(game: Game, setup: Setup) -> int:
+    """Ends the roll in hand, unless an action is still due."""
+    if unlikely(game.gaps) and not game.steals_left | game.explosions_left:
+        refill(game, setup)  # 6
+    return _stage_due(game, setup)
 
 
-def _throws_matching(game: Game, place: int) -> int:
-    return game.throws_of[game.row >> (place + NUMBER_SHIFT) & NUMBER_MASK] & game.throws
+def _stage_due(game: Game, setup: Setup) -> int:
+    actions = game.steals_left | game.explosions_left
+    if not actions:
+        note(game, setup, events.SETTLED, 0, 0)
+    return either(actions, ACT, either(winner_of(game, setup) == NOBODY, ROLL, OVER))  # 7
 
 
-def _is_dead(game: Game, setup: Setup) -> bool:
-    """Whether no score can ever change again: all that is left, if anything, is stack cards that do nothing."""
-    if game.shuffled or WHOLE_ROW & ~game.gaps & ~(game.row >> STACK):
-        return False
-    return not game.row or not setup.stack_cards_act
-
-
-def roll_until_match(game: Game, setup: Setup) -> int:
-    """Rolls on, passing the dice round. Returns the places that match, or 0 if the game is unfinished."""
-    while True:
-        left, middle = _throws_matching(game, LEFT), _throws_matching(game, MIDDLE)
-        right = _throws_matching(game, RIGHT)
-        if left | middle | right:
-            break
-        game.rolls += count(game.throws)
-        if game.rolls >= setup.max_rolls or _is_dead(game, setup):
-            game.rolls = setup.max_rolls
-            return 0
-        throw_dice(game)
-
-    rolled = through_lowest(left | middle | right)
-    rolls = game.rolls + count(game.throws & rolled)
-    if rolls > setup.max_rolls:
-        game.rolls = setup.max_rolls
-        return 0
-    game.rolls, game.throws, game.me = rolls, game.throws & ~rolled, seat_of_roll(setup, rolls - 1)
-    matched = (
-        either(left & rolled, 1 << LEFT, 0)
-        | either(middle & rolled, 1 << MIDDLE, 0)
-        | either(right & rolled, 1 << RIGHT, 0)
-    )
-    note(game, setup, events.ROLLED, matched, 0)
-    return matched
-
-
-def win(game: Game, setup: Setup, matched: int) -> int:
-    """Step 1: returns the places won, whose actions fall due. An ojos among the matches sweeps the row."""
-    won = acting = matched
-    if unlikely(game.row >> OJOS & matched):
-        won = WHOLE_ROW & ~game.gaps
-        acting = won if setup.swept_cards_act else matched
-    game.steals_left = count(game.row >> BOLT & acting)
-    game.explosions_left = count(game.row >> EXPLOSIVA & acting)
-    return won
+def winner_of(game: Game, setup: Setup) -> int:
+    me = game.me & (MAX_PLAYERS - 1)
+    return either(game.score[me] >= setup.target, me, NOBODY)
 
 
 def keep(game: Game, setup: Setup, won: int) -> None:
@@ -132,21 +180,6 @@ def refill(game: Game, setup: Setup) -> None:
     while game.gaps and pile_size(game):
         _turn_up(game, setup, lowest(game.gaps), draw(game))
         game.gaps = without_lowest(game.gaps)
-
-
-def keep_and_refill(game: Game, setup: Setup, won: int) -> None:
-    """Steps 2 and 3 in one pass.
-
-    Exact while the shuffled part can fill the whole row: then there was no gap before, and no card
-    that goes under the pile now could be drawn now.
-    """
-    while True:
-        card = draw_shuffled(game)
-        _keep_card(game, setup, lowest(won))
-        _turn_up(game, setup, lowest(won), card)
-        won = without_lowest(won)
-        if not won:
-            return
 
 
 def _keep_card(game: Game, setup: Setup, place: int) -> None:
@@ -183,7 +216,8 @@ def steal(game: Game, setup: Setup, card: int) -> None:
     if card == NO_OPTION:
         note(game, setup, events.STEAL_LAPSED, 0, 0)
         return
-    victim = wide(game.owner[card])
+    card &= len(game.pile) - 1  # masks tell the compiler that an index is not negative
+    victim = game.owner[card] & (MAX_PLAYERS - 1)
     take(game, setup, victim, card)
     give(game, setup, card, 1)
     game.last_robbed_by[victim] = game.me
@@ -197,12 +231,13 @@ def explode(game: Game, setup: Setup, victim: int) -> None:
     if victim == NO_OPTION:
         note(game, setup, events.EXPLOSION_LAPSED, 0, 0)
         return
+    victim &= MAX_PLAYERS - 1
     for word in range(setup.words):
         cards = held_by(game, victim, word) & setup.explodable[word]
         while cards:
             card = word * 64 + lowest(cards)
             take(game, setup, victim, card)
-            shuffle_in(game, card)
+            put_under(game, card, 1)
             cards = without_lowest(cards)
     shuffle_whole_pile(game)
     game.last_exploded_by[victim] = game.me

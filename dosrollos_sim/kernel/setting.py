@@ -38,7 +38,7 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
 def new_game(deck: Deck, record: type[Game] = Game) -> Game:
     game = record()
     game.pile[: len(deck)] = range(len(deck))
-    game.shuffled = len(deck)
+    game.seam = game.bottom = len(deck)
     game.gaps = WHOLE_ROW
     game.last_robbed_by, game.last_exploded_by = [NOBODY] * MAX_PLAYERS, [NOBODY] * MAX_PLAYERS
     return game

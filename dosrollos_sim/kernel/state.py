@@ -75,7 +75,7 @@ class Setup(Record):
 class Game(Record):
     score: Annotated[list[int], "i8", MAX_PLAYERS]
     held: Annotated[list[int], "i8", "seat words"]  # sets of cards, at word * MAX_PLAYERS + seat
-    pile: Annotated[list[int], "u1", "cards"]  # see pile.py
+    pile: Annotated[list[int], "u1", "cards"]  # see pile.py, also for top, seam and bottom
     owner: Annotated[list[int], "u1", "cards"]  # stale unless the card is held
     last_robbed_by: Annotated[list[int], "u1", MAX_PLAYERS]
     last_exploded_by: Annotated[list[int], "u1", MAX_PLAYERS]
@@ -83,6 +83,7 @@ class Game(Record):
     gaps: Int  # the empty places
     rolls: Int
     throws: Int  # the throws in hand that are still to be rolled
+    hit: Int  # the throw that was just rolled, as a set of one
     dice_stream: Int
     card_stream: Int
     tie_stream: Int
@@ -90,9 +91,11 @@ class Game(Record):
     seating: Annotated[int, "u4"]  # four bits a seat: which bot sits there
     steals: Annotated[int, "u4"]
     explosions: Annotated[int, "u4"]
+    top: Annotated[int, "u4"]
+    seam: Annotated[int, "u4"]
+    bottom: Annotated[int, "u4"]
     me: Byte
-    shuffled: Annotated[int, "u4"]  # how many cards of the pile are in unknown order
-    under: Annotated[int, "u4"]  # how many known ones lie under them
+    place: Byte  # the first that the roll matched
     steals_left: Byte
     explosions_left: Byte
     throws_of: Annotated[list[int], "i8", 13]  # by total; of no meaning while `throws` is 0
@@ -110,6 +113,8 @@ def _layout(record: Any, capacity: int) -> np.dtype:
     for name, hint in get_type_hints(record, include_extras=True).items():
         code, *length = hint.__metadata__
         fields.append((name, code, tuple(lengths.get(n, n) for n in length)))
+    if np.dtype(fields, align=True).itemsize % 16 == 0:
+        fields.append(("padding", "i8", ()))  # an odd number of words spreads a GPU's games over its memory banks
     return np.dtype(fields, align=True)
 
 
@@ -123,6 +128,8 @@ def pack(record: Record, capacity: int = CAPACITY) -> np.ndarray:
     """The record as compiled code reads it: an array of length 1."""
     packed = np.zeros(1, layout(type(record), capacity))
     for name, value in vars(record).items():
+        if name == "padding":
+            continue
         field = packed[name]
         if field.dtype == np.int64:
             field = field.view(np.uint64)  # Python holds words unsigned
