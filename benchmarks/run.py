@@ -222,7 +222,7 @@ def gpu() -> None:
 
     name = cuda.get_current_device().name
     on_gpu, on_cpu = (
-        partial(speed, dr.simulate, BOTS, 3e9, backend="cuda"),
+        partial(speed, dr.simulate, BOTS, 1.5e9, backend="cuda"),
         partial(speed, dr.simulate, BOTS, 1e6, threads=1),
     )
     side_by_side(

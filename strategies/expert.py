@@ -4,11 +4,11 @@ from collections import namedtuple
 
 # Fitted to rollouts by `python experiments/fit_expert.py`. Distances are counted in cards of average worth.
 PARAMS = {
-    "near": 5.6,  # how steeply strength rises in the last few cards,
-    "far": 2.9,  # and how steeply before that
-    "turn": 0.89,  # cards lost by waiting a whole round for the dice
-    "shield": 1.2,  # how much more it hurts to lose protected points
-    "exposure": 0.6,  # the strength that it loses by leading while an explosiva lies in the row
+    "near": 5.0,  # how steeply strength rises in the last few cards,
+    "far": 1.7,  # and how steeply before that
+    "turn": 0.66,  # cards lost by waiting a whole round for the dice
+    "shield": 1.6,  # how much more it hurts to lose protected points
+    "exposure": 0.68,  # the strength that it loses by leading while an explosiva lies in the row
 }
 
 Prepared = namedtuple("Prepared", "scale rivals first second threat")

@@ -140,7 +140,8 @@ def test_robustness_finds_what_drives_a_gap():
     study = dr.robustness("random,greedy", 6000, decks=40, seed=1)
     assert "greedy is ahead of random" in study.finding
     assert study.verdicts["flips"].sum() == 0 and study.verdicts["holds"].min() > 25
-    assert study.drivers.set_index("feature").loc["explosiva_share", "effect_low"] > 0
+    strongest = study.drivers.iloc[0]  # where all cards are worth the same, taking the biggest is no skill
+    assert strongest["feature"] == "points: flat, not rarity" and strongest["effect_high"] < 0
     assert len({plausible_deck(1, number)[0] for number in range(300)}) == 300
     check_saved(study)
 
