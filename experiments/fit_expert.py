@@ -1,9 +1,11 @@
-"""Fits the weights of strategies/expert.py, and prints them. Takes about a minute on two cores.
+"""Fits the weights of strategies/expert.py, and prints them. Takes a few minutes on two cores.
 
-Choices are taken from games among experts and among greedy bots, on the shipped decks. Each
-move's win chance is measured by rollouts, and CMA-ES finds the weights whose picks add up to the most.
-That tells far more per game played than tuning on win rates. The search starts from START, never from
-the weights that the bot has now.
+Choices are taken from games among experts, on the shipped decks. Each move's win chance is measured by
+rollouts, and CMA-ES finds the weights whose picks add up to the most. That tells far more per game played
+than tuning on win rates. The search starts from START, never from the weights that the bot has now.
+
+Greedy bots are left out: weights that exploit them win more against them, but a table of such experts
+can be invaded. `invade_expert.py` checks that.
 """
 
 import ctypes
@@ -32,7 +34,9 @@ from dosrollos_sim.studies.replay import make_tracer
 from dosrollos_sim.studies.session import STRIDE
 
 # Round values that did well in trial matches.
-START = {"near": 6.0, "far": 6.0, "turn": 2.0, "shield": 1.3, "exposure": 0.35}
+START = {"near": 4.0, "far": 3.0, "turn": 0.7, "shield": 1.0, "exposure": 0.35, "bait": 6.5, "fade": 1.25}
+# The search finds the best reply to START, which overshoots: once all shun the biggest card, it is safe to take.
+STEP = 0.25
 
 
 @dataclass
@@ -46,10 +50,11 @@ class Sample:
 
 
 def contenders(decision: Decision) -> list[Move]:
-    """The best card of each victim and the best of the rest: no sensible bot takes any other."""
-    moves = sorted(decision.options, key=lambda move: -move.card.points if move.card else 0)
-    best = list({move.victim: move for move in reversed(moves)}.values())
-    return best + [move for move in moves if move not in best][:1]
+    """Each victim's best card and best smaller one: no sensible bot takes any other."""
+    by_worth = {(move.victim, move.card.points if move.card else 0): move for move in decision.options}
+    ranked = sorted(by_worth, reverse=True)
+    victims = itertools.groupby(ranked, lambda key: key[0])
+    return [by_worth[key] for _, keys in victims for key in itertools.islice(keys, 2)]
 
 
 def sample(engine: Engine, bot: Player, deck: Deck, players: int, games: int, rollouts: int, seed: int) -> Sample:
@@ -69,11 +74,9 @@ def sample(engine: Engine, bot: Player, deck: Deck, players: int, games: int, ro
 @numba.njit
 def rate_all(chooser: Any, games: Any, setup: Any, options: Any, ratings: Any) -> np.ndarray:
     """Each choice's ratings of its options."""
-    rated, ties = np.empty(options.shape), np.zeros(2, np.int64)
+    rated, out = np.empty(options.shape), np.zeros(2, np.int64)
     for n in range(len(games)):
-        chooser(
-            ties.ctypes.data, ties[1:].ctypes.data, games[n:].ctypes.data, setup.ctypes.data, 0, ratings.ctypes.data
-        )
+        chooser(out.ctypes.data, out[1:].ctypes.data, games[n:].ctypes.data, setup.ctypes.data, 0, ratings.ctypes.data)
         rated[n] = ratings[options[n]]
     return rated
 
@@ -101,7 +104,7 @@ def fit(samples: list[Sample]) -> dict[str, float]:
 
     search = cma.CMAEvolutionStrategy(np.zeros(len(start)), 0.5, {"seed": 1, "popsize": 32, "verbose": -9})
     search.optimize(loss, iterations=20)
-    weights = start * np.exp(search.result.xfavorite)
+    weights = start * np.exp(STEP * search.result.xfavorite)
     return {key: float(f"{value:.2g}") for key, value in zip(START, weights, strict=True)}
 
 
@@ -109,13 +112,14 @@ def fit(samples: list[Sample]) -> dict[str, float]:
 @click.option("--games", default=200, show_default=True, help="Scales the number of games.")
 @click.option("--rollouts", default=2000, show_default=True, help="For each move.")
 def main(games: int, rollouts: int) -> None:
-    greedy, expert = Player.of(stored_bot("greedy")), Player.of(stored_bot("expert").with_params(**START))
-    # Among experts, others also keep the leader down, so it pays less to do so oneself.
-    plan = [(expert, read_deck(), 4, 2 * games), (expert, read_deck("face-value"), 4, games)]
+    expert = Player.of(stored_bot("expert").with_params(**START))
     # Few games of action-heavy, as each has so many weighty choices that it would set the weights alone.
-    plan += [(expert, read_deck("action-heavy"), 4, games // 5), (greedy, read_deck(), 4, 5 * games)]
+    plan = {"stand-in": 4 * games, "face-value": games, "action-heavy": games // 5}
     with Engine() as engine:
-        samples = [sample(engine, *setting, rollouts, seed) for seed, setting in enumerate(plan)]
+        samples = [
+            sample(engine, expert, read_deck(deck), 4, count, rollouts, seed)
+            for seed, (deck, count) in enumerate(plan.items())
+        ]
     for key, value in fit(samples).items():
         click.echo(f'"{key}": {value},')
 

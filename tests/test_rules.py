@@ -9,11 +9,14 @@ from scipy.stats import chisquare
 
 from dosrollos_sim import Position, simulate
 from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.python import PythonChooser
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.positions import game_of, position_of
 from dosrollos_sim.engine.trace import Tracer
+from dosrollos_sim.kernel.choices import legal_options
 from dosrollos_sim.kernel.dice import each_roll
 from dosrollos_sim.kernel.pile import shuffled_size
+from dosrollos_sim.kernel.setting import make_setup
 from dosrollos_sim.kernel.state import NOBODY
 
 
@@ -174,3 +177,20 @@ def test_ties_favour_no_seat():
         victims[game.score.index(0)] += 1
     assert sorted(victims) == [1, 2, 3]
     assert chisquare(list(victims.values())).pvalue > 0.001
+
+
+def test_ties_are_even_across_a_large_deck():
+    """The kernel weighs cards 64 at a time. Here the best ones lie in three such words, after a word of worse."""
+    held = [["7:1 bolt"], ["2:1", "4:2"], ["6:2"] * 4, ["6:1", "8:2", "8:2"]]
+    deck = deck_of(*held[0], *held[1], *held[2], *held[3], *["3:1"] * 64, *["5:2"] * 64, *["7:2"] * 64)
+    position = Position(held=held, row=["3:1"] * 3, steals=1, deck=deck, rules={"target": 10})
+    setup = make_setup(deck, position.rules, 4)
+    game, greedy = game_of(position, setup), PythonChooser(gather(["greedy"])[0])
+    best = [card for card in legal_options(game, setup) if deck.cards[card].points == 2]
+    assert {card // 64 for card in best} == {1, 2, 3}
+    picks = Counter()
+    for stream in range(1, 2000):
+        game.tie_stream = stream * 0x9E3779B97F4A7C15 % 2**64
+        picks[greedy(game, setup, 0)] += 1
+    assert sorted(picks) == best
+    assert chisquare(list(picks.values())).pvalue > 0.001

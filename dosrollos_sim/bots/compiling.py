@@ -11,6 +11,7 @@ from dosrollos_sim.bots import lazy
 from dosrollos_sim.bots.bot import Player, params_class
 from dosrollos_sim.bots.faults import Fault, at_function, describe_compile_error
 from dosrollos_sim.bots.table import card_at, table_of
+from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.jit.build import bot_linker, kernel_linker, machine_code
 from dosrollos_sim.jit.intrinsics import as_rating, put_float
 from dosrollos_sim.jit.link import RecursiveFunction, all_names, global_names
@@ -25,7 +26,7 @@ _shared = kernel_linker(lazy.SWAPS, allocates=True)  # the table may carry an ar
 def _params_reader(player: Player) -> Any:
     """Reads the values from the setup at run time, so that other values need no other code."""
     reads = (
-        f"{type(value).__name__}(setup.params[bot * {MAX_PARAMS} + {n}])"
+        f"{type(value).__name__}(setup.params[bot % {MAX_PLAYERS} * {MAX_PARAMS} + {n}])"
         for n, value in enumerate(player.params.values())
     )
     space = {"Params": params_class(tuple(player.params)), "__name__": __name__}

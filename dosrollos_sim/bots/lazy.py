@@ -5,7 +5,7 @@ reach the game behind it, and pays only for what it reads.
 """
 
 import operator
-from typing import Any
+from typing import Any, NamedTuple
 
 from numba import types
 from numba.core import cgutils
@@ -13,7 +13,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, overload, register_model
 
 from dosrollos_sim.bots import table
-from dosrollos_sim.bots.table import LISTINGS, Listing
+from dosrollos_sim.bots.table import LISTINGS, CardSet, Listing, card_at
 from dosrollos_sim.jit.build import kernel_linker
 from dosrollos_sim.jit.intrinsics import PRIMITIVES
 from dosrollos_sim.kernel import bits
@@ -24,7 +24,7 @@ _INLINE = {"forceinline": True}
 
 
 class LazyList(types.IterableType):
-    def __init__(self, listing: Listing, game: Any, setup: Any) -> None:
+    def __init__(self, listing: Listing | CardSet, game: Any, setup: Any) -> None:
         self.listing, self.game, self.setup = listing, game, setup
         super().__init__(f"table.{listing.name}")
 
@@ -61,17 +61,17 @@ class _IteratorModel(models.StructModel):
         super().__init__(manager, kind, [("source", kind.source), ("cursor", types.EphemeralPointer(types.int64))])
 
 
-def _item_type(listing: Listing, game: Any, setup: Any) -> Any:
+def _item_type(listing: Listing | CardSet, game: Any, setup: Any) -> Any:
     if listing is table.HELD:
         return LazyList(table.CARDS_HELD, game, setup)
-    return types.int64 if listing in (table.PROTECTED, table.ROBBERS, table.EXPLODERS) else CARD_TYPE
+    return types.int64 if listing in (table.PROTECTED, table.BIGGEST, table.ROBBERS, table.EXPLODERS) else CARD_TYPE
 
 
 def _struct(context: Any, builder: Any, kind: Any, *values: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, values, context.get_value_type(kind))
 
 
-def _constructor(listing: Listing) -> Any:
+def _constructor(listing: Listing | CardSet) -> Any:
     @intrinsic
     def construct(typing_context: Any, game: Any, setup: Any, seat: Any) -> Any:
         kind = LazyList(listing, game, setup)
@@ -109,51 +109,82 @@ SWAPS: dict[Any, Any] = {
 }
 
 
-class _Readers:
-    """The compiled ways to read one listing."""
+class _Readers(NamedTuple):
+    """The ways to read one listing."""
 
-    def __init__(self, listing: Listing) -> None:
-        members, item_of, dense = listing.members, listing.item, listing.dense
+    length: Any
+    following: Any  # the first index from a given one on, or _END
+    item: Any  # at an index
+    nth: Any
 
-        def length(source: Any) -> int:
-            game, setup, seat = _parts(source)
-            n = 0
-            for word in range(setup.words):
-                n += count(members(game, setup, seat, word))
-            return n
 
-        def following(source: Any, index: int) -> int:
-            """The first member from this index on."""
-            game, setup, seat = _parts(source)
-            while index < 64 * setup.words:
-                later = members(game, setup, seat, index >> 6) & -1 << (index & 63)
-                if later:
-                    return (index & ~63) + lowest(later)
-                index = (index | 63) + 1
-            return _END
+def _counted(length: Any, index_of: Any, item: Any) -> Any:
+    def nth(source: Any, n: int) -> Any:
+        size = length(source)
+        n = n + size if n < 0 else n
+        if not 0 <= n < size:
+            raise IndexError("index out of range")
+        return item(source, index_of(source, n))
 
-        def item(source: Any, index: int) -> Any:
-            game, setup, seat = _parts(source)
-            return item_of(game, setup, seat, index)
+    return nth
 
-        def nth(source: Any, n: int) -> Any:
-            size = length(source)
-            n = n + size if n < 0 else n
-            if not 0 <= n < size:
-                raise IndexError("index out of range")
-            if dense:
-                return item(source, n)
-            index = following(source, 0)
-            for _ in range(n):
-                index = following(source, index + 1)
-            return item(source, index)
 
-        self.length, self.following, self.item, self.nth = (_link(f) for f in (length, following, item, nth))
+def _list_readers(listing: Listing) -> _Readers:
+    size_of, item_of = listing.size, listing.item
+
+    def length(source: Any) -> int:
+        game, setup, _ = _parts(source)
+        return size_of(game, setup)
+
+    def following(source: Any, index: int) -> int:
+        return index if index < length(source) else _END
+
+    def item(source: Any, index: int) -> Any:
+        game, setup, seat = _parts(source)
+        return item_of(game, setup, seat, index)
+
+    return _Readers(length, following, item, _counted(length, lambda source, n: n, item))
+
+
+def _set_readers(cards: CardSet) -> _Readers:
+    members = cards.members
+
+    def length(source: Any) -> int:
+        game, setup, seat = _parts(source)
+        n = 0
+        for word in range(setup.words):
+            n += count(members(game, setup, seat, word))
+        return n
+
+    def following(source: Any, index: int) -> int:
+        game, setup, seat = _parts(source)
+        while index < 64 * setup.words:
+            later = members(game, setup, seat, index >> 6) & -1 << (index & 63)
+            if later:
+                return (index & ~63) + lowest(later)
+            index = (index | 63) + 1
+        return _END
+
+    def item(source: Any, index: int) -> Any:
+        game, setup, seat = _parts(source)
+        return card_at(game, setup, seat, index)
+
+    def index_of(source: Any, n: int) -> int:
+        index = following(source, 0)
+        for _ in range(n):
+            index = following(source, index + 1)
+        return index
+
+    return _Readers(length, following, item, _counted(length, index_of, item))
+
+
+def _compiled(listing: Listing | CardSet) -> _Readers:
+    return _Readers(*map(_link, _list_readers(listing) if isinstance(listing, Listing) else _set_readers(listing)))
 
 
 wide = PRIMITIVES[bits.wide]
 _link = kernel_linker(SWAPS)
-_READERS = {listing: _Readers(listing) for listing in LISTINGS}
+_READERS = {listing: _compiled(listing) for listing in LISTINGS}
 
 
 @overload(len, jit_options=_INLINE, strict=False)

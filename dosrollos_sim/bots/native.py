@@ -30,8 +30,8 @@ class NativeChooser(PythonChooser):
     def __call__(self, game: Game, setup: Setup, bot: int) -> int:
         if self._packed is None or self._packed[0] is not setup:
             self._packed = setup, pack(setup)
-        packed, ratings = pack(game), np.zeros(CAPACITY)
-        picked = self._code.call(packed.ctypes.data, self._packed[1].ctypes.data, bot, ratings.ctypes.data)
+        ratings = np.zeros(CAPACITY)
+        picked = self._code.call(pack(game), self._packed[1], bot, ratings)
         if picked is None:
             super().__call__(game, setup, bot)  # uncompiled, the same fault comes with its line
             frozen = self.player.frozen

@@ -13,7 +13,7 @@ import numpy as np
 
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.rules import ROW_PLACES, Rules
-from dosrollos_sim.kernel.bits import either, lowest, wide, without_lowest
+from dosrollos_sim.kernel.bits import count, either, highest, lowest, unlikely, wide, without_lowest
 from dosrollos_sim.kernel.choices import held_by, held_by_anyone
 from dosrollos_sim.kernel.pile import card_under, under_size
 from dosrollos_sim.kernel.state import (
@@ -28,6 +28,7 @@ from dosrollos_sim.kernel.state import (
     NUMBER_SHIFT,
     OJOS,
     STACK,
+    WHOLE_ROW,
     Game,
     Setup,
 )
@@ -52,6 +53,7 @@ class Table(NamedTuple):
     players: int
     score: np.ndarray
     protected: Sequence[int]
+    biggest: Sequence[int]
     held: Sequence[Sequence[Card]]
     row: Sequence[Card]
     pile: Sequence[Card]
@@ -71,19 +73,29 @@ class Table(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
-    """A list on the table. `members` gives its indexes as bits, a word at a time; `item` reads one."""
+    """A list on the table. `item` reads the one at an index, and the indexes are 0, 1, 2, ... up to `size`."""
+
+    name: str
+    size: Callable[[Game, Setup], int]
+    item: Callable[[Game, Setup, int, int], Any]
+
+    def __call__(self, game: Game, setup: Setup, seat: int) -> tuple[Any, ...]:
+        return tuple(self.item(game, setup, seat, index) for index in range(self.size(game, setup)))
+
+
+@dataclass(frozen=True)
+class CardSet:
+    """A list of cards in deck order. `members` gives them as bits, a word at a time."""
 
     name: str
     members: Callable[[Game, Setup, int, int], int]
-    item: Callable[[Game, Setup, int, int], Any]
-    dense: bool = True  # whether its indexes are 0, 1, 2, ...
 
-    def __call__(self, game: Game, setup: Setup, seat: int) -> tuple[Any, ...]:
+    def __call__(self, game: Game, setup: Setup, seat: int) -> tuple[Card, ...]:
         items = []
         for word in range(setup.words):
             indexes = self.members(game, setup, seat, word)
             while indexes:
-                items.append(self.item(game, setup, seat, 64 * word + lowest(indexes)))
+                items.append(card_at(game, setup, seat, 64 * word + lowest(indexes)))
                 indexes = without_lowest(indexes)
         return tuple(items)
 
@@ -122,29 +134,21 @@ def card_at(game: Game, setup: Setup, seat: int, index: int) -> Card:
     return known_card(wide(setup.face[index & INDEX_MASK]), wide(setup.points[index & INDEX_MASK]))
 
 
-def _first(n: int, word: int) -> int:
-    """This word of the set of the first n indexes."""
-    n -= 64 * word
-    return 0 if n <= 0 else (1 << (min(n, 64) - 1)) - 1 << 1 | 1
+def _seats(game: Game, setup: Setup) -> int:
+    return wide(setup.players)
 
 
-def _seats(game: Game, setup: Setup, seat: int, word: int) -> int:
-    return _first(wide(setup.players), word)
+def _row_size(game: Game, setup: Setup) -> int:
+    return ROW_PLACES - count(game.gaps)
 
 
-def _row_places(game: Game, setup: Setup, seat: int, word: int) -> int:
-    places = 0
-    for place in range(ROW_PLACES):
-        places |= either(game.row >> place * FACE_BITS & FACE_MASK, 1 << place, 0)
-    return either(word, 0, places)
-
-
-def _row_card(game: Game, setup: Setup, seat: int, place: int) -> Card:
-    return card_at(game, setup, seat, game.row >> place * FACE_BITS & INDEX_MASK)
-
-
-def _under_depths(game: Game, setup: Setup, seat: int, word: int) -> int:
-    return _first(under_size(game), word)
+def _row_card(game: Game, setup: Setup, seat: int, n: int) -> Card:
+    place = n * FACE_BITS
+    if unlikely(game.gaps):
+        places = WHOLE_ROW & ~game.gaps
+        place = lowest(either(n, without_lowest(places), places))  # with a gap, n is 0 or 1
+    face = game.row >> place & FACE_MASK
+    return known_card(face, wide(setup.points[face & INDEX_MASK]))
 
 
 def _under_card(game: Game, setup: Setup, seat: int, depth: int) -> Card:
@@ -174,20 +178,31 @@ def _protected_points(game: Game, setup: Setup, _: int, seat: int) -> int:
     return points
 
 
+def _biggest_points(game: Game, setup: Setup, _: int, seat: int) -> int:
+    """A deck is sorted by points, so a set's biggest card is its highest."""
+    word = wide(setup.words) - 1
+    while unlikely(word) and not held_by(game, seat, word) & setup.stealable[word]:
+        word -= 1
+    cards = held_by(game, seat, word) & setup.stealable[word]
+    return either(cards, setup.points[64 * word + highest(cards | 1)], 0)
+
+
 def _seat_or_none(seat: int) -> int:
     return either(seat == NOBODY, -1, seat)
 
 
-CARDS_HELD = Listing("held[seat]", lambda game, setup, seat, word: held_by(game, seat, word), card_at, dense=False)
+CARDS_HELD = CardSet("held[seat]", lambda game, setup, seat, word: held_by(game, seat, word))
 HELD = Listing("held", _seats, lambda game, setup, _, seat: CARDS_HELD(game, setup, seat))
 PROTECTED = Listing("protected", _seats, _protected_points)
-ROW = Listing("row", _row_places, _row_card, dense=False)
-PILE = Listing("pile", _shuffled_cards, card_at, dense=False)
-UNDER = Listing("under", _under_depths, _under_card)
-DECK = Listing("deck", lambda game, setup, seat, word: setup.in_deck[word], card_at)
+BIGGEST = Listing("biggest", _seats, _biggest_points)
+ROW = Listing("row", _row_size, _row_card)
+PILE = CardSet("pile", _shuffled_cards)
+UNDER = Listing("under", lambda game, setup: under_size(game), _under_card)
+DECK = Listing("deck", lambda game, setup: wide(setup.cards), card_at)
 ROBBERS = Listing("last_robbed_by", _seats, lambda game, setup, _, seat: _seat_or_none(game.last_robbed_by[seat]))
 EXPLODERS = Listing("last_exploded_by", _seats, lambda game, setup, _, seat: _seat_or_none(game.last_exploded_by[seat]))
-LISTINGS = (CARDS_HELD, HELD, PROTECTED, ROW, PILE, UNDER, DECK, ROBBERS, EXPLODERS)
+LISTINGS: tuple[Listing | CardSet, ...]
+LISTINGS = (CARDS_HELD, HELD, PROTECTED, BIGGEST, ROW, PILE, UNDER, DECK, ROBBERS, EXPLODERS)
 
 
 def table_of(game: Game, setup: Setup, params: Any, prepared: Any) -> Table:
@@ -205,6 +220,7 @@ def table_of(game: Game, setup: Setup, params: Any, prepared: Any) -> Table:
         wide(setup.players),
         read_only(game.score[: setup.players]),
         PROTECTED(game, setup, 0),
+        BIGGEST(game, setup, 0),
         HELD(game, setup, 0),
         ROW(game, setup, 0),
         PILE(game, setup, 0),

@@ -108,8 +108,7 @@ class Cpu:
         kernel, inputs = self._ready[match]
         for lanes in (deals.LANES, 1):  # if a bot fails, one lane alone finds the first deal in which it does
             counts, rows = chunk = empty_chunk(match, count, want_rows)
-            arguments = (*inputs, first, count, counts, rows, len(rows), stop, lanes)
-            if kernel.call(*(a.ctypes.data if isinstance(a, np.ndarray) else a for a in arguments)) is not None:
+            if kernel.call(*inputs, first, count, counts, rows, len(rows), stop, lanes) is not None:
                 return chunk
         raise DealFailed(first + int(counts[deals.DEALS]))
 

@@ -29,10 +29,9 @@ class Deck:
             raise InputError(f"{self.name} has {len(self.cards)} cards; a deck needs {MIN_CARDS} to {MAX_CARDS}.")
         for card in self.cards:
             check_card(card)
-        # Sorted, so that the order of a file's rows changes no game.
-        object.__setattr__(
-            self, "cards", tuple(sorted(make_card(int(c.number), int(c.points), symbols_of(c)) for c in self.cards))
-        )
+        # Sorted, so that the order of a file's rows changes no game. The kernel relies on points coming first.
+        plain = (make_card(int(card.number), int(card.points), symbols_of(card)) for card in self.cards)
+        object.__setattr__(self, "cards", tuple(sorted(plain, key=lambda card: (card.points, card))))
 
     def __len__(self) -> int:
         return len(self.cards)
@@ -58,7 +57,7 @@ class Deck:
 def deck_rows(deck: Deck) -> list[dict[str, Any]]:
     return [
         {"number": card.number, "points": card.points, "symbols": "+".join(symbols_of(card)), "count": count}
-        for card, count in Counter(deck.cards).items()
+        for card, count in Counter(sorted(deck.cards)).items()
     ]
 
 

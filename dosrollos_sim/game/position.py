@@ -124,7 +124,10 @@ class Position:
         if self.deck.source in SHIPPED_DECKS:
             lines.append(f'deck = "{self.deck.source}"')
         else:
-            lines += [f"deck = {json.dumps(self.deck.name, ensure_ascii=False)}", f"cards = {names(self.deck.cards)}"]
+            lines += [
+                f"deck = {json.dumps(self.deck.name, ensure_ascii=False)}",
+                f"cards = {names(sorted(self.deck.cards))}",
+            ]
         lines += [f"{key} = {getattr(self, key)}" for key in ("roller", "roll", "round", "steals", "explosions")]
         lines += [f"row = {names(self.row)}", f"under = {names(self.under)}", "held = ["]
         lines += [f"    {names(cards)},  # seat {seat}" for seat, cards in enumerate(self.held, 1)] + ["]"]

@@ -171,6 +171,7 @@ PRIMITIVES: dict[Any, Any] = {
     bits.complement: _on_words(lambda builder, mask: builder.not_(mask)),
     bits.count: _on_words(lambda builder, mask: builder.ctpop(mask)),
     bits.lowest: _on_words(lambda builder, mask: builder.cttz(mask, cgutils.true_bit)),
+    bits.highest: _on_words(lambda builder, mask: builder.xor(builder.ctlz(mask, cgutils.true_bit), I64(63))),
     bits.only_lowest: _on_words(lambda builder, mask: builder.and_(mask, builder.neg(mask))),
     bits.without_lowest: _on_words(lambda builder, mask: builder.and_(mask, builder.sub(mask, ONE))),
     bits.through_lowest: _on_words(lambda builder, mask: builder.xor(mask, builder.sub(mask, ONE))),

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
+import numpy as np
 
 from dosrollos_sim.jit import cache
 
@@ -29,7 +30,7 @@ class MachineCode(NamedTuple):
 
 
 class Native:
-    """A loaded function that takes addresses and integers, and returns an integer."""
+    """A loaded function that takes arrays, by address, and integers, and returns an integer."""
 
     def __init__(self, machine_code: MachineCode) -> None:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
@@ -44,12 +45,13 @@ class Native:
         # Never freed: at exit, a thread may still be inside a bot that loops for ever.
         self._engine.detach()
 
-    def call(self, *arguments: int) -> int | None:
+    def call(self, *arguments: int | np.ndarray) -> int | None:
         """Runs without the GIL. None means that it raised."""
         result, details = ctypes.c_int64(), ctypes.c_void_p()
         function = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * (2 + len(arguments)))(self.address)
         # numba's calling convention: a status comes back, and the result goes through a pointer.
-        status = function(ctypes.addressof(result), ctypes.addressof(details), *arguments)
+        words = (one.ctypes.data if isinstance(one, np.ndarray) else one for one in arguments)
+        status = function(ctypes.addressof(result), ctypes.addressof(details), *words)
         return None if status else result.value
 
 

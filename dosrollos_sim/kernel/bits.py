@@ -39,6 +39,11 @@ def lowest(mask: int) -> int:
     return (mask & -mask).bit_length() - 1
 
 
+def highest(mask: int) -> int:
+    """The position of the highest set bit of a mask that is not 0."""
+    return mask.bit_length() - 1
+
+
 def only_lowest(mask: int) -> int:
     return mask & -mask
 

@@ -71,7 +71,7 @@ def _nth(options: int, n: int) -> int:
 
 
 def best_steal(game: Game, setup: Setup, view: Any) -> int:
-    """The cards come 64 at a time. Each lot's tied cards take the pick with their share of all ties so far."""
+    """Cards come 64 at a time. Each word's tied cards take over the pick with their share of all ties so far."""
     best, ties, picked = _LOWEST_RATING, 0, NO_OPTION
     for word in range(setup.words):
         cards, before, tied = may_steal(game, setup, word), best, 0

@@ -29,7 +29,7 @@ from dosrollos_sim.kernel.state import (
     Setup,
 )
 
-ROLL, OVER, WIN_ONE, WIN, THROW, ACT = range(6)
+ROLL, OVER, WIN_ONE, WIN, THROW, ACT = range(6)  # the stages, numbered so that choosing between them is cheap
 
 
 def play(game: Game, setup: Setup) -> int:
@@ -63,6 +63,7 @@ def _throws_for(game: Game, place: int) -> int:
 
 
 def throw(game: Game, setup: Setup) -> int:
+    """Takes 64 more throws in hand."""
     if unlikely(_is_dead(game, setup)):
         return _leave_unfinished(game, setup)
     throw_dice(game)
@@ -82,6 +83,7 @@ def _is_dead(game: Game, setup: Setup) -> bool:
 
 
 def win(game: Game, setup: Setup) -> int:
+    """The roller wins each card whose number is the total."""
     matched = 0
     for place in range(0, ROW_PLACES * FACE_BITS, FACE_BITS):
         matched |= either(_throws_for(game, place) & game.hit, 1 << place, 0)
@@ -105,7 +107,7 @@ def win_places(game: Game, setup: Setup, matched: int) -> int:
 
 
 def win_one(game: Game, setup: Setup) -> int:
-    """`win` for the usual roll, which matches one card, and that no ojos."""
+    """`win` for the usual roll, which matches a single card and no ojos."""
     if unlikely(not _can_refill_at_once(game, setup)):
         return WIN
     place = wide(game.place)
@@ -136,6 +138,7 @@ def _keep_and_refill(game: Game, setup: Setup, place: int) -> None:
 
 
 def act(game: Game, setup: Setup) -> int:
+    """The roller's bot chooses, and the action is made."""
     carry_out(game, setup, choose(game, setup))
     return settle(game, setup)
 
