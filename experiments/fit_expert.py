@@ -33,8 +33,8 @@ from dosrollos_sim.studies.regret import Decision, decisions
 from dosrollos_sim.studies.replay import make_tracer
 from dosrollos_sim.studies.session import STRIDE
 
-# Round values that did well in trial matches.
-START = {"near": 4.0, "far": 3.0, "turn": 0.7, "shield": 1.0, "exposure": 0.35, "bait": 6.5, "fade": 1.25}
+# Round values that resisted invaders in trial matches.
+START = {"near": 2.5, "far": 12.0, "turn": 0.7, "shield": 1.0, "exposure": 0.3, "bait": 6.0, "fade": 1.25}
 # The search finds the best reply to START, which overshoots: once all shun the biggest card, it is safe to take.
 STEP = 0.25
 
