@@ -169,6 +169,11 @@ def test_regret_counts_no_noise_where_all_moves_are_equal():
     check_saved(dr.regret("random", games=40, rollouts=1000, seed=1))
 
 
+@pytest.mark.parametrize(("bot", "words"), [("random", "passed up a bigger card"), ("greedy", "a smaller card")])
+def test_regret_names_the_costliest_mistake(bot, words):
+    assert words in dr.regret(bot, games=150, rollouts=1000, seed=1).mistakes["mistake"][1]
+
+
 TABLE = {"held": [["8 bolt", 3, 3, 3, 11, 11], [4, 7], [11, "5 hand"]], "row": [2, 9, 6], "steals": 1}
 
 

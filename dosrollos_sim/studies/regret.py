@@ -145,9 +145,13 @@ def _kind(decision: Decision, better: Move) -> str:
         return "robbed the wrong player before an explosion"
     if better.card.points > picked.card.points:
         return "passed up a bigger card"
-    return (
-        "should have robbed a player further ahead" if ahead > 0 else "robbed the wrong player, or took the wrong card"
-    )
+    if ahead > 0:
+        return "should have robbed a player further ahead"
+    if better.card.points < picked.card.points:
+        return "should have taken a smaller card, which draws fewer thieves"
+    if better.victim != picked.victim:
+        return "took an equal card from the wrong player"
+    return "took the wrong one of a player's equal cards"
 
 
 def _per_game(rows: pd.DataFrame, games: int) -> Estimate:
