@@ -27,7 +27,7 @@ def is_bait(table, card):
     for seat in range(table.players):
         top_score, top_card = max(top_score, table.score[seat]), max(top_card, table.biggest[seat])
     early = max(top_score, table.score[table.me] + card.points) < LATE * table.rules.target
-    return bolt and early and table.players > 2 and card.points == top_card > table.biggest[table.me]
+    return bolt and early and card.points == top_card > table.biggest[table.me]
 
 
 def steal(table, victim, card):
@@ -35,6 +35,8 @@ def steal(table, victim, card):
     mine, left = table.score[table.me] + card.points, theirs - card.points
     if mine >= target:
         return 1e9
+    if table.players == 2:
+        return card.points
     worth = 1.0 * card.points
     if is_bait(table, card):
         worth *= 0.5
