@@ -26,7 +26,7 @@ from dosrollos_sim.engine.match import fill_table, make_match
 from dosrollos_sim.game.rules import Rules
 
 BOTS = ["greedy", "leader-hunter"]
-ROUNDS = 5
+ROUNDS = 7
 COMMAND = [sys.executable, "-m", "dosrollos_sim.cli"]
 ONE_PLOT = "import numba, pandas, matplotlib.pyplot as p; p.plot([1, 2]); p.savefig('plot.png')"
 HERE = Path(__file__).resolve().parent
@@ -34,16 +34,16 @@ Figure = Callable[[], float]
 
 
 def show(what: str, value: str, target: str = "") -> None:
-    click.echo(f"{what:<62}{value:<46}{target}".rstrip())
+    click.echo(f"{what:<62}{value:<60}{target}".rstrip())
 
 
 def side_by_side(what: str, ours: Figure, theirs: Figure, unit: str, target: str = "", rounds: int = ROUNDS) -> None:
-    """The two take turns, so that a busy moment hits both. Shows the median of their ratios."""
+    """The two take turns, so that a busy moment hits both. Shows the median ratio and the range."""
     pairs = [(ours(), theirs()) for _ in range(rounds)]
-    ratio, mine, other = (
-        statistics.median(values) for values in ([a / b for a, b in pairs], *zip(*pairs, strict=True))
-    )
-    show(what, f"{ratio:.2f}×  ({mine:.3g} against {other:.3g} {unit})", target)
+    ratios = [a / b for a, b in pairs]
+    ratio, mine, other = (statistics.median(values) for values in (ratios, *zip(*pairs, strict=True)))
+    spread = f" ({min(ratios):.3g} to {max(ratios):.3g})" if rounds > 1 else ""
+    show(what, f"{ratio:.3g}×{spread}; {mine:.3g} against {other:.3g} {unit}", target)
 
 
 def baseline(deck: dr.Deck, players: int, games: int) -> float:
