@@ -27,6 +27,7 @@ from dosrollos_sim.game.rules import Rules
 
 BOTS = ["greedy", "leader-hunter"]
 ROUNDS = 7
+SHORT_ROUNDS = 41  # many short turns see a shared machine in the same mood more often than few long ones
 COMMAND = [sys.executable, "-m", "dosrollos_sim.cli"]
 ONE_PLOT = "import numba, pandas, matplotlib.pyplot as p; p.plot([1, 2]); p.savefig('plot.png')"
 HERE = Path(__file__).resolve().parent
@@ -43,7 +44,7 @@ def side_by_side(what: str, ours: Figure, theirs: Figure, unit: str, target: str
     ratios = [a / b for a, b in pairs]
     ratio, mine, other = (statistics.median(values) for values in (ratios, *zip(*pairs, strict=True)))
     spread = f" ({min(ratios):.3g} to {max(ratios):.3g})" if rounds > 1 else ""
-    show(what, f"{ratio:.3g}×{spread}; {mine:.3g} against {other:.3g} {unit}", target)
+    show(what, f"{ratio:.2f}×{spread}; {mine:.3g} against {other:.3g} {unit}", target)
 
 
 def baseline(deck: dr.Deck, players: int, games: int) -> float:
@@ -61,7 +62,7 @@ def speed(study: Callable[..., Any], *arguments: Any, **options: Any) -> float:
     return result.games / result.play_seconds
 
 
-def fixed(bots: Any = BOTS, games: float = 1e6, threads: int = 1, **options: Any) -> float:
+def fixed(bots: Any = BOTS, games: float = 1.5e5, threads: int = 1, **options: Any) -> float:
     return speed(dr.simulate, bots, games, seating="fixed", threads=threads, **options)
 
 
@@ -80,43 +81,33 @@ def process(*command: Any, **environment: str) -> tuple[float, float]:
 
 
 def kernel() -> None:
-    deck = dr.read_deck()
+    deck, mine = dr.read_deck(), Path("mine.py")
     large = dr.Deck((deck.cards * 4 + deck.cards[::6]), "250 cards")
-    side_by_side(
-        "One thread, 4 seats, against plain.c", fixed, partial(baseline, deck, 4, 500_000), "games/s", "≥ 3, goal 5", 9
-    )
-    for what, cards, players in (("2 seats", deck, 2), ("8 seats", deck, 8), ("250 cards", large, 4)):
-        ours = partial(fixed, games=4e5, deck=cards, players=players)
-        side_by_side(
-            f"One thread, {what}, against plain.c", ours, partial(baseline, cards, players, 150_000), "games/s"
-        )
-    mine = Path("mine.py")
     mine.write_text((shipped_folder() / "leader_hunter.py").read_text().replace("10_000", "20_000"))
-    side_by_side(
-        "A bot in a user's file, against the shipped one", partial(fixed, ["greedy", mine]), fixed, "games/s", "≈ 1"
-    )
-    side_by_side(
-        "Two threads, against one", partial(fixed, games=4e6, threads=2), partial(fixed, games=2e6), "games/s", "≥ 1.8"
-    )
-    side_by_side(
-        "Four experts, against four greedy bots",
-        partial(fixed, "expert", 5e5),
-        partial(fixed, "greedy"),
-        "games/s",
-        "≥ 0.5",
-    )
-    side_by_side(
-        "--backend python, against compiled", partial(fixed, games=300, backend="python"), fixed, "games/s", rounds=1
-    )
+    for what, cards, players, target in (
+        ("4 seats", deck, 4, "≥ 3, goal 5"),
+        ("2 seats", deck, 2, ""),
+        ("8 seats", deck, 8, ""),
+        ("250 cards", large, 4, ""),
+    ):
+        ours, theirs = partial(fixed, deck=cards, players=players), partial(baseline, cards, players, 50_000)
+        side_by_side(f"One thread, {what}, against plain.c", ours, theirs, "games/s", target, SHORT_ROUNDS)
+    for what, ours, theirs, target in (
+        ("A bot in a user's file, against the shipped one", partial(fixed, ["greedy", mine]), fixed, "≈ 1"),
+        ("Two threads, against one", partial(fixed, games=6e5, threads=2), partial(fixed, games=3e5), "≥ 1.8"),
+        ("Four experts, against four greedy bots", partial(fixed, "expert"), partial(fixed, "greedy"), "≥ 0.5"),
+    ):
+        side_by_side(what, ours, theirs, "games/s", target, SHORT_ROUNDS)
+    python = partial(fixed, games=100, backend="python")
+    side_by_side("Compiled, against --backend python", fixed, python, "games/s")
 
 
 def lanes() -> None:
     from lanes import Lanes
 
     trial = Lanes(make_match(fill_table(gather(BOTS)), dr.read_deck(), Rules(), 1, "fixed"))
-    side_by_side(
-        "Vector lanes, against the kernel", partial(trial.games_per_second, 10**6), fixed, "games/s", "kept if > 1"
-    )
+    ours = partial(trial.games_per_second, 150_000)
+    side_by_side("Vector lanes, against the kernel", ours, fixed, "games/s", "kept if > 1", SHORT_ROUNDS)
 
 
 def precision() -> None:
