@@ -13,22 +13,26 @@ PARAMS = {
     "fade": 1.2,  # and how fast that fades as the game nears its end
 }
 
-Prepared = namedtuple("Prepared", "rivals first second scale exposure bait bait_lost")
+Prepared = namedtuple("Prepared", "rivals first second own per_point per_turn exposure bait bait_lost")
 
 
-def weakness(table, scale, seat, score):
-    """Grows with the cards that a seat still needs. Strength is its inverse, and a chance a share of all strength."""
-    per_point, per_turn = scale
+def distance(table, seat, per_point, per_turn):
+    """The cards that a seat still needs, with its wait for the dice counted in."""
     turns = seat - table.me
     turns += table.players * (turns < (table.rolls_left == 0))
-    cards = max(0, table.rules.target - score) * per_point + turns * per_turn
+    return (table.rules.target - table.score[seat]) * per_point + turns * per_turn
+
+
+def weakness(table, cards):
+    """Strength is its inverse, and a chance is a share of all strength."""
     slow = (cards + table.params.far) * (cards + table.params.far)
     return (cards + table.params.near) * slow * slow
 
 
 def prepare(table):
     """What is the same whatever the move."""
-    scale = (len(table.deck) - table.totals.stack) / table.totals.keepable_points, table.params.turn / table.players
+    per_point = (len(table.deck) - table.totals.stack) / table.totals.keepable_points
+    per_turn, per_target = table.params.turn / table.players, 1 / table.rules.target
     explosiva, bolts = False, 0
     for card in table.row:
         explosiva, bolts = explosiva | card.explosiva, bolts + card.bolt
@@ -37,35 +41,36 @@ def prepare(table):
     for turns in range(1, table.players):
         seat = table.me - turns  # below 0, it counts back from the last seat
         score = table.score[seat]
-        rivals += 1 / weakness(table, scale, seat, score)
+        rivals += 1 / weakness(table, distance(table, seat, per_point, per_turn))
         first, second, bait = max(first, score), max(second, min(first, score)), max(bait, table.biggest[seat])
-    early = max(0.0, 1 - table.params.fade * max(first, table.score[table.me] + bait) / table.rules.target)
+    early = max(0.0, 1 - table.params.fade * per_target * max(first, table.score[table.me] + bait))
     crowd = table.players > 2  # in a duel, it is the victim whatever it does
-    lost = table.params.bait * bait * bolts * crowd * early / table.players
-    return Prepared(rivals, first, second, scale, min(0.9, table.params.exposure) * (explosiva & crowd), bait, lost)
+    bait_lost = table.params.bait / table.players * (bait * bolts * crowd) * per_point * early
+    exposure = min(0.9, table.params.exposure) * (explosiva & crowd)
+    own = distance(table, table.me, per_point, per_turn)
+    return Prepared(rivals, first, second, own, per_point, per_turn, exposure, bait, bait_lost)
 
 
 def chance(table, gained, rivals, top_rival):
-    score = table.score[table.me] + gained
-    kept = score - table.prepared.bait_lost * (gained == table.prepared.bait)
-    safe = 1 - table.prepared.exposure * (score >= top_rival)
-    share = safe / (safe + rivals * weakness(table, table.prepared.scale, table.me, kept))
-    return 1.0 if score >= table.rules.target else share
+    known, score = table.prepared, table.score[table.me] + gained
+    if score >= table.rules.target:
+        return 1.0
+    cards = known.own - gained * known.per_point + (known.bait_lost if gained == known.bait else 0.0)
+    safe = 1 - known.exposure if score >= top_rival else 1.0
+    return safe / (safe + rivals * weakness(table, cards))
 
 
-def loss(table, seat, before, after):
-    """Of strength."""
-    was, becomes = (
-        weakness(table, table.prepared.scale, seat, before),
-        weakness(table, table.prepared.scale, seat, after),
-    )
+def loss(table, seat, points):
+    """The strength that a seat loses with these points."""
+    cards = distance(table, seat, table.prepared.per_point, table.prepared.per_turn)
+    was, becomes = weakness(table, cards), weakness(table, cards + points * table.prepared.per_point)
     return (becomes - was) / (was * becomes)
 
 
 def steal(table, victim, card):
     rivals, first, second = table.prepared[:3]
     before = table.score[victim]
-    after, harm = before - card.points, loss(table, victim, before, before - card.points)
+    after, harm = before - card.points, loss(table, victim, card.points)
     if not table.explosions_left:
         return chance(table, card.points, rivals - harm, max(after, second if before == first else first))
     # It will blow up whoever is ahead once the steal is made.
@@ -73,7 +78,8 @@ def steal(table, victim, card):
     for seat in range(table.players):
         score = table.score[seat] * ((seat != table.me) & (seat != victim))
         blown, top, runner_up = seat if score > top else blown, max(top, score), max(runner_up, min(top, score))
-    return chance(table, card.points, rivals - harm - loss(table, blown, top, 0), runner_up)
+    harm = loss(table, blown, table.score[blown]) + (0.0 if blown == victim else harm)
+    return chance(table, card.points, rivals - harm, runner_up)
 
 
 def explode(table, victim):
@@ -82,5 +88,5 @@ def explode(table, victim):
     after = protected * table.rules.hand_blocks_explosion
     # Points that could never have been stolen count as more; scaled so that no rival falls below nothing.
     sturdy = (1 + table.params.shield * (protected - after) / max(1, before)) / (1 + table.params.shield)
-    harm = loss(table, victim, before, after) * sturdy
+    harm = loss(table, victim, before - after) * sturdy
     return chance(table, 0, rivals - harm, max(after, second if before == first else first))
