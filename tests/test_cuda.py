@@ -1,5 +1,7 @@
+import itertools
 import json
 import os
+import random
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -41,6 +43,19 @@ def test_the_kernel_compiles_to_ptx(bots, variant, capacity):
     with compiling(), device:
         ptx, _ = cuda.compile_ptx(kernel, numba.void(*arguments), cc=(9, 0))
     assert ".entry" in ptx and "vote.sync.ballot" in ptx and (".shared" in ptx) == (capacity == 64)
+
+
+@extra
+def test_a_warp_elects_a_stage_that_a_lane_waits_for(monkeypatch):
+    """The simulator has no warps, so the vote is acted out here. Any other outcome would hang a GPU or drop games."""
+    from dosrollos_sim.engine import cuda as device
+
+    rng, stages = random.Random(1), [*device._URGENCY, device._DONE]
+    for some in (mix for size in (1, 2, 3, 7) for mix in itertools.combinations(stages, size)):
+        lanes = rng.choices(some, k=32)
+        ballots = [sum((stage == candidate) << n for n, stage in enumerate(lanes)) for candidate in range(device._DONE)]
+        monkeypatch.setattr(device, "cuda", mock.Mock(ballot_sync=mock.Mock(side_effect=ballots), popc=int.bit_count))
+        assert device._elect(lanes[0]) in (set(lanes) - {device._DONE} or {device._DONE})
 
 
 @extra
