@@ -250,6 +250,8 @@ def test_where_two_bots_disagree():
     for position in [*study.positions, read_position("run/example-1.toml")]:
         greedy, hunter = (set(ask(name, position).query("chance > 0")["move"]) for name in ("greedy", "leader-hunter"))
         assert not greedy & hunter
+    for shown in (str(study), study._repr_html_(), Path("run/report.html").read_text("utf-8")):
+        assert str(study.positions[0]) in shown and "leader-hunter would steal" in shown
 
 
 def test_prepare_may_return_an_array():

@@ -1,4 +1,4 @@
-"""A report, described as plain data: a finding, then sections that each show a table, a plot or both."""
+"""A report, described as plain data: a finding, then sections that each show a table, a plot or text."""
 
 import base64
 from dataclasses import dataclass, field, replace
@@ -40,6 +40,7 @@ class Section:
     where: dict[str, Any] = field(default_factory=dict)  # the rows to use
     brief: bool = True  # whether a terminal shows it too
     turned: bool = False  # whether rows are shown as columns
+    lines: list[str] = field(default_factory=list)  # text to show as it is laid out
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Section":
@@ -86,12 +87,13 @@ class Report:
 
     def as_text(self) -> str:
         blocks = ["\n".join(map(text.printable, lines)) for lines in ([self.title, *self.about], self.finding)]
-        tables = [
-            f"{text.printable(section.title)}\n{text.aligned(*self._cells(section))}"
-            for section in self.sections
-            if section.units and section.brief and len(self.rows(section))
-        ]
-        return "\n\n".join([blocks[0], *tables, blocks[1]])
+        for section in self.sections:
+            body = [text.printable(line) for line in section.lines]
+            if section.units and len(self.rows(section)):
+                body.append(text.aligned(*self._cells(section)))
+            if body and section.brief:
+                blocks.insert(-1, "\n".join([text.printable(section.title), *body]))
+        return "\n\n".join(blocks)
 
     def as_html(self, pictures: dict[str, bytes], whole_page: bool) -> str:
         import jinja2
@@ -100,11 +102,12 @@ class Report:
             {
                 "title": section.title,
                 "note": section.note,
+                "text": "\n".join(section.lines),
                 "picture": base64.b64encode(pictures.get(section.name, b"")).decode(),
                 "cells": self._cells(section) if section.units and len(self.rows(section)) else None,
             }
             for section in self.sections
-            if whole_page or (section.brief and section.units)
+            if whole_page or (section.brief and (section.units or section.lines))
         ]
         template = jinja2.Template((Path(__file__).parent / "page.html").read_text("utf-8"), autoescape=True)
         return template.render(report=self, sections=sections, whole_page=whole_page)

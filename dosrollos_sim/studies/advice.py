@@ -93,9 +93,8 @@ def _outcomes(match: Match, game: Game) -> dict[tuple[Move, ...], Game]:
 
 def _report(names: list[str], chances: Chances, seat: int, about: list[str]) -> Report:
     order = chances.best_first()
-    pairs = (
-        len(order) * (len(order) - 1) // 2
-    )  # the best is picked from the same rollouts, so any pair might have come up
+    # The best is picked from the same rollouts, so any pair might have come up.
+    pairs = len(order) * (len(order) - 1) // 2
     rows = []
     for rank, index in enumerate(order, 1):
         gap = chances.gap(index, order[0], pairs) if rank > 1 else Estimate(0, 0, 0, 0)

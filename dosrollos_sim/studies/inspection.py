@@ -76,17 +76,6 @@ class Comparison(Study):
     def positions(self) -> list[Position]:
         return [parse_position(toml) for toml in self.examples["position"]]
 
-    def __str__(self) -> str:
-        names = [bot["bot"] for bot in self._record["settings"]["bots"]]
-        blocks = [super().__str__()]
-        for (_, row), position in zip(self.examples.iterrows(), self.positions, strict=True):
-            picks = (
-                text.printable(f"  {name} would {row[key]}.")
-                for name, key in zip(names, ("first", "second"), strict=True)
-            )
-            blocks.append("\n".join([f"Example {row['example']}. {position}", *picks]))
-        return "\n\n".join(blocks)
-
     def _other_files(self, pictures: dict[str, bytes]) -> dict[str, str]:
         examples = {f"example-{n}.toml": toml for n, toml in enumerate(self.examples["position"], 1)}
         return super()._other_files(pictures) | examples
@@ -115,9 +104,8 @@ def compare(
     settings = {"bots": named, "games": count, "players": match.players, "deck": match.deck, "rules": match.rules}
     with Session("compare", settings | {"seed": match.seed}, out=out, backend=backend, progress=progress) as session:
         tracer = make_tracer(match, backend)
-        counts = np.zeros(
-            (count, 2, 3), np.int32
-        )  # by game and kind: real choices, different best moves, none in common
+        # By game and kind of action: real choices, those with different best moves, those with none in common.
+        counts = np.zeros((count, 2, 3), np.int32)
         found: list[tuple[Any, ...]] = []
         with session.engine.progress(count) as bar:
             for n in range(count):
@@ -152,6 +140,12 @@ def _share(part: np.ndarray, whole: np.ndarray, name: str) -> dict[str, float]:
     return bounded_mean(share * size, share * size, size, (0, 1)).columns(name)
 
 
+def _example(match: Match, number: int, game: int, first: str, second: str, toml: str) -> Section:
+    picks = (f"  {bot.label} would {moves}." for bot, moves in zip(match.bots, (first, second), strict=True))
+    lines = [*str(parse_position(toml)).splitlines(), *picks]
+    return Section(f"example-{number}", f"Example {number}, from game {game:,}", "examples", lines=lines)
+
+
 def _report(match: Match, counts: np.ndarray, examples: list[tuple[Any, ...]]) -> Report:
     kinds = {"all": counts.sum(axis=1), "steals": counts[:, 0], "explosions": counts[:, 1]}
     rows = [
@@ -181,13 +175,7 @@ def _report(match: Match, counts: np.ndarray, examples: list[tuple[Any, ...]]) -
             {"kind": "text", "choices": "count", "differ": "rate", "clash": "rate"},
             note,
         ),
-        Section(
-            "examples",
-            "Examples",
-            "examples",
-            {"example": "count", "game": "count", "first": "text", "second": "text"},
-            brief=False,
-        ),
+        *(_example(match, *example) for example in examples),
     ]
     about = [
         f"{text.plural(len(counts), 'game')} at {match.players} seats.",
