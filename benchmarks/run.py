@@ -92,12 +92,12 @@ def kernel() -> None:
     ):
         ours, theirs = partial(fixed, deck=cards, players=players), partial(baseline, cards, players, 50_000)
         side_by_side(f"One thread, {what}, against plain.c", ours, theirs, "games/s", target, SHORT_ROUNDS)
-    for what, ours, theirs, target in (
+    for what, one, other, target in (
         ("A bot in a user's file, against the shipped one", partial(fixed, ["greedy", mine]), fixed, "≈ 1"),
         ("Two threads, against one", partial(fixed, games=6e5, threads=2), partial(fixed, games=3e5), "≥ 1.8"),
         ("Four experts, against four greedy bots", partial(fixed, "expert"), partial(fixed, "greedy"), "≥ 0.5"),
     ):
-        side_by_side(what, ours, theirs, "games/s", target, SHORT_ROUNDS)
+        side_by_side(what, one, other, "games/s", target, SHORT_ROUNDS)
     python = partial(fixed, games=100, backend="python")
     side_by_side("Compiled, against --backend python", fixed, python, "games/s")
 
