@@ -17,12 +17,13 @@ from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.studies.regret import decisions
 
 DECK = deck_of("2:4 ojos", "5:3 bolt", "6:2 hand", "7:5", "8:9 stack bolt", "12:1 explosiva bolt")
+CARDS = sorted(DECK.cards)  # by number, the order of the states written out below
 RULES = {"target": 8}
 
 
 @cache
 def chain(*bots):
-    return Chain(DECK.cards, RULES["target"], bots)
+    return Chain(CARDS, RULES["target"], bots)
 
 
 def test_the_solver_knows_the_one_closed_form():
@@ -55,7 +56,7 @@ def test_advice_on_a_steal_and_an_explosion():
     )
     solved, state = chain(*bots), State((ROW, 1, ROW, 2, ROW, 0), 1, "act", 1, 1)
     exact = {
-        f"steal {DECK.cards[stolen]} from seat {robbed + 1}, then explode seat {blown + 1}": solved.win_chance(last, 0)
+        f"steal {CARDS[stolen]} from seat {robbed + 1}, then explode seat {blown + 1}": solved.win_chance(last, 0)
         for (robbed, stolen), (_, middle) in solved.options(state).items()
         for (blown, _), (_, last) in solved.options(middle).items()
     }
@@ -71,7 +72,7 @@ def test_advice_with_a_known_card_under_the_pile():
     position = Position(
         held=[[], [], [2, "5 bolt"]], row=["6 hand", 7, 12], under=["8 bolt stack"], steals=1, deck=DECK, rules=RULES
     )
-    solved = Chain(DECK.cards, RULES["target"], bots, State((2, 2, ROW, ROW, "under", ROW), 0, "act", 1, 0))
+    solved = Chain(CARDS, RULES["target"], bots, State((2, 2, ROW, ROW, "under", ROW), 0, "act", 1, 0))
     options = solved.options(solved.start)
     exact = sorted((solved.win_chance(after, 0) for _, after in options.values()), reverse=True)
     assert list(advise(position, bots=bots, rollouts=400_000, seed=2).choices["win_chance"]) == pytest.approx(
