@@ -4,12 +4,12 @@ from collections import namedtuple
 
 # Fitted to rollouts by `python experiments/fit_expert.py`. Distances are counted in cards of average worth.
 PARAMS = {
-    "near": 2.2,  # how steeply strength rises in the last few cards,
+    "near": 2.1,  # how steeply strength rises in the last few cards,
     "far": 14.0,  # and how steeply before that
-    "turn": 0.61,  # cards lost by waiting a whole round for the dice
+    "turn": 0.65,  # cards lost by waiting a whole round for the dice
     "shield": 0.92,  # how much more it hurts to lose protected points
-    "exposure": 0.31,  # the strength that it loses by leading while an explosiva lies in the row
-    "bait": 6.6,  # how strongly a bolt in the row puts it off the table's biggest card, which the next thief takes,
+    "exposure": 0.32,  # the strength that it loses by leading while an explosiva lies in the row
+    "bait": 6.5,  # how strongly a bolt in the row puts it off the table's biggest card, which the next thief takes,
     "fade": 1.2,  # and how fast that fades as the game nears its end
 }
 
