@@ -40,7 +40,7 @@ def game_of(position: Position, setup: Setup) -> Game:
     game = new_game(position.deck)
     for game.me, cards in enumerate(position.held):
         for card in cards:
-            give(game, setup, free[card].pop(), 1)
+            give(game, setup, free[card].pop())
     for place, face_up in enumerate(position.row):
         if face_up:
             game.row |= setup.face[free[face_up].pop()] << place * FACE_BITS

@@ -53,7 +53,7 @@ def without_lowest(mask: int) -> int:
 
 
 def through_lowest(mask: int) -> int:
-    """The lowest set bit and all bits below it."""
+    """The lowest set bit and all bits below it; of 0, all bits."""
     return mask ^ (mask - 1)
 
 

@@ -70,10 +70,10 @@ def _nth(options: int, n: int) -> int:
     return lowest(options)
 
 
-def best_steal(game: Game, setup: Setup, view: Any) -> int:
+def best_steal(game: Game, setup: Setup, view: Any, words: int) -> int:
     """Cards come 64 at a time. Each word's tied cards take over the pick with their share of all ties so far."""
     best, ties, picked = _LOWEST_RATING, 0, NO_OPTION
-    for word in range(setup.words):
+    for word in range(words):
         cards, before, tied = may_steal(game, setup, word), best, 0
         while cards:
             card = word * 64 + lowest(cards)
@@ -96,7 +96,11 @@ def best_explosion(game: Game, setup: Setup, view: Any) -> int:
 
 def best_option(game: Game, setup: Setup, view: Any) -> int:
     """Rates each legal option of the choice that is due, and picks uniformly among the best."""
-    return best_steal(game, setup, view) if game.steals_left else best_explosion(game, setup, view)
+    if not game.steals_left:
+        return best_explosion(game, setup, view)
+    if setup.words == 1:  # as a constant, it lets the compiler drop the loop over words
+        return best_steal(game, setup, view, wide(1))
+    return best_steal(game, setup, view, wide(setup.words))
 
 
 def ask(game: Game, setup: Setup, bot: int) -> int:

@@ -5,7 +5,7 @@ Each stage returns the stage that the game then waits for, so that a back end ca
 
 from dosrollos_sim.game.rules import MAX_PLAYERS, ROW_PLACES
 from dosrollos_sim.kernel import events
-from dosrollos_sim.kernel.bits import count, either, lowest, only_lowest, through_lowest, unlikely, wide, without_lowest
+from dosrollos_sim.kernel.bits import count, either, lowest, through_lowest, unlikely, wide, without_lowest
 from dosrollos_sim.kernel.choices import NO_OPTION, choose, held_by
 from dosrollos_sim.kernel.dice import seat_of_roll, throw_dice
 from dosrollos_sim.kernel.events import note
@@ -47,8 +47,9 @@ def play(game: Game, setup: Setup) -> int:
 def roll(game: Game, setup: Setup) -> int:
     """Rolls on until a total matches the row, or the throws in hand run out."""
     left, middle, right = _throws_for(game, LEFT), _throws_for(game, MIDDLE), _throws_for(game, RIGHT)
-    hit = only_lowest((left | middle | right) & game.throws)
-    rolled = through_lowest(hit)
+    hits = (left | middle | right) & game.throws
+    rolled = through_lowest(hits)  # with no hit, all
+    hit = hits & rolled
     rolls = game.rolls + count(game.throws & rolled)
     if unlikely(rolls > setup.max_rolls):
         return _leave_unfinished(game, setup)
@@ -128,7 +129,7 @@ def _can_refill_at_once(game: Game, setup: Setup) -> bool:
 
     Then there was no gap before, and no card that goes under the pile now could be drawn now.
     """
-    return shuffled_size(game) * setup.refill_before_actions >= ROW_PLACES
+    return shuffled_size(game) >= setup.plenty
 
 
 def _keep_and_refill(game: Game, setup: Setup, place: int) -> None:
@@ -188,10 +189,10 @@ def refill(game: Game, setup: Setup) -> None:
 def _keep_card(game: Game, setup: Setup, place: int) -> None:
     """A stack card goes under the pile, and any other to the roller."""
     face = game.row >> place
-    card, stack = face & INDEX_MASK, face >> STACK & 1
+    card = face & INDEX_MASK
     game.row &= ~(FACE_MASK << place)
-    put_under(game, card, stack)
-    give(game, setup, card, 1 - stack)
+    put_under(game, card, face >> STACK & 1)
+    give(game, setup, card)
     note(game, setup, events.WON, place, card)
 
 
@@ -200,11 +201,11 @@ def _turn_up(game: Game, setup: Setup, place: int, card: int) -> None:
     note(game, setup, events.TURNED_UP, place, card)
 
 
-def give(game: Game, setup: Setup, card: int, really: int) -> None:
-    """Lays a card before the roller. With `really` 0, changes nothing, which spares the caller a branch."""
+def give(game: Game, setup: Setup, card: int) -> None:
+    """Lays a card before the roller. A stack card adds nothing, which spares the caller a branch."""
     me = game.me & (MAX_PLAYERS - 1)
-    game.held[(card >> 6) * MAX_PLAYERS + me] |= really << (card & 63)
-    game.score[me] += really * wide(setup.points[card])
+    game.held[(card >> 6) * MAX_PLAYERS + me] |= setup.kept_bit[card]
+    game.score[me] += setup.kept_points[card]
     game.owner[card] = me
 
 
@@ -222,7 +223,7 @@ def steal(game: Game, setup: Setup, card: int) -> None:
     card &= len(game.pile) - 1  # masks tell the compiler that an index is not negative
     victim = game.owner[card] & (MAX_PLAYERS - 1)
     take(game, setup, victim, card)
-    give(game, setup, card, 1)
+    give(game, setup, card)
     game.last_robbed_by[victim] = game.me
     game.steals += 1
     note(game, setup, events.STOLE, victim, card)

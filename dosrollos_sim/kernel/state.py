@@ -59,6 +59,7 @@ class Setup(Record):
     stack_cards_act: Byte  # whether any bears a bolt or is an explosiva
     target: Int
     max_rolls: Int
+    plenty: Int  # shuffled cards with which a place can be refilled as soon as it is won
     round_step: Int  # one roll as a 64-bit fraction of a round
     deals_per_cycle: Int
     keys: Annotated[list[int], "i8", 3]  # of the dice, card and tie-break streams
@@ -68,29 +69,21 @@ class Setup(Record):
     explodable: Annotated[list[int], "i8", "words"]
     face: Annotated[list[int], "u4", "cards"]
     points: Annotated[list[int], "u2", "cards"]
+    kept_points: Annotated[list[int], "u2", "cards"]  # 0 for a stack card
+    kept_bit: Annotated[list[int], "i8", "cards"]  # a card's bit in its word of a set; 0 for a stack card
     chooser: Annotated[list[int], "i8", MAX_PLAYERS]  # by bot: where `choices.ask` finds it
     params: Annotated[list[float], "f8", MAX_PLAYERS * MAX_PARAMS]
 
 
 class Game(Record):
-    score: Annotated[list[int], "i8", MAX_PLAYERS]
-    held: Annotated[list[int], "i8", "seat words"]  # sets of cards, at word * MAX_PLAYERS + seat
-    pile: Annotated[list[int], "u1", "cards"]  # see pile.py, also for top, seam and bottom
-    owner: Annotated[list[int], "u1", "cards"]  # stale unless the card is held
-    last_robbed_by: Annotated[list[int], "u1", MAX_PLAYERS]
-    last_exploded_by: Annotated[list[int], "u1", MAX_PLAYERS]
+    """What every roll needs comes first, and fills one 64-byte cache line."""
+
     row: Int
     gaps: Int  # the empty places
     rolls: Int
     throws: Int  # the throws in hand that are still to be rolled
     hit: Int  # the throw that was just rolled, as a set of one
-    dice_stream: Int
     card_stream: Int
-    tie_stream: Int
-    choices: Int  # a checksum, to tell whether bots chose alike
-    seating: Annotated[int, "u4"]  # four bits a seat: which bot sits there
-    steals: Annotated[int, "u4"]
-    explosions: Annotated[int, "u4"]
     top: Annotated[int, "u4"]
     seam: Annotated[int, "u4"]
     bottom: Annotated[int, "u4"]
@@ -98,6 +91,18 @@ class Game(Record):
     place: Byte  # the first that the roll matched
     steals_left: Byte
     explosions_left: Byte
+    score: Annotated[list[int], "i8", MAX_PLAYERS]
+    held: Annotated[list[int], "i8", "seat words"]  # sets of cards, at word * MAX_PLAYERS + seat
+    pile: Annotated[list[int], "u1", "cards"]  # see pile.py, also for top, seam and bottom
+    owner: Annotated[list[int], "u1", "cards"]  # stale unless the card is held
+    last_robbed_by: Annotated[list[int], "u1", MAX_PLAYERS]
+    last_exploded_by: Annotated[list[int], "u1", MAX_PLAYERS]
+    dice_stream: Int
+    tie_stream: Int
+    choices: Int  # a checksum, to tell whether bots chose alike
+    seating: Annotated[int, "u4"]  # four bits a seat: which bot sits there
+    steals: Annotated[int, "u4"]
+    explosions: Annotated[int, "u4"]
     throws_of: Annotated[list[int], "i8", 13]  # by total; of no meaning while `throws` is 0
 
 
@@ -113,8 +118,10 @@ def _layout(record: Any, capacity: int) -> np.dtype:
     for name, hint in get_type_hints(record, include_extras=True).items():
         code, *length = hint.__metadata__
         fields.append((name, code, tuple(lengths.get(n, n) for n in length)))
-    if np.dtype(fields, align=True).itemsize % 16 == 0:
-        fields.append(("padding", "i8", ()))  # an odd number of words spreads a GPU's games over its memory banks
+    # An odd number of cache lines spreads a CPU's games over its cache, and of words a GPU's over its memory banks.
+    unit = 64 if capacity == CAPACITY else 8
+    if spare := (unit - np.dtype(fields, align=True).itemsize) % (2 * unit):
+        fields.append(("padding", "i8", (spare // 8,)))
     return np.dtype(fields, align=True)
 
 
