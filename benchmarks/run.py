@@ -180,10 +180,10 @@ def studies() -> None:
         ("A balance report", partial(whole, dr.balance, players=4)),
         ("A robustness study", partial(whole, dr.robustness, decks=30, games=1e5)),
     ):
-        side_by_side(f"{what}, against simulate", study, plain, "games/s", "≥ 0.8", 3)
+        side_by_side(f"{what}, against simulate", study, plain, "games/s", "≥ 0.8")
     position = dr.replay(5, bots=BOTS, seed=1).position(1)
     rollouts = partial(speed, dr.advise, position, bots=BOTS)
-    side_by_side("Rollouts from a game's first choice, against simulate", rollouts, plain, "games/s", "≥ 1", 3)
+    side_by_side("Rollouts from a game's first choice, against simulate", rollouts, plain, "games/s", "≥ 1")
 
 
 def cluster() -> None:

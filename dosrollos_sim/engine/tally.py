@@ -9,6 +9,8 @@ import numpy as np
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.kernel.tally import LENGTH, OFFSETS, SIDE, SIZES, shortest_in_bin
 
+_BIN_EDGES = np.array([shortest_in_bin(index) for index in range(SIZES["lengths"] + 1)])
+
 
 def no_counts() -> np.ndarray:
     return np.zeros(LENGTH, np.int64)
@@ -47,9 +49,8 @@ class Tally:
 
     def lengths(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Of finished games: each bin's shortest and longest length in rolls, and its games."""
-        edges = np.array([shortest_in_bin(index) for index in range(SIZES["lengths"] + 1)])
         used = np.flatnonzero(self["lengths"])
-        return edges[used], edges[used + 1] - 1, self["lengths"][used]
+        return _BIN_EDGES[used], _BIN_EDGES[used + 1] - 1, self["lengths"][used]
 
     def length_quantile(self, share: float) -> int | None:
         shortest, longest, games = self.lengths()
