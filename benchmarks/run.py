@@ -178,7 +178,7 @@ def studies() -> None:
         ("A tournament", partial(whole, dr.tournament, BOTS)),
         ("An experiment", partial(whole, dr.experiment, plan)),
         ("A balance report", partial(whole, dr.balance, players=4)),
-        ("A robustness study", partial(whole, dr.robustness, decks=30, games=1e5)),
+        ("A robustness study", partial(whole, dr.robustness, decks=30, games=1e5, seed=1)),
     ):
         side_by_side(f"{what}, against simulate", study, plain, "games/s", "≥ 0.8")
     position = dr.replay(5, bots=BOTS, seed=1).position(1)
