@@ -96,7 +96,7 @@ def win_places(game: Game, setup: Setup, matched: int) -> int:
     won = either(game.row >> OJOS & matched, WHOLE_ROW & ~game.gaps, matched)  # 1
     acting = either(setup.swept_cards_act, won, matched)
     _claim(game, setup, matched, count(game.row >> BOLT & acting), count(game.row >> EXPLOSIVA & acting))
-    if _can_refill_at_once(game, setup):
+    if _can_refill_at_once(game, setup, game.steals_left | game.explosions_left):
         while won:
             _keep_and_refill(game, setup, lowest(won))  # 2, 3
             won = without_lowest(won)
@@ -109,10 +109,10 @@ def win_places(game: Game, setup: Setup, matched: int) -> int:
 
 def win_one(game: Game, setup: Setup) -> int:
     """`win` for the usual roll, which matches a single card and no ojos."""
-    if unlikely(not _can_refill_at_once(game, setup)):
-        return WIN
     place = wide(game.place)
     face = game.row >> place
+    if unlikely(not _can_refill_at_once(game, setup, face & (1 << BOLT | 1 << EXPLOSIVA))):
+        return WIN
     _claim(game, setup, 1 << place, face >> BOLT & 1, face >> EXPLOSIVA & 1)
     _keep_and_refill(game, setup, place)
     return _stage_due(game, setup)
@@ -124,12 +124,13 @@ def _claim(game: Game, setup: Setup, matched: int, steals: int, explosions: int)
     note(game, setup, events.ROLLED, matched, 0)
 
 
-def _can_refill_at_once(game: Game, setup: Setup) -> bool:
+def _can_refill_at_once(game: Game, setup: Setup, actions: int) -> bool:
     """Steps 2 and 3 can be done card by card while the shuffled part could fill the whole row.
 
     Then there was no gap before, and no card that goes under the pile now could be drawn now.
+    With no actions due, step 6 would follow at once, so it does not matter if the rules skip step 3.
     """
-    return shuffled_size(game) >= setup.plenty
+    return shuffled_size(game) >= either(actions, setup.plenty, ROW_PLACES)
 
 
 def _keep_and_refill(game: Game, setup: Setup, place: int) -> None:
