@@ -47,52 +47,34 @@ def read_the_table(table):
         under += card.number * 10**depth
     for cards in table.held:
         held = 10 * held + len(cards)
-    return (  # pairs of what is read and what it should be
-        (table.me, 0),
-        (table.players, 3),
-        (table.score[1], 32),
-        (table.score.max(), 40),
-        (table.protected[1], 12),
-        (table.biggest[0], 20),
-        (table.biggest[-1], 15),
-        (held, 233),
-        (table.held[2][0].points, 10),
-        (table.held[2][-1].points, 15),
-        (len(table.row), 3),
-        (table.row[0].ojos + 0, 1),
-        (table.row[1].stack + 0, 1),
-        (len(table.pile), 47),
-        (pile, 690 - 100 - 38 - 25),
-        (under, 35),
-        (len(table.deck), 60),
-        (table.deck[59].number, 12),
-        (table.totals.keepable_points, 595),
-        (table.totals.bolt, 10),
-        (table.rules.target, 100),
-        (table.rolls, 13),
-        (table.rolls_left, 1),
-        (table.steals_left, 1),
-        (table.explosions_left, 1),
-        (table.last_robbed_by[0], 2),
-        (table.last_robbed_by[1], -1),
-        (table.last_exploded_by[1], 0),
-        (table.row[2].number - table.deck[59].number, -6),
-        (table.players - len(table.deck), -57),
+    return (
+        *(table.me, table.players, table.score[1], table.score.max(), table.protected[1]),
+        *(table.biggest[0], table.biggest[-1], held, table.held[2][0].points, table.held[2][-1].points),
+        *(len(table.row), table.row[0].ojos + 0, table.row[1].stack + 0, len(table.pile), pile, under),
+        *(len(table.deck), table.deck[59].number, table.totals.keepable_points, table.totals.bolt),
+        *(table.rules.target, table.rolls, table.rolls_left, table.steals_left, table.explosions_left),
+        *(table.last_robbed_by[0], table.last_robbed_by[1], table.last_exploded_by[1]),
+        *(table.row[2].number - table.deck[59].number, table.players - len(table.deck)),
     )
 
 
 @pytest.mark.parametrize("backend", ["cpu", "python"])
 def test_what_the_table_shows(backend):
     def steal(table, victim, card):
-        return table.prepared[table.params.n][table.params.side]
+        return table.prepared[table.params.n]
 
-    bot = Bot("reader", steal=steal, explode=lambda t, v: 0, params={"n": 0, "side": 0}, prepare=read_the_table)
-    read, expected = (
-        [ask(bot.with_params(n=n, side=side), Position(**POSITION), backend=backend)["rating"][0] for n in range(30)]
-        for side in (0, 1)
-    )
-    assert read == expected
-    assert read[-1] == -57
+    bot = Bot("reader", steal=steal, explode=lambda t, v: 0, params={"n": 0}, prepare=read_the_table)
+    expected = [  # line for line with read_the_table
+        *(0, 3, 32, 40, 12),
+        *(20, 15, 233, 10, 15),
+        *(3, 1, 1, 47, 690 - 100 - 38 - 25, 35),
+        *(60, 12, 595, 10),
+        *(100, 13, 1, 1, 1),
+        *(2, -1, 0),
+        *(-6, -57),
+    ]
+    position = Position(**POSITION)
+    assert [ask(bot.with_params(n=n), position, backend=backend)["rating"][0] for n in range(len(expected))] == expected
 
 
 @pytest.mark.parametrize("backend", ["cpu", "python"])
