@@ -118,6 +118,14 @@ class _Readers(NamedTuple):
     nth: Any
 
 
+def _item_reader(item_of: Any) -> Any:
+    def item(source: Any, index: int) -> Any:
+        game, setup, seat = _parts(source)
+        return item_of(game, setup, seat, index)
+
+    return item
+
+
 def _counted(length: Any, index_of: Any, item: Any) -> Any:
     def nth(source: Any, n: int) -> Any:
         size = length(source)
@@ -130,7 +138,7 @@ def _counted(length: Any, index_of: Any, item: Any) -> Any:
 
 
 def _list_readers(listing: Listing) -> _Readers:
-    size_of, item_of = listing.size, listing.item
+    size_of, item = listing.size, _item_reader(listing.item)
 
     def length(source: Any) -> int:
         game, setup, _ = _parts(source)
@@ -139,15 +147,11 @@ def _list_readers(listing: Listing) -> _Readers:
     def following(source: Any, index: int) -> int:
         return index if index < length(source) else _END
 
-    def item(source: Any, index: int) -> Any:
-        game, setup, seat = _parts(source)
-        return item_of(game, setup, seat, index)
-
     return _Readers(length, following, item, _counted(length, lambda source, n: n, item))
 
 
 def _set_readers(cards: CardSet) -> _Readers:
-    members = cards.members
+    members, item = cards.members, _item_reader(card_at)
 
     def length(source: Any) -> int:
         game, setup, seat = _parts(source)
@@ -164,10 +168,6 @@ def _set_readers(cards: CardSet) -> _Readers:
                 return (index & ~63) + lowest(later)
             index = (index | 63) + 1
         return _END
-
-    def item(source: Any, index: int) -> Any:
-        game, setup, seat = _parts(source)
-        return card_at(game, setup, seat, index)
 
     def index_of(source: Any, n: int) -> int:
         index = following(source, 0)

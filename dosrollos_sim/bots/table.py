@@ -147,8 +147,7 @@ def _row_card(game: Game, setup: Setup, seat: int, n: int) -> Card:
     if unlikely(game.gaps):
         places = WHOLE_ROW & ~game.gaps
         place = lowest(either(n, without_lowest(places), places))  # with a gap, n is 0 or 1
-    face = game.row >> place & FACE_MASK
-    return known_card(face, wide(setup.points[face & INDEX_MASK]))
+    return card_at(game, setup, seat, game.row >> place & INDEX_MASK)
 
 
 def _under_card(game: Game, setup: Setup, seat: int, depth: int) -> Card:

@@ -130,7 +130,7 @@ def _can_refill_at_once(game: Game, setup: Setup, actions: int) -> bool:
     Then there was no gap before, and no card that goes under the pile now could be drawn now.
     With no actions due, step 6 would follow at once, so it does not matter if the rules skip step 3.
     """
-    return shuffled_size(game) >= either(actions, setup.plenty, ROW_PLACES)
+    return shuffled_size(game) >= ROW_PLACES and (setup.refill_before_actions != 0 or not actions)
 
 
 def _keep_and_refill(game: Game, setup: Setup, place: int) -> None:

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.rules import MAX_PLAYERS, ROW_PLACES, Rules
-from dosrollos_sim.kernel.state import BOLT, CAPACITY, NOBODY, NUMBER_SHIFT, WHOLE_ROW, Game, Setup
+from dosrollos_sim.game.rules import MAX_PLAYERS, Rules
+from dosrollos_sim.kernel.state import BOLT, NOBODY, NUMBER_SHIFT, WHOLE_ROW, Game, Setup
 
 
 def card_set(cards: Iterable[int], words: int) -> list[int]:
@@ -27,7 +27,6 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
         setup.face[index], setup.points[index] = index | card.number << NUMBER_SHIFT | symbols, card.points
         if not card.stack:
             setup.kept_points[index], setup.kept_bit[index] = card.points, 1 << index % 64
-    setup.plenty = ROW_PLACES if rules.refill_before_actions else CAPACITY
     setup.stack_cards_act = any(card.stack and (card.bolt or card.explosiva) for card in deck.cards)
     with_symbol = (sum(getattr(card, symbol) for card in deck.cards) for symbol in SYMBOLS)
     setup.totals = [sum(card.points for card in deck.cards), deck.keepable_points, *with_symbol]

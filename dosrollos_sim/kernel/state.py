@@ -59,7 +59,6 @@ class Setup(Record):
     stack_cards_act: Byte  # whether any bears a bolt or is an explosiva
     target: Int
     max_rolls: Int
-    plenty: Int  # shuffled cards needed to refill at once with an action due: out of reach if the rules wait
     round_step: Int  # one roll as a 64-bit fraction of a round
     deals_per_cycle: Int
     keys: Annotated[list[int], "i8", 3]  # of the dice, card and tie-break streams
