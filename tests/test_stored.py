@@ -28,6 +28,31 @@ def test_a_study_opens_and_a_checkpoint_resumes():
     assert dr.resume("run", plots=False).ranking.equals(study.ranking)
 
 
+@pytest.mark.parametrize("kind", ["study", "run", "balance", "robustness", "advise", "tune", "regret", "compare"])
+def test_every_kind_of_study_opens_whole(kind):
+    study, stored = dr.load(FORMAT_1 / kind), json.loads((FORMAT_1 / kind / "result.json").read_text())
+    assert study.finding == " ".join(stored["finding"])
+    again = json.loads((study.save("copy") / "result.json").read_text())
+    for key in stored.keys() - {"layout", "tables"}:
+        assert again[key] == stored[key]
+    assert {name: again["tables"][name] for name in stored["tables"]} == stored["tables"]
+    assert str(dr.load("copy")) == str(study)
+
+
+@pytest.mark.parametrize(
+    ("kind", "table", "columns"),
+    [
+        ("run", "results", ["value"]),
+        ("balance", "summary", ["seat_gap", "skill", "lead_changes", "missed_rolls"]),
+        ("robustness", "decks", ["gap"]),
+    ],
+)
+def test_every_kind_of_checkpoint_resumes(kind, table, columns):
+    shutil.copytree(FORMAT_1 / f"{kind}-checkpoint", "run")
+    resumed, unbroken = dr.resume("run", plots=False), dr.load(FORMAT_1 / kind)
+    assert resumed.tables[table][columns].to_numpy() == pytest.approx(unbroken.tables[table][columns].to_numpy())
+
+
 def test_a_position_an_experiment_a_deck_and_a_bot_open():
     assert dr.ask(FORMAT_1 / "bot.py", FORMAT_1 / "position.toml")["move"][0] == "steal 2:20 ojos from seat 3"
     assert dr.experiment(FORMAT_1 / "experiment.toml").results["cell"].nunique() == 4
