@@ -1,6 +1,9 @@
 """The errors that a user can cause and fix. Each message names the cause and the fix."""
 
 import difflib
+import shlex
+import subprocess
+import sys
 from collections.abc import Iterable
 
 
@@ -29,3 +32,13 @@ def shown(value: object) -> str:
     """A user's value, quoted and short enough for a one-line message."""
     text = repr(value) if isinstance(value, str) else " ".join(str(value).split())
     return text if len(text) <= 60 else text[:57] + "..."
+
+
+def command_line(*words: object) -> str:
+    """For a hint that a user can paste into this system's shell."""
+    texts = [str(word) for word in words]
+    return subprocess.list2cmdline(texts) if sys.platform == "win32" else shlex.join(texts)
+
+
+def needs_extra(what: str, extra: str) -> InputError:
+    return InputError(f"{what} needs the extra '{extra}'; in the checkout, run pip install \".[{extra}]\".")

@@ -8,11 +8,14 @@ from pathlib import Path
 
 from dosrollos_sim.errors import InputError
 
+_unfinished: set[Path] = set()
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a temporary path to write to. It takes the place of `path` only if all goes well."""
     temporary = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    _unfinished.add(temporary)
     try:
         yield temporary
         with temporary.open("rb+") as file:
@@ -22,6 +25,14 @@ def replacing(path: Path) -> Iterator[Path]:
         error.filename = str(path)
         raise
     finally:
+        with suppress(OSError):
+            temporary.unlink()
+        _unfinished.discard(temporary)
+
+
+def remove_unfinished() -> None:
+    """For a process that is about to exit without unwinding."""
+    for temporary in list(_unfinished):
         with suppress(OSError):
             temporary.unlink()
 

@@ -4,7 +4,11 @@ import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
+from matplotlib import pyplot
 
+from dosrollos_sim.engine.runner import Engine
+
+pyplot.switch_backend("agg")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
@@ -13,7 +17,7 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     # One cache for the run, its parallel workers and the commands that it starts; never the user's own.
-    if not hasattr(config, "workerinput"):
+    if not hasattr(config, "workerinput") and not os.environ.get("KEEP_TEST_CACHE"):
         cache = os.environ["DOSROLLOS_CACHE"] = tempfile.mkdtemp(prefix="dosrollos-tests-")
         config.add_cleanup(lambda: shutil.rmtree(cache, ignore_errors=True))
 
@@ -21,3 +25,24 @@ def pytest_configure(config):
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def ctrl_c_after_a_chunk(monkeypatch):
+    plain = Engine.run
+
+    def run(self, jobs):
+        def interrupt():
+            Engine.run = plain
+            raise KeyboardInterrupt
+
+        self.after_chunk = interrupt
+        plain(self, jobs)
+
+    monkeypatch.setattr(Engine, "run", run)
+
+
+@pytest.fixture(autouse=True)
+def no_figures_left_open():
+    yield
+    pyplot.close("all")

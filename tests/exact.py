@@ -14,10 +14,17 @@ State = namedtuple("State", "where roll phase steals explosions")
 
 
 class Chain:
-    def __init__(self, cards, target, bots, start=None):
+    def __init__(self, cards, target, bots, start=None, row_size=3, equal_turns=False, head_start=(0, 0, 0)):
+        self.row_size, self.equal_turns, self.head_start = row_size, equal_turns, head_start
         self.cards, self.target, self.bots = cards, target, bots
         self.start = start or State((SHUFFLED,) * len(cards), 2 * len(bots) - 1, "refill", 0, 0)
-        self.index, self.states, edges = {self.start: 0}, [self.start], []
+        self.index, self.states, self.wins = {self.start: 0}, [self.start], None
+        self.solve()
+        for _ in range(4 if "best" in bots else 0):  # policy iteration: the bot 'best' goes by the last chances
+            self.solve()
+
+    def solve(self):
+        edges, bots = [], self.bots
         for state in self.states:
             for chance, following in self.steps(state):
                 if self.index.setdefault(following, len(self.states)) == len(self.states):
@@ -26,7 +33,7 @@ class Chain:
         chances, sources, targets = zip(*edges, strict=True)
         self.matrix = sparse.csr_array((chances, (sources, targets)), shape=(len(self.states),) * 2)
         self.wins = self.expected(
-            [[s.phase == "over" and s.roll // 2 == n for n in range(len(bots))] for s in self.states]
+            [[s.phase == "over" and self.winner(s) == n for n in range(len(bots))] for s in self.states]
         )
 
     def expected(self, rewards):
@@ -38,7 +45,15 @@ class Chain:
         return total
 
     def score(self, state, seat):
-        return sum(card.points for card, place in zip(self.cards, state.where, strict=True) if place == seat)
+        held = (card for card, place in zip(self.cards, state.where, strict=True) if place == seat)
+        return self.head_start[seat] + sum(card.points for card in held)
+
+    def winner(self, state):
+        scores = [self.score(state, seat) for seat in range(len(self.bots))]
+        if not self.equal_turns:
+            return state.roll // 2 if scores[state.roll // 2] >= self.target else None
+        alone_ahead = max(scores) >= self.target and scores.count(max(scores)) == 1
+        return scores.index(max(scores)) if alone_ahead and state.roll == 2 * len(self.bots) - 1 else None
 
     def at(self, state, *places):
         return [card for card, place in enumerate(state.where) if place in places]
@@ -61,19 +76,27 @@ class Chain:
                 back = dict.fromkeys(held + self.at(state, UNDER), SHUFFLED)
                 rank = {"random": 0, "underdog": -score}.get(bot, score)
                 found[victim, None] = rank, self.moved(state, back, explosions=state.explosions - 1)
+        if bot == "best":
+            return {move: (0 if self.wins is None else round(self.win_chance(after, me), 9), after) for move, (_, after) in found.items()}
         return found
+
+    def state_of(self, position):
+        places = {card: seat for seat, held in enumerate(position.held) for card in held}
+        places |= dict.fromkeys(position.row, ROW) | dict.fromkeys(position.under, UNDER)
+        roll = 2 * (position.roller - 1) + position.roll - 1
+        return State(tuple(places.get(card, SHUFFLED) for card in self.cards), roll, "act", position.steals, position.explosions)
 
     def steps(self, state):
         if state.phase == "roll":
             yield from self.rolls(state)
         elif state.phase == "refill":
             pile = self.at(state, SHUFFLED) or self.at(state, UNDER)
-            if pile and len(self.at(state, ROW)) < 3:
+            if pile and len(self.at(state, ROW)) < self.row_size:
                 yield from ((1 / len(pile), self.moved(state, {card: ROW})) for card in pile)
             elif state.steals or state.explosions:
                 yield 1, state._replace(phase="act")
             else:
-                yield 1, state._replace(phase="over" if self.score(state, state.roll // 2) >= self.target else "roll")
+                yield 1, state._replace(phase="roll" if self.winner(state) is None else "over")
         elif state.phase == "act":
             if not state.steals and not state.explosions:
                 yield 1, state._replace(phase="refill")
@@ -100,7 +123,9 @@ class Chain:
             steals, explosions = (
                 sum(getattr(self.cards[card], symbol) for card in won) for symbol in ("bolt", "explosiva")
             )
-            following = self.moved(state, moves, phase="refill", steals=steals, explosions=explosions) if won else state
+            following = self.moved(state, moves, phase="refill", steals=steals, explosions=explosions)
+            if not won and self.winner(state) is None:
+                following = state
             yield (6 - abs(7 - total)) / 36, following
 
     def win_chance(self, state, seat):

@@ -10,11 +10,12 @@ class Referee:
         self.cards, self.rules, self.bots = cards, rules, bots
         self.dice, self.draws, self.picks = dice, iter(draws), iter(picks)
         self.shuffled, self.under = set(range(len(cards))), []
-        self.row, self.held = [None] * 3, [[] for _ in bots]
+        self.row, self.held = [None] * rules.row_size, [[] for _ in bots]
         self.roll, self.me, self.account = 0, 0, []
 
     def score(self, seat):
-        return sum(self.cards[card].points for card in self.held[seat])
+        start = self.rules.head_start[min(seat, len(self.rules.head_start) - 1)]
+        return start + sum(self.cards[card].points for card in self.held[seat])
 
     def say(self, *what):
         self.account.append((self.roll, self.me, *what))
@@ -22,14 +23,19 @@ class Referee:
     def play(self):
         self.refill()
         self.settled()
+        round_length = self.rules.rolls_per_turn * len(self.bots)
         while self.roll < self.rules.max_rolls:
             self.me = self.roll // self.rules.rolls_per_turn % len(self.bots)
             self.roll += 1
             total = sum(next(self.dice))
             if any(card is not None and self.cards[card].number == total for card in self.row):
                 self.settle(total)
-            if self.score(self.me) >= self.rules.target:
-                return self.me
+            scores = [self.score(seat) for seat in range(len(self.bots))]
+            if not self.rules.equal_turns:
+                if scores[self.me] >= self.rules.target:
+                    return self.me
+            elif self.roll % round_length == 0 and max(scores) >= self.rules.target and scores.count(max(scores)) == 1:
+                return scores.index(max(scores))
         return None
 
     def settle(self, total):
@@ -51,7 +57,7 @@ class Referee:
         self.settled()
 
     def refill(self):
-        for place in range(3):
+        for place in range(self.rules.row_size):
             if self.row[place] is None and (self.shuffled or self.under):
                 if self.shuffled:
                     card = next(self.draws)

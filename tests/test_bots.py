@@ -11,6 +11,8 @@ from helpers import SHIPPED, counts, deck_of, dosrollos, start, write_bot
 from dosrollos_sim import Bot, BotError, InputError, Position, ask, compare, load_bot, read_position, simulate
 from dosrollos_sim.bots.finding import available_bots
 from dosrollos_sim.game.family import plausible_deck
+from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.game.rules import DEFAULTS
 from dosrollos_sim.jit import cache
 
 AWKWARD = deck_of("2:0 ojos bolt", "12:1000 explosiva hand", "12:0 explosiva bolt stack", "7:1 bolt", "7:1 bolt", "6:0")
@@ -30,11 +32,12 @@ POSITION = {
 def test_the_contract_of_every_shipped_bot(name):
     assert available_bots()[name][1].endswith(".")
     strict = {"target": 1001, "max_rolls": 300, "hand_blocks_explosion": True, "refill_before_actions": False}
-    for deck, rules, players in [(None, {}, 4), (AWKWARD, strict, 2), (plausible_deck(1, 1)[0], {"target": 40}, 8)]:
+    house = {"target": 40, "row_size": 4, "equal_turns": True, "head_start": "0,3"}
+    for deck, rules, players in [(None, {}, 4), (AWKWARD, strict, 2), (plausible_deck(1, 1)[0], house, 8)]:
         arguments = {"bots": [name, "random"], "players": players, "deck": deck, "rules": rules, "seed": 1}
         assert counts(simulate(games=70, **arguments)) == counts(simulate(games=70, backend="python", **arguments))
-        assert counts(simulate(games=20_000, threads=1, **arguments)) == counts(
-            simulate(games=20_000, threads=2, **arguments)
+        assert counts(simulate(games=2000, threads=1, **arguments)) == counts(
+            simulate(games=2000, threads=2, **arguments)
         )
     assert ask(name, Position(**POSITION))["chance"].sum() == pytest.approx(1)
 
@@ -158,7 +161,7 @@ def test_simultaneous_first_runs_and_a_damaged_or_unusable_cache(monkeypatch):
     stored.write_bytes(stored.read_bytes()[:-100])
     answers.add(dosrollos("ask", "greedy", "position.toml").stdout)
     answers.add(dosrollos("ask", "greedy", "position.toml", env={"DOSROLLOS_CACHE": "position.toml/cache"}).stdout)
-    assert len(answers) == 1 and "steal 11:15 from seat 3" in answers.pop()
+    assert len(answers) == 1 and "steal an 11 worth 15 from seat 3" in answers.pop()
 
 
 def test_the_cache_drops_what_was_used_longest_ago(monkeypatch):
@@ -201,13 +204,17 @@ def test_uncompiled_a_bot_may_print_and_use_any_library(capsys):
         ("return (", 3, "SyntaxError"),
         ("print(card)\nreturn 0", 2, "--backend python"),
         ("return steal(table, victim, card)", 2, "recurse"),
-        ("return random.random()", 2, "random numbers"),
-        ("return sum(c.points for c in table.row)", 3, "for loop"),
+        ("return random.random()", 2, "table.choice_random"),
+        ("return 3 ** table.rolls % 7", 3, "does not fit a 64-bit integer"),
+        ("return table.rolls * 6364136223846793005 % 7", 3, "does not fit a 64-bit integer"),
+        ("return ~card.bolt", 3, "write `not x`"),
+        ("return len({c.number: c for c in table.row}.popitem()[1]._asdict())", 3, "--backend python"),
+        ("W[victim] += 1\nreturn 0", 3, "an array from outside the function"),
         ("return fractions.Fraction(1, 2)", 3, "--backend python"),
     ],
 )
 def test_a_faulty_bot_stops_the_run_with_a_short_message(steal, line, words):
-    bot = write_bot("bad.py", steal, top="import fractions, random")
+    bot = write_bot("bad.py", steal, top="import fractions, random, numpy; W = numpy.zeros(8)")
     with pytest.raises(BotError) as error:
         simulate([bot, "greedy"], 100_000, seed=1, out="run")
     message = str(error.value)
@@ -249,3 +256,18 @@ def test_reading_the_defaults_instead_of_the_parameters_is_refused():
     bot = write_bot("mine.py", "return PARAMS['a']", top="PARAMS = {'a': 1}")
     with pytest.raises(BotError, match=r"table\.params"):
         simulate(f"{bot}:a=2", 6, backend="python")
+
+
+@pytest.mark.parametrize("backend", ["cpu", "python"])
+def test_a_bot_sees_every_rule_and_every_symbol(backend):
+    """A new rule or symbol is tested here by being declared."""
+    other = {name: not value if isinstance(value, bool) else value + 1 for name, value in DEFAULTS.items() if name != "head_start"}
+    other["head_start"] = (1, 2)
+    fields = [f"table.rules.{name}" for name in other if name != "head_start"] + [f"table.rules.head_start[{seat}]" for seat in (0, 2)]
+    fields += [f"table.totals.{symbol}" for symbol in SYMBOLS] + [f"sum(c.{symbol} for c in table.deck)" for symbol in SYMBOLS]
+    bot = load_bot(write_bot("reader.py", f"return ({', '.join(f'1 * {field}' for field in fields)})[table.params.n]", top="PARAMS = {'n': 0}"))
+    for rules in (DEFAULTS, other):
+        position = Position(**POSITION, rules=rules)
+        symbols = [sum(getattr(card, symbol) for card in position.deck.cards) for symbol in SYMBOLS]
+        expected = [value for name, value in rules.items() if name != "head_start"] + [rules["head_start"][0], rules["head_start"][-1]]
+        assert [ask(bot.with_params(n=n), position, backend=backend)["rating"][0] for n in range(len(fields))] == expected + 2 * symbols

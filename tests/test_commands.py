@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,8 +11,10 @@ import click
 import pytest
 from click.testing import CliRunner
 from helpers import ROOT, SHIPPED, counts, dosrollos, has_progress, start, wait_until, write_bot
+from matplotlib import pyplot
 
-from dosrollos_sim import cli, load, simulate
+from dosrollos_sim import ask, load, simulate
+from dosrollos_sim.cli import commands, shell
 
 posix = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 
@@ -26,7 +29,7 @@ def test_the_main_job():
     )
     assert {path.name for path in folder.iterdir()} == {"result.json"} | {
         f"{name}.{kind}" for name in ("win_rates", "seats", "lengths") for kind in ("csv", "png")
-    }
+    } | {"gaps.csv"}
     assert {
         "format_version",
         "games",
@@ -75,11 +78,23 @@ def test_json_and_csv_have_standard_output_to_themselves():
         ("simulate --gmaes 5", "--games"),
         ("tournament --bots greedy", "at least two"),
         ("replay", "name a run's folder"),
+        ("simulate --rule head_start=0,100", "less than the target"),
+        ("simulate --rule row_size=5", "from 2 to 4"),
+        ("simulate --until-decided --bots greedy,random,expert", "two different bots"),
+        ("simulate --bots .", "has no weights.json"),
+        ("balance --targets 7=50", "who do not play"),
+        ("balance --pace 0", "seconds that a roll takes"),
+        ("design", "at least one goal"),
+        ("design --goal missed_rolls=70:78", "is a fraction"),
+        ("design --goal minutes=12:10", "LOW:HIGH"),
+        ("design --goal minuets=1:2", "did you mean 'minutes'"),
+        ("odds", "give --scores"),
+        ("odds --scores 1,50", "no cards of stand-in were found"),
     ],
 )
 def test_a_bad_option_gets_one_line_and_status_2(words, expected, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["dosrollos", *words.split()])
-    assert cli.shell.status_of(cli.dosrollos) == 2
+    assert shell.status_of(commands.dosrollos) == 2
     out, error = capsys.readouterr()
     assert not out and len(error.splitlines()) == 1 and expected in error
     assert not list(Path().rglob("*.*"))
@@ -99,13 +114,13 @@ def test_a_full_disk_leaves_no_half_file_and_still_prints(monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
-    run = CliRunner().invoke(cli.dosrollos, ["simulate", "--games", "600", "--out", "run"])
+    run = CliRunner().invoke(commands.dosrollos, ["simulate", "--games", "600", "--out", "run"])
     assert run.exit_code == 1 and "leader-hunter" in run.stdout and "No space left" in run.stderr
     assert not list(Path().rglob("*.*"))
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, dosrollos_sim.cli as c; c.games.simulate(['-h'], standalone_mode=False)"
+    code = "import sys, dosrollos_sim.cli.commands as c; c.simulate(['-h'], standalone_mode=False)"
     code += "; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "--games" in modules and not {"numba", "numpy", "pandas", "matplotlib"} & {*modules}
@@ -120,22 +135,23 @@ def test_bots_lists_the_shipped_and_the_users():
 
 def test_every_command_and_flag_is_in_the_manual():
     manual = (ROOT / "docs/commands.md").read_text()
-    for name, command in cli.dosrollos.commands.items():
+    for name, command in commands.dosrollos.commands.items():
         flags = [option.opts[0] for option in command.params if isinstance(option, click.Option)]
-        assert [word for word in [f"dosrollos {name}", *flags] if word not in manual] == []
+        assert [word for word in [f"dosrollos {name}", *flags] if not re.search(rf"{word}(?![\w-])", manual)] == []
 
 
 @posix
-@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_a_stopped_run_resumes_to_the_tallies_of_an_unbroken_one(how):
     run = start("simulate", "--games", "1e11", "--seed", 1, "--threads", 1, "--out", "run", "--no-plots")
     wait_until(lambda: has_progress("run"))
     assert "another run is writing" in dosrollos("simulate", "--resume", "run").stderr
     run.send_signal(getattr(signal, how))
     out, _ = run.communicate()
-    if how == "SIGINT":
-        assert run.returncode == 130 and "PARTIAL" in out and load("run").partial
-    stored = json.loads(Path("run", "result.json" if how == "SIGINT" else "checkpoint.json").read_text())
+    if how != "SIGKILL":
+        assert run.returncode == 128 + getattr(signal, how) and "PARTIAL" in out and load("run").partial
+        assert not list(Path("run").glob(".*"))
+    stored = json.loads(Path("run", "checkpoint.json" if how == "SIGKILL" else "result.json").read_text())
     games = sum(stored["tallies"][0]["wins"][1]) + 60_000
     assert dosrollos("simulate", "--resume", "run", "--games", games).returncode == 0
     assert counts(load("run")) == counts(simulate(games=games, seed=1))
@@ -143,13 +159,11 @@ def test_a_stopped_run_resumes_to_the_tallies_of_an_unbroken_one(how):
 
 @posix
 @pytest.mark.parametrize("backend", ["cpu", "python"])
-def test_ctrl_c_ends_a_bot_that_loops_for_ever(backend):
+def test_a_bot_that_loops_for_ever_is_named_and_ctrl_c_ends_it(backend):
     bot = write_bot("stuck.py", "while table.rolls > 230:\n    pass\nreturn 0")
     simulate([bot, "greedy"], 1, seating="fixed", seed=1, backend=backend)
     run = start("simulate", "--bots", f"{bot},greedy", "--seed", 1, "--backend", backend, "--out", "run")
-    wait_until(Path("run/checkpoint.json").exists)
-    with pytest.raises(subprocess.TimeoutExpired):
-        run.wait(2)
+    assert run.stderr.readline().startswith("Bot stuck has spent over 4 seconds on one choice")
     run.send_signal(signal.SIGINT)
     assert "Traceback" not in run.communicate(timeout=120)[1] and run.returncode == 130
 
@@ -159,5 +173,49 @@ def test_from_a_replay_to_advice():
     story = dosrollos("replay", "run", 5, "--export", 2, "position.toml")
     assert "Choice 2:" in story.stdout and Path("run/game-5.png").exists() and Path("run/games.csv").exists()
     advice = dosrollos("advise", "position.toml", "--rollouts", 1000)
-    assert "played by expert" in advice.stdout and "best" in advice.stdout
+    moves = ask("greedy", "position.toml")["words"]
+    assert "played by expert" in advice.stdout and any(move in advice.stdout.splitlines()[1] for move in moves)
     assert "from 1 to 600" in dosrollos("replay", "run", 601).stderr
+
+
+def in_process(*words):
+    run = CliRunner().invoke(commands.dosrollos, list(map(str, words)), catch_exceptions=False)
+    assert run.exit_code == 0, run.output
+    return run.stdout
+
+
+QUICK = "--seed 1 --no-plots --rule target=30"
+EVERY_COMMAND = {
+    "simulate --bots greedy --bots random --games 600 --until-decided 5 --out run " + QUICK: "filled by repeating the names: greedy, random",
+    "replay run 2 --no-plots": "From each seat's first chance to win to its result",
+    "per-game run games.csv": "",
+    "decisions run options.csv --games 5": "",
+    "resume run": "600 games",
+    "bots": "master",
+    "deck action-heavy": "64 cards",
+    "ask greedy position.toml --deck face-value": "steal an 11 worth 11 from Luis      11           100.00%",
+    "compare greedy underdog --games 10 --seed 1": "Example 1",
+    "tournament --bots greedy,random --games 600 --players 3 --players 4 --targets 3=20 " + QUICK: "Target: 20 with 3 players",
+    f"run {ROOT / 'experiments/target.toml'} --games 100 --no-plots": "The effect of the target",
+    "balance --other-rule target=40 --players 3 --games 500 --pace 6 " + QUICK: "a game takes more minutes",
+    "design --goal mean_rolls=:18 --change target --games 500 " + QUICK: "Play with the rule target=",
+    "robustness --decks 30 --games 60 " + QUICK: "On the generated decks",
+    "advise position.toml --bots greedy --rollouts 100": "Advice for Me",
+    "odds position.toml --bots greedy --rollouts 100": "Chances to win",
+    "solve --games 200 " + QUICK: "Alone among expert",
+    "tune revenge --param grudge=0:30 --games 100 --generations 2 " + QUICK: "The tuned bot: revenge",
+    "regret random --games 30 --rollouts 20 " + QUICK: "The regret of random",
+}
+
+
+def test_every_command_runs_and_leaves_no_figure_open():
+    Path("position.toml").write_text(
+        'players = ["Me", "Ana", "Luis"]\nroller = "Me"\nwon = ["7 bolt"]\nrow = [4, 12, "9 bolt"]\n'
+        'held = [[5, 8, "7 bolt"], [10, "6 hand", 3], [11, 9, 4]]'
+    )
+    assert {line.split()[0] for line in EVERY_COMMAND} == set(commands.dosrollos.commands)
+    for line, expected in EVERY_COMMAND.items():
+        assert expected in in_process(*line.split()), line
+    assert len(Path("games.csv").read_text().splitlines()) == 601 and Path("options.csv").stat().st_size
+    in_process("replay", "run", 2)
+    assert Path("run/game-2.png").exists() and not pyplot.get_fignums()

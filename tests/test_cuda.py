@@ -2,6 +2,7 @@ import itertools
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -9,12 +10,13 @@ from unittest import mock
 
 import numba
 import pytest
-from helpers import SHIPPED, counts, dosrollos, write_bot
+from helpers import ROOT, SHIPPED, counts, write_bot
 
-from dosrollos_sim import BotError, InputError, balance, simulate, tournament
+from dosrollos_sim import BotError, DosRollosError, InputError, balance, simulate, tournament
 from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.backends import backend_named
-from dosrollos_sim.engine.match import FLOW, PLAIN
+from dosrollos_sim.kernel.flow import FLOW
+from dosrollos_sim.kernel.hooks import UNWATCHED
 from dosrollos_sim.game.family import plausible_deck
 
 
@@ -27,28 +29,72 @@ def has_gpu():
 
 extra = pytest.mark.skipif(find_spec("numba_cuda") is None, reason="needs the extra 'cuda'")
 hardware = pytest.mark.skipif(not has_gpu(), reason="needs an NVIDIA GPU")
-SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1"}
+
+
+def simulated(*words):
+    command = [sys.executable, ROOT / "tests/cuda_simulator.py", "simulate", "--backend", "cuda", *map(str, words)]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"NUMBA_ENABLE_CUDASIM": "1"})
+
+
+def compile_and_link(bots, watcher=UNWATCHED, house=False, capacity=64):
+    """To machine code for an H100, with the link-time optimisation that `cuda.jit` uses. Returns the PTX too."""
+    from numba import cuda
+    from numba.cuda.cudadrv.driver import _Linker
+
+    from dosrollos_sim.engine.backends.cuda import compiler, gpu_kernel
+
+    kernel, arguments = gpu_kernel.make_kernel(gather(bots), gpu_kernel.Build(watcher, house, capacity))
+    # numba-cuda asks the driver which GPU there is, even when told what to compile for.
+    device = mock.patch("numba.cuda.dispatcher.get_current_device", lambda: mock.Mock(compute_capability=(9, 0)))
+    with compiler.compiling(), device:
+        code, _ = cuda.compile(kernel, numba.void(*arguments), device=False, abi="numba", cc=(9, 0), output="ltoir")
+    linkers = [_Linker(cc=(9, 0), lto=True, additional_flags=flags) for flags in (None, ["-ptx"])]
+    for linker in linkers:
+        linker.add_ltoir(code)
+    return linkers[0].complete().code, linkers[1].get_linked_ptx().code.decode()
 
 
 @extra
-@pytest.mark.parametrize(("bots", "variant", "capacity"), [(SHIPPED, PLAIN, 64), (["greedy"], FLOW, 256)])
-def test_the_kernel_compiles_to_ptx(bots, variant, capacity):
-    from numba import cuda
+@pytest.mark.parametrize(("bots", "watcher", "house", "capacity"), [(SHIPPED, UNWATCHED, False, 64), (["greedy"], FLOW, True, 256)])
+def test_the_kernel_compiles_and_links(bots, watcher, house, capacity):
+    cubin, ptx = compile_and_link(bots, watcher, house, capacity)
+    assert cubin.startswith(b"\x7fELF") and ".entry" in ptx and "vote.sync.ballot" in ptx
+    assert (".shared .align 8" in ptx) == (capacity == 64)
 
-    from dosrollos_sim.engine.cuda import compiling, make_kernel
 
-    kernel, arguments = make_kernel(gather(bots), variant, capacity)
-    # numba-cuda asks the driver which GPU there is, even when told what to compile for.
-    device = mock.patch("numba.cuda.dispatcher.get_current_device", lambda: mock.Mock(compute_capability=(9, 0)))
-    with compiling(), device:
-        ptx, _ = cuda.compile_ptx(kernel, numba.void(*arguments), cc=(9, 0))
-    assert ".entry" in ptx and "vote.sync.ballot" in ptx and (".shared" in ptx) == (capacity == 64)
+@extra
+@pytest.mark.parametrize(("steal", "words"), [("np.exp(card.points)", "write math.exp"), ("table.score.max()", r"write max\(x for x in array\)")])
+def test_a_bot_is_told_what_a_gpu_lacks(steal, words):
+    from dosrollos_sim.engine.backends.cuda.compiler import gpu_fault
+
+    bot = write_bot("mine.py", f"return {steal}", top="import numpy as np")
+    with pytest.raises(Exception, match="Failed in cuda") as error:
+        compile_and_link([bot])
+    fault = gpu_fault(gather([bot])[0], error.value)
+    assert re.search(words, fault.what) and "mine.py, line 3" in fault.where
+
+
+@extra
+def test_an_old_gpu_and_a_failing_driver_get_one_line_that_blames_no_bot(monkeypatch):
+    from numba.cuda.cudadrv.driver import CudaAPIError
+
+    from dosrollos_sim.engine.backends.cuda import device
+
+    for found, words in [
+        ({"return_value": mock.Mock(compute_capability=(6, 1))}, "too old: it has compute capability 6.1"),
+        ({"side_effect": CudaAPIError(702, "CUDA_ERROR_LAUNCH_TIMEOUT")}, "the system reset the GPU"),
+        ({"side_effect": CudaAPIError(999, "CUDA_ERROR_UNKNOWN\nmore")}, "driver failed .*CUDA_ERROR_UNKNOWN"),
+    ]:
+        monkeypatch.setattr(device, "cuda", mock.Mock(get_current_device=mock.Mock(**found)))
+        with pytest.raises(DosRollosError, match=words) as error:
+            device.Cuda()
+        assert "\n" not in str(error.value) and "bot" not in str(error.value)
 
 
 @extra
 def test_a_warp_elects_a_stage_that_a_lane_waits_for(monkeypatch):
     """The simulator has no warps, so the vote is acted out here. Any other outcome would hang a GPU or drop games."""
-    from dosrollos_sim.engine import cuda as device
+    from dosrollos_sim.engine.backends.cuda import gpu_kernel as device
 
     rng, stages = random.Random(1), [*device._URGENCY, device._DONE]
     for some in (mix for size in (1, 2, 3, 7) for mix in itertools.combinations(stages, size)):
@@ -61,7 +107,7 @@ def test_a_warp_elects_a_stage_that_a_lane_waits_for(monkeypatch):
 @extra
 def test_the_simulator_gives_the_cpus_tallies():
     words = ["--bots", "leader-hunter,random,random", "--games", 90, "--seed", 1, "--no-plots", "--format", "json"]
-    run = dosrollos("simulate", "--backend", "cuda", *words, "--per-game", "games.csv", env=SIMULATOR)
+    run = simulated(*words, "--per-game", "games.csv")
     assert run.returncode == 0
     assert json.loads(run.stdout)["tallies"] == counts(simulate("leader-hunter,random,random", 90, seed=1))
 
@@ -73,7 +119,7 @@ def test_the_simulator_reports_a_bots_error():
         simulate(bots, 200, seed=1)
     assert (
         str(on_cpu.value)
-        in dosrollos("simulate", "--backend", "cuda", "--bots", bots, "--games", 200, "--seed", 1, env=SIMULATOR).stderr
+        in simulated("--bots", bots, "--games", 200, "--seed", 1).stderr
     )
 
 

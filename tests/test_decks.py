@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from helpers import deck_of, dosrollos
 
-from dosrollos_sim import InputError, read_deck, simulate
+from dosrollos_sim import InputError, Position, load, read_deck, read_position, simulate
+from dosrollos_sim.game.cards import SYMBOLS
 
 CLEAN = "number,points,symbols,count\n2,20,ojos,1\n7,5,,3\n12,20,explosiva+bolt,2\n"
 DECK = deck_of("2:20 ojos", *["7:5"] * 3, *["12:20 explosiva bolt"] * 2)
@@ -134,3 +135,68 @@ def test_the_deck_command_shows_totals():
     shown = dosrollos("deck").stdout
     assert "60 cards and 690 points, of which 595 can be kept" in shown and "With 7 and 8 players" in shown
     assert all(card.points == card.number for card in read_deck("face-value").cards)
+
+
+def symbols_in(deck):
+    return {name: n for name in SYMBOLS if (n := sum(getattr(card, name) for card in deck.cards))}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,number,points,icons,qty\nOjos de Serpiente,2,20,,1\nLa Mano,7,5,,3\nLa Carta Explosiva (bolt),12,20,bolt,2",
+        "number,points,symbol,Symbol2,qty\n2,20,,ojos,1\n7,5,,,3\n12,20,explosiva,bolt,2",
+        "number,points,steal,has ojos,Bomb?,qty\n2,20,,✓,,1\n7,5,,,,3\n12,20,✓,,✓,2",
+        CLEAN.replace("ojos", "🐍").replace("explosiva+bolt", "💣⚡\ufe0f"),
+        CLEAN.replace("explosiva+bolt", "Bomb & Steal") + "TOTAL,75,,6\n",
+        CLEAN + "Total:,45,,\n",
+        "number,points,symbols,count,effect\n2,20,ojos,1,takes the row\n7,5,,3,\n12,20,explosiva+bolt,2,steal",
+    ],
+)
+def test_symbols_as_designers_write_them(content):
+    assert read(content) == DECK
+
+
+def test_a_cell_merged_over_rows_counts_for_each_but_a_count_does_not():
+    book = openpyxl.Workbook()
+    for row in [["number", "points", "symbols", "count"], [3, 15, "safe", 2], [9, 9, None, 1], [7, 5, "return", 1]]:
+        book.active.append(row)
+    book.active.merge_cells("C2:C3")
+    book.save("deck.xlsx")
+    assert symbols_in(read_deck("deck.xlsx")) == {"hand": 3, "stack": 1}
+    book.active.merge_cells("D2:D3")
+    book.save("deck.xlsx")
+    with pytest.raises(InputError, match="row 3, column 'count': the cell is empty"):
+        read_deck("deck.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ('number,points,count,notes\n5,9,10,recounted\n6,7,10,"\n7,5,10,"\n8,7,10,', "row 3, column 'notes': a quotation mark"),
+        ("number,points,zap,count\n4,12,x,5\n9,9,,5", "ticks could mark a symbol"),
+        ("number,points,symbols,also\n4,12,bolt,hand\n9,9,,\n9,9,,", "holds symbols"),
+        ("number,points,#\n4,12,5\n9,9,3\n7,5,8", "could be the count"),
+        ("number,points,in box\n4,12,x5\n9,9,x3\n7,5,x8", "could be the count"),
+        ("name,number,points\nBolt,4,12\nA,9,9\nB,7,5", "the name suggests bolt"),
+        ("number,worth,count\n7,5,30", "lacks the heading 'points'"),
+        (CLEAN + "Total,,,7", "gives '7' for the count, but the rows add up to 6"),
+        (CLEAN + "7,5,stuck,1", r"unknown symbol 'stuck'; choose from bolt \(steals a card\)"),
+        (CLEAN + "13,5,,1\n7,x,blot,1", r"(?s)row 5, column 'number'.*\n.*row 6, column 'points'.*\n.*row 6, column 'symbols'"),
+    ],
+)
+def test_what_might_be_misread_is_refused(content, words):
+    with pytest.raises(InputError, match=words):
+        read(content)
+
+
+def test_names_are_kept_and_ignored_columns_are_listed():
+    deck = read("Card name,number,points,count,Artist\nEl Gallo,3,20,5,Kahlo\n=1+1,7,5,3,")
+    assert deck.describe(deck.cards[-1]) == "El Gallo (a 3 worth 20)"
+    shown = dosrollos("deck", "deck.csv").stdout
+    assert "El Gallo" in shown and "Ignored columns: Artist." in shown
+    position = Position(held=[["el gallo"], [7]], row=[3, 3, 3], deck=deck)
+    position.save("position.toml")
+    assert "El Gallo (a 3 worth 20)" in str(read_position("position.toml"))
+    simulate(games=6, deck=deck, rules={"target": 40}, out="run", plots=False)
+    assert "[El Gallo (a 3 worth 20)]" in str(load("run").replay(1))

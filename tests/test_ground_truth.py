@@ -6,7 +6,7 @@ import pytest
 from exact import ROW, Chain, State
 from helpers import card, deck_of
 
-from dosrollos_sim import Position, advise, read_deck, regret, simulate
+from dosrollos_sim import Position, advise, odds, read_deck, regret, simulate
 from dosrollos_sim.analysis.rollouts import Chances
 from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.match import make_match
@@ -41,6 +41,28 @@ def test_win_rates(bots):
     exact, tolerance = chain(*bots).wins[0], 3.5 * (0.25 / games) ** 0.5
     assert list(result.seats["win_rate"]) == pytest.approx(list(exact), abs=tolerance)
     assert result.unfinished / games == pytest.approx(1 - exact.sum(), abs=tolerance)
+
+
+@pytest.mark.parametrize(
+    "house",
+    [{"row_size": 2}, {"row_size": 4}, {"equal_turns": True}, {"head_start": (0, 3)}, {"row_size": 4, "equal_turns": True, "head_start": (2, 1)}],
+    ids=str,
+)
+def test_win_rates_under_house_rules(house):
+    bots, games = ("greedy", "random"), 1_000_000
+    result = simulate(bots, games, players=2, seating="fixed", deck=DECK, rules=RULES | house | {"max_rolls": 2000}, seed=1)
+    exact = Chain(CARDS, RULES["target"], bots, **house).wins[0]
+    assert list(result.seats["win_rate"]) == pytest.approx(list(exact), abs=3.5 * (0.25 / games) ** 0.5)
+    assert abs(exact[0] - chain(*bots).wins[0, 0]) > 0.004  # so that ignoring the rule would fail
+
+
+@pytest.mark.parametrize("due", [0, 1])
+def test_odds(due):
+    bots = ("underdog", "greedy", "greedy")
+    position = Position(held=[["5 bolt"], [], [7]], row=[2, "6 hand", 12], roll=2, steals=due, deck=DECK, rules=RULES)
+    solved = Chain(CARDS, RULES["target"], bots, State((ROW, 0, ROW, 2, "shuffled", ROW), due, "act" if due else "roll", due, 0))
+    chances = odds(position, bots=bots, seed=1).chances.dropna(subset="seat")
+    assert list(chances["win_chance"]) == pytest.approx(list(solved.wins[0]), abs=0.004)
 
 
 def test_advice_on_a_steal_and_an_explosion():
@@ -96,7 +118,7 @@ def test_regret_nears_the_exact_value_from_below():
 
 def test_rollouts_from_a_real_game_know_nothing_of_its_future():
     match = make_match(gather(["greedy"] * 3), read_deck(), Rules(), 1, "fixed")
-    decision = next(decisions(Tracer(match, compiled=True), range(10), "cpu"))
+    decision = next(decisions(Tracer(match, compiled=True), range(10)))
     job = decision.rollouts([decision.picked], 100_000, 0)
     with Engine() as engine:
         engine.run([job])

@@ -1,25 +1,75 @@
 import ast
+import graphlib
+import inspect
 import os
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 from pathlib import Path
 
+import pytest
 from helpers import ROOT, SHIPPED
 
-LAYERS = ["game", "kernel", "jit", "bots", "engine", "analysis", "report", "studies", "cli"]
+import dosrollos_sim
+
+LAYERS = ["game", "reading", "kernel", "jit", "bots", "engine", "analysis", "learning", "report", "runs", "studies", "cli"]
+PACKAGE = ROOT / "dosrollos_sim"
+MODULES = {".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path for path in PACKAGE.rglob("*.py")}
 
 
-def test_each_layer_imports_only_from_those_above():
-    for depth, layer in enumerate(LAYERS):
-        for path in (ROOT / "dosrollos_sim" / layer).glob("*.py"):
-            modules = [
-                node.module for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.ImportFrom)
-            ]
-            assert not {f"dosrollos_sim.{lower}" for lower in LAYERS[depth + 1 :]} & {
-                ".".join(m.split(".")[:2]) for m in modules
-            }, path
+def imports_of(path):
+    """Also those inside functions."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in MODULES else node.module for name in names)
+
+
+def layer_of(module):
+    """The files at the top are plumbing that any layer may use."""
+    parts = [*module.split("."), ""]
+    return LAYERS.index(parts[1]) if parts[1] in LAYERS else len(LAYERS) - 1 if module == "dosrollos_sim" else -1
+
+
+def test_each_layer_imports_only_from_those_above_and_nothing_goes_in_a_circle():
+    graph = {name: {other for other in imports_of(path) if other in MODULES} for name, path in MODULES.items()}
+    assert {path.name for path in PACKAGE.iterdir() if (path / "__init__.py").exists()} == set(LAYERS)
+    assert [(name, other) for name in graph for other in graph[name] if layer_of(other) > layer_of(name)] == []
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_no_two_files_share_a_name():
+    names = Counter(path.name for path in MODULES.values() if not path.name.startswith("__"))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_the_compilers_internals_are_used_only_where_the_manual_says():
+    manual = (ROOT / "docs/design.md").read_text("utf-8")
+    for name, path in MODULES.items():
+        if any(re.match(r"llvmlite|numba\.(core|extending|cuda\.)", other) for other in imports_of(path)):
+            assert re.match(r"dosrollos_sim\.(jit|engine\.backends\.cuda)\.", name) and f"/{path.name}`" in manual, name
+
+
+def test_every_public_function_spells_out_its_keywords():
+    functions = [getattr(dosrollos_sim, name) for name in dosrollos_sim.__all__]
+    functions += [member for kind in (dosrollos_sim.Result, dosrollos_sim.Replay) for member in vars(kind).values()]
+    for function in filter(inspect.isfunction, functions):
+        assert not inspect.getfullargspec(function).varkw, function
+
+
+def test_a_type_checker_catches_a_users_slips():
+    pytest.importorskip("mypy")
+    lines = ["import dosrollos_sim as dr", "result = dr.simulate(games=1e5, threads=2)", "result.win_rates, dr.tournament().ranking"]
+    lines += ["def steal(table: dr.Table) -> int: return table.totals.bolt + table.rules.target"]
+    Path("script.py").write_text("\n".join([*lines, "dr.simulatee()", "result.win_ratez", "dr.simulate(backend='pyton')"]))
+    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "--ignore-missing-imports", "--cache-dir", ROOT / ".mypy_cache/user", "script.py"]
+    report = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"MYPYPATH": str(ROOT)}).stdout
+    assert re.findall(r"script.py:(\d+): error", report) == ["5", "6", "7"]
 
 
 def test_a_wheel_built_from_the_sdist_plays_the_main_job():
@@ -35,7 +85,7 @@ def test_a_wheel_built_from_the_sdist_plays_the_main_job():
     assert len(list(Path("site/dosrollos_sim/strategies").glob("[!_]*.py"))) == len(SHIPPED)
     code = (
         "import dosrollos_sim as d; print(d.__file__, "
-        "d.load_bot('greedy')._functions.steal.__code__.co_filename, d.simulate()._repr_html_())"
+        "d.load_bot('greedy')._functions.steal.__code__.co_filename, d.load_bot('master'), d.simulate()._repr_html_())"
     )
     env = os.environ | {"PYTHONPATH": os.path.abspath("site")}
     output = subprocess.check_output([sys.executable, "-c", code], env=env, text=True)

@@ -1,7 +1,6 @@
 """The compiled kernel, with every index checked, against the referee."""
 
 import itertools
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,35 +12,28 @@ from referee import Referee
 from dosrollos_sim import Card, Deck, read_deck
 from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.backends import backend_named
-from dosrollos_sim.engine.match import Variant, make_match
+from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.game.rules import RULINGS, Rules
-from dosrollos_sim.jit.intrinsics import put_float
+from dosrollos_sim.kernel.hooks import Watcher, out_of_line
+from dosrollos_sim.kernel.logs import floats_at, new_rows, write_at
 from dosrollos_sim.kernel import events
 from dosrollos_sim.kernel.dice import each_roll
 from dosrollos_sim.kernel.pile import shuffled_size, under_size
-from dosrollos_sim.kernel.state import FACE_BITS, NOBODY, Game, Int
+from dosrollos_sim.kernel.state import FACE_BITS, NOBODY
 from dosrollos_sim.kernel.streams import stream_keys, word_at
 
 BASELINE = ["random", "greedy", "leader-hunter", "underdog"]
 WIDTH = 15
 
 
-class LoggedGame(Game):
-    log: Int
-    logged: Int
-
-
 def log_event(game, setup, event, first, second):
-    at = game.logged * WIDTH
-    fields = (event + 0, game.rolls, game.me + 0, first + 0, second + 0, shuffled_size(game), under_size(game))
-    for n in range(7):
-        put_float(game.log, at + n, fields[n])
+    row = floats_at(new_rows(setup, 1, WIDTH), WIDTH)
+    write_at(row, 0, (event, game.rolls, game.me, first, second, shuffled_size(game), under_size(game)))
     for seat in range(8):
-        put_float(game.log, at + 7 + seat, game.score[seat])
-    game.logged += 1
+        row[7 + seat] = game.score[seat]
 
 
-LOGGED = Variant("logged", LoggedGame, {events.note: log_event}, checked=True)
+LOGGED = Watcher("logged game", note=out_of_line(log_event), log_width=WIDTH, shares_openings=False, checked=True)
 
 
 @pytest.fixture(scope="module")
@@ -50,12 +42,9 @@ def players():
 
 
 def kernel_game(match, deal):
-    log = np.full((15 * (match.rules.max_rolls + 1), WIDTH), -1.0)
-    start = match.make_start()
-    start.log = log.ctypes.data
-    row = backend_named("cpu").play(replace(match, start=start), deal, 1, True, np.zeros(1, np.int64)).rows[0]
+    chunk = backend_named("cpu").play(match, deal, 1, True, np.zeros(1, np.int64))
     account = []
-    for kind, rolls, me, first, second, shuffled, under, *scores in log[log[:, 0] >= 0].astype(int).tolist():
+    for kind, rolls, me, first, second, shuffled, under, *scores in chunk.log.astype(int).tolist():
         what = {
             events.TURNED_UP: ("turned up", first // FACE_BITS, second),
             events.WON: ("won", first // FACE_BITS, second),
@@ -68,7 +57,7 @@ def kernel_game(match, deal):
         if kind in what:
             account.append((rolls, me, *what[kind]))
     # The kernel may refill a place as soon as it is won; the rules tell all wins first.
-    return sorted(account, key=lambda event: (event[0], event[2] != "won")), row
+    return sorted(account, key=lambda event: (event[0], event[2] != "won")), chunk.rows[0]
 
 
 def check(players, deck, rules, bots, seed, deals):
@@ -83,9 +72,8 @@ def check(players, deck, rules, bots, seed, deals):
         assert account == referee.account[: len(account)]
         # The kernel may leave a game early, but only one in which nothing more is kept, stolen or exploded.
         for _, _, kind, *what in referee.account[len(account) :]:
-            assert winner is None and (
-                kind == "settled" or (kind in ("won", "turned up") and deck.cards[what[1]].stack)
-            )
+            assert winner is None or rules.equal_turns
+            assert kind == "settled" or (kind in ("won", "turned up") and deck.cards[what[1]].stack)
         kinds = [event[2] for event in account]
         ending = [NOBODY if winner is None else winner, referee.roll, kinds.count("stole"), kinds.count("exploded")]
         assert row[: 4 + len(bots)].tolist() == ending + [referee.score(seat) for seat in range(len(bots))]
@@ -120,6 +108,24 @@ def decks(draw):
 def test_generated_decks(players, switches, deck, bots, share, rolls_per_turn, max_rolls, seed):
     rules = Rules(max(1, int(deck.keepable_points * share)), rolls_per_turn, max_rolls=max_rolls)
     check(players, deck, rules._replace(**dict(zip(RULINGS, switches, strict=True))), bots, seed, 2)
+
+
+@pytest.mark.parametrize("equal_turns", [False, True])
+@pytest.mark.parametrize("row_size", [2, 3, 4])
+@given(
+    deck=decks(),
+    bots=st.lists(st.sampled_from(BASELINE), min_size=2, max_size=8),
+    share=st.sampled_from([0.05, 0.3, 0.6]),
+    starts=st.lists(st.sampled_from([0, 0, 0.1, 0.5, 0.99]), min_size=1, max_size=8),
+    rolls_per_turn=st.sampled_from([1, 2, 3]),
+    max_rolls=st.sampled_from([1, 37, 48, 1500]),
+    switches=st.tuples(*[st.booleans()] * 3),
+    seed=st.integers(0, 2**64 - 1),
+)
+def test_house_rules(players, row_size, equal_turns, deck, bots, share, starts, rolls_per_turn, max_rolls, switches, seed):
+    target = max(1, int(deck.keepable_points * share))
+    head_start = tuple(int(start * target) for start in starts)
+    check(players, deck, Rules(target, rolls_per_turn, *switches, max_rolls, row_size, equal_turns, head_start), bots, seed, 2)
 
 
 @pytest.mark.parametrize("name", ["stand-in", "action-heavy"])

@@ -12,9 +12,10 @@ import pytest
 from helpers import ROOT, counts
 
 import dosrollos_sim as dr
-from dosrollos_sim import cli
+from dosrollos_sim.cli import commands
 from dosrollos_sim.bots.finding import gather
-from dosrollos_sim.bots.table import Table, Totals
+from dosrollos_sim.bots.table import Table
+from dosrollos_sim.kernel.state import Totals
 
 FORMAT_1 = ROOT / "tests/stored/format-1"
 MATCHES = json.loads((FORMAT_1 / "tallies.json").read_text())
@@ -56,7 +57,7 @@ def test_a_call_takes_its_arguments_in_their_order(name, arguments):
 
 @pytest.mark.parametrize(("command", "flags"), SURFACE["flags"].items())
 def test_a_command_keeps_its_flags(command, flags):
-    assert set(flags) <= {flag for option in cli.dosrollos.commands[command].params for flag in option.opts}
+    assert set(flags) <= {flag for option in commands.dosrollos.commands[command].params for flag in option.opts}
 
 
 def test_the_code_of_a_released_bot_stays_as_it_is():

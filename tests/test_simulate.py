@@ -13,7 +13,6 @@ from helpers import counts, deck_of, write_bot
 import dosrollos_sim
 from dosrollos_sim import InputError, load, resume, simulate
 from dosrollos_sim.engine import pools
-from dosrollos_sim.engine.runner import Engine
 from dosrollos_sim.engine.seating import schedule
 
 
@@ -140,21 +139,6 @@ def test_the_library_writes_nothing_unasked_and_reads_back_what_it_saves():
         result.save("run")
 
 
-@pytest.fixture
-def ctrl_c_after_a_chunk(monkeypatch):
-    plain = Engine.run
-
-    def run(self, jobs):
-        def interrupt():
-            Engine.run = plain
-            raise KeyboardInterrupt
-
-        self.after_chunk = interrupt
-        plain(self, jobs)
-
-    monkeypatch.setattr(Engine, "run", run)
-
-
 @pytest.mark.parametrize("arguments", [{"games": 200_000}, {"precision": 0.05}])
 def test_an_interrupted_run_resumes_to_the_same_tallies(ctrl_c_after_a_chunk, arguments):
     part = simulate(seed=1, out="run", plots=False, **arguments)
@@ -250,7 +234,7 @@ def test_names_stay_text():
     result.save_per_game("games.csv")
     assert "\x1b" not in str(result) + str(result.replay(1))
     assert "<b>$" not in result._repr_html_()
-    assert pd.read_csv("run/win_rates.csv")["name"][0] == pd.read_csv("games.csv")["bot_1"][0] == "'" + name
+    assert pd.read_csv("run/win_rates.csv")["name"][0] == pd.read_csv("games.csv")["bot_1"][0] == "'" + name.replace("\x1b", r"\x1b")
     assert load("run").win_rates.index[0] == name
 
 

@@ -1,12 +1,14 @@
 """What a release stored must open for ever. The samples in stored/ are never edited."""
 
 import json
+import re
 import shutil
 
 import pytest
-from helpers import ROOT, counts
+from helpers import ROOT, card, counts
 
 import dosrollos_sim as dr
+from dosrollos_sim.game.cards import SYMBOLS
 
 FORMAT_1 = ROOT / "tests/stored/format-1"
 
@@ -15,7 +17,10 @@ def test_a_match_opens_replays_and_extends():
     result = dr.load(FORMAT_1 / "match")
     stored = json.loads((FORMAT_1 / "match/result.json").read_text())
     assert list(result.win_rates["wins"]) == [bot["wins"] for bot in stored["bots"]]
-    assert str(result.replay(5)) == (FORMAT_1 / "game-5.txt").read_text("utf-8")
+    # The release wrote a card as number:points, with a line to say so. It is now in words.
+    told = (FORMAT_1 / "game-5.txt").read_text("utf-8").replace(" A card is shown as [number:points symbols].", "")
+    short_card = rf"\b\d+:\d+( ({'|'.join(SYMBOLS)}))*"
+    assert str(result.replay(5)) == re.sub(short_card, lambda match: result.deck.describe(card(match[0])), told)
     shutil.copytree(FORMAT_1 / "match", "run")
     fresh = dr.simulate("greedy,revenge:grudge=5", 1200, rules={"target": 80}, seed=1)
     assert counts(dr.resume("run", games=1200, plots=False)) == counts(fresh)

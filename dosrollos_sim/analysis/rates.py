@@ -1,25 +1,37 @@
 """Win rates by bot and by seat, and the gaps between them."""
 
-import math
+import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim.analysis.intervals import Estimate, contrast
+from dosrollos_sim.analysis.intervals import Estimate, Sums, weighted_wins, z_at_any_time, z_for
 from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.kernel.counts import SIDE
 from dosrollos_sim.kernel.state import NOBODY
-from dosrollos_sim.kernel.tally import SIDE
 
 
 @dataclass(frozen=True)
 class Rates:
     tally: Tally
     seats: Sequence[int]  # the bot in each seat
+    comparisons: int = 1  # how many intervals must hold together
+    any_time: bool = False  # whether the run may have stopped because of what they showed
+
+    def _mean(self, wins: str, weights: np.ndarray) -> Estimate:
+        z = z_at_any_time(self.tally.deals) if self.any_time else z_for(self.comparisons)
+        return weighted_wins(self.tally, wins, weights).mean(z)
+
+    def edges(self, signs: dict[int, float]) -> Sums:
+        """A weighted sum of some bots' edges."""
+        return weighted_wins(
+            self.tally, "wins", np.sum([sign * self.edge_weights(bot) for bot, sign in signs.items()], axis=0)
+        )
 
     def weights(self, bot: int) -> np.ndarray:
-        """Those under which `contrast` is this bot's win rate."""
+        """Those under which the winner's mean weight is this bot's win rate."""
         return np.eye(SIDE)[bot] / self.seats.count(bot)
 
     def edge_weights(self, bot: int) -> np.ndarray:
@@ -30,28 +42,33 @@ class Rates:
         return self.tally.finished / self.tally.games / len(self.seats)
 
     def of(self, bot: int) -> Estimate:
-        return contrast(self.tally, "wins", self.weights(bot))
+        return self._mean("wins", self.weights(bot))
 
-    def gap(self, bot: int, other: int, comparisons: int = 1) -> Estimate:
-        return contrast(self.tally, "wins", self.weights(bot) - self.weights(other), comparisons)
+    def gap(self, bot: int, other: int) -> Estimate:
+        return self._mean("wins", self.weights(bot) - self.weights(other))
 
-    def edge(self, bot: int, comparisons: int = 1) -> Estimate:
+    def edge(self, bot: int) -> Estimate:
         """The bot's win rate less the fair rate."""
-        return contrast(self.tally, "wins", self.edge_weights(bot), comparisons)
+        return self._mean("wins", self.edge_weights(bot))
 
     def of_seat(self, seat: int) -> Estimate:
-        return contrast(self.tally, "seat_wins", np.eye(SIDE)[seat])
+        return self._mean("seat_wins", np.eye(SIDE)[seat])
 
     def seat_gap(self) -> Estimate:
         """The first seat's win rate less the last's."""
-        return contrast(self.tally, "seat_wins", np.eye(SIDE)[0] - np.eye(SIDE)[len(self.seats) - 1])
+        return self._mean("seat_wins", np.eye(SIDE)[0] - np.eye(SIDE)[len(self.seats) - 1])
 
     def unfinished(self) -> Estimate:
-        return contrast(self.tally, "wins", np.eye(SIDE)[NOBODY])
+        return self._mean("wins", np.eye(SIDE)[NOBODY])
 
     def within(self, margin: float) -> bool:
         estimates = (self.of(bot) for bot in set(self.seats))
         return all(max(rate.high - rate.value, rate.value - rate.low) <= margin for rate in estimates)
+
+    def decided(self, margin: float) -> bool:
+        """Whether one of two bots is known to be better, or the two to be within the margin."""
+        gap = self.gap(0, 1)
+        return bool(gap.sign) or max(gap.high, -gap.low) <= margin
 
     def by_bot(self, names: Sequence[str]) -> pd.DataFrame:
         rows = [(self.seats.count(bot), self.tally["wins"][bot], *self.of(bot)[:3]) for bot in range(len(names))]
@@ -63,9 +80,12 @@ class Rates:
             rows, pd.RangeIndex(1, len(rows) + 1, name="seat"), ["wins", "win_rate", "ci_low", "ci_high"]
         )
 
-
-def per_finished(tally: Tally, name: str) -> float:
-    return tally.total(name) / tally.finished if tally.finished else math.nan
+    def gaps(self, names: Sequence[str]) -> pd.DataFrame:
+        """Between each two bots, the one ahead first. The intervals hold together."""
+        pairs = list(itertools.combinations(sorted(range(len(names)), key=lambda bot: -self.of(bot).value), 2))
+        together = replace(self, comparisons=len(pairs))
+        rows = [(names[bot], names[other], *together.gap(bot, other)[:3]) for bot, other in pairs]
+        return pd.DataFrame(rows, columns=["bot", "other", "gap", "gap_low", "gap_high"])
 
 
 def length_table(tally: Tally) -> pd.DataFrame:

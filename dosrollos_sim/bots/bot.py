@@ -1,23 +1,26 @@
 """A bot as a user writes it, and as a run holds it."""
 
+import copy
 import inspect
-import keyword
-import numbers
-from collections import namedtuple
-from collections.abc import Callable, Mapping
+import pickle
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cached_property
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dosrollos_sim import options
+from dosrollos_sim.bots import parameters
+from dosrollos_sim.bots.parameters import Param, Params, comparable
+from dosrollos_sim.bots.table import Table, with_params, with_prepared
 from dosrollos_sim.errors import BotError, InputError, shown, suggest
+from dosrollos_sim.game.cards import Card
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.jit.fingerprint import code_hash, source_hash
-from dosrollos_sim.jit.link import Linker, global_names, plain_function
-from dosrollos_sim.kernel.state import MAX_PARAMS
+from dosrollos_sim.jit.link import Linker, Namespace, global_names, plain_function
 
-Number = bool | int | float
 ARGUMENTS = {"steal": "table, victim, card", "explode": "table, victim", "prepare": "table"}
 
 
@@ -26,8 +29,26 @@ class Functions(NamedTuple):
     explode: Callable[..., Any]
     prepare: Callable[..., Any] | None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """By value, as a bot's file is no module that another process could import."""
+        import cloudpickle
 
-class Bot:
+        return _unpickled_functions, (cloudpickle.dumps(tuple(self)),)
+
+
+def _unpickled_functions(data: bytes) -> Functions:
+    return Functions(*pickle.loads(data))
+
+
+class Conditions(NamedTuple):
+    """What a solved bot was trained for."""
+
+    deck: Deck
+    rules: Rules
+    players: int
+
+
+class Bot(Namespace):
     """A strategy: a function that rates steals and one that rates explosions.
 
     `params` holds defaults that the functions read as `table.params.key`. `prepare(table)`, if given,
@@ -40,7 +61,7 @@ class Bot:
         *,
         steal: Callable[..., Any],
         explode: Callable[..., Any],
-        params: Mapping[str, Number] | None = None,
+        params: Params | None = None,
         prepare: Callable[..., Any] | None = None,
     ) -> None:
         if not isinstance(name, str) or not name.strip():
@@ -50,43 +71,65 @@ class Bot:
         for role, function in self._functions._asdict().items():
             if function is not None or role != "prepare":
                 _check_function(name, role, function)
-        self._defaults = _checked_defaults(name, {} if params is None else params)
-        self._changes: dict[str, Number] = {}
+        self._defaults = parameters.checked_defaults(name, {} if params is None else params)
+        self._changes: dict[str, Param] = {}
         self._origin: str | None = None  # a shipped name or an absolute path
+        self._trained_for: Conditions | None = None
 
     @property
-    def params(self) -> dict[str, Number]:
+    def params(self) -> dict[str, Param]:
         return self._defaults | self._changes
 
     def with_params(self, **values: Any) -> "Bot":
         """A copy with other values. They are data, so it needs no compiling."""
-        twin = Bot.__new__(Bot)
-        vars(twin).update(vars(self))
-        chosen = self._changes | {key: self._checked_value(key, value) for key, value in values.items()}
-        twin._changes = {
-            key: chosen[key] for key, default in self._defaults.items() if chosen.get(key, default) != default
-        }
+        for key in values:
+            if key not in self._defaults:
+                raise InputError(f"bot {self.name} has no parameter {shown(key)}; {suggest(key, self._defaults)}")
+        twin, chosen = copy.copy(self), self.params
+        for key, value in values.items():
+            chosen[key] = parameters.checked_value(self._defaults[key], value, f"parameter {key} of {self.name}")
+        twin._changes = {key: new for key, new in chosen.items() if comparable(new) != comparable(self._defaults[key])}
         return twin
 
-    def _checked_value(self, key: str, value: Any) -> Number:
-        if key not in self._defaults:
-            raise InputError(f"bot {self.name} has no parameter {shown(key)}; {suggest(key, self._defaults)}")
-        default, what = self._defaults[key], f"parameter {key} of {self.name}"
-        if isinstance(default, bool):
-            return options.switch(value, what)
-        number = options.real_number(value, what)
-        return int(number) if isinstance(default, int) and number.is_integer() and abs(number) <= 2**53 else number
+    @property
+    def steal(self) -> Callable[[Table, int, Card], float]:
+        """For use in another bot. It brings along this one's parameters and `prepare`."""
+        own_steal, own_table = self._functions.steal, self._own_table()
+
+        def steal(table: Table, victim: int, card: Card) -> float:
+            return own_steal(own_table(table), victim, card)
+
+        return steal
+
+    @property
+    def explode(self) -> Callable[[Table, int], float]:
+        """For use in another bot, like `steal`."""
+        own_explode, own_table = self._functions.explode, self._own_table()
+
+        def explode(table: Table, victim: int) -> float:
+            return own_explode(own_table(table), victim)
+
+        return explode
+
+    def _own_table(self) -> Callable[[Table], Table]:
+        params, prepare = parameters.as_tuple(self.params), self._functions.prepare or (lambda table: None)
+
+        def own_table(table: Table) -> Table:
+            own = with_params(table, params)
+            return with_prepared(own, prepare(own))
+
+        return own_table
+
+    def _as_module(self) -> ModuleType:
+        module = ModuleType("a bot")
+        vars(module).update(steal=self.steal, explode=self.explode)
+        return module
 
     def __str__(self) -> str:
-        return self.name + spell_params(self._changes)
+        return self.name + parameters.spell(self._changes)
 
     def __repr__(self) -> str:
         return f"<Bot {self}>"
-
-
-def spell_params(values: Mapping[str, Number]) -> str:
-    """As `--bots` takes them, such as ':a=1:b=2.5'."""
-    return "".join(f":{key}={str(value).lower().removesuffix('.0')}" for key, value in values.items())
 
 
 def _check_function(name: str, role: str, function: Any) -> None:
@@ -99,64 +142,62 @@ def _check_function(name: str, role: str, function: Any) -> None:
         raise BotError(f"bot {name}{where} needs a function {role}({wanted}).") from None
 
 
-def _checked_defaults(name: str, params: Any) -> dict[str, Number]:
-    if not isinstance(params, Mapping) or len(params) > MAX_PARAMS:
-        raise BotError(f"bot {name}: PARAMS must be a dict of at most {MAX_PARAMS} names and their default numbers.")
-    defaults: dict[str, Number] = {}
-    for key, value in params.items():
-        if not isinstance(key, str) or not key.isidentifier() or keyword.iskeyword(key) or key.startswith("_"):
-            raise BotError(f"bot {name}: {shown(key)} cannot be read as table.params.{key}; rename it.")
-        if not isinstance(value, numbers.Real | np.bool_) or not abs(float(value)) <= 2**53:
-            raise BotError(f"bot {name}: parameter {key} must be a number within ±2**53, not {shown(value)}.")
-        defaults[key] = value.item() if isinstance(value, np.generic) else value  # type: ignore[assignment]
-    return defaults
-
-
-@cache
-def params_class(names: tuple[str, ...]) -> Any:
-    return namedtuple("Params", names)
-
-
 @dataclass(frozen=True, eq=False)
-class Player:
+class FrozenBot:
     """A bot as it was when a run began: later edits to its helpers or constants cannot reach it."""
 
     name: str
     label: str
     origin: str | None
-    params: dict[str, Number]
-    changes: dict[str, Number]  # the parameters that differ from their defaults
-    frozen: Functions
+    params: dict[str, Param]
+    changes: dict[str, Param]  # the parameters that differ from their defaults
+    functions: Functions
     code_hash: str
     source_hash: str
+    trained_for: Conditions | None
     # The user's own functions, so that a debugger and their globals work under --backend python.
     live: Functions | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, bot: Bot) -> "Player":
+    def of(cls, bot: Bot) -> "FrozenBot":
         link = Linker()
-        frozen = Functions(*map(link, bot._functions))
+        functions = Functions(*map(link, bot._functions))
         if bot._defaults and any("PARAMS" in global_names(function.__code__) for function in link.functions):
             raise BotError(
                 f"bot {bot.name} reads PARAMS, which holds only the defaults; read table.params.NAME instead."
             )
-        hashes = code_hash(frozen), source_hash(frozen)
-        return cls(bot.name, str(bot), bot._origin, bot.params, bot._changes, frozen, *hashes, live=bot._functions)
+        return cls(
+            name=bot.name,
+            label=str(bot),
+            origin=bot._origin,
+            params=bot.params,
+            changes=bot._changes,
+            functions=functions,
+            code_hash=code_hash(functions),
+            source_hash=source_hash(functions),
+            trained_for=bot._trained_for,
+            live=bot._functions,
+        )
 
     @property
     def identity(self) -> tuple[Any, ...]:
-        """Equal for players with the same code and parameters."""
-        return self.code_hash, tuple(sorted(self.params.items()))
+        """Equal for bots with the same code and parameters."""
+        return self.code_hash, tuple(sorted((key, comparable(value)) for key, value in self.params.items()))
 
-    @property
+    @cached_property
     def build(self) -> tuple[Any, ...]:
-        """Equal for players that can share compiled code."""
-        return self.code_hash, tuple((key, type(value).__name__) for key, value in self.params.items())
+        """Equal for bots that can share compiled code."""
+        return self.code_hash, tuple((key, parameters.kind_of(value)) for key, value in self.params.items())
 
     @property
     def spec(self) -> str | None:
-        """What to give `--bots` to get this bot again; None for one that has no file."""
-        return self.origin and self.origin + spell_params(self.changes)
+        """What to give `--bots` to get this bot again; None if no text can."""
+        if any(isinstance(value, np.ndarray) for value in self.changes.values()):
+            return None
+        return self.origin and self.origin + parameters.spell(self.changes)
 
-    def snapshot(self) -> "Player":
+    def with_values(self, values: Params) -> "FrozenBot":
+        return replace(self, params=self.params | dict(values), changes=self.changes | dict(values))
+
+    def snapshot(self) -> "FrozenBot":
         return replace(self, live=None)

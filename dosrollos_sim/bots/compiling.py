@@ -1,112 +1,128 @@
 """Compiles a bot together with the loop over its options, so that asking it costs one call a choice."""
 
 import warnings
-from types import FunctionType, ModuleType
+from functools import cache, partial
+from types import FunctionType
 from typing import Any
 
 import numba
-import numpy as np
 
-from dosrollos_sim.bots import lazy
-from dosrollos_sim.bots.bot import Player, params_class
-from dosrollos_sim.bots.faults import Fault, at_function, describe_compile_error
-from dosrollos_sim.bots.table import card_at, table_of
+from dosrollos_sim.bots import everyday, faults
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.faults import Fault, at_function
+from dosrollos_sim.bots.habits import uncompilable
+from dosrollos_sim.bots.parameters import kind_of, params_class
+from dosrollos_sim.bots.table import for_option, table_of, with_params, with_prepared
 from dosrollos_sim.game.rules import MAX_PLAYERS
-from dosrollos_sim.jit.build import bot_linker, kernel_linker, machine_code
-from dosrollos_sim.jit.intrinsics import as_rating, put_float
-from dosrollos_sim.jit.link import RecursiveFunction, all_names, global_names
-from dosrollos_sim.jit.native import MachineCode
-from dosrollos_sim.kernel import choices
-from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup, layout
+from dosrollos_sim.jit import lazy_lists
+from dosrollos_sim.jit.arithmetic import ANY_POWERS, WHOLE_POWERS
+from dosrollos_sim.jit.build import kernel_linker, machine_code, own_code, users_code
+from dosrollos_sim.jit.intrinsics import as_rating
+from dosrollos_sim.jit.link import Linker, RecursiveFunction, all_names
+from dosrollos_sim.jit.machine_code import MachineCode
+from dosrollos_sim.jit.structures import compiled_form, params_reader
+from dosrollos_sim.kernel import choices, hooks
+from dosrollos_sim.kernel.lists import LISTINGS, card_at
+from dosrollos_sim.kernel.logs import floats_at
+from dosrollos_sim.kernel.records import CAPACITY, layout
+from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
 
-_NEEDS_PYTHON = ("print", "breakpoint", "input", "open")
-_shared = kernel_linker(lazy.SWAPS, allocates=True)  # the table may carry an array from `prepare`
-
-
-def _params_reader(player: Player) -> Any:
-    """Reads the values from the setup at run time, so that other values need no other code."""
-    reads = (
-        f"{type(value).__name__}(setup.params[bot % {MAX_PLAYERS} * {MAX_PARAMS} + {n}])"
-        for n, value in enumerate(player.params.values())
-    )
-    space = {"Params": params_class(tuple(player.params)), "__name__": __name__}
-    return eval(f"lambda setup, bot: Params({', '.join(reads)})", space)
-
-
-def _linked(player: Player) -> list[Any]:
-    link = bot_linker()
-    if not all(isinstance(function, FunctionType | None) for function in player.frozen):
-        raise Fault(player.label, "only a def or a lambda can be compiled; wrap the method or partial in one", "")
-    try:
-        functions = [link(function) for function in player.frozen]
-    except RecursiveFunction as error:
-        raise Fault(player.label, "compiled bots cannot recurse; write a loop", at_function(error.args[0])) from None
-    for function in link.functions:
-        if trouble := _uncompilable(function):
-            raise Fault(player.label, trouble, at_function(function))
-    return functions
-
-
-def _uncompilable(function: FunctionType) -> str:
-    for name in global_names(function.__code__):
-        value = function.__globals__.get(name)
-        if name in _NEEDS_PYTHON and value is None:
-            return f"{name}() does not work in a compiled bot"
-        home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None) or ""
-        if home.startswith(("random", "numpy.random")) or (value is np and "random" in all_names(function.__code__)):
-            return "it draws random numbers, so no seed could repeat its games; equal ratings already pick at random"
-    return ""
-
-
-def link_chooser(player: Player) -> Any:
-    """`chooser(game, setup, bot, ratings)` runs `best_option` for this bot, on a CPU or a GPU.
-
-    Unless `ratings` is 0, it is the address of an array that gets the rating of each option.
-    """
-    steal, explode, prepare = _linked(player)
-    read_params = _params_reader(player)
-
-    def rate_steal(game: Game, setup: Setup, view: Any, victim: int, card: int) -> float:
-        return _shown(view[1], card, steal(view[0], victim, card_at(game, setup, 0, card)))
-
-    def rate_explosion(game: Game, setup: Setup, view: Any, victim: int) -> float:
-        return _shown(view[1], victim, explode(view[0], victim))
-
-    def plain(game: Game, setup: Setup, bot: int, ratings: int) -> int:
-        return choices.best_option(game, setup, (table_of(game, setup, read_params(setup, bot), None), ratings))
-
-    def preparing(game: Game, setup: Setup, bot: int, ratings: int) -> int:
-        if not choices.has_option(game, setup):
-            return choices.NO_OPTION
-        params = read_params(setup, bot)
-        prepared = prepare(table_of(game, setup, params, None))
-        return choices.best_option(game, setup, (table_of(game, setup, params, prepared), ratings))
-
-    # What is the same for every bot is linked once, so that numba compiles it once.
-    common = (table_of, card_at, choices.may_steal, choices.may_explode, choices.has_option, choices.consider)
-    done = {function: _shared(function) for function in common} | {f: f for f in (steal, explode, prepare) if f}
-    swaps = {choices.rate_steal: rate_steal, choices.rate_explosion: rate_explosion, **done}
-    return kernel_linker(swaps, allocates=True)(preparing if prepare else plain)
+_ARGUMENTS = (numba.from_dtype(layout(Game)), numba.from_dtype(layout(Setup)), numba.int64, numba.int64)
 
 
 def _shown(ratings: int, option: int, rating: Any) -> float:
     number = as_rating(rating)
     if ratings:
-        put_float(ratings, option, number)
+        floats_at(ratings, CAPACITY)[option & (CAPACITY - 1)] = number
     return number
 
 
-def compile_chooser(player: Player) -> MachineCode:
-    arguments = (numba.from_dtype(layout(Game)), numba.from_dtype(layout(Setup)), numba.int64, numba.int64)
-    chooser = link_chooser(player)
+@cache
+def _scaffolding() -> dict[Any, Any]:
+    """What is the same for every bot is linked once, so that numba compiles it once."""
+    link = kernel_linker(lazy_lists.LAZY, allocates=True)  # the table may carry an array
+    return {
+        function: link(function) for function in (table_of, for_option, card_at, _shown, *choices.SAME_FOR_ALL_BOTS)
+    }
+
+
+def _linked(bot: FrozenBot, powers: str) -> tuple[list[Any], list[FunctionType]]:
+    """The bot's functions, ready to compile, and the originals of all that they reach."""
+
+    def wrap(function: FunctionType) -> Any:
+        if not faults.is_users(function.__code__.co_filename):
+            return own_code(function)
+        as_users = partial(users_code, powers=powers)
+        return as_users(everyday.rewritten(function, as_users))
+
+    if not all(isinstance(function, FunctionType | None) for function in bot.functions):
+        raise Fault(bot.label, "only a def or a lambda can be compiled; wrap the method or partial in one", "")
+    link = Linker(wrap, convert=lambda value: compiled_form(everyday.constant(value)))
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return machine_code(chooser, arguments)
-    except Exception as error:  # numba raises many kinds, not only its own
-        raise compile_fault(player, error) from error
+        return [link(function) for function in bot.functions], link.functions
+    except RecursiveFunction as error:
+        raise Fault(bot.label, "compiled bots cannot recurse; write a loop", at_function(error.args[0])) from None
 
 
-def compile_fault(player: Player, error: Exception) -> Fault:
-    where, what = describe_compile_error(error, tuple(player.params))
-    return Fault(player.label, what, where or at_function(player.frozen.steal))
+def _chooser(bot: FrozenBot, functions: list[Any], whole_lists: list[Any]) -> Any:
+    steal, explode, prepare = functions
+    read_params = params_reader(params_class(tuple(bot.params)), tuple(map(kind_of, bot.params.values())))
+
+    def rate_steal(game: Game, setup: Setup, view: Any, victim: int, card: int) -> float:
+        return _shown(view[1], card, steal(for_option(view[0], game, card), victim, card_at(game, setup, 0, card)))
+
+    def rate_explosion(game: Game, setup: Setup, view: Any, victim: int) -> float:
+        return _shown(view[1], victim, explode(for_option(view[0], game, victim), victim))
+
+    def plain(game: Game, setup: Setup, bot: int, ratings: int) -> int:
+        params = read_params(setup.params, bot % MAX_PLAYERS * MAX_PARAMS, setup.arrays)
+        return choices.best_option(game, setup, (with_params(table_of(game, setup), params), ratings))
+
+    def preparing(game: Game, setup: Setup, bot: int, ratings: int) -> int:
+        if not choices.has_option(game, setup):
+            return choices.NO_OPTION
+        params = read_params(setup.params, bot % MAX_PLAYERS * MAX_PARAMS, setup.arrays)
+        table = with_params(table_of(game, setup), params)
+        return choices.best_option(game, setup, (with_prepared(table, prepare(table)), ratings))
+
+    swaps = {hooks.rate_steal: rate_steal, hooks.rate_explosion: rate_explosion, **_scaffolding()}
+    swaps |= {function: function for function in functions if function}
+    if whole_lists:
+        whole = {listing: lazy_lists.whole(listing) for listing in whole_lists}
+        swaps[table_of] = kernel_linker(lazy_lists.LAZY | whole, allocates=True)(table_of)
+    return kernel_linker(swaps, allocates=True)(preparing if prepare else plain)
+
+
+def link_chooser(bot: FrozenBot) -> Any:
+    """`chooser(game, setup, bot, ratings)` runs `best_option` for this bot, on a CPU or a GPU.
+
+    Unless `ratings` is 0, it is the address of an array that gets the rating of each option.
+    """
+    _, originals = _linked(bot, ANY_POWERS)
+    for function in originals:
+        if trouble := uncompilable(function):
+            raise Fault(bot.label, trouble, at_function(function))
+    names = {name for function in originals for name in all_names(function.__code__)}
+    read = [listing for listing in LISTINGS if listing.name in names]
+    # The first way that compiles is taken. Lazy lists are the fastest, but can only be indexed and looped over.
+    # A power of integers is a float, in case the exponent is negative, unless the bot needs it as an integer.
+    errors = []
+    for powers in (ANY_POWERS, WHOLE_POWERS) if any(map(faults.has_power, originals)) else (ANY_POWERS,):
+        for whole_lists in ([], read) if read else ([],):
+            chooser = _chooser(bot, _linked(bot, powers)[0], whole_lists)
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    chooser.compile(numba.int64(*_ARGUMENTS))
+                return chooser
+            except Exception as error:  # numba raises many kinds, not only its own
+                errors.append(error)
+    raise compile_fault(bot, errors[-1]) from errors[-1]
+
+
+def compile_chooser(bot: FrozenBot) -> MachineCode:
+    return machine_code(link_chooser(bot), _ARGUMENTS)
+
+
+def compile_fault(bot: FrozenBot, error: Exception) -> Fault:
+    where, what = faults.describe_compile_error(error, tuple(bot.params))
+    return Fault(bot.label, what, where or at_function(bot.functions.steal))

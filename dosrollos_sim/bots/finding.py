@@ -10,19 +10,23 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib.util import decode_source, find_spec
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-from dosrollos_sim import options
-from dosrollos_sim.bots.bot import ARGUMENTS, Bot, Player
+from dosrollos_sim.bots import weights
+from dosrollos_sim.bots.bot import ARGUMENTS, Bot, Conditions, FrozenBot
 from dosrollos_sim.bots.faults import describe_exception
-from dosrollos_sim.errors import BotError, InputError, shown, suggest
+from dosrollos_sim.bots.parameters import Params
+from dosrollos_sim.errors import BotError, DosRollosError, InputError, shown, suggest
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.text_files import decode
 
 BotLike = Bot | str | os.PathLike
 BotsLike = BotLike | Iterable[BotLike]
 
 _import_lock = threading.RLock()
+_being_read: list[Path] = []  # a bot may load others
 
 
 def shipped_folder() -> Path:
@@ -33,7 +37,7 @@ def shipped_folder() -> Path:
 
 def _files_in(folder: Path) -> dict[str, Path]:
     paths = sorted(path for path in folder.glob("*.py") if not path.name.startswith(("_", ".")))
-    return {path.stem.replace("_", "-"): path for path in paths}
+    return {_name_of(path.stem): path for path in paths}
 
 
 def _named_files() -> dict[str, Path]:
@@ -45,7 +49,7 @@ def available_bots() -> dict[str, tuple[Path, str]]:
     found = {}
     for name, path in sorted(_named_files().items()):
         try:
-            source = decode_source(path.read_bytes())
+            source = _source(path)
             summary = (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]
         except (OSError, SyntaxError, ValueError):
             source, summary = "steal explode", "(this file cannot be read as Python)"
@@ -55,46 +59,90 @@ def available_bots() -> dict[str, tuple[Path, str]]:
 
 
 def load_bot(spec: BotLike) -> Bot:
-    """A bot by its name or path, with any parameters, as `--bots` takes it."""
+    """A bot by its name, its file or the folder of a `solve`, with any parameters, as `--bots` takes it."""
     if isinstance(spec, Bot):
         return spec
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"a bot is a name, a path or Bot('name', steal=f, explode=g), not {shown(spec)}.")
+    if os.path.isfile(Path(spec, weights.FILE)) and not _is_a_name(os.fspath(spec)):
+        return _read_solved(Path(spec))  # its path may hold a colon
     match = re.fullmatch(r"(.*?\.py|[^:]*)((?::.*)?)", os.fspath(spec).strip(), re.DOTALL)
     assert match
-    values: dict[str, str] = {}
-    for setting in match[2].split(":")[1:]:
-        key, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals or key in values:
+    params: dict[str, str] = {}
+    for assignment in match[2].split(":")[1:]:
+        key, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals or key in params:
             raise InputError(f"in {shown(spec)}, give each parameter once, like {match[1]}:name=1.")
-        values[key] = value
-    return _read(_locate(match[1].strip())).with_params(**values)
+        params[key] = value
+    path = _locate(match[1].strip())
+    return (_read_solved(path) if path.is_dir() else _read(path)).with_params(**params)
+
+
+def _is_a_name(text: str) -> bool:
+    return text.replace("_", "-") in _named_files()
 
 
 def _locate(name: str) -> Path:
     if not name:
         raise InputError("a bot's name is empty; write them like greedy,leader-hunter.")
+    if not _is_a_name(name) and os.path.isdir(folder := os.path.expanduser(name)) and not os.path.isfile(name + ".py"):
+        if not os.path.isfile(Path(folder, weights.FILE)):
+            raise InputError(
+                f"the folder {shown(name)} has no {weights.FILE}; name that of a finished `dosrollos solve`."
+            )
+        return Path(folder)
     if name.endswith(".py") or "/" in name or os.sep in name:
-        for path in (Path(name).expanduser(), Path("strategies", name), Path(name + ".py")):
+        beside = [_being_read[-1].parent / name] if _being_read else []
+        for path in (*beside, Path(name).expanduser(), Path("strategies", name), Path(name + ".py")):
             if os.path.isfile(path):
                 return path
         raise InputError(f"there is no bot file {shown(name)}; check the path.")
     if found := _named_files().get(name.replace("_", "-")):
-        return found
+        # A file of a shipped bot's name that loads that name means the shipped one.
+        return _files_in(shipped_folder()).get(_name_of(found.stem), found) if found.resolve() in _being_read else found
     hint = f"for the file here, write {name}.py." if os.path.isfile(name + ".py") else suggest(name, available_bots())
     raise InputError(f"unknown bot {shown(name)}; {hint}")
 
 
+def _name_of(stem: str) -> str:
+    """A file's name need not be valid text, but a bot's goes into files."""
+    return os.fsencode(stem).decode(errors="replace").replace("_", "-")
+
+
+def _source(path: Path) -> str:
+    source = decode(path.read_bytes())
+    if source is None:
+        raise ValueError("it is not a text file; save it as UTF-8")
+    return source
+
+
+def _read_solved(folder: Path) -> Bot:
+    bot = solved_bot(_name_of(folder.resolve().name), *weights.read_weights(folder / weights.FILE))
+    bot._origin = str(folder.resolve())
+    return bot
+
+
+def solved_bot(name: str, params: Params, trained_for: Conditions | None) -> Bot:
+    """`master` with other weights."""
+    bot = Bot(name, params=params, **stored_bot("master")._functions._asdict())
+    bot._trained_for = trained_for
+    return bot
+
+
 def _read(path: Path) -> Bot:
-    name, path = path.stem.replace("_", "-"), path.resolve()
+    name, path = _name_of(path.stem), path.resolve()
+    if path in _being_read:
+        raise BotError(f"bot {name} loads itself; have it load another bot.")
     module = ModuleType("dosrollos_bot")
     module.__file__ = str(path)
     try:
-        with _fresh_neighbours(path.parent, module):
+        with _fresh_neighbours(path, module):
             # Compiled from the text each time: Python's own cache can miss a quick edit.
-            source = decode_source(path.read_bytes())
+            source = _source(path)
             linecache.cache[str(path)] = len(source), None, source.splitlines(keepends=True), str(path)
             exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+    except DosRollosError as error:
+        raise BotError(f"bot {name} cannot be loaded: {error}") from None
     except (Exception, SystemExit) as error:
         where, what = describe_exception(error)
         raise BotError(f"bot {name} cannot be loaded: {what}\n  {where or path}") from None
@@ -110,8 +158,9 @@ def _read(path: Path) -> Bot:
 
 
 @contextmanager
-def _fresh_neighbours(folder: Path, module: ModuleType) -> Iterator[None]:
+def _fresh_neighbours(path: Path, module: ModuleType) -> Iterator[None]:
     """Lets a bot import the files beside it, and reads them anew, so that an edit to one counts."""
+    folder = path.parent
 
     def take_neighbours() -> dict[str, ModuleType]:
         def is_neighbour(name: str) -> bool:
@@ -130,7 +179,8 @@ def _fresh_neighbours(folder: Path, module: ModuleType) -> Iterator[None]:
     with _import_lock:
         hidden, no_bytecode = take_neighbours(), sys.dont_write_bytecode
         sys.path.append(str(folder))  # last, so that strategies/random.py does not hide Python's own
-        sys.modules[module.__name__] = module
+        outer, sys.modules[module.__name__] = sys.modules.get(module.__name__), module
+        _being_read.append(path)
         sys.dont_write_bytecode = True
         importlib.invalidate_caches()
         try:
@@ -138,10 +188,11 @@ def _fresh_neighbours(folder: Path, module: ModuleType) -> Iterator[None]:
         finally:
             sys.dont_write_bytecode = no_bytecode
             sys.path.remove(str(folder))
+            _being_read.pop()
             sys.modules.pop(module.__name__)
             for neighbour in take_neighbours().values():
                 linecache.checkcache(neighbour.__file__)
-            sys.modules.update(hidden)
+            sys.modules.update(hidden | ({module.__name__: outer} if outer else {}))
 
 
 def stored_bot(origin: str) -> Bot:
@@ -150,23 +201,22 @@ def stored_bot(origin: str) -> Bot:
 
 
 def bot_list(bots: BotsLike) -> list[Bot]:
-    specs = [bots] if isinstance(bots, Bot | os.PathLike) else options.listed(bots)
+    specs = [bots] if isinstance(bots, Bot | os.PathLike) else values.listed(bots)
     if not specs:
         raise InputError("no bots were named; try greedy,leader-hunter.")
     return [load_bot(spec) for spec in specs]
 
 
-def gather(bots: BotsLike) -> list[Player]:
-    """A player for each bot. Bots with the same code and parameters share one; the others get distinct labels."""
-    pooled: dict[object, Player] = {}
-    players = []
-    for bot in bot_list(bots):
-        player = Player.of(bot)
-        if player.identity not in pooled:
-            taken, label, n = {other.label for other in pooled.values()}, player.label, 1
+def gather(bots: BotsLike) -> list[FrozenBot]:
+    """Freezes each bot. Those with the same code and parameters become one; the others get distinct labels."""
+    pooled: dict[object, FrozenBot] = {}
+    gathered = []
+    for bot in map(FrozenBot.of, bot_list(bots)):
+        if bot.identity not in pooled:
+            taken, label, n = {other.label for other in pooled.values()}, bot.label, 1
             while label in taken:
                 n += 1
-                label = f"{player.label} #{n}"
-            pooled[player.identity] = replace(player, label=label)
-        players.append(pooled[player.identity])
-    return players
+                label = f"{bot.label} #{n}"
+            pooled[bot.identity] = replace(bot, label=label)
+        gathered.append(pooled[bot.identity])
+    return gathered

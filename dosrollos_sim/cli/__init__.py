@@ -1,26 +1,26 @@
 """The commands. Each parses, calls the library and prints; heavy imports wait until one runs."""
 
-import click
+import sys
+from typing import NoReturn
 
-from dosrollos_sim.cli import games, lookups, studies
-from dosrollos_sim.cli.shell import SETTINGS, run_command
-from dosrollos_sim.version import VERSION
-
-
-@click.group(context_settings=SETTINGS)
-@click.version_option(VERSION, package_name="dosrollos-sim")
-def dosrollos() -> None:
-    """Simulate the dice-and-card game Dos Rollos, and study its bots and decks."""
+from dosrollos_sim.cli import signals
 
 
-for _module in (games, lookups, studies):
-    for _command in _module.COMMANDS:
-        dosrollos.add_command(_command)
+def _run(name: str) -> NoReturn:
+    try:
+        signals.catch()  # before any slow import
+        from dosrollos_sim.cli import commands, shell
+
+        status = shell.run_command(getattr(commands, name))
+    except KeyboardInterrupt:
+        status = signals.exit_status()
+    signals.leave_now_if_stopped(status)
+    sys.exit(status)
 
 
-def main() -> None:
-    run_command(dosrollos)
+def main() -> NoReturn:
+    _run("dosrollos")
 
 
-def simulate_main() -> None:
-    run_command(games.simulate)
+def simulate_main() -> NoReturn:
+    _run("simulate")

@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-import dosrollos_sim
-from dosrollos_sim.cli import common
-from dosrollos_sim.cli.shell import say
-from dosrollos_sim.errors import InputError
+import dosrollos_sim as dr
+from dosrollos_sim.cli import flags
+from dosrollos_sim.cli.running import given, run_study
+from dosrollos_sim.cli.shell import say, show
+from dosrollos_sim.errors import InputError, command_line
 from dosrollos_sim.report import text
 
 
@@ -21,58 +22,62 @@ def bots() -> None:
         [text.printable(name), text.printable(summary) + " [yours]" * (path.resolve().parent != shipped_folder())]
         for name, (path, summary) in available_bots().items()
     ]
-    click.echo(text.aligned(rows, [True, True]))
+    show(text.aligned(rows, [True, True]))
 
 
 @click.command()
 @click.argument("file", required=False)
 @click.option("--template", metavar="OUT", help="Write the deck to a new .csv, .tsv or .xlsx file, to edit.")
-@common.rules
+@flags.rules
 def deck(file: str | None, template: str | None, rules: dict[str, str] | None) -> None:
     """Show how a deck is read, or write one to edit.
 
     FILE is a CSV, TSV or xlsx file, or a shipped stand-in: stand-in (the default), face-value or action-heavy.
     """
     from dosrollos_sim.game.deck import check_winnable
-    from dosrollos_sim.game.rules import make_rules
+    from dosrollos_sim.reading.rule_text import read_rules
     from dosrollos_sim.report.decks import describe_deck, write_deck
 
-    cards, target = dosrollos_sim.read_deck(file), make_rules(rules).target
+    cards, its_rules = dr.read_deck(file), read_rules(rules)
     if template is not None:
         write_deck(cards, Path(template))
-        say(f"Wrote {template}. Edit it, then check it with: dosrollos deck {template}")
+        say(f"Wrote {template}. Edit it, then check it with: {command_line('dosrollos', 'deck', template)}")
         return
-    click.echo(describe_deck(cards, target))
-    check_winnable(cards, target)
+    show(describe_deck(cards, its_rules))
+    check_winnable(cards, its_rules)
 
 
 @click.command()
 @click.argument("bot")
 @click.argument("position")
-@common.local_backend
-def ask(bot: str, position: str, **options: Any) -> None:
+@flags.deck
+@flags.rules
+@flags.local_backend
+def ask(bot: str, position: str, deck: str | None, rules: dict[str, str] | None, **typed: Any) -> None:
     """Show what BOT would do in a POSITION file (see `dosrollos advise --help`)."""
-    table = dosrollos_sim.read_position(position)
-    moves = dosrollos_sim.ask(bot, table, **common.given(options))
+    table = dr.read_position(position, deck=deck, rules=rules)
+    moves = dr.ask(bot, table, **given(typed))
     if moves.empty:
         raise InputError("there is no victim in this position, so the bot is never asked; give an opponent a card.")
-    shown = moves.assign(rating=[f"{rating:.9g}" for rating in moves["rating"]])
-    click.echo(f"{table}\n\n{text.table_text(shown, {'move': 'text', 'rating': 'number', 'chance': 'rate'})}")
+    shown = moves.assign(
+        move=moves["words"], rating=[f"{rating:.9g}" for rating in moves["rating"]], how_often_picked=moves["chance"]
+    )
+    show(f"{table}\n\n{text.table_text(shown, {'move': 'text', 'rating': 'number', 'how_often_picked': 'rate'})}")
 
 
 @click.command()
 @click.argument("first")
 @click.argument("second")
-@common.games("Games to look through.  [default: 1000]")
+@flags.games("Games to look through.  [default: 1000]")
 @click.option("--examples", metavar="N", help="Positions to show.  [default: 3]")
-@common.players
-@common.game_options
-@common.local_backend
-@common.out("nowhere")
-@common.style
-def compare(**options: Any) -> None:
+@flags.players
+@flags.game
+@flags.local_backend
+@flags.out("nowhere")
+@flags.style
+def compare(**typed: Any) -> None:
     """Show how often two bots disagree, with example positions."""
-    common.run_study("compare", options, saves=False)
+    run_study(dr.compare, typed, saves=False)
 
 
 COMMANDS = (bots, deck, ask, compare)

@@ -4,46 +4,43 @@ import logging
 import pickle
 import secrets
 import signal
+import sys
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from dosrollos_sim.bots.faults import Fault
-from dosrollos_sim.engine.backends import Chunk, DealFailed, backend_named
+from dosrollos_sim.bots.watchdog import watching_from_afar
+from dosrollos_sim.engine.backends import backend_named
+from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.engine.pools import Pending, usable_cores
+from dosrollos_sim.engine.pools import Pending
 from dosrollos_sim.engine.work import Work, timed_play
-from dosrollos_sim.errors import DosRollosError, InputError, shown
+from dosrollos_sim.errors import DosRollosError, InputError, needs_extra, shown
+from dosrollos_sim.jit.cache import engine_hash
+from dosrollos_sim.threads import usable_cores
+from dosrollos_sim.version import VERSION
 
 try:
-    import cloudpickle
     import distributed
 except ImportError:
-    raise InputError("a scheduler needs the extra 'dask'; in the checkout, run pip install '.[dask]'.") from None
+    raise needs_extra("a scheduler", "dask") from None
 
 log = logging.getLogger("dosrollos_sim")
+_DASK_LOG = logging.getLogger("distributed")
 
 _CONNECT_SECONDS = 5
 _ATTEMPTS = 5
 
-# Sent as text and evaluated, so that it also answers on a worker with another Python or without the package.
-_WHAT_IS_INSTALLED = """(
-    "dosrollos-sim %s (%s) on Python %d.%d" % (
-        __import__("importlib").import_module("dosrollos_sim.version").VERSION,
-        __import__("importlib").import_module("dosrollos_sim.jit.cache").engine_hash()[:8],
-        *__import__("sys").version_info[:2],
-    )
-    if __import__("importlib.util").util.find_spec("dosrollos_sim")
-    else "no dosrollos-sim"
-)"""
-
 
 def _installed() -> str:
-    return eval(_WHAT_IS_INSTALLED, {})
+    return f"dosrollos-sim {VERSION} ({engine_hash()[:8]}) on Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
 def _mismatch(worker: str, theirs: str, ours: str) -> DosRollosError:
@@ -78,6 +75,7 @@ class Cluster:
         self._parcel: tuple[Work, bytes] | None = None
         self._prepared: set[object] = set()
         self._counted = 0.0, 1
+        self._log_level = _DASK_LOG.level
         try:
             self._client = scheduler if isinstance(scheduler, distributed.Client) else self._connect(scheduler, threads)
             self._check_workers()
@@ -88,6 +86,7 @@ class Cluster:
     def _connect(self, address: Any, threads: int | None) -> Any:
         if not isinstance(address, str):
             raise InputError(f"scheduler must be an address, 'local' or a Client, not {shown(address)}.")
+        _DASK_LOG.setLevel(logging.CRITICAL)  # it logs a traceback for each thing that a dead scheduler breaks
         if address == "local":
             # One process: the kernel releases the GIL, and threads share what is compiled.
             count = threads or (2 if self._backend == "cuda" else usable_cores())
@@ -117,11 +116,10 @@ class Cluster:
             log.info("The scheduler has no workers yet; waiting for one.")
             while not self._client.nthreads():
                 time.sleep(0.2)
-        for worker, theirs in self._client.run(eval, _WHAT_IS_INSTALLED, {}, on_error="return").items():
+        for worker, theirs in self._client.run(_installed, on_error="return").items():
             if theirs != self._ours and not isinstance(theirs, OSError):
-                raise _mismatch(
-                    f"worker {worker}", theirs if isinstance(theirs, str) else "a broken install", self._ours
-                )
+                found = theirs if isinstance(theirs, str) else "no dosrollos-sim, or another version"
+                raise _mismatch(f"worker {worker}", found, self._ours)
 
     @property
     def workers(self) -> int:
@@ -168,7 +166,8 @@ class Cluster:
     def prepare(self, matches: Sequence[Match]) -> None:
         """Has every worker compile now. One that joins later compiles before its first chunk."""
         needs = {
-            (match.variant.name, len(match.deck) > 64, *(bot.build for bot in match.bots)): match for match in matches
+            (match.watcher.name, match.rules, len(match.deck) > 64, *(bot.build for bot in match.bots)): match
+            for match in matches
         }
         if needs.keys() <= self._prepared:
             return
@@ -185,7 +184,8 @@ class Cluster:
         future = self._send(parcel, (first, count))
 
         def result() -> tuple[Chunk, float]:
-            return self._receive(future, lambda: self._send(parcel, (first, count)))
+            with watching_from_afar([bot.label for bot in work.matches[0].bots]):
+                return self._receive(future, lambda: self._send(parcel, (first, count)))
 
         return result
 
@@ -197,6 +197,7 @@ class Cluster:
         self.abandon()
         for thing in reversed(self._owned):
             thing.close()
+        _DASK_LOG.setLevel(self._log_level)
 
 
 def _ignore_ctrl_c() -> None:
@@ -204,8 +205,8 @@ def _ignore_ctrl_c() -> None:
 
 
 def _wait(future: Any) -> None:
-    with suppress(Exception):  # a time-out, or a cancellation that `result` reports again
-        distributed.wait([future], timeout=1)
+    with suppress(TimeoutError, CancelledError):  # `result` reports a cancellation again
+        future.exception(timeout=1)
 
 
 def _pickled(value: object) -> bytes:

@@ -2,23 +2,37 @@
 
 import contextlib
 import io
-import shlex
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
 
 from dosrollos_sim.bots.faults import Fault
-from dosrollos_sim.engine.backends import DealFailed
+from dosrollos_sim.engine.backends import LOCAL_BACKENDS
+from dosrollos_sim.engine.backends.chunks import DealFailed
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.engine.trace import Tracer
-from dosrollos_sim.errors import BotError
-from dosrollos_sim.game.rules import describe_changes
+from dosrollos_sim.engine.positions import position_of
+from dosrollos_sim.engine.trace import Trace, Tracer
+from dosrollos_sim.errors import BotError, command_line
+from dosrollos_sim.game.rules import spell_changes
+from dosrollos_sim.kernel.state import Game
+from dosrollos_sim.reading.values import one_of
+
+log = logging.getLogger("dosrollos_sim")
 
 _TRIAL_GAMES = 20
 
 
-def explain_failed_deal(match: Match, failure: DealFailed, backend: str) -> BotError | None:
+def explain_failure(matches: Sequence[Match], failure: DealFailed, backend: str) -> BotError:
+    errors = (_explain_failed_deal(match, failure, backend) for match in matches)
+    return next((error for error in errors if error), None) or BotError(
+        f"one of {', '.join(bot.label for bot in matches[0].bots)} failed in deal {failure.deal + 1:,} "
+        f"on the {backend} back end, but not when that deal is replayed here; try --backend python."
+    )
+
+
+def _explain_failed_deal(match: Match, failure: DealFailed, backend: str) -> BotError | None:
     first = failure.deal * match.games_per_deal
     if failure.fault:
-        return _in_game(match, failure.fault, first + failure.game_in_deal, backend)
+        return _in_game(match, failure.fault, first + failure.game_in_deal, "python" if backend == "python" else "cpu")
     tracer = Tracer(match, compiled=True)
     for game in range(first, first + match.games_per_deal):
         try:
@@ -51,14 +65,16 @@ def _in_game(match: Match, fault: Fault, game: int, backend: str) -> BotError:
 def _replay_call(match: Match, game: int, backend: str) -> str:
     seated = [match.bots[bot] for bot in match.seats]
     specs = [bot.spec for bot in seated]
-    changes = describe_changes(match.rules).split(", ") if describe_changes(match.rules) else []
+    changes = spell_changes(match.rules)
     if match.deck.source and all(spec and "," not in spec for spec in specs):
-        words = ["dosrollos", "replay", "--game", str(game), "--bots", ",".join(map(str, specs))]
-        words += ["--players", str(match.players), "--seed", str(match.seed)]
-        words += ["--seating", match.seating] * (match.seating != "balanced")
-        words += ["--deck", match.deck.source] * (match.deck.source != "stand-in")
-        words += [word for change in changes for word in ("--rule", change)]
-        return shlex.join(words + ["--backend", "python"] * (backend == "python"))
+        words = ["dosrollos", "replay", "--game", game, "--bots", ",".join(map(str, specs))]
+        words += ["--players", match.players, "--seed", match.seed]
+        flags = [("--seating", match.seating, "balanced"), ("--deck", match.deck.source, "stand-in")]
+        flags += [*(("--rule", change, "") for change in changes), ("--backend", backend, "cpu")]
+        for flag, value, default in flags:
+            if value != default:
+                words += [flag, value]
+        return command_line(*words)
     bots = ", ".join(repr(bot.spec) if bot.spec else f"<{bot.label}>" for bot in seated)
     deck = repr(match.deck.source) if match.deck.source else f"<{match.deck.name}>"
     rules = f", rules={dict(change.split('=') for change in changes)}" if changes else ""
@@ -66,3 +82,30 @@ def _replay_call(match: Match, game: int, backend: str) -> str:
         f"dosrollos_sim.replay({game}, bots=[{bots}], players={match.players}, seed={match.seed}, "
         f"seating={match.seating!r}, deck={deck}{rules}, backend={backend!r})"
     )
+
+
+def make_tracer(match: Match, backend: str) -> Tracer:
+    for misfit in match.misfits().values():
+        log.warning(misfit)
+    try:
+        return Tracer(match, compiled=one_of(backend, "backend", LOCAL_BACKENDS) == "cpu")
+    except Fault as fault:
+        raise explain_compile_fault([match], fault) from None
+
+
+def traced(tracer: Tracer, number: int) -> Trace:
+    """The match's game of this number, from 0, or the error that tells how to replay it."""
+    try:
+        return tracer.play(number)
+    except Fault as fault:
+        raise _in_game(tracer.match, fault, number, "cpu" if tracer.compiled else "python") from None
+
+
+@contextlib.contextmanager
+def failing_at(tracer: Tracer, game: Game) -> Iterator[None]:
+    """Shows the position with a bot's failure."""
+    try:
+        yield
+    except Fault as fault:
+        position = position_of(game, tracer.setup, tracer.match.deck, tracer.match.rules)
+        raise BotError(fault.message(advice=str(position))) from fault.__cause__

@@ -1,45 +1,33 @@
 """A match: all that decides its games."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from dosrollos_sim import options
-from dosrollos_sim.bots.bot import Player
+from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.engine import seating as seatings
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck, check_winnable
-from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, player_count
-from dosrollos_sim.kernel import deals, events, flow
-from dosrollos_sim.kernel.setting import make_setup, new_game
+from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, spell_changes
+from dosrollos_sim.kernel.hooks import UNWATCHED, Watcher
+from dosrollos_sim.kernel.setups import make_setup, new_game
 from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
 from dosrollos_sim.kernel.streams import stream_keys
-
-
-@dataclass(frozen=True, eq=False)
-class Variant:
-    """A build of the kernel: the game's record, and the hooks that a watcher replaces."""
-
-    name: str
-    record: type[Game] = Game
-    swaps: dict[object, object] = field(default_factory=dict)
-    checked: bool = False  # check every index
-
-
-PLAIN = Variant("plain")
-FLOW = Variant("flow", flow.FlowGame, {events.note: flow.note_flow, deals.tally_watched: flow.tally_flow})
+from dosrollos_sim.reading.values import one_of, player_count
+from dosrollos_sim.words import in_words
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    bots: tuple[Player, ...]  # all different
+    bots: tuple[FrozenBot, ...]  # all different
     seats: tuple[int, ...]  # which of them sits in each seat, as given
     deck: Deck
     rules: Rules
     seating: str
     seed: int
-    variant: Variant = PLAIN
+    watcher: Watcher = UNWATCHED
     start: Game | None = None  # a position to play on from, instead of a new game
 
     @property
@@ -49,6 +37,10 @@ class Match:
     @property
     def schedule(self) -> np.ndarray:
         return seatings.schedule(self.seats, self.seating)
+
+    @property
+    def cycle(self) -> np.ndarray:
+        return seatings.cycle(self.seats, self.seating)
 
     @property
     def deals_per_cycle(self) -> int:
@@ -70,20 +62,54 @@ class Match:
         setup = make_setup(self.deck, self.rules, self.players).copy()
         setup.deals_per_cycle, setup.games_per_deal = self.deals_per_cycle, self.games_per_deal
         setup.keys = stream_keys(self.seed)
-        for index, bot in enumerate(self.bots):
-            setup.params[index * MAX_PARAMS : index * MAX_PARAMS + len(bot.params)] = map(float, bot.params.values())
+        setup.params, setup.arrays = self._params[0][:], self.arrays.ctypes.data
         return setup
 
+    @property
+    def arrays(self) -> np.ndarray:
+        """The bytes of all the parameters that are arrays."""
+        return self._params[1]
+
+    @cached_property
+    def _params(self) -> tuple[list[float], np.ndarray]:
+        numbers, data = [0.0] * (MAX_PLAYERS * MAX_PARAMS), b""
+        for index, bot in enumerate(self.bots):
+            for slot, value in enumerate(bot.params.values(), index * MAX_PARAMS):
+                numbers[slot] = len(data) if isinstance(value, np.ndarray) else float(value)
+                if isinstance(value, np.ndarray):
+                    data += value.tobytes() + bytes(-value.nbytes % 64)
+        space = np.zeros(len(data) + 128, np.uint8)
+        aligned = space[-space.ctypes.data % 64 :]  # a vector that straddles two cache lines loads at half speed
+        aligned[: len(data)] = np.frombuffer(data, np.uint8)
+        return numbers, aligned
+
+    def misfits(self) -> dict[str, str]:
+        """By label, a sentence about each solved bot that was trained for another game."""
+        found = {}
+        for bot in self.bots:
+            if game := bot.trained_for:
+                differences = [
+                    (game.deck != self.deck, f"the deck {game.deck.name} as it was then"),
+                    (
+                        game.rules != self.rules,
+                        f"the rules {', '.join(spell_changes(game.rules)) or 'at their defaults'}",
+                    ),
+                    (game.players != self.players, f"{game.players} players"),
+                ]
+                if others := [words for differs, words in differences if differs]:
+                    found[bot.label] = f"Bot {bot.label} was solved for {in_words(others)}, so it may play worse here."
+        return found
+
     def make_start(self) -> Game:
-        return self.start or new_game(self.deck, self.variant.record)
+        return self.start or new_game(make_setup(self.deck, self.rules, self.players), self.watcher.record)
 
     def snapshot(self) -> "Match":
         """Without the user's live functions, so that it can be kept or sent to another machine."""
         return replace(self, bots=tuple(bot.snapshot() for bot in self.bots))
 
 
-def fill_table(named: Sequence[Player], players: object = None) -> list[Player]:
-    """A player for each seat: the names cycle. One or two names mean four seats, as a duel has but one victim."""
+def fill_table(named: Sequence[FrozenBot], players: object = None) -> list[FrozenBot]:
+    """A bot for each seat: the names cycle. One or two names mean four seats, as a duel has but one victim."""
     count = player_count(players) if players is not None else 4 if len(named) <= 2 else min(len(named), MAX_PLAYERS)
     if len(named) > count:
         fix = "name fewer" if len(named) > MAX_PLAYERS else "name fewer or raise players"
@@ -91,7 +117,7 @@ def fill_table(named: Sequence[Player], players: object = None) -> list[Player]:
     return [named[seat % len(named)] for seat in range(count)]
 
 
-def against(bot: Player, field: Sequence[Player], players: object) -> list[Player]:
+def against(bot: FrozenBot, field: Sequence[FrozenBot], players: object) -> list[FrozenBot]:
     """The bot in one seat, and the field's names cycling through the others."""
     count = player_count(max(4, len(field) + 1) if players is None else players)
     if len(field) >= count:
@@ -100,9 +126,14 @@ def against(bot: Player, field: Sequence[Player], players: object) -> list[Playe
 
 
 def make_match(
-    seated: Sequence[Player], deck: Deck, rules: Rules, seed: int, seating: str = "balanced", variant: Variant = PLAIN
+    seated: Sequence[FrozenBot],
+    deck: Deck,
+    rules: Rules,
+    seed: int,
+    seating: str = "balanced",
+    watcher: Watcher = UNWATCHED,
 ) -> Match:
-    check_winnable(deck, rules.target)
+    check_winnable(deck, rules, len(seated))
     bots = tuple(dict.fromkeys(seated))
-    seats = tuple(bots.index(player) for player in seated)
-    return Match(bots, seats, deck, rules, options.one_of(seating, "seating", seatings.SEATINGS), seed, variant)
+    seats = tuple(bots.index(bot) for bot in seated)
+    return Match(bots, seats, deck, rules, one_of(seating, "seating", seatings.SEATINGS), seed, watcher)

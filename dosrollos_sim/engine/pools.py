@@ -1,18 +1,19 @@
 """Where chunks run on this machine."""
 
-import os
 import queue
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 
-from dosrollos_sim.engine.backends import Chunk, backend_named
+from dosrollos_sim.engine.backends import backend_named
+from dosrollos_sim.engine.backends.chunks import Chunk
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.work import Work, timed_play
+from dosrollos_sim.threads import fulfil, result_of
 
 Pending = Callable[[], tuple[Chunk, float]]  # waits for a chunk, and gives it with the seconds that it took
 
@@ -33,10 +34,6 @@ class Pool(Protocol):
     def close(self) -> None: ...
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Inline:
     """In the caller's own thread, where a debugger works."""
 
@@ -55,7 +52,7 @@ class Inline:
 
 
 class Threads:
-    """Daemon threads: Python waits at exit for those of `concurrent.futures`, even on a bot that never returns."""
+    """Daemon threads, so that a bot that never returns does not keep the process alive."""
 
     def __init__(self, backend: str, workers: int, chunk_seconds: float) -> None:
         self.backend, self.workers, self.chunk_seconds = backend, workers, chunk_seconds
@@ -67,10 +64,7 @@ class Threads:
     def _serve(self) -> None:
         for future, work, first, count, stop in iter(self._tasks.get, None):
             if not stop[0]:
-                try:
-                    future.set_result(timed_play(work, self.backend, first, count, stop))
-                except BaseException as error:
-                    future.set_exception(error)
+                fulfil(future, partial(timed_play, work, self.backend, first, count, stop))
 
     def prepare(self, matches: Sequence[Match]) -> None:
         backend_named(self.backend).prepare(matches)
@@ -78,13 +72,7 @@ class Threads:
     def submit(self, work: Work, first: int, count: int) -> Pending:
         future: Future[tuple[Chunk, float]] = Future()
         self._tasks.put((future, work, first, count, self._stop))
-
-        def result() -> tuple[Chunk, float]:
-            while wait([future], timeout=0.2).not_done:  # on Windows, Ctrl-C cannot break a wait
-                pass
-            return future.result()
-
-        return result
+        return partial(result_of, future)
 
     def abandon(self) -> None:
         self._stop[0] = 1

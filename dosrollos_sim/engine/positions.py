@@ -2,26 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from dosrollos_sim.bots.table import CARDS_HELD, UNDER
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.position import Position, rolls_made
+from dosrollos_sim.game.position import Move, Tableau, rolls_made
 from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.kernel.lists import CARDS_HELD, UNDER
 from dosrollos_sim.kernel.play import carry_out, give
-from dosrollos_sim.kernel.setting import new_game
+from dosrollos_sim.kernel.setups import new_game
 from dosrollos_sim.kernel.state import FACE_BITS, FACE_MASK, INDEX_MASK, NOBODY, Game, Setup
-
-
-class Move(NamedTuple):
-    """A steal, or with no card an explosion. The victim's seat counts from 1."""
-
-    victim: int
-    card: Card | None = None
-
-    def __str__(self) -> str:
-        return f"steal {self.card} from seat {self.victim}" if self.card else f"explode seat {self.victim}"
+from dosrollos_sim.reading.position_files import Position
 
 
 def move_of(game: Game, deck: Deck, option: int) -> Move:
@@ -33,11 +23,11 @@ def distinct_moves(game: Game, deck: Deck, options: Iterable[int]) -> dict[Move,
     return {move_of(game, deck, option): option for option in options}
 
 
-def game_of(position: Position, setup: Setup) -> Game:
+def game_of(position: Tableau, setup: Setup) -> Game:
     free: dict[Card, list[int]] = defaultdict(list)
     for index, card in enumerate(position.deck.cards):
         free[card].append(index)
-    game = new_game(position.deck)
+    game = new_game(setup)
     for game.me, cards in enumerate(position.held):
         for card in cards:
             give(game, setup, free[card].pop())
@@ -57,8 +47,10 @@ def game_of(position: Position, setup: Setup) -> Game:
 
 
 def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
-    turns, roll = divmod(game.rolls - 1, rules.rolls_per_turn)
-    faces = (game.row >> place * FACE_BITS & FACE_MASK for place in range(3))
+    turns, roll = divmod(
+        game.rolls - 1 if game.steals_left or game.explosions_left else game.rolls, rules.rolls_per_turn
+    )
+    faces = (game.row >> place * FACE_BITS & FACE_MASK for place in range(rules.row_size))
 
     def seats(by: list[int]) -> list[int]:
         return [0 if seat == NOBODY else seat + 1 for seat in by[: setup.players]]
@@ -67,7 +59,7 @@ def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
         held=[CARDS_HELD(game, setup, seat) for seat in range(setup.players)],
         row=[deck.cards[face & INDEX_MASK] if face else None for face in faces],
         under=UNDER(game, setup, 0),
-        roller=game.me + 1,
+        roller=turns % setup.players + 1,
         roll=roll + 1,
         round=turns // setup.players + 1,
         steals=game.steals_left,
@@ -84,3 +76,8 @@ def after(game: Game, setup: Setup, option: int) -> Game:
     game = game.copy()
     carry_out(game, setup, option)
     return game
+
+
+def best_options(ratings: dict[int, float]) -> list[int]:
+    top = max(ratings.values(), default=0)
+    return [option for option, rating in ratings.items() if rating == top]

@@ -4,37 +4,47 @@ A job's counts are therefore always those of its first so-many deals, which is w
 checkpoints and stopping at a precision exact.
 """
 
+import logging
 import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Self, TypedDict
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from dosrollos_sim import options
 from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.bots.habits import Repeatability
 from dosrollos_sim.engine import pools
-from dosrollos_sim.engine.backends import BACKENDS, DealFailed, backend_named
-from dosrollos_sim.engine.diagnosis import explain_compile_fault, explain_failed_deal
+from dosrollos_sim.engine.backends import BACKENDS, backend_named
+from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed
+from dosrollos_sim.engine.diagnosis import explain_compile_fault, explain_failure
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.engine.tally import Tally, no_counts
+from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.engine.work import Games, Work, games_per_deal
-from dosrollos_sim.errors import BotError, InputError
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.reading import values
+from dosrollos_sim.threads import usable_cores
+
+log = logging.getLogger("dosrollos_sim")
+
+STRIDE = 2**40  # deals between the starts of two jobs that must share none: more than any job may play
+BATCHES = 16
 
 _FIRST_LOOK = 10_000  # games
 _LOOK_GROWTH = 1.05
+_FIRST_ROLLS = 20_000_000
 
 
-class Compute(TypedDict, total=False):
+class Compute(NamedTuple):
     """Where and how to play. None of it changes a result."""
 
-    backend: str
-    threads: int | str | None
-    scheduler: Any
-    progress: bool | None
+    backend: str = "cpu"
+    threads: int | str | None = None
+    scheduler: Any = None
+    progress: bool | None = None
 
 
 @dataclass(eq=False)
@@ -42,9 +52,9 @@ class Job:
     work: Work
     deals: int  # how many to play, at most
     first: int = 0  # the number of its first deal
-    counts: np.ndarray = field(default_factory=no_counts)
+    counts: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int64))
     enough: Callable[[Tally], bool] | None = None  # asked at fixed deal counts; true ends the job
-    on_rows: Callable[[int, np.ndarray], None] | None = None  # gets the deals before a chunk, and its rows
+    on_chunk: Callable[[int, Chunk], None] | None = None  # also gets the number of deals before it
 
     @classmethod
     def of(cls, match: Match, games: int, first: int = 0) -> Self:
@@ -60,7 +70,8 @@ class Job:
 
     @property
     def tally(self) -> Tally:
-        return Tally(self.counts)
+        sizes = self.match.watcher.all_sizes
+        return Tally.of(self.counts, sizes) if self.done else Tally.from_stored({}, sizes)
 
     def next_look(self, after: int) -> int:
         """The first of the fixed deal counts beyond this one."""
@@ -77,24 +88,36 @@ class Job:
         return self.done >= self.deals or (at_look and self.enough is not None and self.enough(self.tally))
 
 
+def batched(match: Match, games: int, first: int = 0) -> list[Job]:
+    """The match in independent batches. The same batch of another match with this seed has the same deals."""
+    return [Job.of(match, -(-games // BATCHES), first + batch * STRIDE) for batch in range(BATCHES)]
+
+
+def tallies(jobs: Sequence[Job]) -> list[Tally]:
+    return [job.tally for job in jobs]
+
+
+def _kind_of(match: Match) -> object:
+    """Matches of one kind play at about one speed."""
+    return hash(match.deck), match.rules, match.seats, match.watcher.name, *(bot.code_hash for bot in match.bots)
+
+
 class Engine:
     """A pool, opened for any number of runs."""
 
-    def __init__(
-        self,
-        backend: str = "cpu",
-        threads: int | str | None = None,
-        scheduler: Any = None,
-        progress: bool | None = None,
-    ) -> None:
-        self.backend = options.one_of(backend, "backend", BACKENDS)
-        self._threads = None if threads is None else options.whole_number(threads, "threads", 1, 1024)
-        if scheduler is not None and scheduler != "local" and threads is not None:
+    def __init__(self, compute: Compute = Compute()) -> None:  # noqa: B008
+        backend, threads, self._scheduler, progress = compute
+        self.backend = values.one_of(backend, "backend", BACKENDS)
+        self._threads = None if threads is None else values.whole_number(threads, "threads", 1, 1024)
+        if self._scheduler is not None and self._scheduler != "local" and threads is not None:
             raise InputError("a cluster's workers set their own threads; leave out threads or scheduler.")
-        self._scheduler = scheduler
-        self._progress = sys.stderr.isatty() or "ipykernel" in sys.modules if progress is None else progress
+        on_screen = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
+        self._progress = on_screen if progress is None else progress
         self._bar: Any = None
-        self._games_per_second = 100.0 if backend == "python" else 100_000.0  # for one worker; measured from here on
+        self._speeds: dict[object, float] = {}  # games a second of one worker, by kind of match
+        self._repeatability = Repeatability()
+        self.misfits: dict[str, str] = {}  # see Match.misfits
+        self.doubts: list[str] = []  # about bots whose games no seed can repeat
         self.play_seconds = 0.0
         self.after_chunk: Callable[[], None] = lambda: None
 
@@ -110,13 +133,20 @@ class Engine:
             backend_named("cuda")
             self._pool = pools.Threads("cuda", 2, 0.2)  # one prepares a chunk while the other's runs
         else:
-            self._pool = pools.Threads("cpu", self._threads or pools.usable_cores(), 0.05)
+            self._pool = pools.Threads("cpu", self._threads or usable_cores(), 0.05)
         return self
 
     def __exit__(self, *error: object) -> None:
         self._pool.close()
 
     def prepare(self, matches: Sequence[Match]) -> None:
+        for match in dict.fromkeys(matches):
+            for label, misfit in match.misfits().items():
+                if label not in self.misfits:
+                    self.misfits[label] = misfit
+                    log.warning(misfit)
+            if self.backend == "python":
+                self._repeatability.follow(match.bots)
         try:
             self._pool.prepare(matches)
         except Fault as fault:
@@ -152,12 +182,15 @@ class Engine:
 
     def _chunks(self, jobs: Sequence[Job], games_left: int) -> Iterator[tuple[Job, int, pools.Pending]]:
         for job in jobs:
-            sent, per_deal, cycle = job.done, games_per_deal(job.work), job.match.deals_per_cycle
+            sent, per_deal, kind = job.done, games_per_deal(job.work), _kind_of(job.match)
             while sent < job.deals and not job.finished:
-                games = self._games_per_second * self._pool.chunk_seconds
-                # Smaller towards the end, so that all workers finish together.
-                games = min(games, max(games_left / (2 * self._pool.workers), games / 16))
-                count = max(1, int(min(games / per_deal, job.work.max_deals)) // cycle) * cycle
+                if kind in self._speeds:
+                    games = self._speeds[kind] * self._pool.chunk_seconds
+                    # Smaller towards the end, so that all workers finish together.
+                    games = min(games, max(games_left / (2 * self._pool.workers), games / 16))
+                else:  # few enough to end soon even if every game lasts as long as the rules allow
+                    games = 1 if self.backend == "python" else min(1024, _FIRST_ROLLS / job.match.rules.max_rolls)
+                count = max(1, int(min(games / per_deal, job.work.max_deals)))
                 count = min(count, job.deals - sent, job.next_look(sent) - sent)
                 yield job, count, self._pool.submit(job.work, job.first + sent, count)
                 sent, games_left = sent + count, games_left - count * per_deal
@@ -176,27 +209,23 @@ class Engine:
             try:
                 chunk, seconds = pending()
             except DealFailed as failure:
-                raise self._explain(job, failure) from None
+                self._pool.abandon()
+                raise explain_failure(job.work.matches, failure, self.backend) from None
             except Fault as fault:  # from a worker that joined late, and so compiled late
                 raise explain_compile_fault(job.work.matches, fault) from None
-            if job.on_rows:
-                job.on_rows(job.done, chunk.rows)
+            if job.on_chunk:
+                job.on_chunk(job.done, chunk)
             job.counts = job.counts + chunk.counts if job.done else chunk.counts
-            games = count * games_per_deal(job.work)
+            games, kind = count * games_per_deal(job.work), _kind_of(job.match)
             speed = games / max(seconds, 1e-6)
             # A short chunk is mostly overhead, so it can show that we are faster but not that we are slower.
-            if speed > self._games_per_second or seconds > self._pool.chunk_seconds / 2:
-                self._games_per_second = speed
+            if speed > self._speeds.get(kind, 0) or seconds > self._pool.chunk_seconds / 2:
+                self._speeds[kind] = speed
+            for doubt in self._repeatability.new_doubts():
+                self.doubts.append(doubt)
+                log.warning(doubt)
             now = time.perf_counter()
             self.play_seconds, clock = self.play_seconds + now - clock, now
             if bar is not None:
                 bar.update(games)
             self.after_chunk()
-
-    def _explain(self, job: Job, failure: DealFailed) -> BotError:
-        self._pool.abandon()
-        errors = [explain_failed_deal(match, failure, self.backend) for match in job.work.matches]
-        return next((error for error in errors if error), None) or BotError(
-            f"one of {', '.join(bot.label for bot in job.match.bots)} failed in deal {failure.deal + 1:,} "
-            f"on the {self.backend} back end, but not when that deal is replayed here; try --backend python."
-        )

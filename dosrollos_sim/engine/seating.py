@@ -3,12 +3,17 @@
 import itertools
 from collections import Counter
 from functools import lru_cache
+from typing import Literal, get_args
 
 import numpy as np
 
+from dosrollos_sim.game.rules import MAX_PLAYERS
+from dosrollos_sim.kernel.deals import DEAL_WORDS
+
 # Raise this with any change to a schedule: stored results then refuse to replay or resume.
 SCHEDULE_VERSION = 1
-SEATINGS = ("balanced", "fixed")
+SeatingName = Literal["balanced", "fixed"]
+SEATINGS = get_args(SeatingName)
 
 Seating = tuple[int, ...]
 
@@ -45,6 +50,12 @@ def schedule(seats: Seating, seating: str) -> np.ndarray:
     return np.array(deals)
 
 
-def packed(seatings: np.ndarray) -> np.ndarray:
-    """As the kernel reads them: one flat list, four bits a seat."""
-    return (seatings.astype(np.int64) << 4 * np.arange(seatings.shape[-1])).sum(axis=-1).ravel()
+@lru_cache(maxsize=64)
+def cycle(seats: Seating, seating: str) -> np.ndarray:
+    """The schedule as the kernel reads it; see `DEAL_WORDS`."""
+    bots = schedule(seats, seating).astype(np.uint64)
+    games, players = (np.arange(n, dtype=np.uint64) for n in bots.shape[1:])
+    words = np.zeros((len(bots), DEAL_WORDS), np.uint64)
+    words[:, : len(games)] = (bots << 4 * players).sum(axis=2)
+    words[:, MAX_PLAYERS : MAX_PLAYERS + len(players)] = (np.uint64(1) << 8 * bots + games[:, np.newaxis]).sum(axis=1)
+    return words.ravel().view(np.int64)

@@ -1,19 +1,17 @@
 """Plays single games through the uncompiled kernel, and keeps all that happens."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from dosrollos_sim.bots.native import NativeChooser
-from dosrollos_sim.bots.python import PythonChooser
-from dosrollos_sim.engine import seating
+from dosrollos_sim.bots.compiled import CompiledChooser, bot_piece
+from dosrollos_sim.bots.uncompiled import UncompiledChooser
 from dosrollos_sim.engine.match import Match
+from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.link import Linker
-from dosrollos_sim.kernel import choices, events
+from dosrollos_sim.kernel import choices, events, hooks
 from dosrollos_sim.kernel.deals import begin
-from dosrollos_sim.kernel.dice import each_roll
 from dosrollos_sim.kernel.play import play
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 
@@ -38,9 +36,10 @@ class Event(NamedTuple):
 @dataclass
 class Trace:
     seats: list[int]  # the bot in each
-    dice: Iterator[tuple[int, int]]
+    dice_stream: int  # as the game began
     events: list[Event] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
+    states: list[Game] = field(default_factory=list)  # after each roll that won a card, if the tracer keeps them
     winner: int = NOBODY
     rolls: int = 0
 
@@ -50,28 +49,39 @@ class Tracer:
 
     def __init__(self, match: Match, compiled: bool) -> None:
         self.match, self.setup, self._start = match, match.make_setup(), match.make_start()
-        self._choosers = [(NativeChooser if compiled else PythonChooser)(bot) for bot in match.bots]
-        self._play = Linker(swaps={choices.ask: self._ask, events.note: self._note})(play)
-        self.latest = Trace([], iter(()))  # as far as it got, if a bot failed
+        self.compiled, self._cycle = compiled, match.cycle.astype(np.uint64).astype(object)  # Python's own integers
+        if compiled:
+            loading.load([bot_piece(bot) for bot in match.bots])  # side by side
+        self._choosers = [(CompiledChooser if compiled else UncompiledChooser)(bot) for bot in match.bots]
+        self._play = Linker(swaps={hooks.ask: self._ask, hooks.note: self._note})(play)
+        self.keeps_states = False
+        self.latest = Trace([], 0)  # as far as it got, if a bot failed
 
     def play(self, number: int) -> Trace:
         """The match's game of this number, counted from 0."""
         deal, n = divmod(number, self.match.games_per_deal)
         seats = self.match.schedule[deal % self.match.deals_per_cycle, n]
-        game = Game()
-        begin(game, self._start, self.setup, deal, int(seating.packed(seats[np.newaxis])[0]))
-        self.latest = trace = Trace(seats.tolist(), each_roll(game.dice_stream))
+        game = self.begin(number)
+        self.latest = trace = Trace(seats.tolist(), game.dice_stream)
         trace.winner = self.play_on(game)
         trace.rolls = game.rolls
         return trace
+
+    def begin(self, number: int) -> Game:
+        game, (deal, n) = Game(), divmod(number, self.match.games_per_deal)
+        begin(game, self._start, self.setup, self._cycle, deal, 1 << n)
+        return game
 
     def play_on(self, game: Game) -> int:
         return self._play(game, self.setup)
 
     def ratings(self, bot: int, game: Game) -> dict[int, float]:
         """What any of the bots makes of the choice that is due."""
-        self._choosers[bot](game, self.setup, bot)
+        self.pick(bot, game)
         return self._choosers[bot].ratings
+
+    def pick(self, bot: int, game: Game) -> int:
+        return self._choosers[bot](game, self.setup, bot)
 
     def _ask(self, game: Game, setup: Setup, bot: int) -> int:
         if not choices.has_option(game, setup):
@@ -86,5 +96,7 @@ class Tracer:
         self.latest.events.append(
             Event(int(kind), game.rolls, game.me, first, second, tuple(game.score[: setup.players]))
         )
+        if kind == events.SETTLED and self.keeps_states:
+            self.latest.states.append(game.copy())
         if kind in (events.STOLE, events.EXPLODED):
             self.latest.choices[-1].picked = second if kind == events.STOLE else first

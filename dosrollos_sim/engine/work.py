@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dosrollos_sim.engine.backends import Chunk, backend_named
+from dosrollos_sim.engine.backends import backend_named
+from dosrollos_sim.engine.backends.chunks import Chunk
 from dosrollos_sim.engine.match import Match
 
-_MAX_ROWS = 50_000  # in one chunk, to keep memory flat
+_MAX_ROWS, _MAX_LOGGED = 50_000, 1000  # games in one chunk, to keep memory flat
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +25,8 @@ class Games:
 
     @property
     def max_deals(self) -> int:
-        return _MAX_ROWS // self.match.games_per_deal if self.want_rows else 2**40
+        most = _MAX_LOGGED if self.match.watcher.log_width else _MAX_ROWS if self.want_rows else 2**40
+        return most // self.match.games_per_deal
 
     def play(self, backend: str, first: int, count: int, stop: np.ndarray) -> Chunk:
         return backend_named(backend).play(self.match, first, count, self.want_rows, stop)
@@ -50,11 +52,11 @@ class Rollouts:
     def play(self, backend: str, first: int, count: int, stop: np.ndarray) -> Chunk:
         won = np.empty((len(self.matches), count), np.bool_)
         for wins, match in zip(won, self.matches, strict=True):
-            rows = backend_named(backend).play(match, first, count, True, stop).rows
-            np.equal(rows[:, 0], self.seat, out=wins)
+            chunk = backend_named(backend).play(match, first, count, True, stop)
+            np.equal(chunk.rows[:, 0], self.seat, out=wins)
         packed = np.packbits(won, axis=1)
         both = [np.bitwise_count(packed & one).sum(axis=1, dtype=np.int64) for one in packed]
-        return Chunk(np.concatenate([[count], *both]), rows[:0])
+        return Chunk(np.concatenate([[count], *both]), chunk.rows[:0].copy(), chunk.log)
 
     def snapshot(self) -> "Rollouts":
         return Rollouts(tuple(match.snapshot() for match in self.matches), self.seat)

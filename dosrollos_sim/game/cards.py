@@ -1,15 +1,24 @@
-"""A card, and the short text by which people name one."""
+"""A card, and the symbols that one can bear."""
 
-import re
 from collections.abc import Iterable
 from numbers import Integral
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, get_type_hints
 
 from dosrollos_sim.errors import InputError, shown
+from dosrollos_sim.words import in_words
 
-SYMBOLS = ("bolt", "hand", "stack", "ojos", "explosiva")
 NUMBERS = range(2, 13)
 MAX_POINTS = 1000
+
+
+class Symbol(NamedTuple):
+    """All that is declared about a symbol. Its name is that of its field in `Card`."""
+
+    effect: str
+    words: str  # what else people call it in a deck's file, with commas between
+    pictures: str = ""  # emoji, a character each
+    only_on: int | None = None  # the one number that may bear it
+    titles: str = ""  # names that give a card this symbol
 
 
 class Card(NamedTuple):
@@ -17,14 +26,32 @@ class Card(NamedTuple):
 
     number: int
     points: int
-    bolt: bool = False
-    hand: bool = False
-    stack: bool = False
-    ojos: bool = False
-    explosiva: bool = False
+    bolt: Annotated[bool, Symbol("steals a card", "bolts, lightning bolt, lightning, rayo, steal, steals", "⚡🗲")] = (
+        False
+    )
+    hand: Annotated[bool, Symbol("cannot be stolen", "hands, mano, safe, protected", "✋🖐🤚")] = False
+    stack: Annotated[bool, Symbol("goes under the pile", "stacks, return, returns", "📚↩")] = False
+    ojos: Annotated[
+        bool, Symbol("takes the row", "sweep", "🐍👀", only_on=2, titles="ojos, ojos de serpiente, snake eyes")
+    ] = False
+    explosiva: Annotated[
+        bool,
+        Symbol(
+            "explodes a player",
+            "bomb, bomba, explode, explodes, explosion, explosive",
+            "💣💥🧨",
+            only_on=12,
+            titles="explosiva, carta explosiva, la carta explosiva",
+        ),
+    ] = False
 
     def __str__(self) -> str:
         return " ".join([f"{self.number}:{self.points}", *symbols_of(self)])
+
+
+SYMBOLS: dict[str, Symbol] = {
+    name: hint.__metadata__[0] for name, hint in list(get_type_hints(Card, include_extras=True).items())[2:]
+}
 
 
 def symbols_of(card: Card) -> list[str]:
@@ -35,6 +62,12 @@ def make_card(number: int, points: int, symbols: Iterable[str] = ()) -> Card:
     return Card(number, points, **dict.fromkeys(symbols, True))
 
 
+def card_in_words(card: Card) -> str:
+    """Such as 'an 11 worth 20 with bolt'."""
+    words = f"{'an' if card.number in (8, 11) else 'a'} {card.number} worth {card.points}"
+    return f"{words} with {in_words(symbols_of(card))}" if symbols_of(card) else words
+
+
 def check_card(card: Card) -> None:
     if not isinstance(card, Card) or not all(isinstance(value, Integral) for value in card):
         raise InputError(f"{shown(card)} is not a card; write one like Card(7, 5, bolt=True), with whole numbers.")
@@ -42,14 +75,6 @@ def check_card(card: Card) -> None:
         raise InputError(f"two dice cannot roll {card.number}; a number is 2 to 12.")
     if not 0 <= card.points <= MAX_POINTS:
         raise InputError(f"points must be 0 to {MAX_POINTS:,}, not {card.points}.")
-    for symbol, number in (("ojos", 2), ("explosiva", 12)):
-        if getattr(card, symbol) and card.number != number:
-            raise InputError(f"an {symbol} card must be a {number}, not a {card.number}.")
-
-
-def split_card_text(text: object) -> tuple[int, int | None, str]:
-    """'7:5 bolt' as (7, 5, 'bolt'). The points may be left out."""
-    match = re.fullmatch(r"\s*(\d{1,4})\s*(?::\s*(\d{1,9}))?(?:[\s+,]+(\D*))?", str(text), re.ASCII)
-    if not match:
-        raise InputError(f"{shown(text)} is not a card; write one like 7, '7 bolt' or, with its points, '7:5 bolt'.")
-    return int(match[1]), int(match[2]) if match[2] else None, match[3] or ""
+    for symbol in symbols_of(card):
+        if SYMBOLS[symbol].only_on not in (None, card.number):
+            raise InputError(f"an {symbol} card must be a {SYMBOLS[symbol].only_on}, not a {card.number}.")

@@ -1,13 +1,13 @@
 """A deck: a checked, sorted collection of cards with a name."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import Card, check_card, make_card, symbols_of
-from dosrollos_sim.game.rules import MAX_PLAYERS, MIN_PLAYERS
+from dosrollos_sim.game.cards import Card, card_in_words, check_card, make_card, symbols_of
+from dosrollos_sim.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, by_seat
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,6 +23,8 @@ class Deck:
     name: str = field(compare=False)
     stand_in: bool = field(default=False, compare=False)
     source: str | None = field(default=None, compare=False)  # the shipped name or the path that it was read from
+    card_names: Mapping[Card, str] = field(default_factory=dict, compare=False)
+    ignored_columns: tuple[str, ...] = field(default=(), compare=False)  # of its file
 
     def __post_init__(self) -> None:
         if not MIN_CARDS <= len(self.cards) <= MAX_CARDS:
@@ -47,6 +49,11 @@ class Deck:
     def keepable_points(self) -> int:
         return sum(card.points for card in self.cards if not card.stack)
 
+    def describe(self, card: Card) -> str:
+        """The card in words, with its name if it has one."""
+        words = card_in_words(card)
+        return f"{self.card_names[card]} ({words})" if card in self.card_names else words
+
     def to_frame(self) -> "pd.DataFrame":
         """One row per kind of card, with the columns of a deck file."""
         import pandas as pd
@@ -55,35 +62,27 @@ class Deck:
 
 
 def deck_rows(deck: Deck) -> list[dict[str, Any]]:
-    return [
-        {"number": card.number, "points": card.points, "symbols": "+".join(symbols_of(card)), "count": count}
-        for card, count in Counter(sorted(deck.cards)).items()
-    ]
+    rows = []
+    for card, count in Counter(sorted(deck.cards)).items():
+        row = {"number": card.number, "points": card.points, "symbols": "+".join(symbols_of(card)), "count": count}
+        if deck.card_names:
+            row["name"] = deck.card_names.get(card, "")
+        rows.append(row)
+    return rows
 
 
-def deck_to_json(deck: Deck) -> dict[str, Any]:
-    return {"name": deck.name, "stand_in": deck.stand_in, "source": deck.source, "cards": deck_rows(deck)}
-
-
-def deck_from_json(stored: dict[str, Any]) -> Deck:
-    cards: list[Card] = []
-    for row in stored["cards"]:
-        card = make_card(row["number"], row["points"], filter(None, row["symbols"].split("+")))
-        cards += [card] * min(row["count"], MAX_CARDS + 1)
-    return Deck(tuple(cards), stored["name"], stored["stand_in"], stored["source"])
-
-
-def check_winnable(deck: Deck, target: int) -> None:
-    if deck.keepable_points < target:
+def check_winnable(deck: Deck, rules: Rules, players: int = MAX_PLAYERS) -> None:
+    if deck.keepable_points + max(by_seat(rules.head_start, players)) < rules.target:
         raise InputError(
-            f"nobody can reach {target:,} with {deck.name}: its cards that can be kept add up to "
+            f"nobody can reach {rules.target:,} with {deck.name}: its cards that can be kept add up to "
             f"{deck.keepable_points:,} points. Add cards or lower the rule target."
         )
 
 
-def can_run_out(deck: Deck, target: int) -> list[int]:
+def can_run_out(deck: Deck, rules: Rules) -> list[int]:
     """The player counts whose players have room, all still short of the target, for every point."""
-    return [n for n in range(MIN_PLAYERS, MAX_PLAYERS + 1) if deck.keepable_points <= n * (target - 1)]
+    sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1)
+    return [n for n in sizes if deck.keepable_points + sum(by_seat(rules.head_start, n)) <= n * (rules.target - 1)]
 
 
 def without_symbols(deck: Deck, symbols: Iterable[str]) -> Deck:

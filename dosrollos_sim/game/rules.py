@@ -1,54 +1,66 @@
-"""What a user can switch."""
+"""What a user can switch. Reading, help, the kernel's record, the bot's view and storage all follow from `Rules`."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
-
-from dosrollos_sim import options
+from enum import Enum
+from typing import Annotated, Any, NamedTuple, get_type_hints
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 8
-ROW_PLACES = 3
 MAX_ROLLS = 1_000_000
-RULINGS = ("hand_blocks_explosion", "swept_cards_act", "refill_before_actions")
+MAX_TARGET = 250_000
+MAX_ROW_SIZE = 4
 
-_HIGHEST = {"target": 250_000, "rolls_per_turn": 100, "max_rolls": MAX_ROLLS}
+BySeat = tuple[int, ...]  # seats past its end get its last value
+
+
+class Source(Enum):
+    SHEET = "sheet"  # a number from the publisher's rule sheet
+    RULING = "ruling"  # our decision, where the sheet is silent
+    HOUSE = "house rule"  # no reading of the sheet: something that a designer or a family tries
+
+
+class Rule(NamedTuple):
+    """All that is declared about a rule, beside its name, type and default."""
+
+    source: Source
+    meaning: str
+    low: int = 0
+    high: int = 1
 
 
 class Rules(NamedTuple):
-    """The switchable rules. docs/rules.md says what each means."""
+    """The switchable rules. A new one goes last, with a default under which games stay as they were."""
 
-    target: int = 100
-    rolls_per_turn: int = 2
-    hand_blocks_explosion: bool = False
-    swept_cards_act: bool = True
-    refill_before_actions: bool = True
-    max_rolls: int = 10_000
-
-
-RulesLike = Rules | Mapping[str, Any] | None
-
-
-def make_rules(changes: RulesLike) -> Rules:
-    given = changes._asdict() if isinstance(changes, Rules) else {} if changes is None else changes
-    options.known_keys(given, "rule", Rules._fields)
-    values: dict[str, Any] = {
-        name: options.switch(value, f"rule {name}")
-        if name in RULINGS
-        else options.whole_number(value, f"rule {name}", 1, _HIGHEST[name])
-        for name, value in given.items()
-    }
-    return Rules(**values)
+    target: Annotated[int, Rule(Source.SHEET, "the points that win", 1, MAX_TARGET)] = 100
+    rolls_per_turn: Annotated[int, Rule(Source.SHEET, "rolls in a turn", 1, 100)] = 2
+    hand_blocks_explosion: Annotated[bool, Rule(Source.RULING, "hand cards survive an explosion")] = False
+    swept_cards_act: Annotated[bool, Rule(Source.RULING, "cards that an ojos sweeps up steal and explode")] = True
+    refill_before_actions: Annotated[bool, Rule(Source.RULING, "the row is refilled before any choice")] = True
+    max_rolls: Annotated[int, Rule(Source.RULING, "rolls after which a game is unfinished", 1, MAX_ROLLS)] = 10_000
+    row_size: Annotated[int, Rule(Source.HOUSE, "face-up cards", 2, MAX_ROW_SIZE)] = 3
+    equal_turns: Annotated[bool, Rule(Source.HOUSE, "the last round is played out")] = False
+    head_start: Annotated[BySeat, Rule(Source.HOUSE, "points by seat, such as 0,0,1,2", 0, MAX_TARGET)] = (0,)
 
 
-def describe_changes(rules: Rules) -> str:
-    """Such as 'target=50, swept_cards_act=false'; empty for the default rules."""
-    pairs = zip(Rules._fields, rules, Rules(), strict=True)
-    return ", ".join(f"{name}={str(value).lower()}" for name, value, default in pairs if value != default)
+RULES: dict[str, Rule] = {
+    name: hint.__metadata__[0] for name, hint in get_type_hints(Rules, include_extras=True).items()
+}
+DEFAULTS: dict[str, Any] = Rules()._asdict()
+RULINGS = tuple(name for name in RULES if RULES[name].source is Source.RULING and isinstance(DEFAULTS[name], bool))
 
 
-def player_count(value: object) -> int:
-    return options.whole_number(value, "players", MIN_PLAYERS, MAX_PLAYERS)
+def by_seat(values: BySeat, players: int) -> BySeat:
+    return tuple(values[min(seat, len(values) - 1)] for seat in range(players))
 
 
-def player_counts(values: object) -> list[int]:
-    counts = sorted({player_count(value) for value in options.listed(values)})
-    return counts or [player_count("")]
+def changed(rules: Rules) -> dict[str, Any]:
+    """Those that differ from their defaults."""
+    return {name: value for name, value in rules._asdict().items() if value != DEFAULTS[name]}
+
+
+def spell_value(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, tuple | list) else str(value).lower()
+
+
+def spell_changes(rules: Rules, house: bool | None = None) -> list[str]:
+    """As `--rule` takes them, such as 'target=50'. With `house`, only the house rules or only the others."""
+    names = [name for name in changed(rules) if house in (None, RULES[name].source is Source.HOUSE)]
+    return [f"{name}={spell_value(getattr(rules, name))}" for name in names]

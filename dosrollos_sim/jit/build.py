@@ -1,30 +1,44 @@
 """Compiles linked functions with numba, and cuts the result loose as an object file."""
 
 from collections.abc import Mapping
+from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
 
 from dosrollos_sim.errors import InputError
+from dosrollos_sim.jit import arithmetic
 from dosrollos_sim.jit.intrinsics import PRIMITIVES
 from dosrollos_sim.jit.link import Linker
-from dosrollos_sim.jit.native import ENTRY, MachineCode, target_machine
+from dosrollos_sim.jit.machine_code import ENTRY, MachineCode, target_machine
+from dosrollos_sim.jit.pipeline import Pipeline
+from dosrollos_sim.jit.structures import compiled_form
+from dosrollos_sim.kernel.hooks import OUT_OF_LINE
 
-_INTERNAL = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": Pipeline}
+
+
+def own_code(function: FunctionType, checked: bool = False, allocates: bool = True) -> Any:
+    """The package's own code never divides by 0. If it handles a bot's values, it must count references."""
+    inline = not hasattr(function, OUT_OF_LINE)
+    return numba.njit(**_INTERNAL, forceinline=inline, _nrt=allocates, error_model="numpy", boundscheck=checked)(
+        function
+    )
+
+
+def users_code(function: FunctionType, powers: str) -> Any:
+    """In users' code, a bad index, a division by zero or an overflow must raise."""
+    function.__globals__[arithmetic.MODE] = powers
+    return numba.njit(**_INTERNAL, forceinline=True, boundscheck=True, error_model="python")(function)
 
 
 def kernel_linker(swaps: Mapping[Any, Any] | None = None, checked: bool = False, allocates: bool = False) -> Linker:
-    """For the package's own code, which never divides by 0. Code that handles a bot's values needs `allocates`."""
     if numba.config.DISABLE_JIT:
         raise InputError("NUMBA_DISABLE_JIT is set; unset it, or use --backend python.")
-    jit = numba.njit(**_INTERNAL, _nrt=allocates, error_model="numpy", boundscheck=checked)
-    return Linker(jit, {**PRIMITIVES, **(swaps or {})})
-
-
-def bot_linker() -> Linker:
-    """For users' code, in which a bad index or a division by zero must raise as it does in Python."""
-    return Linker(numba.njit(**_INTERNAL, boundscheck=True, error_model="python"))
+    return Linker(
+        lambda function: own_code(function, checked, allocates), {**PRIMITIVES, **(swaps or {})}, compiled_form
+    )
 
 
 def start_numba() -> None:
@@ -34,17 +48,22 @@ def start_numba() -> None:
 
 def machine_code(function: Any, arguments: tuple[Any, ...]) -> MachineCode:
     function.compile(numba.int64(*arguments))
-    text = function.inspect_llvm(arguments)
-    module = llvm.parse_assembly(text)
-    entry = function.overloads[arguments].fndesc.llvm_func_name
+    compiled = function.overloads[arguments]
+    with numba.core.compiler_lock.global_compiler_lock:
+        module = compiled.library._get_module_for_linking()
     for symbol in [*module.functions, *module.global_variables]:
-        if symbol.name == entry:
+        if symbol.name == compiled.fndesc.llvm_func_name:
             symbol.name, symbol.linkage = ENTRY, "external"
         elif not symbol.is_declaration and not symbol.name.startswith("llvm."):
             symbol.linkage = "internal"
     machine = target_machine()
-    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
-    builder.getModulePassManager().run(module, builder)
+    for first in (True, False):
+        builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3 if first else 2))
+        passes = builder.getModulePassManager()
+        if first:
+            passes.add_refprune_pass()  # drops counting of references that inlining has made needless
+        passes.run(module, builder)
+    holds_addresses = any(symbol.name.startswith("numba.dynamic.globals") for symbol in module.global_variables)
     outside = (symbol for symbol in [*module.functions, *module.global_variables] if symbol.is_declaration)
     needs = [symbol.name for symbol in outside if not symbol.name.startswith("llvm.")]
-    return MachineCode(machine.emit_object(module), needs, function if "numba.dynamic.globals" in text else None)
+    return MachineCode(machine.emit_object(module), needs, function if holds_addresses else None)

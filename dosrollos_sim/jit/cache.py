@@ -29,8 +29,8 @@ def folder() -> Path:
 def engine_hash() -> str:
     """Of the package's code that decides how games go, or how they are compiled."""
     digest = hashlib.sha256()
-    for layer in ("game", "kernel", "jit", "bots", "engine"):
-        for path in sorted((PACKAGE_FOLDER / layer).glob("*.py")):
+    for layer in ("game", "kernel", "jit", "bots", "engine", "learning"):
+        for path in sorted((PACKAGE_FOLDER / layer).rglob("*.py")):
             digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
 

@@ -1,5 +1,6 @@
 """The compiled form of each kernel primitive, in LLVM instructions that CPUs and GPUs share."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +10,12 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.extending import intrinsic
 
-from dosrollos_sim.kernel import bits, deals
+from dosrollos_sim.game.cards import SYMBOLS, Card
+from dosrollos_sim.kernel import bits, lists, logs
+from dosrollos_sim.kernel.deals import LANES
+from dosrollos_sim.kernel.records import Record, scratch_fields
+
+CARD_TYPE = types.NamedTuple([types.int64] * 2 + [types.boolean] * len(SYMBOLS), Card)
 
 I64, I128 = ir.IntType(64), ir.IntType(128)
 ONE = I64(1)
@@ -25,6 +31,12 @@ def _on_words(emit: Callable[..., Any]) -> Any:
     if emit.__code__.co_argcount == 2:
         return intrinsic(lambda context, a: (types.int64(a), codegen))
     return intrinsic(lambda context, a, b: (types.int64(a, b), codegen))
+
+
+def call_from_intrinsic(context: Any, builder: Any, function: Any, kinds: tuple[Any, ...], values: Any) -> Any:
+    function_type = context.typing_context.resolve_value_type(function)
+    signature = context.typing_context.resolve_function_type(function_type, kinds, {})
+    return context.get_function(function_type, signature)(builder, values)
 
 
 def _halves(builder: Any, a: Any, b: Any) -> tuple[Any, Any]:
@@ -47,19 +59,25 @@ def _either(typing_context: Any, condition: Any, yes: Any, no: Any) -> Any:
     return types.int64(types.boolean, types.int64, types.int64), codegen
 
 
-@intrinsic
-def _restore(typing_context: Any, game: Any, start: Any) -> Any:
-    """Copies all but `throws_of`, which lies between `Game`'s other fields and a watcher's."""
-    scratch_end = game.offset("throws_of") + 8 * game.typeof("throws_of").nitems
+def restorer(record: type[Record]) -> Any:
+    """`hooks.restore` for games of this record."""
+    scratch = scratch_fields(record)
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        target, source = (builder.bitcast(value, I64.as_pointer()) for value in values)
-        for begin, end in ((0, game.offset("throws_of")), (scratch_end, game.size)):
-            with cgutils.for_range(builder, I64(end // 8), start=I64(begin // 8)) as loop:
-                builder.store(builder.load(builder.gep(source, [loop.index])), builder.gep(target, [loop.index]))
-        return context.get_dummy_value()
+    @intrinsic
+    def restore(typing_context: Any, game: Any, start: Any) -> Any:
+        begins = sorted((game.offset(name), name in scratch) for name in game.fields)
+        runs = [next(run) for _, run in itertools.groupby(begins, key=lambda begin: begin[1])] + [(game.size, True)]
 
-    return types.none(game, start), codegen
+        def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            for (begin, skipped), (end, _) in itertools.pairwise(runs):
+                if not skipped:
+                    target, source = (cgutils.pointer_add(builder, value, begin) for value in values)
+                    cgutils.raw_memcpy(builder, target, source, I64(end - begin), 1)
+            return context.get_dummy_value()
+
+        return types.none(game, start), codegen
+
+    return restore
 
 
 @intrinsic
@@ -67,17 +85,17 @@ def lanes_at(typing_context: Any, stages: Any, stage: Any) -> Any:
     """The set of lanes whose byte is this one, by one vector comparison."""
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = ir.VectorType(ir.IntType(8), deals.LANES)
+        vector = ir.VectorType(ir.IntType(8), LANES)
         data = context.make_array(stages)(context, builder, values[0]).data
         wanted = builder.insert_element(vector(None), builder.trunc(values[1], vector.element), I64(0))
-        wanted = builder.shuffle_vector(wanted, wanted, ir.VectorType(ir.IntType(32), deals.LANES)(None))
+        wanted = builder.shuffle_vector(wanted, wanted, ir.VectorType(ir.IntType(32), LANES)(None))
         equal = builder.icmp_unsigned("==", builder.load(builder.bitcast(data, vector.as_pointer()), align=1), wanted)
         return builder.bitcast(equal, I64)
 
     return types.int64(stages, types.int64), codegen
 
 
-def _array(context: Any, builder: Any, kind: Any, data: Any, lengths: list[Any]) -> Any:
+def array_from(context: Any, builder: Any, kind: Any, data: Any, lengths: list[Any]) -> Any:
     array, strides = context.make_array(kind)(context, builder), [I64(_size_of(context, kind.dtype))]
     for length in reversed(lengths[1:]):
         strides.insert(0, builder.mul(strides[0], length))
@@ -97,9 +115,9 @@ def one_per_lane(typing_context: Any, like: Any) -> Any:
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         with builder.goto_entry_block():
-            space = builder.alloca(ir.ArrayType(ir.IntType(8), _size_of(context, like) * deals.LANES))
+            space = builder.alloca(ir.ArrayType(ir.IntType(8), _size_of(context, like) * LANES))
         space.align = 64
-        return _array(context, builder, kind, space, [I64(deals.LANES)])
+        return array_from(context, builder, kind, space, [I64(LANES)])
 
     return kind(like), codegen
 
@@ -110,7 +128,7 @@ def array_at(typing_context: Any, pointer: Any, shape: Any) -> Any:
     kind = types.Array(pointer.dtype, len(shape), "C")
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _array(context, builder, kind, values[0], cgutils.unpack_tuple(builder, values[1]))
+        return array_from(context, builder, kind, values[0], cgutils.unpack_tuple(builder, values[1]))
 
     return kind(pointer, types.UniTuple(types.int64, len(shape))), codegen
 
@@ -126,18 +144,18 @@ def is_set(typing_context: Any, flag: Any) -> Any:
 
 
 @intrinsic
-def call_chooser(typing_context: Any, address: Any, game: Any, setup: Any, bot: Any) -> Any:
+def call_chooser(typing_context: Any, address: Any, game: Any, setup: Any, bot: Any, ratings: Any) -> Any:
     """Calls a separately compiled bot, and passes on any error that it raises."""
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kinds = (game, setup, types.int64, types.int64)  # the last is where to put ratings: nowhere
+        kinds = (game, setup, types.int64, types.int64)
         function = builder.inttoptr(values[0], context.call_conv.get_function_type(types.int64, kinds).as_pointer())
-        status, option = context.call_conv.call_function(builder, function, types.int64, kinds, [*values[1:], I64(0)])
+        status, option = context.call_conv.call_function(builder, function, types.int64, kinds, values[1:])
         with cgutils.if_unlikely(builder, status.is_error):
             context.call_conv.return_status_propagate(builder, status)
         return option
 
-    return types.int64(types.int64, game, setup, types.int64), codegen
+    return types.int64(types.int64, game, setup, types.int64, types.int64), codegen
 
 
 @intrinsic
@@ -154,13 +172,41 @@ def as_rating(typing_context: Any, value: Any) -> Any:
 
 
 @intrinsic
-def put_float(typing_context: Any, address: Any, index: Any, value: Any) -> Any:
+def address_of(typing_context: Any, array: Any) -> Any:
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        floats = builder.inttoptr(values[0], ir.DoubleType().as_pointer())
-        builder.store(values[2], builder.gep(floats, [values[1]]))
+        return builder.ptrtoint(context.make_array(array)(context, builder, values[0]).data, I64)
+
+    return types.int64(array), codegen
+
+
+@intrinsic
+def _floats_at(typing_context: Any, address: Any, length: Any) -> Any:
+    kind = types.Array(types.float64, 1, "C")
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return array_from(context, builder, kind, builder.inttoptr(values[0], cgutils.voidptr_t), [values[1]])
+
+    return kind(types.int64, types.int64), codegen
+
+
+@intrinsic
+def _write_at(typing_context: Any, floats: Any, first: Any, numbers: Any) -> Any:
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = builder.gep(context.make_array(floats)(context, builder, values[0]).data, [values[1]])
+        for n, number in enumerate(cgutils.unpack_tuple(builder, values[2], len(numbers))):
+            builder.store(context.cast(builder, number, numbers[n], types.float64), builder.gep(data, [I64(n)]))
         return context.get_dummy_value()
 
-    return types.none(types.int64, types.int64, types.float64), codegen
+    return types.none(floats, types.int64, numbers), codegen
+
+
+@intrinsic
+def _unpack_card(typing_context: Any, number: Any, points: Any, symbols: Any) -> Any:
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = [builder.trunc(builder.lshr(values[2], I64(bit)), ir.IntType(1)) for bit in range(len(SYMBOLS))]
+        return context.make_tuple(builder, CARD_TYPE, [values[0], values[1], *flags])
+
+    return CARD_TYPE(types.int64, types.int64, types.int64), codegen
 
 
 PRIMITIVES: dict[Any, Any] = {
@@ -178,5 +224,7 @@ PRIMITIVES: dict[Any, Any] = {
     bits.wide: _on_words(lambda builder, number: number),
     bits.unlikely: _on_words(_expect_zero),
     bits.either: _either,
-    deals.restore: _restore,
+    lists.unpack_card: _unpack_card,
+    logs.floats_at: _floats_at,
+    logs.write_at: _write_at,
 }

@@ -15,12 +15,21 @@ from typing import Any
 
 import numpy as np
 
+from dosrollos_sim.kernel.hooks import OUT_OF_LINE
+
 PACKAGE_FOLDER = Path(__file__).parent.parent
 _STDLIB = Path(sysconfig.get_path("stdlib"))
 
 
 class RecursiveFunction(Exception):
     """Carries the function that calls itself."""
+
+
+class Namespace:
+    """An object that compiled code uses only for its attributes, as it uses a module."""
+
+    def _as_module(self) -> ModuleType:
+        raise NotImplementedError
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
@@ -50,6 +59,10 @@ def is_library(value: FunctionType | ModuleType) -> bool:
     file = value.__code__.co_filename if isinstance(value, FunctionType) else vars(value).get("__file__")
     if file is None:
         return value.__name__ in sys.stdlib_module_names
+    return is_library_file(file)
+
+
+def is_library_file(file: str) -> bool:
     path = Path(file)
     if path.is_relative_to(PACKAGE_FOLDER):
         return False
@@ -61,12 +74,18 @@ def is_library(value: FunctionType | ModuleType) -> bool:
 
 
 class Linker:
-    """Copies values. Each function's copy goes through `wrap`; `swaps` names objects to use instead of others."""
+    """Copies values. Each function's copy goes through `wrap`, and any other through `convert`.
+
+    `swaps` names objects to use instead of others.
+    """
 
     def __init__(
-        self, wrap: Callable[[FunctionType], Any] | None = None, swaps: Mapping[Any, Any] | None = None
+        self,
+        wrap: Callable[[FunctionType], Any] | None = None,
+        swaps: Mapping[Any, Any] | None = None,
+        convert: Callable[[Any], Any] = lambda value: value,
     ) -> None:
-        self._wrap = wrap
+        self._wrap, self._convert = wrap, convert
         self._swaps = {id(old): (old, new) for old, new in (swaps or {}).items()}
         self._copies: dict[int, tuple[Any, Any]] = {}
         self._open: set[int] = set()
@@ -81,16 +100,18 @@ class Linker:
         if id(value) in inside:
             return value
         inside = (*inside, id(value))
+        if isinstance(value, Namespace):
+            value = value._as_module()
         if isinstance(value, ModuleType) and not is_library(value):
             module = ModuleType(f"<copy of {value.__name__}>")
             used = (name for name in names or () if name in vars(value))
             vars(module).update({name: self(vars(value)[name], names, inside) for name in used})
             return module
         if type(value) in (tuple, list):
-            return type(value)(self(item, names, inside) for item in value)
+            return self._convert(type(value)(self(item, names, inside) for item in value))
         if type(value) is dict:
             return {key: self(item, names, inside) for key, item in value.items()}
-        return value.copy() if isinstance(value, np.ndarray) else value
+        return value.copy() if isinstance(value, np.ndarray) else self._convert(value)
 
     def _function(self, function: FunctionType) -> Any:
         key = id(function)
@@ -105,6 +126,7 @@ class Linker:
         }
         copy = FunctionType(code, basics, function.__name__, None, cells)
         copy.__qualname__, copy.__doc__ = function.__qualname__, function.__doc__
+        vars(copy).update({key: True for key in vars(function) if key == OUT_OF_LINE})
         self._copies[key] = function, copy
         self._open.add(key)
         names = all_names(code)

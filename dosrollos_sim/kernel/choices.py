@@ -15,6 +15,7 @@ from dosrollos_sim.kernel.bits import (
     wide,
     without_lowest,
 )
+from dosrollos_sim.kernel.hooks import rate_explosion, rate_steal
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.streams import ahead, word_at
 
@@ -43,16 +44,6 @@ def may_explode(game: Game, setup: Setup) -> int:
         for seat in range(MAX_PLAYERS):
             seats |= either(held_by(game, seat, word) & setup.explodable[word], 1 << seat, 0)
     return seats & ~(1 << game.me)
-
-
-def rate_steal(game: Game, setup: Setup, view: Any, victim: int, card: int) -> float:
-    """Replaced at link time by a bot's own."""
-    raise NotImplementedError
-
-
-def rate_explosion(game: Game, setup: Setup, view: Any, victim: int) -> float:
-    """Replaced at link time by a bot's own."""
-    raise NotImplementedError
 
 
 def consider(options: int, rating: float, best: float, tied: int) -> tuple[float, int]:
@@ -103,33 +94,34 @@ def best_option(game: Game, setup: Setup, view: Any) -> int:
     return best_steal(game, setup, view, wide(setup.words))
 
 
-def ask(game: Game, setup: Setup, bot: int) -> int:
-    """Has a bot run `best_option`. Replaced at link time by the back end's way to reach the bot."""
-    raise NotImplementedError
-
-
 def bot_in(seating: int, seat: int) -> int:
     return wide(seating) >> 4 * wide(seat) & 7
 
 
-def choose(game: Game, setup: Setup) -> int:
-    """The roller's pick of a card to steal or a seat to explode."""
-    option = ask(game, setup, bot_in(game.seating, game.me))
+def close_choice(game: Game, setup: Setup, option: int) -> None:
+    """Moves on to the tie-breaks of the next choice, whether or not this one needed any."""
     game.tie_stream = ahead(game.tie_stream, setup.words)
     game.choices = fold(plus(game.choices, option + 2), game.tie_stream)
-    return option
+
+
+def options_in(game: Game, setup: Setup, word: int) -> int:
+    """Those of the choice that is due, 64 at a time: cards to steal, or seats to explode."""
+    if game.steals_left:
+        return may_steal(game, setup, word)
+    return 0 if word else may_explode(game, setup)
 
 
 def has_option(game: Game, setup: Setup) -> bool:
-    if not game.steals_left:
-        return may_explode(game, setup) != 0
-    cards = 0
+    options = 0
     for word in range(setup.words):
-        cards |= may_steal(game, setup, word)
-    return cards != 0
+        options |= options_in(game, setup, word)
+    return options != 0
+
+
+SAME_FOR_ALL_BOTS = (may_steal, may_explode, has_option, consider, _nth, word_at)
 
 
 def legal_options(game: Game, setup: Setup) -> list[int]:
     """As a list, for uncompiled code."""
-    masks = [may_steal(game, setup, w) for w in range(setup.words)] if game.steals_left else [may_explode(game, setup)]
+    masks = [options_in(game, setup, word) for word in range(setup.words)]
     return [64 * word + bit for word, mask in enumerate(masks) for bit in range(mask.bit_length()) if mask >> bit & 1]

@@ -1,72 +1,83 @@
-"""Begins the games of a deal and counts them. The counts do not depend on the order in which deals are played."""
+"""Begins the games of a deal and counts them. The counts do not depend on the order in which games are played."""
 
 import numpy as np
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
-from dosrollos_sim.kernel.bits import either
+from dosrollos_sim.kernel.bits import count, either, lowest, wide, without_lowest
 from dosrollos_sim.kernel.choices import bot_in
+from dosrollos_sim.kernel.counts import SIDE, SIZES, length_bin, offsets
+from dosrollos_sim.kernel.hooks import add, restore, tally_watched
 from dosrollos_sim.kernel.play import winner_of
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 from dosrollos_sim.kernel.streams import open_streams
-from dosrollos_sim.kernel.tally import OFFSETS, SIDE, add, length_bin
 
-DEALS, SPLIT_DEALS, ROLLS = OFFSETS["deals"], OFFSETS["split_deals"], OFFSETS["rolls"]
-STEALS, EXPLOSIONS, LENGTHS = OFFSETS["steals"], OFFSETS["explosions"], OFFSETS["lengths"]
-WINS, SEAT_WINS = OFFSETS["wins"], OFFSETS["seat_wins"]
-WIN_PAIRS, SEAT_PAIRS = OFFSETS["win_pairs"], OFFSETS["seat_pairs"]
+DEALS, SPLIT_DEALS, ROLLS, STEALS, EXPLOSIONS, WINS, SEAT_WINS, WIN_PAIRS, SEAT_PAIRS, LENGTHS = offsets(SIZES, 0)
 
 ROW_WIDTH = 4 + MAX_PLAYERS  # a game's row: winner, rolls, steals, explosions, scores
 
-# Of a deal's games so far: their winners, a byte each; the last one's choices; whether any two differed.
-Earlier = tuple[int, int, int]
+# A cycle has this many words for each of its deals: the seating of each game, then, for each seat,
+# a byte for each bot that holds the set of the games in which that bot sits there.
+DEAL_WORDS = 2 * MAX_PLAYERS
+
+# Of the games of a deal that are over: the set of them; their winners, a byte each; the checksum of the
+# last one's choices; and whether any two differed in a choice.
+SoFar = tuple[int, int, int, int]
+NONE_YET = (0, 0, 0, 0)
 
 LANES = 64  # the deals that one CPU thread has in play: a bit each in a word
 
 
-def restore(game: Game, start: Game) -> None:
-    """Compiled, this is one block copy."""
-    vars(game).update(vars(start.copy()))
+def all_games(setup: Setup) -> int:
+    return (1 << wide(setup.games_per_deal)) - 1
 
 
-def tally_watched(game: Game, setup: Setup, winner: int, tally: np.ndarray) -> None:
-    """Replaced at link time by a watcher that has counts of its own."""
-
-
-def begin(game: Game, start: Game, setup: Setup, deal: int, seating: int) -> None:
+def begin(game: Game, start: Game, setup: Setup, cycle: np.ndarray, deal: int, sharers: int) -> None:
+    """Begins one game that stands for this set of the deal's games."""
     restore(game, start)
     open_streams(game, setup, deal)
-    game.seating = seating
+    game.deal = deal
+    game.first_seating = deal % setup.deals_per_cycle * DEAL_WORDS if setup.deals_per_cycle > 1 else 0
+    stand_for(game, cycle, sharers)
 
 
-def begin_nth(game: Game, start: Game, setup: Setup, seatings: np.ndarray, deal: int, n: int) -> None:
-    in_cycle = deal % setup.deals_per_cycle if setup.deals_per_cycle > 1 else 0
-    begin(game, start, setup, deal, seatings[in_cycle * setup.games_per_deal + n])
+def stand_for(game: Game, cycle: np.ndarray, sharers: int) -> None:
+    game.sharers, game.seating = sharers, cycle[wide(game.first_seating) + lowest(sharers)]
 
 
 def tally_game(
-    game: Game, setup: Setup, at: int, n: int, earlier: Earlier, tally: np.ndarray, rows: np.ndarray
-) -> tuple[int, Earlier]:
-    """Counts the nth game of a chunk's deal `at`. Returns the next n, which is 0 once the deal is counted too."""
-    winner, (winners, choices, split) = winner_of(game, setup), earlier
-    bot = either(winner == NOBODY, NOBODY, bot_in(game.seating, winner))
-    add(tally, WINS + bot, 1)
-    add(tally, SEAT_WINS + winner, 1)
-    add(tally, STEALS, game.steals)
-    add(tally, EXPLOSIONS, game.explosions)
+    game: Game, setup: Setup, cycle: np.ndarray, at: int, so_far: SoFar, tally: np.ndarray, rows: np.ndarray
+) -> SoFar:
+    """Counts a game of the chunk's deal `at`. After the deal's last, it counts the deal too and returns NONE_YET."""
+    (over, winners, choices, split), winner, sharers = so_far, winner_of(game, setup), wide(game.sharers)
+    split |= (over != 0) & (game.choices != choices)
+    over, copies = over | sharers, count(sharers)
+    add(tally, STEALS, copies * wide(game.steals))
+    add(tally, EXPLOSIONS, copies * wide(game.explosions))
     if winner != NOBODY:
-        add(tally, ROLLS, game.rolls)
-        add(tally, LENGTHS + length_bin(game.rolls), 1)
-    for other in range(n):
-        add(tally, WIN_PAIRS + (winners >> 8 * other & 15) * SIDE + bot, 1)
-        add(tally, SEAT_PAIRS + (winners >> (8 * other + 4) & 15) * SIDE + winner, 1)
-    tally_watched(game, setup, winner, tally)
-    _write_row(game, winner, rows, at * setup.games_per_deal + n)
-    split |= (n > 0) & (game.choices != choices)
-    if n + 1 < setup.games_per_deal:
-        return n + 1, (winners | (bot | winner << 4) << 8 * n, game.choices, split)
+        add(tally, ROLLS, copies * game.rolls)
+        add(tally, LENGTHS + length_bin(game.rolls), copies)
+    while sharers:
+        n, sharers = lowest(sharers), without_lowest(sharers)
+        bot = either(winner == NOBODY, NOBODY, bot_in(cycle[wide(game.first_seating) + n], winner))
+        winners |= (bot | winner << 4) << 8 * n
+        tally_watched(game, setup, winner, tally)
+        _write_row(game, winner, rows, at * setup.games_per_deal + n)
+    if over != all_games(setup):
+        return over, winners, game.choices, split
+    _tally_deal(setup, winners, split, tally)
+    return NONE_YET
+
+
+def _tally_deal(setup: Setup, winners: int, split: int, tally: np.ndarray) -> None:
+    for n in range(setup.games_per_deal):
+        bot, seat = winners >> 8 * n & 15, winners >> (8 * n + 4) & 15
+        add(tally, WINS + bot, 1)
+        add(tally, SEAT_WINS + seat, 1)
+        for other in range(n):
+            add(tally, WIN_PAIRS + (winners >> 8 * other & 15) * SIDE + bot, 1)
+            add(tally, SEAT_PAIRS + (winners >> (8 * other + 4) & 15) * SIDE + seat, 1)
     add(tally, SPLIT_DEALS, split)
     add(tally, DEALS, 1)
-    return 0, (0, 0, 0)
 
 
 def _write_row(game: Game, winner: int, rows: np.ndarray, at: int) -> None:

@@ -1,8 +1,6 @@
-"""What the kernel tells a watcher. With no watcher, `note` compiles to nothing."""
+"""What the kernel tells a watcher through `hooks.note`, and the two numbers that come with each event."""
 
 import numpy as np
-
-from dosrollos_sim.kernel.state import Game, Setup
 
 # numpy integers, because numba would compile a watcher once for each plain one.
 (
@@ -14,8 +12,5 @@ from dosrollos_sim.kernel.state import Game, Setup
     EXPLODED,  # victim
     EXPLOSION_LAPSED,
     SETTLED,  # all steps but the check for a winner are done
-) = np.arange(8)
-
-
-def note(game: Game, setup: Setup, event: np.int64, first: int, second: int) -> None:
-    """Replaced at link time by a watcher's own."""
+    CHOSE,  # the option picked, if any, which is about to be carried out
+) = np.arange(9)

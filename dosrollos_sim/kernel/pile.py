@@ -1,4 +1,7 @@
-"""The draw pile, in a ring: shuffled cards from `top` to `seam`, then the known ones under them to `bottom`.
+"""The draw pile, in a ring.
+
+    ... drawn | shuffled, in no order | known: stack cards, oldest first | free ...
+              top                     seam                               bottom
 
 The three only grow, and wrap when they index the ring.
 """
@@ -39,16 +42,16 @@ def draw_shuffled(game: Game) -> int:
 
 
 def draw(game: Game) -> int:
-    """With no shuffled card left, the next known one is a shuffled part of one card."""
+    """When the shuffled cards run out, draws the first card that was put under them."""
     game.seam = max(wide(game.seam), wide(game.top) + 1)
     return draw_shuffled(game)
 
 
-def put_under(game: Game, card: int, really: int) -> None:
-    """With `really` 0, writes to a free slot and changes nothing, which spares the caller a branch."""
+def put_under_if(game: Game, card: int, goes_under: int) -> None:
+    """With `goes_under` 0, writes to a free slot and changes nothing, which spares the caller a branch."""
     bottom = wide(game.bottom)
     game.pile[_slot(game, bottom)] = card
-    game.bottom = bottom + really
+    game.bottom = bottom + goes_under
 
 
 def shuffle_whole_pile(game: Game) -> None:

@@ -3,18 +3,20 @@
 Each stage returns the stage that the game then waits for, so that a back end can take turns between games.
 """
 
-from dosrollos_sim.game.rules import MAX_PLAYERS, ROW_PLACES
+from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel import events
 from dosrollos_sim.kernel.bits import count, either, lowest, through_lowest, unlikely, wide, without_lowest
-from dosrollos_sim.kernel.choices import NO_OPTION, choose, held_by
+from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice, held_by
 from dosrollos_sim.kernel.dice import seat_of_roll, throw_dice
-from dosrollos_sim.kernel.events import note
-from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under, shuffle_whole_pile, shuffled_size
+from dosrollos_sim.kernel.hooks import ask, has_house_rules, note
+from dosrollos_sim.kernel.house import row_size, sole_leader, whole_row
+from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under_if, shuffle_whole_pile, shuffled_size
 from dosrollos_sim.kernel.state import (
     BOLT,
     EXPLOSIVA,
     FACE_BITS,
     FACE_MASK,
+    FOURTH,
     INDEX_MASK,
     LEFT,
     MIDDLE,
@@ -24,7 +26,6 @@ from dosrollos_sim.kernel.state import (
     OJOS,
     RIGHT,
     STACK,
-    WHOLE_ROW,
     Game,
     Setup,
 )
@@ -47,15 +48,16 @@ def play(game: Game, setup: Setup) -> int:
 def roll(game: Game, setup: Setup) -> int:
     """Rolls on until a total matches the row, or the throws in hand run out."""
     left, middle, right = _throws_for(game, LEFT), _throws_for(game, MIDDLE), _throws_for(game, RIGHT)
-    hits = (left | middle | right) & game.throws
+    fourth = _throws_for(game, FOURTH) if has_house_rules() else 0
+    hits = (left | middle | right | fourth) & game.throws
     rolled = through_lowest(hits)  # with no hit, all
     hit = hits & rolled
     rolls = game.rolls + count(game.throws & rolled)
-    if unlikely(rolls > setup.max_rolls):
-        return _leave_unfinished(game, setup)
+    if unlikely(rolls > _last_roll(game, setup)):
+        return _skip_to_the_end(game, setup)
     game.rolls, game.throws, game.hit = rolls, game.throws & ~rolled, hit
     game.place = either(left & hit, LEFT, either(middle & hit, MIDDLE, RIGHT))
-    maybe_more = left & middle | (left | middle) & right | game.throws_of[2]  # two matches, or the ojos' number
+    maybe_more = left & middle | (left | middle) & right | fourth | game.throws_of[2]  # 2 is the ojos' number
     return either(hit, either(maybe_more & hit, WIN, WIN_ONE), THROW)
 
 
@@ -66,19 +68,28 @@ def _throws_for(game: Game, place: int) -> int:
 def throw(game: Game, setup: Setup) -> int:
     """Takes 64 more throws in hand."""
     if unlikely(_is_dead(game, setup)):
-        return _leave_unfinished(game, setup)
+        return _skip_to_the_end(game, setup)
     throw_dice(game)
     return ROLL
 
 
-def _leave_unfinished(game: Game, setup: Setup) -> int:
-    game.rolls = setup.max_rolls
+def _has_equal_turns(setup: Setup) -> bool:
+    return has_house_rules() and setup.rules.equal_turns
+
+
+def _last_roll(game: Game, setup: Setup) -> int:
+    return wide(game.last_roll) if _has_equal_turns(setup) else setup.rules.max_rolls
+
+
+def _skip_to_the_end(game: Game, setup: Setup) -> int:
+    """No score changes before the last roll."""
+    game.rolls = _last_roll(game, setup)
     return OVER
 
 
 def _is_dead(game: Game, setup: Setup) -> bool:
     """Whether no score can ever change again: all that is left, if anything, is stack cards that do nothing."""
-    if shuffled_size(game) or WHOLE_ROW & ~game.gaps & ~(game.row >> STACK):
+    if shuffled_size(game) or whole_row(setup) & ~game.gaps & ~(game.row >> STACK):
         return False
     return not game.row or not setup.stack_cards_act
 
@@ -86,15 +97,15 @@ def _is_dead(game: Game, setup: Setup) -> bool:
 def win(game: Game, setup: Setup) -> int:
     """The roller wins each card whose number is the total."""
     matched = 0
-    for place in range(0, ROW_PLACES * FACE_BITS, FACE_BITS):
+    for place in range(0, row_size(setup) * FACE_BITS, FACE_BITS):
         matched |= either(_throws_for(game, place) & game.hit, 1 << place, 0)
     return win_places(game, setup, matched)
 
 
 def win_places(game: Game, setup: Setup, matched: int) -> int:
     """Steps 1 to 3. An ojos among the matches sweeps the row."""
-    won = either(game.row >> OJOS & matched, WHOLE_ROW & ~game.gaps, matched)  # 1
-    acting = either(setup.swept_cards_act, won, matched)
+    won = either(game.row >> OJOS & matched, whole_row(setup) & ~game.gaps, matched)  # 1
+    acting = either(setup.rules.swept_cards_act, won, matched)
     _claim(game, setup, matched, count(game.row >> BOLT & acting), count(game.row >> EXPLOSIVA & acting))
     if _can_refill_at_once(game, setup, game.steals_left | game.explosions_left):
         while won:
@@ -102,7 +113,7 @@ def win_places(game: Game, setup: Setup, matched: int) -> int:
             won = without_lowest(won)
         return _stage_due(game, setup)
     keep(game, setup, won)  # 2
-    if setup.refill_before_actions:
+    if setup.rules.refill_before_actions:
         refill(game, setup)  # 3
     return settle(game, setup)
 
@@ -130,7 +141,7 @@ def _can_refill_at_once(game: Game, setup: Setup, actions: int) -> bool:
     Then there was no gap before, and no card that goes under the pile now could be drawn now.
     With no actions due, step 6 would follow at once, so it does not matter if the rules skip step 3.
     """
-    return shuffled_size(game) >= ROW_PLACES and (setup.refill_before_actions != 0 or not actions)
+    return shuffled_size(game) >= row_size(setup) and (setup.rules.refill_before_actions or not actions)
 
 
 def _keep_and_refill(game: Game, setup: Setup, place: int) -> None:
@@ -141,7 +152,13 @@ def _keep_and_refill(game: Game, setup: Setup, place: int) -> None:
 
 def act(game: Game, setup: Setup) -> int:
     """The roller's bot chooses, and the action is made."""
-    carry_out(game, setup, choose(game, setup))
+    return act_on(game, setup, ask(game, setup, bot_in(game.seating, game.me)))
+
+
+def act_on(game: Game, setup: Setup, option: int) -> int:
+    note(game, setup, events.CHOSE, option, 0)
+    close_choice(game, setup, option)
+    carry_out(game, setup, option)
     return settle(game, setup)
 
 
@@ -164,12 +181,27 @@ def _stage_due(game: Game, setup: Setup) -> int:
     actions = game.steals_left | game.explosions_left
     if not actions:
         note(game, setup, events.SETTLED, 0, 0)
+        if _has_equal_turns(setup):
+            _plan_the_end(game, setup)
     return either(actions, ACT, either(winner_of(game, setup) == NOBODY, ROLL, OVER))  # 7
 
 
+def _plan_the_end(game: Game, setup: Setup) -> None:
+    """With equal turns, whoever alone leads with the target wins when the round ends."""
+    game.last_roll = setup.rules.max_rolls
+    if sole_leader(game, setup) != NOBODY:
+        game.last_roll = min(setup.rules.max_rolls, game.rolls + _rolls_left_in_round(game, setup))
+
+
+def _rolls_left_in_round(game: Game, setup: Setup) -> int:
+    return -game.rolls % (wide(setup.players) * setup.rules.rolls_per_turn)
+
+
 def winner_of(game: Game, setup: Setup) -> int:
+    if _has_equal_turns(setup):
+        return NOBODY if _rolls_left_in_round(game, setup) else sole_leader(game, setup)
     me = game.me & (MAX_PLAYERS - 1)
-    return either(game.score[me] >= setup.target, me, NOBODY)
+    return either(game.score[me] >= setup.rules.target, me, NOBODY)
 
 
 def keep(game: Game, setup: Setup, won: int) -> None:
@@ -192,7 +224,7 @@ def _keep_card(game: Game, setup: Setup, place: int) -> None:
     face = game.row >> place
     card = face & INDEX_MASK
     game.row &= ~(FACE_MASK << place)
-    put_under(game, card, face >> STACK & 1)
+    put_under_if(game, card, face >> STACK & 1)
     give(game, setup, card)
     note(game, setup, events.WON, place, card)
 
@@ -242,7 +274,7 @@ def explode(game: Game, setup: Setup, victim: int) -> None:
         while cards:
             card = word * 64 + lowest(cards)
             take(game, setup, victim, card)
-            put_under(game, card, 1)
+            put_under_if(game, card, 1)
             cards = without_lowest(cards)
     shuffle_whole_pile(game)
     game.last_exploded_by[victim] = game.me

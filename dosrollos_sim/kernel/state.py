@@ -1,77 +1,74 @@
-"""The two records that the kernel works on: a `Setup`, fixed for a match, and a `Game`.
+"""The two records that the kernel works on: a `Setup`, fixed for a match, and a `Game`."""
 
-Each is declared once. Uncompiled code uses the classes; compiled code uses `layout`'s records.
-"""
+from collections import namedtuple
+from typing import TYPE_CHECKING, Annotated
 
-import copy
-from collections.abc import Hashable
-from functools import cache
-from typing import Annotated, Any, Self, cast, get_type_hints
+from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.game.rules import MAX_PLAYERS, Rules
+from dosrollos_sim.kernel.records import SCRATCH, Byte, Count, Int, Record
 
-import numpy as np
-
-from dosrollos_sim.game.rules import MAX_PLAYERS
-
-CAPACITY = 256  # room for cards: a power of two, so that an index wraps by a mask
 MAX_PARAMS = 32
 NOBODY = MAX_PLAYERS  # the winner of an unfinished game, and the robber of a seat never robbed
 
-# A card's face, as one integer: its index in the deck, then its number, then its symbols.
+# The row is one word, so that it stays in a register. Each place holds a card's face, or 0 if it is empty:
+#
+#    63         48 47         32 31         16 15          0
+#   |   FOURTH    |    RIGHT    |   MIDDLE    |    LEFT     |     FOURTH only under the house rule row_size
+#
+#        15        14     13     12    11    8 7           0
+#   | explosiva | ojos | stack | bolt | number | index in deck |
+#
+# A place is known by the shift of its face, and a set of places has a bit at each of their shifts.
+# Symbols that do nothing in the row are not in a face; `Setup.symbols` has them all.
 INDEX_MASK, NUMBER_SHIFT, NUMBER_MASK = 0xFF, 8, 0xF
-BOLT, HAND, STACK, OJOS, EXPLOSIVA = range(12, 17)
-
-# The row is three faces in one word, so that it stays in a register. A place is the shift of its
-# face, a set of places has a bit at each shift, and an empty place holds 0.
-FACE_BITS = 20
+BOLT, STACK, OJOS, EXPLOSIVA = range(12, 16)
+FACE_SYMBOLS = {"bolt": BOLT, "stack": STACK, "ojos": OJOS, "explosiva": EXPLOSIVA}
+FACE_BITS = 16
 FACE_MASK = (1 << FACE_BITS) - 1
-LEFT, MIDDLE, RIGHT = 0, FACE_BITS, 2 * FACE_BITS
-WHOLE_ROW = 1 << LEFT | 1 << MIDDLE | 1 << RIGHT
+LEFT, MIDDLE, RIGHT, FOURTH = range(0, 64, FACE_BITS)
+EVERY_PLACE = 1 << LEFT | 1 << MIDDLE | 1 << RIGHT | 1 << FOURTH
 
-Int = Annotated[int, "i8"]
-Byte = Annotated[int, "u1"]
+if TYPE_CHECKING:
 
+    class Totals(tuple[int, ...]):
+        _fields: tuple[str, ...]
 
-class Record:
-    """A field is annotated with its type code and length; 'cards' and 'words' depend on the capacity."""
+        def __new__(cls, *totals: int) -> "Totals": ...
 
-    def __init__(self) -> None:
-        vars(self).update(_blank(layout(type(self))))
-        self._own_lists()
+        def __getattr__(self, name: str) -> int: ...
 
-    def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin._own_lists()
-        return twin
-
-    def _own_lists(self) -> None:
-        vars(self).update({name: value[:] for name, value in vars(self).items() if isinstance(value, list)})
+else:
+    # Of the whole deck, so that a bot need not add them up at every choice. A symbol counts the cards that bear it.
+    Totals = namedtuple("Totals", ["points", "keepable_points", *SYMBOLS])
 
 
 class Setup(Record):
     players: Byte
     cards: Byte
     words: Byte  # 64-bit words in a set of cards
-    rolls_per_turn: Byte
-    hand_blocks_explosion: Byte
-    swept_cards_act: Byte
-    refill_before_actions: Byte
     games_per_deal: Byte
     stack_cards_act: Byte  # whether any bears a bolt or is an explosiva
-    target: Int
-    max_rolls: Int
     round_step: Int  # one roll as a 64-bit fraction of a round
     deals_per_cycle: Int
+    rules: Rules  # with a head start for each of MAX_PLAYERS seats
     keys: Annotated[list[int], "i8", 3]  # of the dice, card and tie-break streams
-    totals: Annotated[list[int], "i8", 7]  # of the deck: points, points that can be kept, then cards with each symbol
+    totals: Totals
     in_deck: Annotated[list[int], "i8", "words"]
     stealable: Annotated[list[int], "i8", "words"]
     explodable: Annotated[list[int], "i8", "words"]
-    face: Annotated[list[int], "u4", "cards"]
+    face: Annotated[list[int], "u2", "cards"]
+    symbols: Annotated[list[int], "u2", "cards"]  # a bit for each, in the order of Card's fields
     points: Annotated[list[int], "u2", "cards"]
     kept_points: Annotated[list[int], "u2", "cards"]  # 0 for a stack card
     kept_bit: Annotated[list[int], "i8", "cards"]  # a card's bit in its word of a set; 0 for a stack card
-    chooser: Annotated[list[int], "i8", MAX_PLAYERS]  # by bot: where `choices.ask` finds it
-    params: Annotated[list[float], "f8", MAX_PLAYERS * MAX_PARAMS]
+    chooser: Annotated[list[int], "i8", MAX_PLAYERS]  # by bot: where `hooks.ask` finds it
+    params: Annotated[list[float], "f8", MAX_PLAYERS * MAX_PARAMS]  # for an array, its offset in `arrays`
+    arrays: Int  # the address of the parameters that are arrays
+    # A CPU thread has a setup of its own, and writes to these.
+    asking: Int  # the deal and the bot that is being asked, so that one that never answers can be named
+    log: Int  # the address of a watcher's rows of numbers,
+    log_room: Int  # how many fit there,
+    logged: Int  # and how many it had to write
 
 
 class Game(Record):
@@ -83,9 +80,9 @@ class Game(Record):
     throws: Int  # the throws in hand that are still to be rolled
     hit: Int  # the throw that was just rolled, as a set of one
     card_stream: Int
-    top: Annotated[int, "u4"]
-    seam: Annotated[int, "u4"]
-    bottom: Annotated[int, "u4"]
+    top: Count
+    seam: Count
+    bottom: Count
     me: Byte
     place: Byte  # the first that the roll matched
     steals_left: Byte
@@ -99,45 +96,11 @@ class Game(Record):
     dice_stream: Int
     tie_stream: Int
     choices: Int  # a checksum, to tell whether bots chose alike
-    seating: Annotated[int, "u4"]  # four bits a seat: which bot sits there
-    steals: Annotated[int, "u4"]
-    explosions: Annotated[int, "u4"]
-    throws_of: Annotated[list[int], "i8", 13]  # by total; of no meaning while `throws` is 0
-
-
-def layout(record: type[Record], capacity: int = CAPACITY) -> np.dtype:
-    return _layout(cast(Hashable, record), capacity)
-
-
-@cache
-def _layout(record: Any, capacity: int) -> np.dtype:
-    words = capacity // 64
-    lengths = {"cards": capacity, "words": words, "seat words": words * MAX_PLAYERS}
-    fields = []
-    for name, hint in get_type_hints(record, include_extras=True).items():
-        code, *length = hint.__metadata__
-        fields.append((name, code, tuple(lengths.get(n, n) for n in length)))
-    # An odd number of cache lines spreads a CPU's games over its cache, and of words a GPU's over its memory banks.
-    unit = 64 if capacity == CAPACITY else 8
-    if spare := (unit - np.dtype(fields, align=True).itemsize) % (2 * unit):
-        fields.append(("padding", "i8", (spare // 8,)))
-    return np.dtype(fields, align=True)
-
-
-@cache
-def _blank(dtype: np.dtype) -> dict[str, Any]:
-    zeros = np.zeros((), dtype)
-    return {name: zeros[name].tolist() for name in zeros.dtype.names or ()}
-
-
-def pack(record: Record, capacity: int = CAPACITY) -> np.ndarray:
-    """The record as compiled code reads it: an array of length 1."""
-    packed = np.zeros(1, layout(type(record), capacity))
-    for name, value in vars(record).items():
-        if name == "padding":
-            continue
-        field = packed[name]
-        if field.dtype == np.int64:
-            field = field.view(np.uint64)  # Python holds words unsigned
-        field[0] = value[: field.shape[1]] if isinstance(value, list) else value
-    return packed
+    deal: Int
+    seating: Count  # four bits a seat: which bot sits there
+    first_seating: Count  # where the deal's seatings begin in the cycle
+    steals: Count
+    explosions: Count
+    last_roll: Count  # under the house rule equal_turns: the roll at which the game ends, unless a score changes
+    sharers: Byte  # the deal's games that this one stands for, a bit each; see forks.py
+    throws_of: Annotated[list[int], "i8", 13, SCRATCH]  # by total; of no meaning while `throws` is 0

@@ -7,13 +7,14 @@ The generator is wyrand: a counter, and one wide multiplication per word.
 
 import hashlib
 
-from dosrollos_sim.kernel.bits import fold, plus, times
+from dosrollos_sim.kernel.bits import fold, plus, scale, times
 from dosrollos_sim.kernel.state import Game, Setup
 
 # Raise this with any change that gives a seed other games: stored results then refuse to replay or resume.
 STREAMS_VERSION = 1
 
 _STEP, _TWIST = 0x2D358DCCAA6C78A5, 0x8BB84B93962EACC9
+_FOR_BOTS = 0x4B33A62ED433D4A3
 
 
 def hashed(*parts: object) -> int:
@@ -32,6 +33,11 @@ def ahead(stream: int, steps: int) -> int:
 def word_at(stream: int, steps: int) -> int:
     counter = ahead(stream, steps)
     return fold(counter, counter ^ _TWIST)
+
+
+def random_for_bot(game: Game, n: int) -> float:
+    """The nth number from 0 up to 1 that belongs to the choice that is due. Reading one moves no stream."""
+    return scale(word_at(word_at(game.tie_stream ^ _FOR_BOTS, 0), n), 1 << 53) / (1 << 53)
 
 
 def open_streams(game: Game, setup: Setup, deal: int) -> None:

@@ -1,40 +1,31 @@
 """Plots. A chart is described as plain data, so that a stored study can draw it again."""
 
-import io
 import math
 import textwrap
-import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colors, rcParams
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from dosrollos_sim.report.sections import Chart
+from dosrollos_sim.report.figures import new_figure, panels_in
+from dosrollos_sim.report.layout import Chart
 from dosrollos_sim.report.text import SCALES, interval_columns, number, printable, with_interval
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-MARKERS = "osD^vPX*"
-_GREY = "#555555"
+# Okabe and Ito's colours, which colour-blind readers can tell apart, with grey in place of black for dark styles.
+# Past eight series, colours come again with other markers and dashes.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#999999", "#B8A800")
+MARKERS = "osD^vPX*h"
+_DASHES = ("-", "--", ":", "-.")
+_UNIT_LABELS = {"rate": "%", "pp": "pp"}
 
 
-class Plot(Figure):
-    """Shows itself in a notebook without pyplot, whose global state a library should leave alone."""
-
-    def _repr_png_(self) -> bytes:
-        return png(self)
-
-
-def png(figure: Figure) -> bytes:
-    buffer = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):  # a name may hold letters that the font lacks
-        FigureCanvasAgg(figure).print_png(buffer, pil_kwargs={"compress_level": 3})
-    return buffer.getvalue()
+def _grey() -> tuple[float, ...]:
+    return colors.to_rgba(rcParams["text.color"], 0.7)
 
 
 def label(text: object, width: int = 40, lines: int = 2) -> str:
@@ -45,39 +36,78 @@ def label(text: object, width: int = 40, lines: int = 2) -> str:
     return "\n".join(wrapped).replace("$", r"\$")
 
 
-def draw(chart: Chart, frame: pd.DataFrame, title: str, caption: str) -> Plot:
-    panels = list(_groups(frame, chart.panel))
-    across = min(len(panels), 2 if chart.kind in ("intervals", "heat") else 3) or 1
-    down = math.ceil(len(panels) / across) or 1
-    width, height = _panel_size(chart, frame, len(panels))
-    figure = Plot(figsize=(max(7.5, width * across), height * down + 1.1), dpi=110, layout="constrained")
-    shared = chart.same_scale and chart.kind != "heat"
-    grid = figure.subplots(down, across, squeeze=False, sharey=shared and chart.kind != "intervals").ravel()
-    for axes, (name, rows) in zip(grid, panels, strict=False):
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.set_axisbelow(True)
-        _PAINTERS[chart.kind](axes, chart, rows)
-        if len(panels) > 1:
-            axes.set_title(label(f"{name} {chart.panel}" if chart.panel == "players" else name), fontsize=10)
+def draw(chart: Chart, frame: pd.DataFrame, title: str, caption: str, ax: Any = None, for_file: bool = False) -> Any:
+    """Returns the new figure or, if it drew on a user's axes, those."""
+    panels = list(_groups(frame, chart.panel)) or [("", frame)]
+    across = 1 if chart.kind in ("intervals", "heat", "steps") else min(len(panels), 2)
+    if ax is not None:
+        grid = panels_in(ax, len(panels), across)
+        _paint(grid, chart, panels)
+        if len(panels) == 1:
+            grid[0].set_title(label(title, 60), fontsize=10)
+        if len(grid[0].get_legend_handles_labels()[0]) > 1:
+            grid[0].legend(fontsize=8)
+        return ax
+    down, (width, height) = math.ceil(len(panels) / across), _panel_size(chart, frame, len(panels))
+    figure = new_figure(max(7.5, width * across), height * down + 1.1, for_file)
+    shared = chart.same_scale and chart.kind not in ("heat", "intervals")
+    grid = list(figure.subplots(down, across, squeeze=False, sharey=shared).ravel())
+    _paint(grid, chart, panels)
     for axes in grid[len(panels) :]:
         axes.set_visible(False)
     handles, names = grid[0].get_legend_handles_labels()
-    if len(handles) > 1:
-        grid[across - 1].legend(handles, names, frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
+    if len(handles) > 1 and across > 1:
+        grid[0].legend(handles, names, fontsize=8)
+    elif len(handles) > 1:
+        grid[0].legend(
+            handles,
+            names,
+            frameon=False,
+            fontsize=9,
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            ncols=-(-len(names) // 16),
+        )
     letters = int(figure.get_figwidth() * 10)
     figure.suptitle(label(title, letters), x=0.01, ha="left", fontsize=12, fontweight="bold")
-    figure.supxlabel(label(caption, int(letters * 1.6), 4), x=0.01, ha="left", fontsize=8, color=_GREY)
+    figure.supxlabel(label(caption, int(letters * 1.6), 4), x=0.01, ha="left", fontsize=8, color=_grey())
     return figure
+
+
+def _paint(grid: list[Axes], chart: Chart, panels: list[tuple[Any, pd.DataFrame]]) -> None:
+    for axes, (name, rows) in zip(grid, panels, strict=False):
+        own = chart
+        if not chart.unit:
+            unit = rows["unit"].iloc[0]
+            own = replace(own, unit=unit, y_label=", ".join(filter(None, [chart.y_label, _UNIT_LABELS.get(unit)])))
+        if "trifle" in rows:
+            own = replace(own, trifle=rows["trifle"].iloc[0])
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.set_axisbelow(True)
+        _PAINTERS[chart.kind](axes, own, rows)
+        if len(panels) > 1:
+            axes.set_title(label(f"{name} {chart.panel}" if chart.panel == "players" else name), fontsize=10)
 
 
 def _panel_size(chart: Chart, frame: pd.DataFrame, panels: int) -> tuple[float, float]:
     rows = frame[chart.x].nunique()
     if chart.kind == "intervals":
         series = frame[chart.series].nunique() if chart.series else 1
-        return 7.5, min(30, 0.9 + rows * (0.24 + 0.14 * series))
+        rows = max((rows[chart.x].nunique() for _, rows in _groups(frame, chart.panel)), default=1)
+        return 7.5, min(30, 0.9 + rows * (0.2 if rows > 20 and series == 1 else 0.24 + 0.14 * series))
     if chart.kind == "heat":
         return 2.8 + 0.62 * rows, 1.6 + 0.45 * rows
-    return (7.5, 3.2) if panels == 1 else (3.7, 2.6)
+    return (7.5, 3.2) if panels == 1 or chart.kind == "steps" else (3.75, 1.9 if panels > 6 else 2.6)
+
+
+def _widened(limits: tuple[float, float], chart: Chart) -> tuple[float, float]:
+    """So that a difference which nobody would notice does not fill the plot."""
+    (low, high), least = limits, 4 * chart.trifle * SCALES.get(chart.unit, 1)
+    if high - low < least:
+        low, high = (low + high - least) / 2, (low + high + least) / 2
+        if chart.unit in ("rate", "number", "count") and low < 0:
+            low, high = -least / 20, least
+    return low, high
 
 
 def _groups(frame: pd.DataFrame, column: str | None) -> Iterator[tuple[Any, pd.DataFrame]]:
@@ -88,30 +118,43 @@ def _series(frame: pd.DataFrame, chart: Chart) -> Iterator[tuple[int, pd.DataFra
     """Each series with its values, the lengths of its error bars, and its style."""
     for n, (name, rows) in enumerate(_groups(frame, chart.series)):
         values = rows[interval_columns(rows, chart.y)].to_numpy(float).T * SCALES.get(chart.unit, 1)
-        bars = np.abs(values[1:] - values[0]) if len(values) > 1 else None
+        bars = np.nan_to_num(np.abs(values[1:] - values[0]), posinf=0) if len(values) > 1 else None
         # The space keeps matplotlib from hiding a name that starts with an underscore.
         yield n, rows, values[0], bars, {"color": COLOURS[n % len(COLOURS)], "label": " " + label(name, 24)}
 
 
 def _reference(line: Callable[..., Any], chart: Chart) -> None:
     if chart.reference is not None:
-        line(chart.reference * SCALES.get(chart.unit, 1), color=_GREY, linewidth=1, linestyle="--", zorder=0)
+        line(chart.reference * SCALES.get(chart.unit, 1), color=_grey(), linewidth=1, linestyle="--", zorder=0)
 
 
 def _intervals(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
-    """Dots on an axis that fits them, where bars from zero would hide a gap of a tenth of a point."""
+    """Dots on an axis that fits them, where bars from zero would hide a gap of a tenth of a percentage point."""
     names = list(dict.fromkeys(frame[chart.x]))
     series = list(_series(frame, chart))
     for n, rows, values, bars, style in series:
         at = np.array([names.index(name) for name in rows[chart.x]]) + (n - (len(series) - 1) / 2) * 0.7 / len(series)
         axes.errorbar(values, at, xerr=bars, fmt=MARKERS[n % len(MARKERS)], capsize=3, markersize=5, **style)
-    axes.set_yticks(range(len(names)), [label(f"{chart.x_label} {name}".strip()) for name in names])
+    axes.set_yticks(
+        range(len(names)),
+        [label(f"{chart.x_label} {name}".strip(), *(48, 1) if len(names) > 20 else ()) for name in names],
+        fontsize=8 if len(names) > 20 else None,
+    )
     axes.set_ylim(len(names) - 0.5, -0.5)
     if len(series) == 1:
         for at, estimate in enumerate(frame[interval_columns(frame, chart.y)].to_numpy(float).tolist()):
             text = with_interval(estimate, chart.unit) if len(estimate) > 1 else number(estimate[0], chart.unit)
-            axes.text(1.02, at, text, transform=axes.get_yaxis_transform(), va="center", fontsize=9, color=_GREY)
+            axes.text(
+                1.02,
+                at,
+                text,
+                transform=axes.get_yaxis_transform(),
+                va="center",
+                fontsize=8 if len(names) > 20 else 9,
+                color=_grey(),
+            )
     _reference(axes.axvline, chart)
+    axes.set_xlim(_widened(axes.get_xlim(), chart))
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="x", useOffset=False)
     axes.set_xlabel(label(chart.y_label, 70))
@@ -120,6 +163,7 @@ def _intervals(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
 
 def _finish(axes: Axes, chart: Chart) -> None:
     _reference(axes.axhline, chart)
+    axes.set_ylim(_widened(axes.get_ylim(), chart))
     axes.set(xlabel=label(chart.x_label or chart.x), ylabel=label(chart.y_label, 34))
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.grid(axis="y", alpha=0.3)
@@ -127,8 +171,9 @@ def _finish(axes: Axes, chart: Chart) -> None:
 
 def _lines(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
     for n, rows, values, bars, style in _series(frame, chart):
+        marker, dashes = MARKERS[n % len(MARKERS)], _DASHES[n // len(COLOURS) % len(_DASHES)]
         axes.errorbar(
-            rows[chart.x], values, yerr=bars, marker=MARKERS[n % len(MARKERS)], capsize=2, markersize=4, **style
+            rows[chart.x], values, yerr=bars, marker=marker, linestyle=dashes, capsize=2, markersize=4, **style
         )
     axes.xaxis.set_major_locator(MaxNLocator(integer=frame[chart.x].dtype.kind == "i"))
     _finish(axes, chart)
@@ -173,12 +218,12 @@ def _heat(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
     reach = max(0.1, float(frame[chart.y].abs().max()) * 100)
     for row, column, value, low, high in frame[[chart.series, chart.x, *interval_columns(frame, chart.y)]].to_numpy():
         at = names.index(row), names.index(column)
-        grid[at], text = 100 * value, number(value, "points")
+        grid[at], text = 100 * value, number(value, "pp", 2) if abs(value) >= 5e-5 or not low <= 0 <= high else "0.00"
         colour = "white" if abs(grid[at]) > 0.3 * reach else "black"
         axes.text(
             *at[::-1], f"({text})" if low <= 0 <= high else text, ha="center", va="center", fontsize=8, color=colour
         )
-    # A square-root scale, so that tenths of a point show beside whole points.
+    # A square-root scale, so that small gaps show beside large ones.
     axes.imshow(np.sign(grid) * np.sqrt(np.abs(grid) / reach), cmap="RdBu", vmin=-1, vmax=1, aspect="auto")
     labels = [label(name, 22) for name in names]
     axes.set_xticks(range(len(names)), labels, rotation=35, ha="right")

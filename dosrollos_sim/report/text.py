@@ -1,17 +1,19 @@
 """Numbers and tables as people read them. Rates are fractions everywhere else, and percentages only here."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.rules import Rules, describe_changes
+from dosrollos_sim.game.rules import Rules, spell_changes
+from dosrollos_sim.words import in_words
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SCALES = {"rate": 100, "points": 100}
+SCALES = {"rate": 100, "pp": 100}
 NONE_FINISHED = "No game finished, so nobody is ahead; raise max_rolls, lower the target or use a richer deck."
 
 
@@ -20,55 +22,87 @@ def printable(text: object) -> str:
     return "".join(repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in str(text))
 
 
-def decimals(*values: float) -> int:
-    """Two, or up to four where an interval is so narrow that two would hide it."""
-    width = max(values) - min(values) if len(values) > 1 else math.inf
-    return 2 if not 0 < width < 0.02 else 3 if width >= 0.002 else 4
+def _places(figures: Sequence[float], unit: str, least: int) -> int:
+    """Enough that no figure is rounded to zero or to 100%, which would say more than it does."""
+    limits = (0, 100) if unit == "rate" else (0,)
+    inexact = [x for x in figures if math.isfinite(x) and all(abs(x - limit) > 1e-11 for limit in limits)]
+    return next((n for n in range(least, 11) if not any(round(x, n) in limits for x in inexact)), 11)
+
+
+def _spell(figure: float, unit: str, places: int) -> str:
+    if not math.isfinite(figure):
+        return "any"
+    return format(round(figure, places) + 0.0, f"{'+' if unit in ('pp', 'change') else ''},.{places}f")
 
 
 def number(value: Any, unit: str, places: int = 2) -> str:
-    """Units: rate (a percentage), points (a signed gap between rates), number, change (signed), count, text."""
+    """Units: rate (a percentage), pp (a signed gap between rates), number, change (signed), count, text."""
     if value is None or value != value:
         return "n/a"
     if unit == "text" or isinstance(value, str):
         return printable(value)
     if unit == "count":
         return f"{round(value):,}"
-    value = round(value * SCALES.get(unit, 1), places) + 0.0
-    return f"{value:{'+' * (unit in ('points', 'change'))},.{places}f}" + "%" * (unit == "rate")
+    figure = value * SCALES.get(unit, 1)
+    return _spell(figure, unit, _places([figure], unit, places)) + ("%" if unit == "rate" else "")
+
+
+def _figures(estimate: Sequence[float], unit: str) -> list[str]:
+    """The value and the ends of its interval, to two places, or to more where two would mislead."""
+    figures = [math.inf if part != part else part * SCALES.get(unit, 1) for part in estimate[:3]]
+    _, low, high = figures
+    whole = unit in ("count", "change") and all(math.isinf(figure) or figure == round(figure) for figure in figures)
+    least = 0 if whole or unit == "count" else 2 if not 0 < high - low < 0.02 else 3 if high - low >= 0.002 else 4
+    # An interval that holds zero may well be shown to touch it; one that does not, must not.
+    telling = figures if low > 0 or high < 0 else [figures[0]] if unit == "rate" else []
+    return [_spell(figure, unit, _places(telling, unit, least)) for figure in figures]
 
 
 def with_interval(estimate: Sequence[float], unit: str) -> str:
-    value, low, high = estimate[:3]
-    if low != low:
-        return number(value, unit)
-    places = decimals(low * SCALES.get(unit, 1), high * SCALES.get(unit, 1))
-    ends = (number(end, unit, places).rstrip("%") for end in (low, high))
-    return f"{number(value, unit, places)} ({' to '.join(ends)})"
+    if estimate[0] is None or estimate[0] != estimate[0]:
+        return "n/a"
+    value, low, high = _figures([math.nan if part is None else part for part in estimate], unit)
+    return f"{value}{'%' if unit == 'rate' else ''} ({low} to {high})"
 
 
-def points(estimate: Sequence[float]) -> str:
-    """Such as '0.12 points (95% interval 0.09 to 0.15)'."""
-    value, low, high = (100 * part for part in estimate[:3])
-    places = decimals(low, high)
-    return f"{value:.{places}f} points (95% interval {low:.{places}f} to {high:.{places}f})"
+def percentage_points(estimate: Sequence[float]) -> str:
+    """Such as '0.12 percentage points (95% interval 0.09 to 0.15)'."""
+    value, low, high = (figure.removeprefix("+") for figure in _figures(estimate, "pp"))
+    return f"{value} percentage points (95% interval {low} to {high})"
 
 
-def plural(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
+def at_most(gap: float) -> str:
+    """A bound, in percentage points, rounded up."""
+    places = _places([100 * gap], "pp", 2)
+    return f"{math.ceil(100 * gap * 10**places - 1e-6) / 10**places:.{places}f} percentage points"
 
 
-def in_words(names: Sequence[object], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, [", ".join(map(str, names[:-1])), str(names[-1])]))
+def is_figure(cell: str) -> bool:
+    return bool(re.fullmatch(r"([+-]?[\d,.]+%?( \(.*\))?|n/a|)", cell))
 
 
-def conditions(decks: Sequence[Deck], rules: Rules | None, seed: int) -> str:
-    changes = f" Rules: {describe_changes(rules) or 'default'}." if rules else ""
+def rules_in_words(rules: Rules) -> str:
+    words = f"Rules: {', '.join(spell_changes(rules, house=False)) or 'default'}."
+    house = spell_changes(rules, house=True)
+    return f"{words} House rules: {', '.join(house)}." if house else words
+
+
+def conditions(decks: Sequence[Deck], rules: Rules | None, seed: int, targets: Mapping[int, int] | None = None) -> str:
     if len(decks) > 1 and all(deck.stand_in for deck in decks):
         names = f"{in_words([deck.name for deck in decks])} (all stand-ins, not the published cards)"
     else:
         names = "; ".join(deck.label for deck in decks)
-    return f"Deck{'s' * (len(decks) > 1)}: {names}.{changes} Seed: {seed}."
+    parts = [f"{'Decks' if len(decks) > 1 else 'Deck'}: {names}."]
+    if rules:
+        parts.append(rules_in_words(rules))
+    if targets:
+        parts.append(f"Target: {in_words([f'{target} with {size} players' for size, target in targets.items()])}.")
+    return " ".join([*parts, f"Seed: {seed}."])
+
+
+def flat(frame: "pd.DataFrame") -> "pd.DataFrame":
+    """With any named index as a column."""
+    return frame.reset_index() if frame.index.name else frame
 
 
 def interval_columns(frame: "pd.DataFrame", column: str) -> list[str]:
@@ -77,13 +111,17 @@ def interval_columns(frame: "pd.DataFrame", column: str) -> list[str]:
     return [column, *ends] if ends[0] in frame else [column]
 
 
+def estimate_in(row: Any, column: str) -> tuple[float, float, float]:
+    return row[column], row[f"{column}_low"], row[f"{column}_high"]
+
+
 def cells(frame: "pd.DataFrame", units: Mapping[str, str]) -> list[list[str]]:
     """The columns named in `units`, as rows of text under a row of headings."""
     columns = []
     for name, unit in units.items():
         values = frame[interval_columns(frame, name)].to_numpy(object).tolist()
         texts = [with_interval(value, unit) if len(value) > 1 else number(value[0], unit) for value in values]
-        columns.append([printable(name).replace("_", " ") + ", points" * (unit == "points"), *texts])
+        columns.append([printable(name).replace("_", " ") + (", pp" if unit == "pp" else ""), *texts])
     return [list(row) for row in zip(*columns, strict=True)]
 
 
@@ -103,12 +141,15 @@ def table_text(frame: "pd.DataFrame", units: Mapping[str, str]) -> str:
 
 
 def spreadsheet_safe(text: Any) -> Any:
-    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
-    return "'" + text if isinstance(text, str) and text.lstrip().startswith(("=", "+", "-", "@")) else text
+    """Without escape characters. A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+    if not isinstance(text, str):
+        return text
+    text = "\n".join(map(printable, text.split("\n")))
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def csv_text(frame: "pd.DataFrame") -> str:
-    flat = frame.reset_index() if frame.index.name else frame.copy()
-    for name in flat.columns[[dtype.kind == "O" for dtype in flat.dtypes]]:
-        flat[name] = [spreadsheet_safe(value) for value in flat[name]]
-    return flat.rename(columns=spreadsheet_safe).to_csv(index=False, lineterminator="\n")
+    frame = flat(frame).copy()
+    for name in frame.columns[[dtype.kind == "O" for dtype in frame.dtypes]]:
+        frame[name] = [spreadsheet_safe(value) for value in frame[name]]
+    return frame.rename(columns=spreadsheet_safe).to_csv(index=False, lineterminator="\n")

@@ -1,140 +1,138 @@
 """The best move in a position, by playing on from each."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from os import PathLike
-from typing import Any, Unpack
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from dosrollos_sim import options
-from dosrollos_sim.analysis.intervals import Estimate
+from dosrollos_sim.analysis.intervals import Estimate, share
+from dosrollos_sim.analysis.moves import move_columns
 from dosrollos_sim.analysis.rollouts import Chances
-from dosrollos_sim.bots.finding import BotsLike, gather
-from dosrollos_sim.bots.table import CARDS_HELD
+from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.match import Match, fill_table, make_match
-from dosrollos_sim.engine.positions import Move, after, distinct_moves, game_of
-from dosrollos_sim.engine.runner import Job
-from dosrollos_sim.engine.work import Rollouts
-from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.position import Position, check_reachable
-from dosrollos_sim.game.position_files import read_position
-from dosrollos_sim.kernel.choices import NO_OPTION, legal_options
-from dosrollos_sim.kernel.state import Game
-from dosrollos_sim.report import text
-from dosrollos_sim.report.sections import Chart, Report, Section
-from dosrollos_sim.studies.session import Delivery, Session
-from dosrollos_sim.studies.study import Study
+from dosrollos_sim.engine.positions import game_of
+from dosrollos_sim.engine.runner import STRIDE, Compute, Job, tallies
+from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.game.position import Move, check_choice_is_due, check_reachable
+from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.kernel.sequels import SEQUELS, watching
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.position_files import Position, read_position
+from dosrollos_sim.runs.session import Session
+from dosrollos_sim.runs.study import Study
+from dosrollos_sim.studies.advice_report import advice_report
+from dosrollos_sim.studies.arguments import BackendName, BotsLike, Count, Out, PositionLike, Scheduler
+from dosrollos_sim.studies.ways import Way, conditions_of_position, rollout_job, ways_to_act
 
-_ROLLOUTS, _ROLLOUTS_IN_ALL = 500_000, 20_000_000
-_MAX_CHOICES = 4000
+_HEAT, _FINAL = 100_000, 1_000_000  # rollouts for each choice,
+_HEAT_IN_ALL, _FINAL_IN_ALL = 5_000_000, 8_000_000  # unless there are so many choices that they would pass these
+_SEQUELS = 200_000
 
 
-def rollout_job(match: Match, starts: Iterable[Game], seat: int, rollouts: int, first: int = 0) -> Job:
-    return Job(Rollouts(tuple(replace(match, start=start) for start in starts), seat), rollouts, first)
+class Advice(Study, kind="advise"):
+    choices: pd.DataFrame
+    reasons: pd.DataFrame
+
+    def _conditions(self, row: dict[str, Any]) -> tuple[str, Rules | str, int | None]:
+        return conditions_of_position(self._record.settings["position"])
+
+
+class _Ranked(NamedTuple):
+    way: Way
+    chance: Estimate
+    gap: Estimate  # to the best
+    rollouts: int
 
 
 def advise(
-    position: Position | str | PathLike,
+    position: PositionLike,
     *,
     bots: BotsLike = "expert",
-    rollouts: float | str | None = None,
+    rollouts: Count | None = None,
     seed: int | None = None,
-    **delivery: Unpack[Delivery],
-) -> Study:
-    """Ranks every distinct way to make the steals and explosions that are due. The table is `choices`.
+    out: Out = None,
+    plots: bool = True,
+    backend: BackendName = "cpu",
+    threads: int | None = None,
+    scheduler: Scheduler = None,
+    progress: bool | None = None,
+) -> Advice:
+    """Ranks every distinct way to make the steals and explosions that are due, up to 4,000, and says why.
 
-    `bots` fill the seats in order and play each game on. `rollouts` are for each choice; the default is
-    half a million, or fewer where there are over 40 choices.
+    `bots` fill the seats in order and play each game on. `rollouts` are for each choice. By default, all
+    get a first heat, and those that it leaves close to the best get up to a million more.
     """
     position = read_position(position)
+    check_choice_is_due(position)
     check_reachable(position)
     named = gather(bots)
-    seated = fill_table(named, position.players)
-    match = make_match(seated, position.deck, position.rules, options.seed_or_fresh(seed), "fixed")
-    outcomes = _outcomes(match, game_of(position, match.make_setup()))
-    count = options.game_count(
-        min(_ROLLOUTS, _ROLLOUTS_IN_ALL // len(outcomes)) if rollouts is None else rollouts, "rollouts"
+    match = make_match(
+        fill_table(named, position.players), position.deck, position.rules, values.seed_or_fresh(seed), "fixed"
     )
+    ways = ways_to_act(match, game_of(position, match.make_setup()))
+    count = None if rollouts is None else values.game_count(rollouts, "rollouts")
     settings = {"position": position.to_toml(), "bots": named, "rollouts": count, "seed": match.seed}
-    with Session("advise", settings, **delivery) as session:
-        job = rollout_job(match, outcomes.values(), position.roller - 1, count)
+    with Session(Advice, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
+        watched = replace(match, watcher=SEQUELS)
+        session.engine.prepare([match, watched])
+        ranked = _rank(session, match, ways, position.roller - 1, count)
+        starts = [watching(one.way.game, match.make_setup()) for one in ranked[:2]]
+        jobs = [Job.of(replace(watched, start=start), min(count or _SEQUELS, _SEQUELS), 2 * STRIDE) for start in starts]
+        session.engine.run(jobs)
+        session.games += sum(job.done for job in jobs)
+        tables = {"choices": _choices(position, ranked), "reasons": _reasons(position, ranked, tallies(jobs))}
+        return session.finish(advice_report(position, match, tables))
+
+
+def _rank(session: Session, match: Match, ways: list[Way], seat: int, rollouts: int | None) -> list[_Ranked]:
+    def play(some: list[Way], count: int, first: int) -> Chances:
+        job = rollout_job(match, (way.game for way in some), seat, count, first)
         session.run([job])
-        players = ", ".join(bot.label for bot in (match.bots if len(match.bots) == 1 else seated))
-        about = [
-            *(line.strip() for line in str(position).splitlines()),
-            f"{text.plural(count, 'rollout')} for each choice, on the same dice, played by {players}.",
-            text.conditions([match.deck], match.rules, match.seed),
-        ]
-        names = [", then ".join(map(str, moves)) or "nothing: there is no victim" for moves in outcomes]
-        return session.finish(Study(_report(names, Chances(job.counts), position.roller, about), session.record()))
+        return Chances(job.counts)
+
+    def ranked(some: list[Way], chances: Chances, best: int, rounds: int) -> list[_Ranked]:
+        # The best is picked from the same rollouts, so any pair might have come up.
+        pairs = rounds * len(some) * (len(some) - 1) // 2
+        gaps = [Estimate(0, 0, 0, 0) if n == best else chances.gap(n, best, pairs) for n in range(len(some))]
+        return [_Ranked(some[n], chances.of(n), gaps[n], chances.rollouts) for n in chances.best_first()]
+
+    heat = play(ways, rollouts or min(_HEAT, _HEAT_IN_ALL // len(ways)), 0)
+    first_round = ranked(ways, heat, heat.best_first()[0], 1 if rollouts else 2)
+    close = [one.way for one in first_round if not one.gap.sign]
+    if rollouts or len(close) == 1:
+        return first_round
+    final = play(close, max(heat.rollouts, min(_FINAL, _FINAL_IN_ALL // len(close))), STRIDE)  # on fresh dice
+    finalists = ranked(close, final, final.best_first()[0], 2)
+    best = next(n for n, way in enumerate(ways) if way is finalists[0].way)
+    return finalists + [one for one in ranked(ways, heat, best, 2) if not any(one.way is way for way in close)]
 
 
-def _outcomes(match: Match, game: Game) -> dict[tuple[Move, ...], Game]:
-    """Each distinct way through all the actions that are due. No card turns up between them, so they are one choice."""
-    setup = match.make_setup()
-    outcomes: dict[tuple[Move, ...], Game] = {(): game}
-    for _ in range(game.steals_left + game.explosions_left):
-        distinct: dict[Any, tuple[tuple[Move, ...], Game]] = {}
-        for moves, before in outcomes.items():
-            legal = distinct_moves(before, match.deck, legal_options(before, setup))
-            steps = [((*moves, move), option) for move, option in legal.items()] or [(moves, NO_OPTION)]
-            for path, option in steps:
-                now = after(before, setup, option)
-                held = tuple(CARDS_HELD(now, setup, seat) for seat in range(match.players))
-                distinct.setdefault((held, *now.last_robbed_by, *now.last_exploded_by), (path, now))
-            if len(distinct) > _MAX_CHOICES:
-                raise InputError(
-                    f"this position has over {_MAX_CHOICES:,} choices; make one steal yourself and ask again."
-                )
-        outcomes = dict(distinct.values())
-    return outcomes
+def _choices(position: Position, ranked: list[_Ranked]) -> pd.DataFrame:
+    def spell(moves: tuple[Move, ...], one: Callable[[Move], str] = str) -> str:
+        return ", then ".join(map(one, moves)) or "nothing: there is no victim"
 
-
-def _report(names: list[str], chances: Chances, seat: int, about: list[str]) -> Report:
-    order = chances.best_first()
-    # The best is picked from the same rollouts, so any pair might have come up.
-    pairs = len(order) * (len(order) - 1) // 2
     rows = []
-    for rank, index in enumerate(order, 1):
-        gap = chances.gap(index, order[0], pairs) if rank > 1 else Estimate(0, 0, 0, 0)
-        verdict = "best" if rank == 1 else "worse" if gap.sign else "too close to call"
-        rows.append(
-            {
-                "rank": rank,
-                "choice": names[index],
-                **chances.of(index).columns("win_chance"),
-                **gap.columns("gap"),
-                "verdict": verdict,
-            }
-        )
-    choices = pd.DataFrame(rows)
-    best, chance = names[order[0]], text.number(chances.of(order[0]).value, "rate")
-    close = list(choices["choice"][choices["verdict"] == "too close to call"])
-    if len(order) == 1:
-        finding = f"The only choice is: {best}. Seat {seat} then wins {chance} of games."
-    elif close:
-        most = 100 * choices["gap_high"][1:].max()
-        others = close[0] if len(close) == 1 else f"{len(close)} others"
-        finding = (
-            f"Too close to call between {best} (wins {chance}) and {others}; "
-            f"taking the first gives up at most {most:.2f} points."
-        )
-    else:
-        finding = (
-            f"Best: {best}. It wins {chance} of games, ahead of the next choice by "
-            f"{text.points(chances.gap(order[0], order[1], pairs))}."
-        )
-    units = {"rank": "count", "choice": "text", "win_chance": "rate", "gap": "points", "verdict": "text"}
-    chart = Chart(
-        "intervals",
-        "choice",
-        "gap",
-        "points",
-        "win chance less that of the best choice, in points",
-        reference=0,
-        top=20,
-    )
-    note = "The gap is to the best choice, on the same dice. The intervals of all gaps hold together."
-    section = Section("choices", "The choices, best first", "choices", units, note, chart)
-    return Report(f"Advice for seat {seat}", [finding], about, {"choices": choices}, [section])
+    for rank, (way, chance, gap, rollouts) in enumerate(ranked, 1):
+        row = {"rank": rank, "choice": spell(way.moves), **chance.columns("win_chance"), **gap.columns("gap")}
+        row["verdict"] = "best" if rank == 1 else "worse" if gap.high < 0 else "too close to call"
+        row["words"] = spell(way.moves, lambda move: move.in_words(position.deck, position.names))
+        row |= {"equivalents": "; ".join(dict.fromkeys(map(spell, way.equivalents))), "rollouts": rollouts}
+        for n in range(position.steals + position.explosions):
+            row |= move_columns(way.moves[n] if n < len(way.moves) else None, f"move_{n + 1}_")
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _reasons(position: Position, ranked: list[_Ranked], sequels: list[Tally]) -> pd.DataFrame:
+    rows = []
+    for rank, (one, tally) in enumerate(zip(ranked, sequels, strict=False), 1):
+        row: dict[str, Any] = {"rank": rank} | {
+            f"score_{n + 1}": one.way.game.score[n] for n in range(position.players)
+        }
+        for name in SEQUELS.sizes:
+            row |= share(tally.total(name), tally.games).columns(name)
+        for seat in range(position.players):
+            row |= share(tally["seat_wins"][seat], tally.games).columns(f"wins_{seat + 1}")
+        rows.append(row)
+    return pd.DataFrame(rows)

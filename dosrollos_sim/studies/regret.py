@@ -3,32 +3,42 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim import options
-from dosrollos_sim.analysis.intervals import Estimate, mean_of
+from dosrollos_sim.analysis.intervals import Estimate, mean_of_rare
+from dosrollos_sim.analysis.moves import move_columns
 from dosrollos_sim.analysis.rollouts import Chances
-from dosrollos_sim.bots.finding import BotLike, BotsLike, gather
+from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.engine.diagnosis import make_tracer, traced
 from dosrollos_sim.engine.match import Match, against, make_match
-from dosrollos_sim.engine.positions import Move, after, distinct_moves, move_of
-from dosrollos_sim.engine.runner import Job
+from dosrollos_sim.engine.positions import after, distinct_moves, move_of
+from dosrollos_sim.engine.runner import STRIDE, Compute, Job
 from dosrollos_sim.engine.trace import Tracer
-from dosrollos_sim.game.deck_files import DeckLike, read_deck
-from dosrollos_sim.game.rules import RulesLike, make_rules
+from dosrollos_sim.game.position import Move
 from dosrollos_sim.kernel.state import Game
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.deck_files import read_deck
+from dosrollos_sim.reading.rule_text import read_rules
 from dosrollos_sim.report import text
-from dosrollos_sim.report.sections import Chart, Report, Section
-from dosrollos_sim.studies.advice import rollout_job
-from dosrollos_sim.studies.inspection import traced
-from dosrollos_sim.studies.replay import make_tracer
-from dosrollos_sim.studies.session import STRIDE, Delivery, Session
-from dosrollos_sim.studies.study import Study
+from dosrollos_sim.report.layout import Chart, Section
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.runs.session import Session
+from dosrollos_sim.runs.study import Study
+from dosrollos_sim.studies.arguments import BackendName, BotLike, BotsLike, Count, DeckLike, Out, RulesLike, Scheduler
+from dosrollos_sim.studies.ways import rollout_job
+from dosrollos_sim.words import in_words
 
 _FINALISTS = 3
 _GAMES_AT_ONCE = 50
+_USUAL_MISTAKE = 0.02  # of win chance; a small sample may hold none this large
+
+
+class Regret(Study, kind="regret"):
+    mistakes: pd.DataFrame
+    decisions: pd.DataFrame
 
 
 @dataclass
@@ -48,12 +58,12 @@ class Decision:
         )
 
 
-def decisions(tracer: Tracer, games: range, backend: str) -> Iterator[Decision]:
+def decisions(tracer: Tracer, games: range) -> Iterator[Decision]:
     """Those of the match's first bot, from one game of each deal so that the games are independent."""
     match = tracer.match
     for n in games:
         number = match.independent_game(n)
-        trace = traced(tracer, number, backend)
+        trace = traced(tracer, number)
         seated = replace(match, seats=tuple(trace.seats), seating="fixed")
         for choice in trace.choices:
             moves = distinct_moves(choice.game, match.deck, choice.ratings)
@@ -65,48 +75,73 @@ def regret(
     bot: BotLike,
     opponents: BotsLike = "greedy",
     *,
-    games: float | str = 1000,
-    rollouts: float | str = 10_000,
+    games: Count = 1000,
+    rollouts: Count = 10_000,
     players: int | None = None,
     deck: DeckLike = None,
     rules: RulesLike = None,
     seed: int | None = None,
-    **delivery: Unpack[Delivery],
-) -> Study:
+    out: Out = None,
+    plots: bool = True,
+    backend: BackendName = "cpu",
+    threads: int | None = None,
+    scheduler: Scheduler = None,
+    progress: bool | None = None,
+) -> Regret:
     """Estimates the win chance that the bot gives up per game by single choices. Tables: `mistakes`, `decisions`.
 
     Each of its choices in `games` games is played on with `rollouts` rollouts to pick a better move,
     and with as many fresh ones to value it. The estimate errs low, and is no distance from perfect play.
     """
     hero, field = gather([bot])[0], gather(opponents)
-    count, depth = options.whole_number(games, "games", 30, 10**6), options.game_count(rollouts, "rollouts")
-    match = make_match(against(hero, field, players), read_deck(deck), make_rules(rules), options.seed_or_fresh(seed))
+    count, depth = values.whole_number(games, "games", 30, 10**6), values.game_count(rollouts, "rollouts")
+    match = make_match(against(hero, field, players), read_deck(deck), read_rules(rules), values.seed_or_fresh(seed))
     settings = {"bot": hero, "opponents": field, "games": count, "rollouts": depth, "players": match.players}
     with Session(
-        "regret", settings | {"deck": match.deck, "rules": match.rules, "seed": match.seed}, **delivery
+        Regret,
+        settings | {"deck": match.deck, "rules": match.rules, "seed": match.seed},
+        out,
+        plots,
+        Compute(backend, threads, scheduler, progress),
     ) as session:
-        backend = "python" if session.engine.backend == "python" else "cpu"
-        tracer = make_tracer(match, backend)
-        rows: list[tuple[Any, ...]] = []
-        firsts = itertools.count(STRIDE, depth)  # no two sets of rollouts share a deal, nor any with the games
         session.engine.prepare([match])
+        tracer = make_tracer(match, "python" if backend == "python" else "cpu")
+        rows: list[dict[str, Any]] = []
+        firsts = itertools.count(STRIDE, depth)  # no two sets of rollouts share a deal, nor any with the games
         with session.engine.progress(count) as bar:
             for start in range(0, count, _GAMES_AT_ONCE):
                 some = range(start, min(count, start + _GAMES_AT_ONCE))
-                rows += _judge(session, list(decisions(tracer, some, backend)), depth, firsts)
+                rows += _judge(session, list(decisions(tracer, some)), depth, firsts)
                 if bar is not None:
                     bar.update(len(some))
-        table = pd.DataFrame(rows, columns=["game", "roll", "picked", "better", "mistake", "regret"])
-        others = text.in_words(list(dict.fromkeys(one.label for one in field)))
+        table = pd.DataFrame(
+            rows,
+            columns=[
+                "game",
+                "roll",
+                "picked",
+                "better",
+                "mistake",
+                "regret",
+                *move_columns(None, "picked_"),
+                *move_columns(None, "better_"),
+            ],
+        )
+        others = in_words(list(dict.fromkeys(one.label for one in field)))
         about = [
             f"{len(table):,} choices in {count:,} games against {others} at "
             f"{match.players} seats; {depth:,} rollouts a move."
         ]
-        report = _report(hero.label, table, count, [*about, text.conditions([match.deck], match.rules, match.seed)])
-        return session.finish(Study(report, session.record()))
+        tables = {
+            "mistakes": _mistakes(table, count),
+            "decisions": table.sort_values(["game", "roll"], ignore_index=True),
+        }
+        return session.finish(
+            _report(hero.label, tables, [*about, text.conditions([match.deck], match.rules, match.seed)])
+        )
 
 
-def _judge(session: Session, found: list[Decision], depth: int, firsts: Iterator[int]) -> Iterator[tuple[Any, ...]]:
+def _judge(session: Session, found: list[Decision], depth: int, firsts: Iterator[int]) -> Iterator[dict[str, Any]]:
     def play(pairs: list[tuple[Decision, list[Move]]], count: int) -> list[Chances]:
         jobs = [decision.rollouts(moves, count, next(firsts)) for decision, moves in pairs]
         session.run(jobs)
@@ -125,9 +160,20 @@ def _judge(session: Session, found: list[Decision], depth: int, firsts: Iterator
         if best and lead.value > lead.error:  # on less evidence, a change of move tends to lose
             challenged.append((one, [moves[best], one.picked]))
         else:
-            yield one.number + 1, one.game.rolls, str(one.picked), "", "", 0.0
-    for (one, (better, picked)), chances in zip(challenged, play(challenged, depth), strict=True):
-        yield one.number + 1, one.game.rolls, str(picked), str(better), _kind(one, better), chances.gap(0, 1).value
+            yield _row(one, None, 0.0)
+    for (one, (better, _)), chances in zip(challenged, play(challenged, depth), strict=True):
+        yield _row(one, better, chances.gap(0, 1).value)
+
+
+def _row(decision: Decision, better: Move | None, regret: float) -> dict[str, Any]:
+    row = {
+        "game": decision.number + 1,
+        "roll": decision.game.rolls,
+        "picked": str(decision.picked),
+        "better": str(better or ""),
+    }
+    row |= {"mistake": _kind(decision, better) if better else "", "regret": regret}
+    return row | move_columns(decision.picked, "picked_") | move_columns(better, "better_")
 
 
 def _kind(decision: Decision, better: Move) -> str:
@@ -156,22 +202,26 @@ def _kind(decision: Decision, better: Move) -> str:
 
 def _per_game(rows: pd.DataFrame, games: int) -> Estimate:
     sums = rows.groupby("game")["regret"].sum().to_numpy(float)
-    return mean_of(np.pad(sums, (0, games - len(sums))))
+    return mean_of_rare(np.pad(sums, (0, games - len(sums))), _USUAL_MISTAKE)
 
 
-def _report(name: str, table: pd.DataFrame, games: int, about: list[str]) -> Report:
-    wrong = table[table["mistake"] != ""]
+def _mistakes(decisions: pd.DataFrame, games: int) -> pd.DataFrame:
+    wrong = decisions[decisions["mistake"] != ""]
     kinds = sorted(wrong.groupby("mistake"), key=lambda item: -item[1]["regret"].sum())
-    mistakes = pd.DataFrame(
+    return pd.DataFrame(
         {"mistake": kind, "times": len(rows), **_per_game(rows, games).columns("regret")}
         for kind, rows in [("all", wrong), *kinds]
     )
-    if len(wrong):
-        finding = [
-            f"By single choices, {name} gives up a win chance of {text.points(_per_game(wrong, games))} per game."
-        ]
-        finding.append(f"Its costliest kind of mistake: {kinds[0][0]!s}.")
-    elif table.empty:
+
+
+def _report(name: str, tables: dict[str, pd.DataFrame], about: list[str]) -> Report:
+    mistakes = tables["mistakes"]
+    if len(mistakes) > 1:
+        total, worst = text.percentage_points(text.estimate_in(mistakes.iloc[0], "regret")), mistakes.iloc[1]
+        finding = [f"By single choices, {name} gives up a win chance of {total} per game."]
+        if worst["regret_low"] > 0:
+            finding.append(f"In these games, its costliest kind of mistake: {worst['mistake']}.")
+    elif tables["decisions"].empty:
         finding = [f"{name} never had a choice of more than one move."]
     else:
         finding = [f"These rollouts found no better move than any that {name} made."]
@@ -179,12 +229,18 @@ def _report(name: str, table: pd.DataFrame, games: int, about: list[str]) -> Rep
         "This errs low, as a gain too small for the rollouts to find is missed; it is no distance from perfect play."
     )
     section = Section(
-        "mistakes",
-        f"What {name} gives up, per game",
-        "mistakes",
-        {"mistake": "text", "times": "count", "regret": "points"},
-        "One set of rollouts picks the better move and another values it, so noise is not counted as regret.",
-        Chart("intervals", "mistake", "regret", "points", "win chance given up per game, in points", reference=0),
+        name="mistakes",
+        title=f"What {name} gives up, per game",
+        table="mistakes",
+        units={"mistake": "text", "times": "count", "regret": "pp"},
+        note="One set of rollouts picks the better move and another values it, so noise is not counted as regret.",
+        chart=Chart(
+            kind="intervals",
+            x="mistake",
+            y="regret",
+            unit="pp",
+            y_label="win chance given up per game, pp",
+            reference=0,
+        ),
     )
-    tables = {"mistakes": mistakes, "decisions": table.sort_values(["game", "roll"], ignore_index=True)}
-    return Report(f"The regret of {name}", finding, about, tables, [section])
+    return Report(title=f"The regret of {name}", finding=finding, about=about, tables=tables, sections=[section])

@@ -1,93 +1,144 @@
 """Reading a stored run, and continuing one."""
 
 import importlib
+import inspect
 import os
-from collections.abc import Iterator
+import pkgutil
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from dosrollos_sim import options
-from dosrollos_sim.errors import DosRollosError, InputError
-from dosrollos_sim.report.folder import CHECKPOINT, RESULT
-from dosrollos_sim.studies import stored
-from dosrollos_sim.studies.inspection import Comparison
-from dosrollos_sim.studies.result import Result
-from dosrollos_sim.studies.session import Resumed
-from dosrollos_sim.studies.study import Study, study_from_record
-from dosrollos_sim.studies.tuning import Tuning
+from dosrollos_sim.errors import InputError, command_line
+from dosrollos_sim.reading import values
+from dosrollos_sim.runs import checkpoints
+from dosrollos_sim.runs.checkpoints import Resumed
+from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder
+from dosrollos_sim.runs.formats import Damaged, RunRecord, read_record
+from dosrollos_sim.runs.session import write_study
+from dosrollos_sim.runs.settings import decode
+from dosrollos_sim.runs.study import KINDS, Study
+from dosrollos_sim.studies.arguments import (
+    BackendName,
+    BotLike,
+    BotsLike,
+    Count,
+    DeckLike,
+    RulesLike,
+    Scheduler,
+    SeatingName,
+    Sizes,
+)
 
-_RESUMABLE = {
-    "simulate": "simulate",
-    "tournament": "tournament",
-    "run": "experiment",
-    "balance": "balance",
-    "robustness": "robustness",
-}
-_CLASSES: dict[str, type[Study]] = {"compare": Comparison, "tune": Tuning}
+
+class _AsStored:
+    def __repr__(self) -> str:
+        return "<as stored>"
+
+
+_STORED: Any = _AsStored()
+
+
+def kind_of(record: RunRecord) -> type[Study]:
+    if record.kind not in KINDS:
+        for module in pkgutil.iter_modules([str(Path(__file__).parent)]):  # each declares its own kind
+            importlib.import_module(f"{__package__}.{module.name}")
+    if record.kind not in KINDS:
+        raise InputError(f"this holds a run of `dosrollos {record.kind}`, which is unknown here; upgrade to read it.")
+    return KINDS[record.kind]
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reading(file: Path) -> Iterator[None]:
     try:
         yield
-    except DosRollosError:
-        raise
-    except (KeyError, TypeError, ValueError, IndexError, AttributeError, ZeroDivisionError, OverflowError):
-        raise InputError(f"{path} is damaged or was edited; restore it from a copy, or run it again.") from None
+    except Damaged as damage:
+        raise damage.error(file) from None
+
+
+def _opened(file: Path, record: RunRecord) -> Study:
+    with _reading(file):
+        study = kind_of(record)._from_record(record)
+    study.folder = file.parent
+    return study
 
 
 def load(path: str | os.PathLike) -> Any:
     """A saved `Result` or `Study`, from its folder or its result.json."""
-    path = options.path(path, "a result")
+    path = values.path(path, "a result")
     if path.is_dir():
         if not (path / RESULT).exists() and (path / CHECKPOINT).exists():
-            raise InputError(f"the run in {path} was cut short and has no result yet; finish it with --resume {path}.")
+            finish = command_line("dosrollos", "resume", path)
+            raise InputError(f"the run in {path} was cut short and has no result yet; finish it with {finish}")
         path /= RESULT
-    record = stored.read_record(path)
-    with _reading(path):
-        study = (
-            Result(record)
-            if record["kind"] == "simulate"
-            else study_from_record(record, _CLASSES.get(record["kind"], Study))
-        )
-    study.folder = path.parent
-    return study
+    return _opened(path, read_record(path))
 
 
-def latest_record(folder: str | os.PathLike) -> Resumed:
-    folder = options.path(folder, "the folder")
-    folder = folder.parent if folder.is_file() else folder
-    # A checkpoint is removed once its result is written, so where both exist it is at least as new.
-    path = folder / CHECKPOINT if (folder / CHECKPOINT).exists() else folder / RESULT
-    return Resumed(folder, stored.read_record(path))
+def latest_run(folder: str | os.PathLike) -> Resumed:
+    folder = values.path(folder, "the folder")
+    return checkpoints.latest(folder.parent if folder.is_file() else folder)
 
 
-def resume(folder: str | os.PathLike, **changes: Any) -> Any:
+def resume(
+    folder: str | os.PathLike,
+    *,
+    games: Count = _STORED,
+    precision: float | None = _STORED,
+    bots: BotsLike = _STORED,
+    bot: BotLike = _STORED,
+    against: BotLike = _STORED,
+    plan: Mapping[str, Any] | str | os.PathLike = _STORED,
+    players: Sizes = _STORED,
+    seating: SeatingName = _STORED,
+    deck: DeckLike = _STORED,
+    other: DeckLike = _STORED,
+    decks: int = _STORED,
+    rules: RulesLike = _STORED,
+    seed: int = _STORED,
+    plots: bool = True,
+    backend: BackendName = _STORED,
+    threads: int | None = _STORED,
+    scheduler: Scheduler = _STORED,
+    progress: bool | None = _STORED,
+) -> Any:
     """Continues a stored run in its own folder, and ends with exactly the tallies of an unbroken one.
 
-    `games` or `precision` extend a match. Any other setting that is passed must equal the stored one.
+    `games` or `precision` extend a match. Pass bots that have no file again, under the name that the study
+    gave them. Any other setting that is passed must equal the stored one.
     """
-    run = latest_record(folder)
-    kind = run.record["kind"]
-    if "out" in changes:
-        raise InputError("a resumed run updates its own folder; leave out --out.")
-    if "tallies" not in run.record or kind not in _RESUMABLE:
-        if asked := sorted(changes.keys() & run.record["settings"].keys()):
+    given = {name: value for name, value in locals().items() if value is not _STORED and name != "folder"}
+    return resume_run(latest_run(folder), given)
+
+
+def resume_run(run: Resumed, changes: dict[str, Any]) -> Study:
+    record, kind = run.record, kind_of(run.record)
+    if record.layout or not kind._resume:
+        if asked := sorted(changes.keys() & record.settings.keys()):
             raise InputError(
                 f"that study is finished, and only a match can be extended; for other {asked[0]}, start anew."
             )
-        return load(run.path)
-    with _reading(run.path):
-        settings = {key: value for key, value in run.record["settings"].items() if key not in changes}
-        arguments = stored.decode(settings, reread_decks=True)
-        if kind == "simulate" and run.record["backend"] == "python":  # its bots may not compile
+        return _finish_folder(run, changes.get("plots", True))
+    takes = inspect.signature(kind._resume).parameters
+    if unknown := sorted(changes.keys() - takes.keys()):
+        raise InputError(f"a run of `dosrollos {kind.kind}` has no {unknown[0]}; leave it out.")
+    with _reading(run.file):
+        if odd := sorted((record.settings.keys() - takes.keys()) | ({"games"} - record.settings.keys())):
+            raise Damaged(f"its setting {odd[0]!r} is unknown or missing")
+        arguments = decode({key: value for key, value in record.settings.items() if key not in changes}, run.folder)
+        if record.backend == "python":  # its bots may not compile
             arguments["backend"] = "python"
-        if changes.get("precision") and "games" not in changes and not run.record["settings"]["precision"]:
+        if changes.get("precision") and "games" not in changes and not record.settings.get("precision"):
             arguments["games"] = None
-        if "games" in changes and "precision" in arguments and run.record.get("partial") is False:
+        if "games" in changes and "precision" in arguments and record.partial is False:
             arguments["precision"] = None  # it was reached, and would stop the run again at once
         if isinstance(changes.get("rules"), dict):
-            changes["rules"] = run.record["settings"]["rules"] | changes["rules"]
-    function = getattr(importlib.import_module("dosrollos_sim"), _RESUMABLE[kind])
-    return function(**arguments | changes, out=run)
+            changes = changes | {"rules": record.settings.get("rules", {}) | changes["rules"]}
+        return kind._resume(**arguments | changes, out=run)
+
+
+def _finish_folder(run: Resumed, plots: bool) -> Study:
+    study = _opened(run.file, run.record)
+    if not (run.folder / PAGE).exists():
+        with Folder(run.folder, study.kind, resuming=True) as claimed:
+            write_study(study, claimed, plots)
+    return study

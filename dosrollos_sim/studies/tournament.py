@@ -2,53 +2,81 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any, Unpack
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim import options
-from dosrollos_sim.analysis.intervals import Estimate, contrast, independent_sum
+from dosrollos_sim.analysis.intervals import Estimate, sum_of_means
 from dosrollos_sim.analysis.rates import Rates
-from dosrollos_sim.bots.bot import Player
-from dosrollos_sim.bots.finding import BotsLike, available_bots, gather
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.finding import available_bots, gather
 from dosrollos_sim.engine.match import make_match
-from dosrollos_sim.engine.runner import Job
+from dosrollos_sim.engine.runner import STRIDE, Compute, Job
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.deck_files import DeckLike, read_deck
-from dosrollos_sim.game.rules import RulesLike, make_rules, player_counts
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.deck_files import read_deck
+from dosrollos_sim.reading.rule_text import read_rules, read_targets, rules_at
 from dosrollos_sim.report import text
-from dosrollos_sim.report.sections import Chart, Report, Section
-from dosrollos_sim.studies.session import STRIDE, Delivery, Session
-from dosrollos_sim.studies.study import Study
+from dosrollos_sim.report.layout import Chart, Section
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.runs.session import Session
+from dosrollos_sim.runs.study import Study
+from dosrollos_sim.studies.arguments import (
+    BackendName,
+    BotsLike,
+    Count,
+    DeckLike,
+    Out,
+    RulesLike,
+    Scheduler,
+    Sizes,
+    TargetsLike,
+)
+from dosrollos_sim.words import in_words
 
 _MAX_TABLES = 250
 
 
+class Tournament(Study, kind="tournament"):
+    ranking: pd.DataFrame
+    invasions: pd.DataFrame
+    defences: pd.DataFrame
+
+
+@Tournament._resumed_by
 def tournament(
     bots: BotsLike | None = None,
-    games: float | str = 1_000_000,
+    games: Count = 1_000_000,
     *,
-    players: int | Iterable[int] | str = 4,
+    players: Sizes = 4,
     deck: DeckLike = None,
     rules: RulesLike = None,
+    targets: TargetsLike = None,
     seed: int | None = None,
-    **delivery: Unpack[Delivery],
-) -> Study:
+    out: Out = None,
+    plots: bool = True,
+    backend: BackendName = "cpu",
+    threads: int | None = None,
+    scheduler: Scheduler = None,
+    progress: bool | None = None,
+) -> Tournament:
     """Ranks the bots (by default all) at each table size. Tables: `ranking`, `invasions`, `defences`.
 
     Each invasion gets `games` games, and the mixed tables of one size share `games` for each bot.
+    `targets` gives table sizes their own, as in {2: 120}.
     """
     entrants = list(dict.fromkeys(gather(list(available_bots()) if bots is None else bots)))
     if len(entrants) < 2:
         raise InputError("a tournament needs at least two different bots.")
-    count, sizes = options.game_count(games), player_counts(players)
-    cards, rules, seed = read_deck(deck), make_rules(rules), options.seed_or_fresh(seed)
+    count, sizes = values.game_count(games), values.player_counts(players)
+    cards, rules, seed = read_deck(deck), read_rules(rules), values.seed_or_fresh(seed)
+    by_size = read_targets(targets, sizes)
     firsts = itertools.count(0, STRIDE)
 
-    def job(seated: Sequence[Player], games: int) -> Job:
-        return Job.of(make_match(seated, cards, rules, seed), games, next(firsts))
+    def job(seated: Sequence[FrozenBot], games: int) -> Job:
+        return Job.of(make_match(seated, cards, rules_at(rules, by_size, len(seated)), seed), games, next(firsts))
 
     invasions, mixed = {}, {}
     for size in sizes:
@@ -56,18 +84,19 @@ def tournament(
         tables = _mixed_tables(len(entrants), size, seed)
         mixed[size] = [job([entrants[n] for n in table], -(-count * len(entrants) // len(tables))) for table in tables]
     settings = {"bots": entrants, "games": count, "players": sizes, "deck": cards, "rules": rules, "seed": seed}
-    with Session("tournament", settings, **delivery) as session:
+    with Session(
+        Tournament, settings | {"targets": by_size or None}, out, plots, Compute(backend, threads, scheduler, progress)
+    ) as session:
         session.play([job for size in sizes for job in invasions[size] + mixed[size]])
         ranking = pd.concat([_ranking(entrants, mixed[size]) for size in sizes], ignore_index=True)
+        invaded = _invasions([job for jobs in invasions.values() for job in jobs])
         about = [
-            (
-                f"{len(entrants)} bots and {session.record()['games']:,} games. "
-                "A bot's edge is its win rate less the fair rate."
-            ),
-            text.conditions([cards], rules, seed),
+            f"{len(entrants)} bots. A bot's edge is its win rate less the fair rate.",
+            text.conditions([cards], rules, seed, by_size),
         ]
-        report = _report(ranking, _invasions([job for jobs in invasions.values() for job in jobs]), about)
-        return session.finish(Study(report, session.record()))
+        return session.finish(
+            _report({"ranking": ranking, "invasions": invaded, "defences": _defences(invaded)}, about)
+        )
 
 
 def _mixed_tables(bots: int, size: int, seed: int) -> list[Sequence[int]]:
@@ -85,18 +114,18 @@ def _mixed_tables(bots: int, size: int, seed: int) -> list[Sequence[int]]:
     return [[circle[(first + n) % bots] for n in range(size)] for circle in circles for first in range(bots)]
 
 
-def _mean_edge(jobs: Sequence[Job], signs: dict[Player, int], comparisons: int) -> Estimate:
+def _mean_edge(jobs: Sequence[Job], signs: dict[FrozenBot, int], comparisons: int) -> Estimate:
     """A signed sum of bots' mean edges over the tables at which they sit. Tables are independent."""
     tables = sum(next(iter(signs)) in job.match.bots for job in jobs)
     parts = []
     for job in jobs:
         rates, seated = Rates(job.tally, job.match.seats), job.match.bots
-        if weights := [sign * rates.edge_weights(seated.index(bot)) for bot, sign in signs.items() if bot in seated]:
-            parts.append(contrast(job.tally, "wins", np.sum(weights, axis=0) / tables))
-    return independent_sum(parts, comparisons)
+        if present := {seated.index(bot): sign / tables for bot, sign in signs.items() if bot in seated}:
+            parts.append(rates.edges(present))
+    return sum_of_means(parts, comparisons)
 
 
-def _ranking(entrants: list[Player], jobs: list[Job]) -> pd.DataFrame:
+def _ranking(entrants: list[FrozenBot], jobs: list[Job]) -> pd.DataFrame:
     pairs = list(itertools.combinations(entrants, 2))
     beaten_by = dict.fromkeys(entrants, 0)
     for a, b in pairs:
@@ -113,9 +142,9 @@ def _ranking(entrants: list[Player], jobs: list[Job]) -> pd.DataFrame:
 def _invasions(jobs: list[Job]) -> pd.DataFrame:
     rows: list[dict[str, Any]] = []
     for job in jobs:
-        rates, (invader, field) = Rates(job.tally, job.match.seats), job.match.bots
+        rates, (invader, field) = Rates(job.tally, job.match.seats, len(jobs)), job.match.bots
         row = {"players": job.match.players, "invader": invader.label, "field": field.label, "games": job.tally.games}
-        rows.append(row | {"win_rate": rates.of(0).value} | rates.edge(0, len(jobs)).columns("edge"))
+        rows.append(row | {"win_rate": rates.of(0).value} | rates.edge(0).columns("edge"))
     return pd.DataFrame(rows)
 
 
@@ -134,43 +163,49 @@ def _defences(invasions: pd.DataFrame) -> pd.DataFrame:
     return frame.sort_values(["players", "invaders_gain_at_most"], ignore_index=True)
 
 
-def _report(ranking: pd.DataFrame, invasions: pd.DataFrame, about: list[str]) -> Report:
-    defences, finding = _defences(invasions), []
+def _report(tables: dict[str, pd.DataFrame], about: list[str]) -> Report:
+    ranking, defences, finding = tables["ranking"], tables["defences"], []
     for size, rows in ranking.groupby("players"):
         best = list(rows["bot"][rows["rank"] == 1])
         safe = list(defences["bot"][(defences["players"] == size) & defences["holds"]])
-        top = f"{best[0]} is best" if len(best) == 1 else f"{text.in_words(best)} share first place, too close to call"
-        holds = f"no bot was shown to invade {text.in_words(safe, 'or')}" if safe else "every bot can be invaded"
+        top = f"{best[0]} is best" if len(best) == 1 else f"{in_words(best)} share first place, too close to call"
+        holds = f"no bot was shown to invade {in_words(safe, 'or')}" if safe else "every bot can be invaded"
         finding.append(f"At {size} seats, {top}; {holds}.")
+    axis = "edge over the fair rate, in percentage points"
     sections = [
         Section(
-            "ranking",
-            "Ranking at mixed tables",
-            "ranking",
-            {"players": "count", "rank": "count", "bot": "text", "edge": "points"},
-            "A rank is one plus the number of bots that are significantly better. Intervals and ranks are "
+            name="ranking",
+            title="Ranking at mixed tables",
+            table="ranking",
+            units={"players": "count", "rank": "count", "bot": "text", "edge": "pp"},
+            note="A rank is one plus the number of bots that are significantly better. Intervals and ranks are "
             "corrected (Bonferroni) for all the comparisons at one table size.",
-            Chart(
-                "intervals", "bot", "edge", "points", "edge over the fair rate, in points", panel="players", reference=0
-            ),
+            chart=Chart(kind="intervals", x="bot", y="edge", unit="pp", y_label=axis, panel="players", reference=0),
         ),
         Section(
-            "invasions",
-            "A lone invader's edge over the fair rate, in points",
-            "invasions",
-            {"players": "count", "invader": "text", "field": "text", "win_rate": "rate", "edge": "points"},
-            "Blue: the invader gains. In brackets: too close to call. The intervals of all cells hold together.",
-            Chart("heat", "field", "edge", "points", "the invader", "all other seats", "invader", "players"),
+            name="invasions",
+            title=f"A lone invader's {axis}",
+            table="invasions",
+            units={"players": "count", "invader": "text", "field": "text", "win_rate": "rate", "edge": "pp"},
+            note="Blue: the invader gains. In brackets: too close to call. The intervals of all cells hold together.",
+            chart=Chart(
+                kind="heat",
+                x="field",
+                y="edge",
+                unit="pp",
+                y_label="the invader",
+                x_label="all other seats",
+                series="invader",
+                panel="players",
+            ),
             brief=False,
         ),
         Section(
-            "defences",
-            "Which tables can be invaded",
-            "defences",
-            {"players": "count", "bot": "text", "invaders_gain_at_most": "points", "invaded_by": "text"},
-            "The gain is the highest upper bound of any invader's edge against a table of this bot.",
+            name="defences",
+            title="Which tables can be invaded",
+            table="defences",
+            units={"players": "count", "bot": "text", "invaders_gain_at_most": "pp", "invaded_by": "text"},
+            note="The gain is the highest upper bound of any invader's edge against a table of this bot.",
         ),
     ]
-    return Report(
-        "Tournament", finding, about, {"ranking": ranking, "invasions": invasions, "defences": defences}, sections
-    )
+    return Report(title="Tournament", finding=finding, about=about, tables=tables, sections=sections)

@@ -4,40 +4,51 @@ import math
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim import options
-from dosrollos_sim.analysis.intervals import Estimate, batch_change, pooled
+from dosrollos_sim.analysis.intervals import Estimate
+from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
 from dosrollos_sim.analysis.rates import Rates
-from dosrollos_sim.bots.bot import Bot, Number, Player, spell_params
-from dosrollos_sim.bots.finding import BotLike, BotsLike, gather, load_bot
+from dosrollos_sim.bots.bot import Bot, FrozenBot
+from dosrollos_sim.bots.finding import gather, load_bot
+from dosrollos_sim.bots.parameters import Param, spell
 from dosrollos_sim.engine.match import Match, against, make_match
-from dosrollos_sim.engine.runner import Job
+from dosrollos_sim.engine.runner import STRIDE, Compute, Job, batched, tallies
+from dosrollos_sim.engine.tally import pooled
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.deck_files import DeckLike, read_deck
-from dosrollos_sim.game.rules import RulesLike, make_rules
 from dosrollos_sim.kernel.streams import hashed
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.deck_files import read_deck
+from dosrollos_sim.reading.rule_text import read_rules
 from dosrollos_sim.report import text
-from dosrollos_sim.report.sections import Chart, Report, Section
-from dosrollos_sim.studies.session import STRIDE, Delivery, Session, batched, tallies
-from dosrollos_sim.studies.study import Study
+from dosrollos_sim.report.layout import Chart, Section
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.runs.formats import jsonable
+from dosrollos_sim.runs.session import Session
+from dosrollos_sim.runs.study import Study
+from dosrollos_sim.studies.arguments import BackendName, BotLike, BotsLike, Count, DeckLike, Out, RulesLike, Scheduler
+from dosrollos_sim.words import in_words, plural
 
 Ranges = Mapping[str, tuple[float, float] | None] | Iterable[str] | None
 
 
-class Tuning(Study):
+class Tuning(Study, kind="tune"):
     """Also has the result as `params`, and as `spec` in the form that `--bots` takes."""
 
+    parameters: pd.DataFrame
+    check: pd.DataFrame
+    history: pd.DataFrame
+
     @property
-    def params(self) -> dict[str, Number]:
-        return self._record["params"]
+    def params(self) -> dict[str, Param]:
+        return dict(self._record.params or {})
 
     @property
     def spec(self) -> str:
-        return self._record["spec"]
+        return self._record.spec or ""
 
 
 @dataclass(frozen=True)
@@ -45,7 +56,7 @@ class _Knob:
     """A parameter as the optimiser sees it: 0 is the start, and 1 a large step."""
 
     key: str
-    start: Number
+    start: Param
     low: float
     high: float
 
@@ -57,27 +68,27 @@ class _Knob:
             else max(abs(self.start), 2 * isinstance(self.start, int)) or 1
         )
 
-    def value(self, x: float) -> Number:
+    def value(self, x: float) -> Param:
         number = min(self.high, max(self.low, self.start + x * self.step))
         return round(number) if isinstance(self.start, int) else float(f"{number:.4g}")
 
 
 def _knobs(bot: Bot, ranges: Ranges) -> list[_Knob]:
-    numbers = {key: value for key, value in bot.params.items() if not isinstance(value, bool)}
+    numbers = {key: value for key, value in bot.params.items() if not isinstance(value, bool | np.ndarray)}
     if not numbers:
         raise InputError(
             f'bot {bot.name} has no numbers to tune; give it PARAMS = {{"name": 1.0}} and read table.params.name.'
         )
     chosen: Mapping[str, Any] = (
-        ranges if isinstance(ranges, Mapping) else dict.fromkeys(options.listed(ranges or numbers))
+        ranges if isinstance(ranges, Mapping) else dict.fromkeys(values.listed(ranges or numbers))
     )
-    options.known_keys(chosen, "parameter", numbers)
+    values.known_keys(chosen, "parameter", numbers)
     knobs = []
     for key, bounds in (chosen or dict.fromkeys(numbers)).items():
         ends = (
             [-math.inf, math.inf]
             if bounds is None
-            else [options.real_number(end, f"an end of {key}") for end in options.listed(bounds)]
+            else [values.real_number(end, f"an end of {key}") for end in values.listed(bounds)]
         )
         if len(ends) != 2 or not ends[0] <= numbers[key] <= ends[1] or ends[0] == ends[1]:
             raise InputError(
@@ -93,13 +104,18 @@ def tune(
     field: BotsLike = "greedy",
     *,
     params: Ranges = None,
-    games: float | str = 200_000,
+    games: Count = 200_000,
     generations: int = 20,
     players: int | None = None,
     deck: DeckLike = None,
     rules: RulesLike = None,
     seed: int | None = None,
-    **delivery: Unpack[Delivery],
+    out: Out = None,
+    plots: bool = True,
+    backend: BackendName = "cpu",
+    threads: int | None = None,
+    scheduler: Scheduler = None,
+    progress: bool | None = None,
 ) -> Tuning:
     """Tunes the bot, alone against the field. Tables: `parameters`, `check`, `history`.
 
@@ -107,18 +123,17 @@ def tune(
     generation plays the same `games` games. The gain is then measured on twenty times as many, from another seed.
     """
     loaded, opponents = load_bot(bot), gather(field)
-    knobs, hero = _knobs(loaded, params), Player.of(loaded)
-    count, rounds = options.game_count(games), options.whole_number(generations, "generations", 1, 10_000)
+    knobs, hero = _knobs(loaded, params), FrozenBot.of(loaded)
+    count, rounds = values.game_count(games), values.whole_number(generations, "generations", 1, 10_000)
     match = make_match(
-        against(hero, opponents, players), read_deck(deck), make_rules(rules), options.seed_or_fresh(seed)
+        against(hero, opponents, players), read_deck(deck), read_rules(rules), values.seed_or_fresh(seed)
     )
 
-    def values(xs: Iterable[float]) -> dict[str, Number]:
+    def params_at(xs: Iterable[float]) -> dict[str, Param]:
         return {knob.key: knob.value(float(x)) for knob, x in zip(knobs, xs, strict=False)}
 
     def match_with(xs: Iterable[float]) -> Match:
-        changed = replace(hero, params=hero.params | values(xs), changes=hero.changes | values(xs))
-        return replace(match, bots=(changed, *match.bots[1:]))
+        return replace(match, bots=(hero.with_values(params_at(xs)), *match.bots[1:]))
 
     settings = {
         "bot": hero,
@@ -133,7 +148,7 @@ def tune(
         "rules": match.rules,
         "seed": match.seed,
     }
-    with Session("tune", settings, **delivery) as session:
+    with Session(Tuning, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
         session.engine.prepare([match])
         search, history = _optimiser(knobs, match.seed), []
         with session.engine.progress(rounds, "generations") as bar:
@@ -148,12 +163,14 @@ def tune(
                     {"generation": generation, "gain": np.mean(rates) - start, "best_gain": max(rates) - start}
                 )
                 if bar is not None:
-                    bar.set_postfix_str(f"mean gain {text.number(history[-1]['gain'], 'points')} points", refresh=False)
+                    bar.set_postfix_str(f"mean gain {text.number(history[-1]['gain'], 'pp')} pp", refresh=False)
                     bar.update()
+                if search.stop():  # else a parameter that has no effect would drift without bound
+                    break
         # The search's centre, not its best candidate: that one was merely the luckiest.
         centre, fresh = search.result.xfavorite, hashed("fresh", match.seed)
         old, new = (
-            batched(replace(one, seed=fresh), min(options.MAX_GAMES, 20 * count)) for one in (match, match_with(centre))
+            batched(replace(one, seed=fresh), min(values.MAX_GAMES, 20 * count)) for one in (match, match_with(centre))
         )
         session.run(old + new)
         check = pd.DataFrame(
@@ -164,23 +181,23 @@ def tune(
             }
             for version, jobs in (("start", old), ("tuned", new))
         )
-        gain = batch_change(_win_rate, tallies(old), _win_rate, tallies(new))
-        tuned = loaded.with_params(**values(centre))
-        spec = (hero.origin or hero.name) + spell_params(tuned._changes)
-        others = text.in_words(list(dict.fromkeys(one.label for one in opponents)))
+        before, now = (
+            Reading(MEASURES["win_rate"], tallies(jobs), Context(match.seats, match.rules.max_rolls))
+            for jobs in (old, new)
+        )
+        gain = now.change_from(before)
+        tuned = loaded.with_params(**params_at(centre))
+        spec = (hero.origin or hero.name) + spell(tuned._changes)
+        others = in_words(list(dict.fromkeys(one.label for one in opponents)))
         about = [
-            f"{text.plural(rounds, 'generation')} of {search.popsize} candidates, "
+            f"{plural(len(history), 'generation')} of {search.popsize} candidates, "
             f"against {others} at {match.players} seats."
         ]
         about.append(text.conditions([match.deck], match.rules, match.seed))
         parameters = pd.DataFrame({"parameter": k.key, "start": k.start, "tuned": tuned.params[k.key]} for k in knobs)
         tables = {"parameters": parameters, "check": check, "history": pd.DataFrame(history)}
-        record = session.record() | {"params": tuned.params, "spec": spec, **gain.columns("gain")}
-        return session.finish(Tuning(_report(hero.label, spec, gain, tables, about), record))
-
-
-def _win_rate(tally: Any) -> float:
-    return tally["wins"][0] / tally.games
+        report = _report(hero.label, spec, gain, tables, about)
+        return session.finish(report, params=jsonable(tuned.params), spec=spec, **gain.columns("gain"))
 
 
 def _optimiser(knobs: list[_Knob], seed: int) -> Any:
@@ -190,9 +207,16 @@ def _optimiser(knobs: list[_Knob], seed: int) -> Any:
     ends = [[(getattr(knob, end) - knob.start) / knob.step for knob in knobs] for end in ("low", "high")]
     if len(knobs) == 1:  # cma needs two dimensions
         ends = [ends[0] + [-1], ends[1] + [1]]
-    settings = {"bounds": ends, "verbose": -9, "seed": math.nan, "randn": lambda *shape: random.standard_normal(shape)}
+    # Wins are whole numbers, so one generation of equal candidates is no reason to stop.
+    stops = {"tolflatfitness": 3, "tolfun": 0, "tolfunhist": 0, "tolfacupx": 100}
+    cma_options = stops | {
+        "bounds": ends,
+        "verbose": -9,
+        "seed": math.nan,
+        "randn": lambda *shape: random.standard_normal(shape),
+    }
     return cma.CMAEvolutionStrategy(
-        np.zeros(len(ends[0])), 0.5, settings | {"popsize": 8 + int(3 * math.log(len(ends[0])))}
+        np.zeros(len(ends[0])), 0.5, cma_options | {"popsize": 8 + int(3 * math.log(len(ends[0])))}
     )
 
 
@@ -203,15 +227,29 @@ def _report(name: str, spec: str, gain: Estimate, tables: dict[str, pd.DataFrame
         "That is a loss; keep the start.",
     )[gain.sign]
     finding = [
-        f"On games that the search never saw, tuning changes the win rate by {text.points(gain)}. {verdict}",
+        f"On games that the search never saw, tuning changes the win rate by {text.percentage_points(gain)}. {verdict}",
         f"The tuned bot: {spec}",
     ]
-    chart = Chart("lines", "generation", "gain", "points", "candidates' mean gain, in points", reference=0)
+    chart = Chart(kind="lines", x="generation", y="gain", unit="pp", y_label="candidates' mean gain, pp", reference=0)
     sections = [
-        Section("parameters", "Parameters", "parameters", dict.fromkeys(("parameter", "start", "tuned"), "text")),
-        Section("check", "On fresh games", "check", {"version": "text", "games": "count", "win_rate": "rate"}),
         Section(
-            "history", "The search", "history", note="Against the start, on each generation's own deals.", chart=chart
+            name="parameters",
+            title="Parameters",
+            table="parameters",
+            units=dict.fromkeys(("parameter", "start", "tuned"), "text"),
+        ),
+        Section(
+            name="check",
+            title="On fresh games",
+            table="check",
+            units={"version": "text", "games": "count", "win_rate": "rate"},
+        ),
+        Section(
+            name="history",
+            title="The search",
+            table="history",
+            note="Against the start, on each generation's own deals.",
+            chart=chart,
         ),
     ]
-    return Report(f"Tuning {name}", finding, about, tables, sections)
+    return Report(title=f"Tuning {name}", finding=finding, about=about, tables=tables, sections=sections)

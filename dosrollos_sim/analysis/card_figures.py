@@ -1,0 +1,99 @@
+"""Figures for each distinct card and each number, from the counts of kernel/stays.py."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from dosrollos_sim.analysis.intervals import Estimate, Resampled
+from dosrollos_sim.analysis.measures import ratio
+from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.game.cards import NUMBERS, symbols_of
+from dosrollos_sim.game.deck import Deck
+
+
+class _Cards:
+    """Some of a deck's cards, taken together."""
+
+    def __init__(self, indexes: list[int], batches: Sequence[Tally]) -> None:
+        self._indexes, self._batches = indexes, batches
+
+    def _sum(self, tally: Tally, count: str) -> int:
+        return int(tally[count][self._indexes].sum())
+
+    def _estimate(
+        self, value: Callable[[Tally], float], step: Callable[[Tally], float], comparisons: int = 1
+    ) -> Estimate:
+        return Resampled.of(value, self._batches, step).estimate(comparisons)
+
+    def per_game(self, count: str) -> Estimate:
+        """For one copy."""
+        copies = len(self._indexes)
+        return self._estimate(
+            lambda tally: ratio(self._sum(tally, count), copies * tally.finished),
+            lambda tally: ratio(1, copies * tally.finished),
+        ).within(0, np.inf)
+
+    def rolls_in_row(self) -> Estimate:
+        """For each time that one is turned up."""
+
+        def value(tally: Tally) -> float:
+            return ratio(self._sum(tally, "chances"), self._sum(tally, "seen"))
+
+        return self._estimate(value, lambda tally: ratio(value(tally) + 1, self._sum(tally, "seen"))).within(0, np.inf)
+
+    def share_of_row(self) -> float:
+        return ratio(
+            sum(self._sum(batch, "chances") for batch in self._batches), sum(b.total("chances") for b in self._batches)
+        )
+
+    def effect(self, comparisons: int = 1) -> Estimate:
+        """On the roller's chance to win: rolling the card's number, against rolling anything else, with it in the row.
+
+        The dice alone decide which of the two happens, so this is an effect, and no mere sign of being ahead.
+        """
+
+        def value(tally: Tally) -> float:
+            hit, hit_won = self._sum(tally, "matches"), self._sum(tally, "winners_matches")
+            missed, missed_won = self._sum(tally, "chances") - hit, self._sum(tally, "winners_chances") - hit_won
+            return ratio(hit_won, hit) - ratio(missed_won, missed)
+
+        return self._estimate(value, lambda tally: ratio(1, self._sum(tally, "matches")), comparisons).within(-1, 1)
+
+
+def card_rows(deck: Deck, batches: Sequence[Tally]) -> list[dict[str, Any]]:
+    kinds = {
+        card: _Cards([n for n, other in enumerate(deck.cards) if other == card], batches)
+        for card in sorted(set(deck.cards))
+    }
+    effects = {card: cards.effect() for card, cards in kinds.items()}
+    # Tukey's fences, over the cards of the deck; never so close that a deck of equal cards has outliers.
+    known = [effects[card].value for card in deck.cards if not np.isnan(effects[card].value)]
+    lower, upper = np.percentile(known, [25, 75]) if known else (np.nan, np.nan)
+    reach = max(1.5 * (upper - lower), 0.01)
+    rows = []
+    for card, cards in kinds.items():
+        sure = cards.effect(len(kinds))
+        rows.append(
+            {"card": str(card), "name": deck.card_names.get(card, ""), "number": card.number, "points": card.points}
+            | {"symbols": "+".join(symbols_of(card)), "count": deck.cards.count(card)}
+            | {
+                key: end
+                for count in ("seen", "won", "stolen")
+                for key, end in cards.per_game(count).columns(count).items()
+            }
+            | cards.rolls_in_row().columns("rolls_in_row")
+            | effects[card].columns("effect")
+            | {"outlier": "strong" if sure.low > upper + reach else "weak" if sure.high < lower - reach else ""}
+        )
+    return rows
+
+
+def number_rows(deck: Deck, batches: Sequence[Tally]) -> list[dict[str, Any]]:
+    rows = []
+    for number in NUMBERS:
+        indexes = [n for n, card in enumerate(deck.cards) if card.number == number]
+        cards = _Cards(indexes, batches)
+        shares = {"share_of_deck": len(indexes) / len(deck), "share_of_row": cards.share_of_row()}
+        rows.append({"number": number} | shares | cards.rolls_in_row().columns("rolls_in_row"))
+    return rows

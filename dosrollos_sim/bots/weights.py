@@ -1,0 +1,58 @@
+"""The file of a learned bot: plain JSON, so that a bot from someone else runs no code of theirs."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from dosrollos_sim.bots.bot import Conditions
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.kernel.network import Network
+from dosrollos_sim.reading.deck_records import DeckRecord
+from dosrollos_sim.reading.rule_text import read_rules
+from dosrollos_sim.reading.text_files import read_bytes
+
+FILE = "weights.json"
+FORMAT_VERSION = 1  # stands for the inputs in learning/features.py and for these sizes
+NETWORK = Network((48, 32, 16, 1))
+
+
+class _Version(msgspec.Struct):
+    format_version: int
+
+
+class _TrainedFor(msgspec.Struct):
+    deck: DeckRecord
+    rules: dict[str, Any]
+    players: int
+
+
+class _Weights(_Version):
+    trained_for: _TrainedFor | None  # None: for any game
+    reply: bool  # whether it was trained among other bots rather than copies of itself
+    weights: list[float]
+
+
+def weights_json(weights: np.ndarray, reply: bool, trained_for: Conditions | None) -> bytes:
+    game = trained_for and _TrainedFor(
+        DeckRecord.of(trained_for.deck), trained_for.rules._asdict(), trained_for.players
+    )
+    shortest = [float(str(weight)) for weight in weights.astype(np.float32)]
+    return msgspec.json.encode(_Weights(FORMAT_VERSION, game, reply, shortest)) + b"\n"
+
+
+def read_weights(path: Path) -> tuple[dict[str, Any], Conditions | None]:
+    """The parameters of a bot that plays by these weights, and what they were trained for."""
+    data = read_bytes(path, "a bot's weights")
+    try:
+        if msgspec.json.decode(data, type=_Version).format_version > FORMAT_VERSION:
+            raise InputError(f"{path} was written by a later dosrollos-sim; upgrade to read it.")
+        stored = msgspec.json.decode(data, type=_Weights)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path} is damaged ({error}); restore it from a copy, or solve again.") from None
+    if len(stored.weights) != NETWORK.length or not np.abs(stored.weights).max() < 1e6:
+        raise InputError(f"{path} is damaged (it needs {NETWORK.length:,} weights); restore it, or solve again.")
+    game = stored.trained_for
+    conditions = Conditions(game.deck.as_deck(), read_rules(game.rules), game.players) if game else None
+    return {"weights": np.array(stored.weights, np.float32), "reply": stored.reply}, conditions

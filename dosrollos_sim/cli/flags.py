@@ -1,0 +1,109 @@
+"""The flags that commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from dosrollos_sim.errors import InputError, shown
+from dosrollos_sim.game.rules import RULES, Source
+
+Decorator = Callable[[Any], Any]
+
+
+def assignments(what: str, example: str) -> Callable[..., dict[str, str] | None]:
+    """Reads a flag that can be repeated, each time with NAME=VALUE."""
+
+    def read(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, str] | None:
+        found: dict[str, str] = {}
+        for text in texts:
+            name, equals, value = (part.strip() for part in text.partition("="))
+            if not equals:
+                raise InputError(f"a {what} is written NAME=VALUE, such as {example}, not {shown(text)}.")
+            if found.setdefault(name.replace("-", "_"), value) != value:
+                raise InputError(f"{what} {name} is given twice; keep one.")
+        return found or None
+
+    return read
+
+
+def several(name: str, metavar: str, help: str) -> Decorator:
+    """A list with commas. Given again, the flag adds to it."""
+    return click.option(
+        name,
+        metavar=metavar,
+        help=help,
+        multiple=True,
+        callback=lambda _, __, texts: ",".join(texts) if texts else None,
+    )
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def games(help: str) -> Decorator:
+    return click.option("--games", metavar="N", help=help)
+
+
+players = click.option(
+    "--players", metavar="N", help="Seats, 2 to 8.  [default: 4, or one for each of 3 or more names]"
+)
+seating = click.option(
+    "--seating",
+    metavar="balanced|fixed",
+    help="Replay each deal with the bots moved round, or not.  [default: balanced]",
+)
+deck = click.option(
+    "--deck", metavar="FILE", help="A CSV, TSV or xlsx file, or stand-in (the default), face-value or action-heavy."
+)
+_rule = assignments("rule", "target=50")
+_usual, _house = (
+    ", ".join(name for name in RULES if (RULES[name].source is Source.HOUSE) == house) for house in (False, True)
+)
+rules = click.option(
+    "--rule",
+    "rules",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_rule,
+    help=f"Repeatable: {_usual}. House rules: {_house}.",
+)
+other_rules = click.option(
+    "--other-rule",
+    "other_rules",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_rule,
+    help="Like --rule, for the second edition alone.",
+)
+targets = several("--targets", "N=T,...", "A target for some table sizes, such as 2=120,6=80.")
+pace = click.option("--pace", metavar="SECONDS", help="What a roll takes, with all that it brings.  [default: 8]")
+threads = click.option("--threads", metavar="N", help="[default: all cores]")
+seed = click.option("--seed", metavar="N", help="Fixes every game.  [default: fresh, and printed]")
+game = together(deck, rules, seed)
+local_backend = click.option(
+    "--backend", metavar="cpu|python", help="With python, bots run uncompiled.  [default: cpu]"
+)
+compute = together(
+    click.option("--backend", metavar="cpu|python|cuda", help="With python, bots run uncompiled.  [default: cpu]"),
+    threads,
+    click.option("--scheduler", metavar="ADDRESS", help="Spread the work over a Dask cluster; 'local' starts one."),
+)
+no_plots = click.option("--no-plots", is_flag=True, help="Write no plots.")
+style = click.option(
+    "--format", "style", type=click.Choice(["table", "json", "csv"]), default="table", help="For standard output."
+)
+resume = click.option("--resume", metavar="DIR", help="Continue the run in this folder, with its stored settings.")
+
+
+def out(default: str = "a new folder under results/") -> Decorator:
+    return click.option("--out", metavar="DIR", help=f"Where to write.  [default: {default}]")
+
+
+delivery = together(compute, out(), style, no_plots)

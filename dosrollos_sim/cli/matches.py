@@ -1,0 +1,148 @@
+"""Playing a match, and looking inside its games."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import dosrollos_sim as dr
+from dosrollos_sim.cli import flags
+from dosrollos_sim.cli.running import given, run_study
+from dosrollos_sim.cli.shell import HELP_STYLE, say, show
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.files import check_new, write_atomically
+from dosrollos_sim.version import VERSION
+
+_bots = flags.several(
+    "--bots",
+    "A,B,...",
+    "Names (see `dosrollos bots`) or .py files, or folders from `solve`; NAME:key=1 sets a parameter.",
+)
+
+
+@click.command(context_settings=HELP_STYLE)
+@_bots
+@flags.games("Such as 1e6 or 2.5M. With --precision, a cap; with --resume, the new total.  [default: 1e6]")
+@click.option("--precision", metavar="PP", help="Play until every 95% interval is within this many percentage points.")
+@click.option(
+    "--until-decided",
+    metavar="[PP]",
+    is_flag=False,
+    flag_value="",
+    callback=lambda _, __, margin: True if margin == "" else margin,
+    help="Play until one of two bots is known to be better, or the two to be within this margin.  [margin: 0.05]",
+)
+@flags.players
+@flags.seating
+@flags.game
+@flags.delivery
+@click.option("--per-game", metavar="FILE", help="Also write a row for each game, to a .csv or .parquet file.")
+@flags.resume
+@click.version_option(VERSION, package_name="dosrollos-sim")
+def simulate(per_game: str | None, **typed: Any) -> None:
+    """Play a match between bots and show their win rates.
+
+    \b
+      simulate --games 1e6 --bots greedy,leader-hunter
+    """
+    if per_game is not None:
+        from dosrollos_sim.studies.rows import check_target
+
+        # Its folder may be the one that this run is about to make.
+        check_target(per_game, folder_to_come=typed["out"])
+    result: Any = run_study(dr.simulate, typed)
+    if per_game is not None:
+        result.save_per_game(per_game, **given({key: typed[key] for key in ("backend", "threads", "scheduler")}))
+        say(f"Wrote a row for each game to {per_game}")
+
+
+def _load_match(path: str) -> Any:
+    result = dr.load(path)
+    if not isinstance(result, dr.Result):
+        raise InputError(f"{path} holds a study; name a run of `simulate`.")
+    return result
+
+
+@click.command("per-game")
+@click.argument("result")
+@click.argument("file")
+@_bots
+@flags.compute
+def per_game(result: str, file: str, **typed: Any) -> None:
+    """Write a row for each game of a saved run to a .csv or .parquet FILE."""
+    _load_match(result).save_per_game(file, **given(typed))
+    say(f"Wrote a row for each game to {file}")
+
+
+@click.command()
+@click.argument("result", required=False)
+@click.argument("number", required=False, metavar="[GAME]")
+@click.option("--game", metavar="N", help="The game's number, from 1, if it is not given as GAME.")
+@click.option(
+    "--export", nargs=2, metavar="CHOICE FILE", help="Save the position before a choice, for `advise` or `ask`."
+)
+@click.option(
+    "--plot", metavar="FILE.png", help="Where to plot the scores and chances.  [default: game-N.png beside the result]"
+)
+@flags.no_plots
+@_bots
+@flags.players
+@flags.seating
+@flags.game
+@flags.local_backend
+def replay(
+    result: str | None,
+    number: str | None,
+    game: str | None,
+    export: tuple[str, str] | None,
+    plot: str | None,
+    no_plots: bool,
+    **typed: Any,
+) -> None:
+    """Tell one game of a saved run, roll by roll, and what each choice cost.
+
+    \b
+      dosrollos replay results/20261225-120000-simulate 17
+      dosrollos replay --game 17 --bots greedy,mine.py --seed 42     (without a saved run)
+    """
+    from dosrollos_sim.studies.replays import FailedGame
+
+    typed, game = given(typed), game or number
+    if game is None or (result is None and not {"bots", "seed"} <= typed.keys()):
+        raise InputError("name a run's folder and a game's number, or give --game, --bots and --seed.")
+    if result is not None and (extra := typed.keys() - {"bots", "backend"}):
+        raise InputError(f"a saved run has its own {min(extra)}; leave that option out.")
+    if plot and not plot.lower().endswith(".png"):
+        raise InputError(f"the plot is a PNG file; name it {Path(plot).stem}.png.")
+    for target in filter(None, (plot, export and export[1])):
+        check_new(Path(target))
+    try:
+        run: Any = dr if result is None else _load_match(result)
+        story = run.replay(game, **typed)
+    except FailedGame as failure:
+        show(failure.story)
+        raise
+    position = export and story.position(export[0])
+    show(f"{story}\n\n{story.review}")
+    if export and position:
+        position.save(export[1])
+        say(f"Saved choice {export[0]} as {export[1]}")
+    if not no_plots and (plot or result):
+        path = Path(plot) if plot else run.folder / f"game-{story.game}.png"
+        write_atomically(path, story._picture())
+        say(f"Plotted the scores and chances in {path}")
+
+
+@click.command()
+@click.argument("result")
+@click.argument("file")
+@flags.games("Only the first so many.  [default: all]")
+@_bots
+@flags.threads
+def decisions(result: str, file: str, **typed: Any) -> None:
+    """Write a row for each option of each choice of a saved run to a .csv or .parquet FILE."""
+    _load_match(result).save_decisions(file, **given(typed))
+    say(f"Wrote a row for each option to {file}")
+
+
+COMMANDS = (simulate, per_game, decisions, replay)

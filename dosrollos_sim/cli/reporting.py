@@ -1,0 +1,215 @@
+"""The commands that write a report."""
+
+from typing import Any
+
+import click
+
+import dosrollos_sim as dr
+from dosrollos_sim.cli import flags
+from dosrollos_sim.cli.running import run_study
+from dosrollos_sim.cli.shell import say
+from dosrollos_sim.errors import InputError, command_line
+
+
+def _sizes(default: str) -> flags.Decorator:
+    return flags.several("--players", "N,N,...", f"Table sizes.  [default: {default}]")
+
+
+@click.command()
+@flags.several("--bots", "A,B,...", "[default: all that `dosrollos bots` lists]")
+@flags.games("For each invasion, and for each bot at the mixed tables.  [default: 1e6]")
+@_sizes("4")
+@flags.targets
+@flags.game
+@flags.delivery
+@flags.resume
+def tournament(**typed: Any) -> None:
+    """Rank bots, at mixed tables and as lone invaders."""
+    run_study(dr.tournament, typed)
+
+
+@click.command()
+@click.argument("plan", required=False, metavar="EXPERIMENT.toml")
+@flags.games("For each cell, in place of the file's own.")
+@flags.seed
+@flags.delivery
+@flags.resume
+def run(**typed: Any) -> None:
+    """Play the grid of matches that an experiment file declares."""
+    if typed["plan"] is None and typed["resume"] is None:
+        raise InputError("name an experiment file, such as experiments/target.toml, or a folder to --resume.")
+    run_study(dr.experiment, typed)
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[DECK [OTHER]]")
+@click.option("--deck", "more", metavar="FILE", multiple=True, help="The same as naming a DECK.")
+@flags.games("For each deck, table size and removed symbol.  [default: 200000]")
+@_sizes("2,3,4,5,6")
+@click.option("--bot", metavar="NAME", help="Who plays.  [default: greedy]")
+@flags.rules
+@flags.other_rules
+@flags.targets
+@flags.pace
+@flags.seed
+@flags.delivery
+@flags.resume
+def balance(files: tuple[str, ...], more: tuple[str, ...], **typed: Any) -> None:
+    """Report how a deck plays, or two editions side by side."""
+    if len(files + more) > 2:
+        raise InputError("name one deck, or two to see them side by side.")
+    run_study(dr.balance, typed | dict(zip(("deck", "other"), files + more, strict=False)))
+
+
+@click.command()
+@flags.several("--bots", "A,B", "The two to compare.  [default: greedy,leader-hunter]")
+@click.option("--decks", metavar="N", help="How many to generate, 30 or more.  [default: 100]")
+@flags.games("For each deck and ruling.  [default: 250000]")
+@flags.players
+@flags.game
+@flags.delivery
+@flags.resume
+def robustness(**typed: Any) -> None:
+    """Ask whether a bot's lead survives other decks and rulings."""
+    run_study(dr.robustness, typed)
+
+
+@click.command()
+@click.argument("position", metavar="POSITION.toml")
+@flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.  [default: expert]")
+@click.option(
+    "--rollouts", metavar="N", help="For each choice.  [default: 100000, and up to 1e6 more for the close ones]"
+)
+@flags.game
+@flags.compute
+@flags.out("nowhere")
+@flags.style
+@flags.no_plots
+def advise(position: str, deck: str | None, rules: dict[str, str] | None, **typed: Any) -> None:
+    """Rank the choices in a position by their chance to win, and say why. It takes up to 4,000 choices.
+
+    \b
+    A position file; a card is its number and any symbols:
+      players = ["Me", "Ana", "Luis"]
+      roller = "Me"              # whose roll it is
+      roll = 2                   # the first or second roll of the turn
+      won = ["8 bolt"]           # on this roll
+      row = [4, "9 hand", 12]    # after the refill
+      held = [
+          [5, "8 bolt"],         # mine, with the card just won
+          [3, 11, "10 hand", 6],
+          [2, 7],
+      ]
+    """
+    run_study(dr.advise, typed | {"position": dr.read_position(position, deck=deck, rules=rules)}, saves=False)
+
+
+@click.command()
+@click.argument("bot")
+@flags.several("--field", "A,B,...", "The opponents.  [default: greedy]")
+@click.option(
+    "--param", "ranges", metavar="KEY[=LOW:HIGH]", multiple=True, help="Search only these.  [default: all numbers]"
+)
+@flags.games("For each candidate.  [default: 200000]")
+@click.option("--generations", metavar="N", help="[default: 20]")
+@flags.players
+@flags.game
+@flags.delivery
+def tune(ranges: tuple[str, ...], **typed: Any) -> None:
+    """Search for the best values of BOT's parameters."""
+    parts = (text.partition("=") for text in ranges)
+    run_study(dr.tune, typed | {"params": {key: ends.split(":") if ends else None for key, _, ends in parts}})
+
+
+@click.command()
+@click.argument("bot")
+@flags.several("--opponents", "A,B,...", "[default: greedy]")
+@flags.games("Games whose choices are judged, 30 or more.  [default: 1000]")
+@click.option("--rollouts", metavar="N", help="For each move.  [default: 10000]")
+@flags.players
+@flags.game
+@flags.delivery
+def regret(**typed: Any) -> None:
+    """Estimate the win chance that BOT gives up by single choices."""
+    run_study(dr.regret, typed)
+
+
+@click.command()
+@click.argument("position", required=False, metavar="[POSITION.toml]")
+@flags.several("--scores", "N,N,...", "In place of a file: each seat's score, from the one about to roll.")
+@flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.  [default: master]")
+@click.option("--rollouts", metavar="N", help="[default: 200000]")
+@flags.game
+@flags.compute
+@flags.out("nowhere")
+@flags.style
+@flags.no_plots
+def odds(
+    position: str | None, scores: str | None, deck: str | None, rules: dict[str, str] | None, **typed: Any
+) -> None:
+    """Show everyone's chance to win in a position (see `dosrollos advise --help`), or from the scores alone."""
+    if position is not None and scores is None:
+        table = dr.read_position(position, deck=deck, rules=rules)
+    elif scores is not None and position is None:
+        table = dr.Position(scores=scores.split(","), deck=deck, rules=rules)  # type: ignore[arg-type]
+    else:
+        raise InputError("name a position's file, or give --scores, such as --scores 60,45,30.")
+    run_study(dr.odds, typed | {"position": table}, saves=False)
+
+
+@click.command()
+@click.option("--against", metavar="BOT", help="Learn the best reply to a table of this bot.  [default: self-play]")
+@flags.games("To learn from.  [default: about five minutes' worth on two cores]")
+@click.option("--players", metavar="N", help="Seats, 2 to 8.  [default: 4]")
+@flags.game
+@flags.threads
+@flags.out()
+@flags.style
+@flags.no_plots
+@flags.resume
+def solve(**typed: Any) -> None:
+    """Learn to play one deck, table size and set of rules. The run's folder is then a bot."""
+    solution = run_study(dr.solve, typed)
+    say(f"Play it with: {command_line('simulate', '--bots', f'{solution.folder},master')}, and the same deck and rules")
+
+
+@click.command()
+@click.argument("deck", required=False)
+@click.option(
+    "--goal",
+    "goals",
+    metavar="MEASURE=LOW:HIGH",
+    multiple=True,
+    callback=flags.assignments("goal", "median_rolls=75:85"),
+    help="Repeatable. Any measure of `balance`; rates are fractions, and an end may be left out.",
+)
+@_sizes("4")
+@flags.several("--change", "WHAT,...", "Of counts, points, symbols, target and house-rules.  [default: counts,points]")
+@click.option("--lock", metavar="CARD", multiple=True, help="Repeatable. A card to leave as it is, such as '7 bolt'.")
+@flags.games("For each edit that is tried.  [default: about two minutes in all on two cores]")
+@click.option("--bot", metavar="NAME", help="Who plays.  [default: greedy]")
+@flags.rules
+@flags.targets
+@flags.pace
+@flags.seed
+@flags.delivery
+def design(**typed: Any) -> None:
+    """Search for the deck nearest to DECK that meets some goals, and write it as deck.csv.
+
+    \b
+      dosrollos design box.csv --goal median_rolls=75:85 --goal missed_rolls=0:0.78
+    """
+    run_study(dr.design, typed)
+
+
+@click.command()
+@click.argument("folder")
+@flags.compute
+@flags.style
+@flags.no_plots
+def resume(folder: str, **typed: Any) -> None:
+    """Continue any run that was stopped, or finish writing its FOLDER."""
+    run_study(dr.resume, typed | {"resume": folder})
+
+
+COMMANDS = (tournament, run, balance, design, robustness, advise, odds, solve, tune, regret, resume)

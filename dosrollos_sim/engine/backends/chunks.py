@@ -1,0 +1,49 @@
+"""What every back end does, and what it returns."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.kernel.deals import ROW_WIDTH
+from dosrollos_sim.kernel.logs import MAX_ROWS_AT_ONCE
+
+
+class Chunk(NamedTuple):
+    counts: np.ndarray  # the first is the number of deals
+    rows: np.ndarray  # one for each game, if asked for
+    log: np.ndarray  # a watcher's own rows; those of one game are in order
+
+
+class DealFailed(Exception):
+    """A bot went wrong in this deal. Compiled code knows no more; playing the deal again finds out."""
+
+    def __init__(self, deal: int, fault: Fault | None = None, game_in_deal: int = 0) -> None:
+        super().__init__(deal, fault, game_in_deal)
+        self.deal, self.fault, self.game_in_deal = deal, fault, game_in_deal
+
+
+class Backend(Protocol):
+    def prepare(self, matches: Sequence[Match]) -> None:
+        """Compiles all that these need."""
+
+    def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
+        """May return early, with a chunk that is of no use, once `stop[0]` is set."""
+
+
+def empty_chunk(match: Match, count: int, want_rows: bool, log_rows: int = 0) -> Chunk:
+    return Chunk(
+        counts=np.zeros(sum(match.watcher.all_sizes.values()), np.int64),
+        rows=np.empty((count * match.games_per_deal if want_rows else 0, ROW_WIDTH), np.int32),
+        log=np.empty((log_rows, match.watcher.log_width)),
+    )
+
+
+def with_room_to_log(match: Match, count: int, want_rows: bool, play: Callable[[Chunk], int]) -> Chunk:
+    """`play` fills a chunk and returns the rows that it had to log. If they did not fit, it gets a larger one."""
+    room = MAX_ROWS_AT_ONCE + 50 * match.players * count * match.games_per_deal if match.watcher.log_width else 0
+    while (logged := play(chunk := empty_chunk(match, count, want_rows, room))) > room:
+        room = logged
+    return chunk._replace(log=chunk.log[:logged])

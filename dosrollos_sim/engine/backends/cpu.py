@@ -1,0 +1,71 @@
+"""Plays on this machine's processor, without the GIL."""
+
+from collections.abc import Sequence
+from functools import partial
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from dosrollos_sim.bots.compiled import bot_piece
+from dosrollos_sim.bots.watchdog import watching
+from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, with_room_to_log
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.jit import loading
+from dosrollos_sim.jit.machine_code import MachineCode, Native, Raised
+from dosrollos_sim.kernel import deals
+from dosrollos_sim.kernel.hooks import Watcher
+from dosrollos_sim.kernel.house import needs_house_build
+from dosrollos_sim.kernel.records import pack
+
+
+def _compile(watcher: Watcher, house: bool) -> MachineCode:
+    from dosrollos_sim.engine.backends.cpu_kernel import compile_kernel
+
+    return compile_kernel(watcher, house)
+
+
+def _kernel_piece(match: Match) -> loading.Piece:
+    house = needs_house_build(match.rules)
+    what = f"the {match.watcher.name} with house rules" if house else f"the {match.watcher.name}"
+    return loading.Piece(what, ("kernel", what), partial(_compile, match.watcher, house))
+
+
+class Cpu:
+    def __init__(self) -> None:
+        self._ready: WeakKeyDictionary[Match, tuple[Native, np.ndarray, np.ndarray]] = WeakKeyDictionary()
+
+    def prepare(self, matches: Sequence[Match]) -> None:
+        bots = {bot.build: bot for match in matches for bot in match.bots}
+        kernels = {(match.watcher.name, needs_house_build(match.rules)): match for match in matches}
+        loading.load([*map(_kernel_piece, kernels.values()), *map(bot_piece, bots.values())])
+
+    def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
+        if match not in self._ready:
+            kernel, *choosers = loading.load([_kernel_piece(match), *map(bot_piece, match.bots)])
+            setup = match.make_setup()
+            setup.chooser[: len(choosers)] = (chooser.address for chooser in choosers)
+            self._ready[match] = kernel, pack(match.make_start()), pack(setup)
+        kernel, start, shared_setup = self._ready[match]
+        own = shared_setup.view(np.uint8).copy().view(shared_setup.dtype)
+        forks = np.empty((match.games_per_deal - 1) * deals.LANES * start.itemsize + 64, np.uint8)
+
+        def fill(chunk: Chunk, lanes: int = deals.LANES) -> int:
+            own["log"], own["log_room"], own["logged"] = chunk.log.ctypes.data, len(chunk.log), 0
+            outputs = chunk.counts, chunk.rows, len(chunk.rows)
+            try:
+                kernel.call(
+                    start, own, match.cycle, first, count, *outputs, stop, forks[-forks.ctypes.data % 64 :], lanes
+                )
+            except Raised:
+                if lanes == 1:
+                    raise DealFailed(first + int(chunk.counts[deals.DEALS])) from None
+                chunk.counts[:] = 0
+                fill(chunk, lanes=1)  # one lane alone finds the first deal in which a bot fails
+            return int(own["logged"][0])
+
+        def being_asked() -> tuple[str, int] | None:
+            asking = int(own["asking"][0])
+            return (match.bots[asking % 16 - 1].label, asking) if asking else None
+
+        with watching(being_asked):
+            return with_room_to_log(match, count, want_rows, fill)

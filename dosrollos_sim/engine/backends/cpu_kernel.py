@@ -1,0 +1,158 @@
+"""Compiles the kernel for the CPU. It reaches bots through pointers, so one build serves every line-up.
+
+A processor cannot guess what a game will need next, and pays for each wrong guess. So a thread keeps
+many deals going, each in a lane, and takes one stage for all the lanes that wait for it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+
+from dosrollos_sim.engine.backends.swaps import watcher_swaps
+from dosrollos_sim.game.rules import MAX_PLAYERS
+from dosrollos_sim.jit.build import kernel_linker, machine_code
+from dosrollos_sim.jit.intrinsics import address_of, array_at, call_chooser, is_set, lanes_at, one_per_lane
+from dosrollos_sim.jit.machine_code import MachineCode
+from dosrollos_sim.kernel import hooks, play
+from dosrollos_sim.kernel.bits import complement, either, lowest, only_lowest, wide, without_lowest
+from dosrollos_sim.kernel.choices import bot_in
+from dosrollos_sim.kernel.deals import DEAL_WORDS, LANES, NONE_YET, ROW_WIDTH, all_games, begin, tally_game
+from dosrollos_sim.kernel.forks import copy_game, part, shared_choice
+from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN, WIN_ONE, act_on, settle
+from dosrollos_sim.kernel.records import layout
+from dosrollos_sim.kernel.state import Game, Setup
+
+# Further stages. A choice is made at _CHOICE + 2 * who chooses + whether it is a steal; 0 stands for several bots.
+_IDLE, _CHOICE = ACT + 1, ACT + 2
+_ROLLS_PER_ROUND = 4  # so that the rarer stages find enough lanes waiting
+
+
+def _call_bot(game: Game, setup: Setup, bot: int, ratings: int) -> int:
+    setup.asking = game.deal << 4 | bot + 1
+    option = call_chooser(setup.chooser[bot], game, setup, bot, ratings)
+    setup.asking = 0
+    return option
+
+
+def _ask(game: Game, setup: Setup, bot: int) -> int:
+    return _call_bot(game, setup, bot, 0)
+
+
+def _ask_for_ratings(game: Any, setup: Setup, bot: int) -> int:
+    return _call_bot(game, setup, bot, address_of(game.ratings))
+
+
+def _in_each_lane(stage: Callable[[Game, Setup], int]) -> Callable[..., None]:
+    def take(games: Any, setup: Setup, stages: Any, lanes: int) -> None:
+        while lanes:
+            stages[lowest(lanes)] = stage(games[lowest(lanes)], setup)
+            lanes = without_lowest(lanes)
+
+    return take
+
+
+def _by_bot_and_action(game: Game, setup: Setup) -> int:
+    chooser = either(without_lowest(game.sharers), 0, 1 + bot_in(game.seating, game.me))
+    return _CHOICE + 2 * chooser + (game.steals_left > 0)
+
+
+_throw, _roll, _win_one, _win, _act, _sort = map(
+    _in_each_lane, (play.throw, play.roll, play.win_one, play.win, play.act, _by_bot_and_action)
+)
+
+
+def _act_or_fork(games: Any, setup: Setup, stages: Any, lanes: int, cycle: Any, forks: Any, forked: Any) -> None:
+    while lanes:
+        lane, lanes = lowest(lanes), without_lowest(lanes)
+        option, parting = shared_choice(games[lane], setup, cycle)
+        if parting:
+            part(games[lane], forks[wide(forked[lane]) * LANES + lane], cycle, parting)
+            forked[lane] += 1
+        stages[lane] = act_on(games[lane], setup, option)
+
+
+def _play_round(games: Any, setup: Setup, stages: Any, cycle: Any, forks: Any, forked: Any) -> None:
+    for _ in range(_ROLLS_PER_ROUND):
+        _throw(games, setup, stages, lanes_at(stages, THROW))
+        _roll(games, setup, stages, lanes_at(stages, ROLL))
+        _win_one(games, setup, stages, lanes_at(stages, WIN_ONE))
+    _win(games, setup, stages, lanes_at(stages, WIN))
+    acting, stage = lanes_at(stages, ACT), _CHOICE
+    _sort(games, setup, stages, acting)
+    while acting:
+        lanes = lanes_at(stages, stage)
+        if stage < _CHOICE + 2:
+            _act_or_fork(games, setup, stages, lanes, cycle, forks, forked)
+        else:
+            _act(games, setup, stages, lanes)
+        acting, stage = acting & ~lanes, stage + 1
+
+
+def _deal_player(watcher: hooks.Watcher) -> Callable[..., int]:
+    counts_length = sum(watcher.all_sizes.values())
+    shares = watcher.shares_openings
+
+    def play_deals(
+        start: Game,
+        setup: Setup,
+        seatings: Any,
+        first: int,
+        count: int,
+        tally: Any,
+        rows: Any,
+        row_count: int,
+        stop: Any,
+        spare_games: Any,
+        used: int,
+    ) -> int:
+        """Each of the `used` lanes plays every `used`th deal."""
+        cycle = array_at(seatings, (setup.deals_per_cycle * DEAL_WORDS,))
+        counts, table = array_at(tally, (counts_length,)), array_at(rows, (row_count, ROW_WIDTH))
+        games, stages, progress = one_per_lane(start), one_per_lane(np.uint8(0)), one_per_lane((first, 0, 0, 0, 0))
+        # Each lane has a stack of the games that have parted from its own and wait to be played on.
+        forks, forked = array_at(spare_games, ((MAX_PLAYERS - 1) * LANES,)), one_per_lane(np.uint8(0))
+        for lane in range(LANES):
+            progress[lane], stages[lane], forked[lane] = (lane, *NONE_YET), _IDLE, 0
+        ready = -1 if used == LANES else (1 << used) - 1
+        while not is_set(stop):
+            while ready:
+                lane, ready = lowest(ready), without_lowest(ready)
+                game, at, so_far = games[lane], progress[lane][0], progress[lane][1:]
+                if stages[lane] == OVER:
+                    so_far = tally_game(game, setup, cycle, at, so_far, counts, table)
+                    at += either(so_far[0], 0, used)
+                    progress[lane] = (at, *so_far)
+                stages[lane] = _IDLE
+                if forked[lane]:
+                    forked[lane] -= 1
+                    copy_game(game, forks[wide(forked[lane]) * LANES + lane])
+                    stages[lane] = ACT
+                elif at < count:
+                    begin(
+                        game,
+                        start,
+                        setup,
+                        cycle,
+                        first + at,
+                        all_games(setup) if shares else only_lowest(complement(so_far[0])),
+                    )
+                    stages[lane] = settle(game, setup)
+            if lanes_at(stages, _IDLE) == -1:
+                break
+            _play_round(games, setup, stages, cycle, forks, forked)
+            ready = lanes_at(stages, OVER)
+        return 0
+
+    return play_deals
+
+
+def compile_kernel(watcher: hooks.Watcher, house: bool) -> MachineCode:
+    number, words, rows = numba.int64, numba.types.CPointer(numba.int64), numba.types.CPointer(numba.int32)
+    game, setup = numba.from_dtype(layout(watcher.record)), numba.from_dtype(layout(Setup))
+    swaps = watcher_swaps(watcher, house) | {hooks.ask: _ask_for_ratings if watcher.wants_ratings else _ask}
+    kernel = kernel_linker(swaps, watcher.checked)(_deal_player(watcher))
+    return machine_code(
+        kernel, (game, setup, words, number, number, words, rows, number, words, numba.types.CPointer(game), number)
+    )

@@ -1,0 +1,85 @@
+"""Makes numba-cuda treat users' code as the CPU's compiler does, which it has no options for."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any
+
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.compiling import compile_fault
+from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.jit import arithmetic
+from dosrollos_sim.jit.pipeline import after_closures
+
+# What a line may hold that a GPU lacks, and what to write instead. The first that fits is taken.
+_INSTEAD = (
+    (r"\b(?:np|numpy)\.(exp|sqrt|log|floor|ceil|tanh|sin|cos)\(", r"np.\1; write math.\1, on one number at a time"),
+    (r"\.(max|min|sum)\(\)", r"an array's .\1(); write \1(x for x in array)"),
+    (r"\.(argmax|argmin|mean|std|copy)\(\)", r"an array's .\1(); write a loop over the seats"),
+    (r"", "memory to make arrays and lists in; loop over the table's own, and keep numbers or tuples"),
+)
+
+
+@contextmanager
+def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+    before = vars(owner)[name]
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, before)
+
+
+@cache
+def _users_pipeline() -> type:
+    from numba.cuda import compiler
+    from numba.cuda.core import compiler_machinery, ir
+
+    @compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
+    class PythonArithmetic(compiler_machinery.FunctionPass):
+        _name = "dosrollos_python_arithmetic_on_a_gpu"
+
+        def __init__(self) -> None:
+            super().__init__()
+
+        def run_pass(self, state: Any) -> bool:
+            return arithmetic.rewrite(state, ir)
+
+    class Pipeline(compiler.CUDACompiler):
+        def define_pipelines(self) -> list[Any]:
+            (passes,) = super().define_pipelines()
+            after_closures(passes, PythonArithmetic)
+            return [passes]
+
+    return Pipeline
+
+
+@contextmanager
+def compiling() -> Iterator[None]:
+    """Inside it, a bad index, a division by zero or an overflow in users' code is compiled to raise."""
+    from numba.cuda import compiler, target
+
+    plain = compiler.compile_extra
+
+    def checked(**arguments: Any) -> Any:
+        if arithmetic.MODE in arguments["func"].__globals__:
+            arguments["flags"].boundscheck, arguments["flags"].error_model = True, "python"
+            arguments["pipeline_class"] = _users_pipeline()
+        return plain(**arguments)
+
+    with ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        stack.enter_context(_replaced(compiler, "compile_extra", checked))
+        context = target.CUDATargetContext
+        stack.enter_context(_replaced(context, "enable_boundscheck", context.__base__.enable_boundscheck))
+        yield
+
+
+def gpu_fault(bot: FrozenBot, error: Exception) -> Fault:
+    """Of a bot that compiles for the CPU but not for a GPU."""
+    where = compile_fault(bot, error).where
+    line = where.partition(", line ")[2]
+    lack = next(match.expand(advice) for pattern, advice in _INSTEAD if (match := re.search(pattern, line)))
+    return Fault(bot.label, f"a GPU lacks {lack}. As it is, it runs with --backend cpu", where)

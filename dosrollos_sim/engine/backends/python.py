@@ -1,0 +1,55 @@
+"""Plays uncompiled, and each game whole, so that a bot can print or stop in a debugger."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.bots.uncompiled import UncompiledChooser
+from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, with_room_to_log
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.jit.link import Linker
+from dosrollos_sim.kernel import deals, hooks
+from dosrollos_sim.kernel.play import play
+from dosrollos_sim.kernel.state import Game, Setup
+
+
+class _Asker:
+    def __init__(self, match: Match) -> None:
+        self._choosers = [UncompiledChooser(bot) for bot in match.bots]
+        self._wants_ratings = match.watcher.wants_ratings
+
+    def __call__(self, game: Game, setup: Setup, bot: int) -> int:
+        picked = self._choosers[bot](game, setup, bot)
+        if self._wants_ratings:
+            for option, rating in self._choosers[bot].ratings.items():
+                vars(game)["ratings"][option] = rating
+        return picked
+
+
+class Python:
+    def prepare(self, matches: Sequence[Match]) -> None:
+        pass
+
+    def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
+        play_game, tally_game = Linker(swaps={hooks.ask: _Asker(match), **match.watcher.swaps})(
+            (play, deals.tally_game)
+        )
+        game, start = match.watcher.record(), match.make_start()
+        cycle = match.cycle.astype(np.uint64).astype(object)  # Python's own integers
+
+        def fill(chunk: Chunk) -> int:
+            setup, counts, so_far = match.make_setup(), chunk.counts.tolist(), deals.NONE_YET
+            setup.log, setup.log_room = chunk.log.ctypes.data, len(chunk.log)
+            for number in range(count * match.games_per_deal):
+                at, n = divmod(number, match.games_per_deal)
+                deals.begin(game, start, setup, cycle, first + at, 1 << n)
+                try:
+                    play_game(game, setup)
+                except Fault as fault:
+                    raise DealFailed(first + at, fault, n) from None
+                so_far = tally_game(game, setup, cycle, at, so_far, counts, chunk.rows)
+            chunk.counts[:] = counts
+            return setup.logged
+
+        return with_room_to_log(match, count, want_rows, fill)

@@ -1,0 +1,11 @@
+"""The hooks that the CPU's and the GPU's kernels fill alike."""
+
+from typing import Any
+
+from dosrollos_sim.jit.intrinsics import restorer
+from dosrollos_sim.jit.lazy_lists import LAZY
+from dosrollos_sim.kernel import hooks
+
+
+def watcher_swaps(watcher: hooks.Watcher, house: bool) -> dict[Any, Any]:
+    return LAZY | watcher.swaps | {hooks.restore: restorer(watcher.record), hooks.has_house_rules: lambda: house}

@@ -1,0 +1,58 @@
+"""A process that compiles pieces beside the main one, as numba compiles only one thing at a time in a process."""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from dosrollos_sim.jit.machine_code import MachineCode
+
+
+class Helper:
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        with suppress(OSError):
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            )
+
+    def build(self, build: Callable[[], MachineCode]) -> MachineCode | None:
+        """None after any trouble. The main process then tries, and can say what is wrong."""
+        import cloudpickle
+
+        if not (self._process and self._process.stdin and self._process.stdout):
+            return None
+        try:
+            self._process.stdin.write(cloudpickle.dumps(build))
+            self._process.stdin.flush()
+            return pickle.load(self._process.stdout)
+        except Exception:
+            return None
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            with suppress(OSError, ValueError):
+                self._process.communicate()
+
+
+def _serve() -> None:
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    while True:
+        build = pickle.load(sys.stdin.buffer)
+        try:
+            code = build()
+        except Exception:
+            code = None
+        answers.write(pickle.dumps(code if code and code.keep is None else None))
+        answers.flush()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,103 @@
+"""Loads pieces of machine code, compiling side by side those that the cache lacks.
+
+Code is kept as object files rather than in numba's cache, which cannot see edits to helpers,
+takes no lock and evicts nothing.
+"""
+
+import json
+import logging
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import NamedTuple
+
+import llvmlite.binding as llvm
+
+from dosrollos_sim.jit import cache
+from dosrollos_sim.jit.helper import Helper
+from dosrollos_sim.jit.machine_code import MachineCode, Native, process_has, processor
+from dosrollos_sim.threads import in_background, result_of, usable_cores
+
+log = logging.getLogger("dosrollos_sim")
+
+_MAX_HELPERS = 3
+_lock = threading.RLock()
+_loaded: dict[object, Native] = {}
+
+
+class Piece(NamedTuple):
+    what: str
+    identity: tuple[object, ...]
+    build: Callable[[], MachineCode]
+
+    @property
+    def key(self) -> str:
+        return cache.key_of(llvm.get_process_triple(), processor(), *self.identity)
+
+
+def load(pieces: Sequence[Piece]) -> list[Native]:
+    """Name the slowest to compile first."""
+    if any(piece.identity not in _loaded for piece in pieces):
+        # Python raises Ctrl-C in the main thread alone, and inside one of LLVM's callbacks it would be dropped.
+        with ExitStack() as helpers:
+            waiting = deque({piece.identity: piece for piece in pieces}.values())
+            helpers.callback(waiting.clear)
+            result_of(in_background(partial(_load, waiting, helpers)))
+    return [_loaded[piece.identity] for piece in pieces]
+
+
+def _load(waiting: deque[Piece], helpers: ExitStack) -> None:
+    with _lock:
+        for piece in list(waiting):
+            if piece.identity not in _loaded and (stored := cache.fetch(piece.key)):
+                needs, _, code = stored.partition(b"\n")
+                _loaded[piece.identity] = link_in(MachineCode(code, json.loads(needs)))
+            if piece.identity in _loaded:
+                waiting.remove(piece)
+            else:
+                log.info("Compiling %s; later runs reuse it.", piece.what)
+        pieces = list(waiting)
+        # With numba at work here already, a helper's start costs more than a lone bot.
+        count = min(_MAX_HELPERS, usable_cores() - 1, len(pieces) - (2 if "numba" in sys.modules else 1))
+        helping = [
+            in_background(partial(_help, helpers.enter_context(closing(Helper())), waiting.popleft(), waiting))
+            for _ in range(count)
+        ]
+        while own := _next(waiting):
+            _keep(own, own.build())
+        for future in helping:
+            for piece, built in future.result():
+                _keep(piece, built or piece.build())
+
+
+def _next(waiting: deque[Piece]) -> Piece | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
+def _help(helper: Helper, piece: Piece | None, waiting: deque[Piece]) -> list[tuple[Piece, MachineCode | None]]:
+    done = []
+    while piece:
+        done.append((piece, helper.build(piece.build)))
+        piece = _next(waiting)
+    return done
+
+
+def _keep(piece: Piece, code: MachineCode) -> None:
+    if code.keep is None:
+        cache.store(piece.key, json.dumps(code.needs).encode() + b"\n" + code.code)
+    _loaded[piece.identity] = link_in(code)
+
+
+def link_in(code: MachineCode) -> Native:
+    # On Windows, `exp` and its like are found without numba too, but in an old C library whose last bits differ.
+    if (code.needs and sys.platform == "win32") or not process_has(code.needs):
+        from dosrollos_sim.jit.build import start_numba
+
+        start_numba()
+    return Native(code)

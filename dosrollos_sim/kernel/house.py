@@ -1,0 +1,32 @@
+"""What the house rules change. A head start needs nothing here: it is each seat's score when a game begins."""
+
+from dosrollos_sim.game.rules import DEFAULTS, Rules
+from dosrollos_sim.kernel.bits import wide
+from dosrollos_sim.kernel.hooks import has_house_rules
+from dosrollos_sim.kernel.state import EVERY_PLACE, FACE_BITS, FOURTH, NOBODY, Game, Setup
+
+_USUAL_ROW_SIZE = DEFAULTS["row_size"]
+
+
+def needs_house_build(rules: Rules) -> bool:
+    """Whether a rule is on that the kernel reads only behind `has_house_rules`."""
+    return rules.row_size != _USUAL_ROW_SIZE or rules.equal_turns
+
+
+def row_size(setup: Setup) -> int:
+    return setup.rules.row_size if has_house_rules() else _USUAL_ROW_SIZE
+
+
+def whole_row(setup: Setup) -> int:
+    """The set of all its places."""
+    return EVERY_PLACE >> (FOURTH - (row_size(setup) - 1) * FACE_BITS)
+
+
+def sole_leader(game: Game, setup: Setup) -> int:
+    """The seat that alone has the highest score, if that is at least the target; else NOBODY."""
+    leader, top = NOBODY, setup.rules.target - 1
+    for seat in range(wide(setup.players)):
+        if game.score[seat] >= top:
+            leader = seat if game.score[seat] > top else NOBODY
+            top = game.score[seat]
+    return leader

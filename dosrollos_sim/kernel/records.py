@@ -1,0 +1,83 @@
+"""A record is declared once, as a class. Uncompiled code uses the class; compiled code uses its `layout`."""
+
+import copy
+from collections.abc import Hashable
+from functools import cache
+from typing import Annotated, Any, Self, cast, get_type_hints
+
+import numpy as np
+
+from dosrollos_sim.game.rules import MAX_PLAYERS, BySeat
+
+CAPACITY = 256  # room for cards: a power of two, so that an index wraps by a mask
+SCRATCH = "scratch"  # marks a field that a new game writes before it reads, so that beginning one need not
+
+Int = Annotated[int, "i8"]
+Count = Annotated[int, "u4"]
+Byte = Annotated[int, "u1"]
+
+_PLAIN_FIELDS: dict[Any, tuple[Any, ...]] = {int: ("i8",), bool: ("?",), BySeat: ("i8", (MAX_PLAYERS,))}
+
+
+class Record:
+    """A field is a named tuple, or is annotated with its type code and any length.
+
+    The lengths 'cards', 'words' and 'seat words' depend on the capacity.
+    """
+
+    def __init__(self) -> None:
+        vars(self).update(_blank(layout(type(self))))
+        self._own_lists()
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._own_lists()
+        return twin
+
+    def _own_lists(self) -> None:
+        vars(self).update({name: value[:] for name, value in vars(self).items() if isinstance(value, list)})
+
+
+def layout(record: type[Record], capacity: int = CAPACITY) -> np.dtype:
+    return _layout(cast(Hashable, record), capacity)
+
+
+@cache
+def _layout(record: Any, capacity: int) -> np.dtype:
+    words = capacity // 64
+    lengths = {"cards": capacity, "words": words, "seat words": words * MAX_PLAYERS}
+    fields: list[tuple[Any, ...]] = []
+    for name, hint in get_type_hints(record, include_extras=True).items():
+        if hasattr(hint, "__metadata__"):
+            code, *shape = (part for part in hint.__metadata__ if part != SCRATCH)
+            fields.append((name, code, tuple(lengths.get(n, n) for n in shape)))
+        else:
+            kinds = get_type_hints(hint)
+            fields.append((name, np.dtype([(key, *_PLAIN_FIELDS[kinds.get(key, int)]) for key in hint._fields], True)))
+    # An odd number of cache lines spreads a CPU's games over its cache, and of words a GPU's over its memory banks.
+    unit = 64 if capacity == CAPACITY else 8
+    if spare := (unit - np.dtype(fields, align=True).itemsize) % (2 * unit):
+        fields.append(("padding", "i8", (spare // 8,)))
+    return np.dtype(fields, align=True)
+
+
+def scratch_fields(record: type[Record]) -> list[str]:
+    hints = get_type_hints(record, include_extras=True)
+    return [name for name, hint in hints.items() if SCRATCH in getattr(hint, "__metadata__", ())] + ["padding"]
+
+
+@cache
+def _blank(dtype: np.dtype) -> dict[str, Any]:
+    zeros = np.zeros((), dtype)
+    return {name: zeros[name].tolist() for name in zeros.dtype.names or () if name != "padding"}
+
+
+def pack(record: Record, capacity: int = CAPACITY) -> np.ndarray:
+    """The record as compiled code reads it: an array of length 1."""
+    packed = np.zeros(1, layout(type(record), capacity))
+    for name, value in vars(record).items():
+        field = packed[name]
+        if field.dtype == np.int64:
+            field = field.view(np.uint64)  # Python holds words unsigned
+        field[0] = value[: field.shape[1]] if isinstance(value, list) else value
+    return packed

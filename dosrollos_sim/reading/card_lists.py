@@ -1,0 +1,238 @@
+"""Reads the list of cards in a sheet, and finds all that is wrong with it in one go."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from dosrollos_sim.errors import InputError, shown
+from dosrollos_sim.game.cards import MAX_POINTS, SYMBOLS, Card, check_card, make_card, symbols_of
+from dosrollos_sim.game.deck import MAX_CARDS, Deck
+from dosrollos_sim.reading import spelling
+from dosrollos_sim.reading.sheets import Sheet
+from dosrollos_sim.reading.spare_columns import check_spare
+
+_REQUIRED = ("number", "points")
+_LIMITS = {"number": (2, 12), "points": (0, MAX_POINTS), "count": (0, MAX_CARDS)}
+_TOTAL = re.compile(r"(grand )?(totals?|totales|sum|suma)( cards)?:?")
+_SWALLOWED_ROW = re.compile(r"\n.*\d\s*[,;\t|]\s*\d.*[,;\t|]")
+_MAX_PROBLEMS = 12
+
+
+class _Entry(NamedTuple):
+    row: int
+    card: Card
+    copies: int
+
+
+def deck_in(sheets: list[Sheet], file: str, name: str) -> Deck:
+    found = [(sheet, at) for sheet in sheets if (at := _row_with(sheet, *_REQUIRED)) is not None]
+    if len(found) > 1:
+        raise InputError(f"{file} holds more than one table of cards; save the one you mean as a file of its own.")
+    if found:
+        return _CardList(*found[0]).deck(name)
+    for present, missing in (_REQUIRED, _REQUIRED[::-1]):
+        for sheet in sheets:
+            if (at := _row_with(sheet, present)) is not None:
+                others = ", ".join(shown(cell.strip()) for cell in sheet.rows[at][:10] if cell.strip())
+                raise InputError(f"{sheet.name} lacks the heading {missing!r}; rename one of {others}, or add it.")
+    raise InputError(f"{file} has no row of headings with both 'number' and 'points'; add one above the cards.")
+
+
+def _row_with(sheet: Sheet, *columns: str) -> int | None:
+    for at, row in enumerate(sheet.rows):
+        if len(row) > 1 and set(columns) <= {spelling.column_of(spelling.heading(cell)) for cell in row if cell}:
+            return at
+    return None
+
+
+class _CardList:
+    """The rows under a sheet's headings."""
+
+    def __init__(self, sheet: Sheet, header: int) -> None:
+        self._sheet, self._header = sheet, header
+        self._rows = [[cell.strip() for cell in row] for row in sheet.rows]
+        self._headings = self._rows[header]
+        self._problems: list[tuple[int, str]] = []
+        self._columns: dict[str, int] = {}
+        self._symbol_columns: list[int] = []
+        self._spare_columns: list[int] = []
+        self._find_columns()
+        self._fill_merged_cells()
+
+    @contextmanager
+    def _at(self, row: int, index: int) -> Iterator[None]:
+        """Notes a problem with its place, and goes on."""
+        try:
+            yield
+        except InputError as error:
+            column = shown(heading) if (heading := self._cell(self._header, index)) else index + 1
+            number = row + self._sheet.first_row
+            where = f"row {number}" if number >= 0 else "headings"
+            self._problems.append((row, f"{self._sheet.name}, {where}, column {column}: {error}"))
+
+    def _cell(self, row: int, index: int | None) -> str:
+        return self._rows[row][index] if index is not None and index < len(self._rows[row]) else ""
+
+    def _find_columns(self) -> None:
+        words = [spelling.heading(cell) for cell in self._headings]
+        for index, word in enumerate(words):
+            column = spelling.column_of(word)
+            if column is None or _is_aside(word, words) or (column == "name" and column in self._columns):
+                self._spare_columns.append(index)
+            elif column == "symbols":
+                self._symbol_columns.append(index)
+            elif column in SYMBOLS and word != column and not self._holds_ticks(index):
+                self._spare_columns.append(index)  # such as a description under 'return'
+            elif self._columns.setdefault(column, index) != index:
+                other = self._headings[self._columns[column]]
+                with self._at(self._header, index):
+                    raise InputError(f"this and {shown(other)} could both be the {column}; rename or remove one.")
+
+    def _holds_ticks(self, index: int) -> bool:
+        cells = (self._cell(row, index) for row in range(self._header + 1, len(self._rows)))
+        return any(spelling.plain(cell) in spelling.YES or spelling.symbols_if_any(cell) for cell in cells)
+
+    def _fill_merged_cells(self) -> None:
+        """A cell merged over several rows counts for each. A count does not: it could be each row's, or their sum."""
+        for rows, columns in self._sheet.merged:
+            if rows[0] > self._header and rows[0] < len(self._rows) and columns[0] != self._columns.get("count"):
+                for row in self._rows[rows[0] + 1 : rows[-1] + 1]:
+                    if any(row):
+                        row += [""] * (columns[0] + 1 - len(row))
+                        row[columns[0]] = self._cell(rows[0], columns[0])
+
+    def deck(self, name: str) -> Deck:
+        entries, totals = [], []
+        for row in range(self._header + 1, len(self._rows)):
+            if not any(self._rows[row]) or self._rows[row] == self._headings:
+                continue
+            if self._total_label(row) is not None:
+                totals.append(row)
+            elif entry := self._entry(row):
+                entries.append(entry)
+        self._check_spare_columns(entries)
+        if not self._problems:  # with a row unread, any sum would be wrong
+            self._check_sums(entries, totals)
+        if self._problems:
+            lines = [problem for _, problem in sorted(self._problems, key=lambda problem: problem[0])]
+            if len(lines) > _MAX_PROBLEMS:
+                lines[_MAX_PROBLEMS:] = [f"and {len(lines) - _MAX_PROBLEMS:,} more."]
+            raise InputError("\n".join(lines))
+        names: dict[Card, dict[str, None]] = {}
+        for row, card, copies in entries:
+            if copies and (card_name := " ".join(self._cell(row, self._columns.get("name")).split())):
+                names.setdefault(card, {})[card_name] = None
+        used = (n for n in self._spare_columns if self._headings[n] or any(self._cell(e.row, n) for e in entries))
+        return Deck(
+            tuple(entry.card for entry in entries for _ in range(entry.copies)),
+            name,
+            card_names={card: " / ".join(several) for card, several in names.items()},
+            ignored_columns=tuple(self._headings[index] or f"column {index + 1}" for index in used),
+        )
+
+    def _entry(self, row: int) -> _Entry | None:
+        known = len(self._problems)
+        for index, cell in enumerate(self._sheet.rows[row]):
+            with self._at(row, index):
+                if _SWALLOWED_ROW.search(cell):
+                    raise InputError("a quotation mark here swallows the next row; write out what a ditto mark means.")
+                if cell.strip() and index >= len(self._headings):
+                    raise InputError(f"{shown(cell)} has no heading; quote any cell that holds a comma.")
+        if len(self._problems) > known:
+            return None  # its cells are out of step with the headings
+        number, points, copies = (self._number(row, column) for column in _LIMITS)
+        symbols = self._symbols(row, number)
+        if number is None or points is None or copies is None:
+            return None
+        return _Entry(row, make_card(number, points, symbols), copies)
+
+    def _number(self, row: int, column: str) -> int | None:
+        if column not in self._columns:
+            return 1  # only the count may lack a column
+        cell, (low, high) = self._cell(row, self._columns[column]), _LIMITS[column]
+        with self._at(row, self._columns[column]):
+            if not spelling.plain(cell):
+                raise InputError(f"the cell is empty; give the {column}, a whole number from {low} to {high:,}.")
+            if re.fullmatch(r"1[.,]000", spelling.plain(cell)):
+                raise InputError(f"{shown(cell)} could be one or a thousand; write 1 or 1000.")
+            number = _whole(cell)
+            if number is None or not low <= number <= high:
+                raise InputError(f"{column} must be a whole number from {low} to {high:,}, not {shown(cell)}.")
+            return number
+        return None
+
+    def _symbols(self, row: int, number: int | None) -> set[str]:
+        name = self._cell(row, self._columns.get("name"))
+        symbols = spelling.symbols_in_title(name, number or 0)
+
+        def add(found: list[str]) -> None:
+            if number:
+                check_card(make_card(number, 0, found))
+            symbols.update(found)
+
+        for index in self._symbol_columns:
+            with self._at(row, index):
+                add(spelling.read_symbols(self._cell(row, index)))
+        for symbol in (column for column in self._columns if column in SYMBOLS):
+            cell = self._cell(row, self._columns[symbol])
+            with self._at(row, self._columns[symbol]):
+                if spelling.plain(cell) in spelling.YES or spelling.symbols_if_any(cell) == {symbol}:
+                    add([symbol])
+                elif spelling.plain(cell) not in spelling.NO:
+                    raise InputError(f"write yes or no, not {shown(cell)}.")
+                elif cell and symbol in symbols:
+                    raise InputError(f"this says no, but the row also gives {symbol}; make them agree.")
+        # A name such as 'Bolt' or 'La Dama (hand)' may be meant as a symbol, unless the file has a place for those.
+        hints = re.findall(r"\((.*?)\)", name)
+        if not self._symbol_columns and not self._columns.keys() & SYMBOLS.keys():
+            hints.append(name)
+        if lacking := set().union(*map(spelling.symbols_if_any, hints)) - symbols:
+            with self._at(row, self._columns["name"]):
+                raise InputError(f"the name suggests {min(lacking)}; put that under 'symbols', or change the name.")
+        return symbols
+
+    def _check_spare_columns(self, entries: list[_Entry]) -> None:
+        present = {*self._columns, *(["symbols"] if self._symbol_columns else [])}
+        cards = [(entry.card.number, set(symbols_of(entry.card))) for entry in entries]
+        for index in self._spare_columns:
+            with self._at(self._header, index):
+                check_spare(self._headings[index], [self._cell(entry.row, index) for entry in entries], cards, present)
+
+    def _total_label(self, row: int) -> int | None:
+        if _whole(self._cell(row, self._columns["number"])) is not None:
+            return None
+        return next((n for n, cell in enumerate(self._rows[row]) if _TOTAL.fullmatch(spelling.plain(cell))), None)
+
+    def _check_sums(self, entries: list[_Entry], totals: list[int]) -> None:
+        cards = 0
+        for entry in entries:
+            cards += entry.copies
+            if cards > MAX_CARDS:
+                with self._at(entry.row, self._columns.get("count", self._columns["number"])):
+                    raise InputError(f"this takes the deck past {MAX_CARDS} cards, the limit.")
+                return
+        points = sum(entry.card.points * entry.copies for entry in entries)
+        right = {"count": [cards], "points": [points, sum(entry.card.points for entry in entries)]}
+        for row in totals:
+            label = self._total_label(row) or 0
+            for column, sums in right.items():
+                cell = self._cell(row, self._columns.get(column))
+                with self._at(row, label):
+                    if re.search(r"\d", cell) and not {_whole(cell), _whole(re.sub(r"\D", "", cell))} & set(sums):
+                        raise InputError(
+                            f"{shown(self._rows[row][label])} gives {shown(cell)} for the {column}, but the rows add "
+                            f"up to {sums[0]:,}; correct one or the other."
+                        )
+
+
+def _is_aside(word: str, words: list[str]) -> bool:
+    """Beside a proper heading, these are a row counter or a description."""
+    column = spelling.column_of(word)
+    asides = {"number": ("no", "nr", "#"), "symbols": ("action", "actions", "effect", "effects")}.get(column or "", ())
+    return word in asides and any(spelling.column_of(other) == column and other not in asides for other in words)
+
+
+def _whole(cell: str) -> int | None:
+    match = re.fullmatch(r"\+?0*(\d{1,9})(?:[.,]0*)?", spelling.plain(cell), re.ASCII)
+    return int(match[1]) if match else None

@@ -1,0 +1,56 @@
+"""Reads the short text by which people name a card."""
+
+import re
+
+from dosrollos_sim.errors import InputError, shown
+from dosrollos_sim.game.cards import SYMBOLS, Card, make_card, symbols_of
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.reading.spelling import plain, read_symbols
+
+CardLike = Card | str | int
+
+_CARD = re.compile(r"(?:an? )?(\d{1,4})\s*(?:(?::|worth )\s*(\d{1,9}))?(?:[\s+,]+(?:with (?:an? )?)?(\D*))?", re.ASCII)
+_TOLD_BY_NUMBER = {name for name, symbol in SYMBOLS.items() if symbol.only_on}
+
+
+def _parts(text: object) -> tuple[int, int | None, set[str]]:
+    """Of '7:5 bolt' or 'a 7 worth 5 with bolt'. The points may be left out."""
+    match = _CARD.fullmatch(plain(str(text)))
+    if not match:
+        raise InputError(f"{shown(text)} is not a card; write one like 7, '7 bolt' or '7 worth 5 with bolt'.")
+    return int(match[1]), int(match[2]) if match[2] else None, set(read_symbols(match[3] or ""))
+
+
+def read_card(text: object) -> Card:
+    """Where there is no deck to look it up in."""
+    number, points, symbols = _parts(text)
+    if points is None:
+        raise InputError(f"{shown(text)} needs its points, like '7:5 bolt'.")
+    return make_card(number, points, symbols)
+
+
+def find_card(text: CardLike, deck: Deck) -> Card:
+    """By its name, or by as much of its number, points and symbols as tells it from the deck's others."""
+    kinds = fitting = _named(text, deck)
+    if not fitting:
+        number, points, symbols = _parts(text)
+        kinds = [card for card in dict.fromkeys(deck.cards) if card.number == number]
+        priced = [card for card in kinds if points in (None, card.points)]
+        fitting = [card for card in priced if set(symbols_of(card)) == symbols]
+        if not fitting:
+            fitting = [card for card in priced if set(symbols_of(card)) - _TOLD_BY_NUMBER == symbols]
+        if not fitting and not symbols and len(priced) == 1:
+            fitting = priced
+    if len(fitting) == 1:
+        return fitting[0]
+    choices = ", ".join(f"'{card}'" for card in fitting or kinds)
+    if fitting:
+        raise InputError(f"{shown(str(text))} could be {choices}; write the one you mean.")
+    others = f"; its {kinds[0].number}s are {choices}" if kinds else ""
+    raise InputError(f"{deck.name} has no card {shown(str(text))}{others}.")
+
+
+def _named(text: CardLike, deck: Deck) -> list[Card]:
+    if not isinstance(text, str) or _CARD.fullmatch(plain(text)):
+        return []
+    return [card for card, names in deck.card_names.items() if plain(text) in map(plain, [names, *names.split(" / ")])]

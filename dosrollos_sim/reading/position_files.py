@@ -1,0 +1,235 @@
+"""A position as people type it, in a call or a TOML file."""
+
+import inspect
+import json
+import os
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from dosrollos_sim.errors import InputError, shown, suggest
+from dosrollos_sim.files import write_new
+from dosrollos_sim.game.cards import Card
+from dosrollos_sim.game.deck import Deck, check_winnable
+from dosrollos_sim.game.position import Tableau, actions_of, check_consistent, seat_name
+from dosrollos_sim.game.rules import by_seat, changed
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.card_text import CardLike, find_card, read_card
+from dosrollos_sim.reading.deck_files import SHIPPED_DECKS, DeckLike, marked_if_stand_in, read_deck
+from dosrollos_sim.reading.rule_text import RulesLike, read_rules
+from dosrollos_sim.reading.spelling import NOTHING, plain
+from dosrollos_sim.reading.text_files import beside, read_toml
+
+FORMAT_VERSION = 1
+
+
+class Position(Tableau):
+    """Who holds what, the row, whose roll it is and which actions are due. Seats count from 1.
+
+    A card is written `7`, `"7 bolt"`, `"7 worth 5 with bolt"` or by its name. `players` gives names, which then
+    serve wherever a seat does. `won` lists the cards won on this roll, in place of counting `steals` and
+    `explosions`. For `odds`, `scores` may stand in for `held`, and the row may be left out.
+    """
+
+    def __init__(
+        self,
+        *,
+        held: Sequence[Sequence[CardLike]] | Mapping[str, Sequence[CardLike]] | None = None,
+        row: Sequence[CardLike | None] = (),
+        roller: int | str = 1,
+        steals: int = 0,
+        explosions: int = 0,
+        won: Sequence[CardLike] = (),
+        roll: int = 1,
+        round: int = 1,
+        under: Sequence[CardLike] = (),
+        players: Sequence[str] | None = None,
+        scores: Sequence[int] | Mapping[str, int] | None = None,
+        last_robbed_by: Sequence[int | str] | None = None,
+        last_exploded_by: Sequence[int | str] | None = None,
+        deck: DeckLike = None,
+        rules: RulesLike = None,
+    ) -> None:
+        self.deck, self.rules = read_deck(deck), read_rules(rules)
+        if (held is None) == (scores is None):
+            raise InputError(
+                "give either held, with each seat's cards, or scores; `dosrollos advise --help` has an example."
+            )
+        if held is not None:
+            hands = self._for_each_seat(held, players, "held", "[[3, '5 hand'], []]")
+            self.held = tuple(self._cards(cards, seat_name(self, seat)) for seat, cards in enumerate(hands, 1))
+            self.unlisted = (0,) * self.players
+        else:
+            self._read_scores(self._for_each_seat(scores, players, "scores", "[50, 35]"))
+        check_winnable(self.deck, self.rules, self.players)
+        self.row, self.under = self._row(row), self._cards(under, "under")
+        self.roller = self._seat(roller, "roller", lowest=1)
+        self.steals = values.whole_number(steals, "steals", 0, self.rules.row_size)
+        self.explosions = values.whole_number(explosions, "explosions", 0, self.rules.row_size)
+        self.roll = values.whole_number(roll, "roll", 1, self.rules.rolls_per_turn)
+        self.round = values.whole_number(round, "round", 1, self.rules.max_rolls)
+        self.last_robbed_by = self._seats(last_robbed_by, "last_robbed_by")
+        self.last_exploded_by = self._seats(last_exploded_by, "last_exploded_by")
+        if just_won := self._cards(won, "won"):
+            self._count_actions(just_won)
+        if scores is not None and (self.steals or self.explosions):
+            raise InputError("a steal or an explosion depends on the cards; give held in place of scores.")
+        check_consistent(self)
+
+    def _for_each_seat(self, given: Any, names: Any, what: str, example: str) -> list[Any]:
+        """A list in seat order, from one or from a table by name. Also reads the names."""
+        if isinstance(given, Mapping) and names is None:
+            names = list(given)
+        self.names = () if names is None else tuple(_list(names, "players", 'a list of names, such as ["Me", "Ana"]'))
+        spelt = [plain(name) if isinstance(name, str) else "" for name in self.names]
+        if "" in spelt or len(set(spelt)) < len(spelt):
+            raise InputError(f"each of the players needs a name of their own, in quotes, unlike {shown(names)}.")
+        if isinstance(given, Mapping):
+            values.known_keys(given, "player", self.names)
+            given = [given[name] for name in self.names if name in given]
+        entries = _list(given, what, f"a list with an entry for each seat, such as {example}")
+        if self.names and len(entries) != len(self.names):
+            raise InputError(f"there are {len(self.names)} players, but {what} has {len(entries)}; give each an entry.")
+        values.player_count(len(entries))
+        return entries
+
+    def _read_scores(self, scores: list[Any]) -> None:
+        self.held = ((),) * len(scores)
+        starts = by_seat(self.rules.head_start, len(scores))
+        self.unlisted = tuple(
+            values.whole_number(
+                score, f"the score of {seat_name(self, seat)}", start, start + self.deck.keepable_points
+            )
+            - start
+            for seat, (score, start) in enumerate(zip(scores, starts, strict=True), 1)
+        )
+
+    def _cards(self, cards: Any, where: str) -> tuple[Card, ...]:
+        try:
+            return tuple(find_card(card, self.deck) for card in _list(cards, "it"))
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from None
+
+    def _row(self, row: Any) -> tuple[Card | None, ...]:
+        places = [None if card is None or str(card).strip() in NOTHING else card for card in _list(row, "row")]
+        if len(places) > self.rules.row_size:
+            raise InputError(f"the row has {self.rules.row_size} places, not {len(places)}.")
+        places += [None] * (self.rules.row_size - len(places))
+        return tuple(None if card is None else self._cards([card], "row")[0] for card in places)
+
+    def _seat(self, seat: object, what: str, lowest: int) -> int:
+        if self.names and isinstance(seat, str):
+            spelt = [plain(name) for name in self.names]
+            if plain(seat) in spelt:
+                return spelt.index(plain(seat)) + 1
+            if not seat.strip().isdigit():
+                raise InputError(f"{what} names {shown(seat)}, who is not a player; {suggest(seat, self.names)}")
+        return values.whole_number(seat, what, lowest, self.players)
+
+    def _seats(self, seats: Any, what: str) -> tuple[int, ...]:
+        given = [0] * self.players if seats is None else _list(seats, what, "a seat for each seat, 0 for nobody")
+        if len(given) != self.players:
+            raise InputError(f"{what} needs an entry for each of the {self.players} seats, 0 for nobody.")
+        return tuple(self._seat(seat, what, lowest=0) for seat in given)
+
+    def _count_actions(self, won: tuple[Card, ...]) -> None:
+        actions = actions_of(won, self.rules)
+        if actions is None:
+            raise InputError("one roll wins cards of one number, or a row with an ojos; list only those in won.")
+        if (self.steals or self.explosions) and (self.steals, self.explosions) != actions:
+            raise InputError("steals and explosions do not match the cards in won; leave those two keys out.")
+        self.steals, self.explosions = actions
+        unplaced = Counter(won) - Counter([*self.held[self.roller - 1], *self.under])
+        if kept := next((card for card in unplaced if not card.stack), None):
+            raise InputError(f"{seat_name(self, self.roller)} won '{kept}'; list it among that seat's held cards too.")
+        # A stack card went under the pile, unless it has come straight back up.
+        spare = Counter(self.deck.cards) - Counter([*self.under, *filter(None, self.row)])
+        self.under += tuple((unplaced & spare).elements())
+        if actions == (0, 0):  # the roll is over, so the position is that before the next
+            turns, roll = divmod(self.roll, self.rules.rolls_per_turn)
+            rounds, seat = divmod(self.roller - 1 + turns, self.players)
+            self.round, self.roller, self.roll = self.round + rounds, seat + 1, roll + 1
+
+    def to_toml(self) -> str:
+        def cards(some: Iterable[Card | None]) -> str:
+            return _toml(["-" if card is None else str(card) for card in some])
+
+        lines = [f"format_version = {FORMAT_VERSION}"]
+        if self.deck.source in SHIPPED_DECKS:
+            lines.append(f"deck = {_toml(self.deck.source)}")
+        else:
+            lines += [f"deck = {_toml(self.deck.name)}", f"cards = {cards(sorted(self.deck.cards))}"]
+            if self.deck.card_names:
+                lines.append(f"card_names = {_toml({str(card): name for card, name in self.deck.card_names.items()})}")
+        if self.names:
+            lines.append(f"players = {_toml(self.names)}")
+        lines += [f"{key} = {getattr(self, key)}" for key in ("roller", "roll", "round", "steals", "explosions")]
+        lines += [f"row = {cards(self.row)}", f"under = {cards(self.under)}"]
+        if any(self.unlisted):
+            lines.append(f"scores = {self.scores}")
+        else:
+            lines += ["held = [", *(f"    {cards(held)},  # seat {n}" for n, held in enumerate(self.held, 1)), "]"]
+        lines += [f"{key} = {list(getattr(self, key))}" for key in ("last_robbed_by", "last_exploded_by")]
+        if changed(self.rules):
+            lines.append(f"rules = {_toml(changed(self.rules))}")
+        return "\n".join(lines) + "\n"
+
+    def save(self, path: str | os.PathLike) -> None:
+        write_new(values.path(path, "the file"), self.to_toml())
+
+
+PositionLike = Position | str | os.PathLike
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        pairs = (f"{key if key.isidentifier() else _toml(key)} = {_toml(item)}" for key, item in value.items())
+        return f"{{ {', '.join(pairs)} }}"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+
+
+def _list(value: Any, what: str, form: str = "a list of cards, such as [7, '5 bolt']") -> list[Any]:
+    if not isinstance(value, list | tuple) or isinstance(value, Card):
+        raise InputError(f"{what} must be {form}, not {shown(value)}.")
+    return list(value)
+
+
+def read_position(source: PositionLike, *, deck: DeckLike = None, rules: RulesLike = None) -> Position:
+    """The position in a TOML file. `deck` replaces the file's own, and `rules` change its rules."""
+    if isinstance(source, Position):
+        if deck is None and rules is None:
+            return source
+        return _position(tomllib.loads(source.to_toml()), deck, rules)
+    path = values.path(source, "a position that is not a Position")
+    stored = read_toml(path, "a position", FORMAT_VERSION)
+    if "deck" in stored and "cards" not in stored:
+        stored["deck"] = beside(path, stored["deck"])
+    try:
+        return _position(stored, deck, rules)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def parse_position(toml: str) -> Position:
+    """The reverse of `Position.to_toml`."""
+    return _position(tomllib.loads(toml), None, None)
+
+
+def _position(stored: dict[str, Any], deck: DeckLike, rules: RulesLike) -> Position:
+    stored.pop("format_version", None)
+    values.known_keys(stored, "key", [*inspect.signature(Position).parameters, "cards", "card_names"])
+    cards, names = stored.pop("cards", None), stored.pop("card_names", {})
+    if deck is not None:
+        stored["deck"] = deck
+    elif cards is not None:
+        if not isinstance(names, Mapping):
+            raise InputError('card_names must be a table, such as { "7:5" = "El Melón" }.')
+        own = tuple(map(read_card, values.listed(cards)))
+        named = {read_card(card): str(name) for card, name in names.items()}
+        stored["deck"] = marked_if_stand_in(Deck(own, str(stored.get("deck") or "its own deck"), card_names=named))
+    if isinstance(rules, Mapping):
+        stored["rules"] = read_rules(stored.get("rules"))._asdict() | dict(rules)
+    elif rules is not None:
+        stored["rules"] = rules
+    return Position(**stored)

@@ -1,0 +1,51 @@
+"""A column that a deck has no use for is ignored, unless that could silently give another deck."""
+
+import re
+
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.reading import spelling
+
+_ALWAYS_IGNORED = ("notes", "note", "comment", "comments", "id", "year", "page")
+_OR_NOTES = "or 'notes' to have it ignored."
+
+Cards = list[tuple[int, set[str]]]  # each row's number and symbols
+
+
+def check_spare(heading: str, cells: list[str], cards: Cards, present: set[str]) -> None:
+    """`present` holds the columns that were found."""
+    word, cells = spelling.heading(heading), [spelling.plain(cell) for cell in cells]
+    if word in _ALWAYS_IGNORED:
+        return
+    if near := spelling.misspelt_heading(word, present):
+        raise InputError(f"unknown heading; did you mean {near!r}? If not, rename the column 'notes'.")
+    if any(_adds_symbols(cell, *card) for cell, card in zip(cells, cards, strict=True)):
+        raise InputError(f"this holds symbols; head it 'symbols', {_OR_NOTES}")
+    if missing := _symbols_it_could_tick(cells, cards, present):
+        raise InputError(f"these ticks could mark a symbol; head them {' or '.join(map(repr, missing))}, {_OR_NOTES}")
+    if "count" not in present and _could_count(word, [cell for cell in cells if cell not in spelling.NOTHING]):
+        raise InputError(f"this could be the count; head it 'count', {_OR_NOTES}")
+
+
+def _adds_symbols(cell: str, number: int, symbols: set[str]) -> bool:
+    return bool((spelling.symbols_if_any(cell) | spelling.symbols_in_title(cell, number)) - symbols)
+
+
+def _symbols_it_could_tick(cells: list[str], cards: Cards, present: set[str]) -> list[str]:
+    """Those that the deck otherwise lacks, if some rows are ticked and some are not."""
+    ticked = [number for cell, (number, _) in zip(cells, cards, strict=True) if cell not in spelling.NO]
+    marks = set(cells) - spelling.NO
+    is_tick = all(mark in spelling.YES or (len(mark) == 1 and not mark.isalnum()) for mark in marks)
+    if not is_tick or len(ticked) in (0, len(cells)):
+        return []
+    seen = present.union(*(symbols for _, symbols in cards))
+    return [name for name, symbol in SYMBOLS.items() if name not in seen and {symbol.only_on} in ({None}, set(ticked))]
+
+
+def _could_count(word: str, filled: list[str]) -> bool:
+    matches = [re.fullmatch(r"[x×]? ?(\d{1,3})(?:[.,]0+)? ?(?:[x×]|copies|copy|cards?|pcs)?", cell) for cell in filled]
+    numbers = [int(match[1]) for match in matches if match]
+    if not numbers or len(numbers) < len(filled):
+        return False
+    numbering = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    return not (numbering and (len(numbers) >= 5 or spelling.column_of(word) == "number"))

@@ -1,0 +1,37 @@
+"""The parts of a report, as plain data, so that a stored study can be shown again."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart:
+    kind: str  # see charts.py
+    x: str  # the column of names or positions
+    y: str  # the column of values
+    unit: str  # see text.py; empty if each panel has its own, in the column `unit`
+    y_label: str = ""
+    x_label: str = ""
+    series: str | None = None
+    panel: str | None = None
+    reference: float | None = None
+    same_scale: bool = True
+    top: int | None = None  # how many rows to draw
+    trifle: float = 0.0  # an axis spans a few of these at least; a column `trifle` gives each panel its own
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """Shows a plot, a table, text, or several of them."""
+
+    name: str  # also the name of its plot
+    title: str
+    table: str = ""
+    units: dict[str, str] = field(default_factory=dict)  # the columns of that table to show
+    where: dict[str, Any] = field(default_factory=dict)  # the rows to use; a list allows any of its values
+    turned: bool = False  # whether rows are shown as columns
+    cells: list[list[str]] = field(default_factory=list)  # a table that is worded already, headings first
+    lines: list[str] = field(default_factory=list)  # text to show as it is laid out
+    note: str = ""
+    chart: Chart | None = None
+    brief: bool = True  # whether a terminal shows it too

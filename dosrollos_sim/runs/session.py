@@ -1,0 +1,166 @@
+"""One run of a study: its engine, its folder and its checkpoints."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Generic, Self, TypeVar
+
+from dosrollos_sim.engine.runner import Compute, Engine, Job
+from dosrollos_sim.engine.work import Games, games_per_deal
+from dosrollos_sim.errors import BotError, DosRollosError, InputError
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.report.text import NONE_FINISHED
+from dosrollos_sim.runs import checkpoints, formats
+from dosrollos_sim.runs.checkpoints import Checkpoints, Resumed
+from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder, NewFolder
+from dosrollos_sim.runs.formats import RunRecord
+from dosrollos_sim.runs.settings import check_same, encode
+from dosrollos_sim.runs.study import Study
+from dosrollos_sim.words import plural
+
+S = TypeVar("S", bound=Study)
+Out = str | os.PathLike | NewFolder | Resumed | None
+
+
+class NotSaved(DosRollosError):
+    """The study is done but its files could not all be written. It is in `study`."""
+
+    def __init__(self, message: str, study: Study) -> None:
+        super().__init__(message)
+        self.study = study
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C, in a run that can be continued from this folder."""
+
+
+def write_study(study: S, folder: Folder, plots: bool) -> S:
+    try:
+        study._write(folder, plots)
+    except OSError as error:
+        kept = any((folder.path / name).exists() for name in (RESULT, CHECKPOINT))
+        fix = f"then finish the folder with `dosrollos resume {folder.path}`" if kept else "and run it again"
+        raise NotSaved(f"could not write {error.filename}: {error.strerror}. Free some space, {fix}.", study) from None
+    except InputError as error:
+        raise NotSaved(str(error), study) from None
+    return study
+
+
+class Session(Generic[S]):
+    def __init__(
+        self,
+        kind: type[S],
+        settings: dict[str, Any],
+        out: Out,
+        plots: bool,
+        compute: Compute,
+        extendable: Sequence[str] = (),
+    ) -> None:
+        """`settings` are the study's own arguments, checked and in full, so that they can start it again."""
+        self._kind, self._settings, self._extendable = kind, encode(settings), extendable
+        self._out, self._plots = out, plots
+        self.resumed = out.record if isinstance(out, Resumed) else None
+        self.engine = Engine(compute)
+        self.games = 0  # played, beside those of the jobs in hand
+        self._folder: Folder | None = None
+        self._jobs: Sequence[Job] = ()
+        self._all_unfinished: bool | None = None
+
+    def __enter__(self) -> Self:
+        out = self._out
+        with ExitStack() as stack:
+            if isinstance(out, Resumed):
+                formats.check_versions(out.record)
+                extendable = dict.fromkeys(self._extendable)
+                check_same(out.record.settings | extendable, self._settings | extendable)
+                self._folder = stack.enter_context(Folder(out.folder, self._kind.kind, resuming=True))
+                self.engine.play_seconds, self.engine.doubts = out.record.play_seconds, list(out.record.doubts)
+            elif out is not None:
+                self._folder = stack.enter_context(Folder(out, self._kind.kind))
+                self._folder.check_free([RESULT, CHECKPOINT, PAGE])
+            stack.enter_context(self.engine)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> None:
+        self._stack.close()
+        path = self.folder
+        if (
+            isinstance(error, KeyboardInterrupt)
+            and path
+            and any((path / name).exists() for name in (RESULT, CHECKPOINT))
+        ):
+            raise Stopped(path) from None
+
+    @property
+    def folder(self) -> Path | None:
+        return self._folder.path if self._folder else None
+
+    def check_free(self, names: Sequence[str]) -> None:
+        if self._folder:
+            self._folder.check_free(names)
+
+    def record(self, **more: Any) -> RunRecord:
+        return RunRecord(
+            format_version=formats.FORMAT_VERSION,
+            kind=self._kind.kind,
+            versions=formats.NOW,
+            games=self.games + _games_of(self._jobs),
+            seed=self._settings["seed"],
+            play_seconds=self.engine.play_seconds,
+            backend=self.engine.backend,
+            settings=self._settings,
+            misfits=list(self.engine.misfits.values()),
+            doubts=list(dict.fromkeys(self.engine.doubts)),
+            **more,
+        )
+
+    def run(self, jobs: Sequence[Job]) -> None:
+        """For a study whose next jobs depend on these, and which therefore keeps no checkpoint of them."""
+        self._jobs = jobs
+        try:
+            self.engine.run(jobs)
+        finally:
+            if self._all_unfinished is not False and (played := [job for job in jobs if isinstance(job.work, Games)]):
+                self._all_unfinished = not any(job.tally.finished for job in played)
+            self.games, self._jobs = self.games + _games_of(jobs), ()
+
+    def checkpoints(self, record: Callable[[], RunRecord], jobs: Sequence[Job] = ()) -> Checkpoints | None:
+        return Checkpoints(self.folder, record, jobs) if self.folder else None
+
+    def play(self, jobs: Sequence[Job]) -> None:
+        """Plays all of a study's jobs, from its checkpoint if it has one, and keeps one if it has a folder."""
+        if self.resumed:
+            checkpoints.restore(jobs, self.resumed)
+        saver, began = self.checkpoints(self.record, jobs), self.engine.play_seconds
+        if saver is None or self._folder is None:
+            self.run(jobs)
+            return
+        self.engine.after_chunk = saver.write_if_due
+        try:
+            saver.write()
+            self.run(jobs)
+        except (KeyboardInterrupt, DosRollosError) as error:
+            if not isinstance(error, BotError) and any(job.done for job in jobs):
+                saver.write()
+            elif not self.resumed:
+                self._folder.remove([CHECKPOINT])
+            raise
+        if self.engine.play_seconds - began > checkpoints.SECONDS:
+            saver.write()  # working out a large study's tables takes a while too
+
+    def finish(self, report: Report, **more: Any) -> S:
+        """`more` are further fields of its record."""
+        record = self.record(**more)
+        if self._all_unfinished:  # then "too close to call" would hide the cause
+            report.finding = [NONE_FINISHED]
+        report.about[-1:-1] = [f"{plural(record.games, 'game')} in all.", *record.misfits, *record.doubts]
+        return self.save(self._kind(report, record))
+
+    def save(self, study: S) -> S:
+        return write_study(study, self._folder, self._plots) if self._folder else study
+
+
+def _games_of(jobs: Sequence[Job]) -> int:
+    return sum(job.done * games_per_deal(job.work) for job in jobs if job.done)

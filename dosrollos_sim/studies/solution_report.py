@@ -1,0 +1,101 @@
+"""Words what a `solve` has learnt."""
+
+import pandas as pd
+
+from dosrollos_sim.learning.training import Lesson
+from dosrollos_sim.report import text
+from dosrollos_sim.report.layout import Chart, Section
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.words import plural
+
+
+def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, pd.DataFrame]) -> Report:
+    how = f"as a reply to {lesson.field.label}" if lesson.field else "by self-play"
+    first = tables["check"]["field"].iloc[0]
+    sections = [
+        Section(
+            name="check",
+            title="Alone at a table, on games that training never saw",
+            table="check",
+            units={
+                "field": "text",
+                "games": "count",
+                "win_rate": "rate",
+                "edge": "pp",
+                "master_edge": "pp",
+                "gain": "pp",
+            },
+            note="An edge is the win rate less the fair rate. The gain is over the shipped master, on the same deals.",
+        ),
+        Section(
+            name="curve",
+            title=f"The learning curve, alone among {first}",
+            table="curve",
+            note="Training starts from weights that already play well. All points are measured on the same deals.",
+            chart=Chart(
+                kind="lines",
+                x="games",
+                y="edge",
+                unit="pp",
+                y_label="edge over the fair rate, pp",
+                x_label="games learnt from",
+                reference=0,
+            ),
+        ),
+        Section(
+            name="habits",
+            title="How often it makes a move that greedy would not",
+            table="habits",
+            units={"action": "text", "situation": "text", "choices": "count", "unlike_greedy": "rate"},
+            note="Of the choices whose options differ in worth: a card other than the biggest, or a victim other than the highest score.",
+        ),
+    ]
+    about = [
+        f"Learnt from {plural(trained, 'game')} at {lesson.players} seats, {how}.",
+        text.conditions([lesson.deck], lesson.rules, seed),
+    ]
+    finding = [*_strength(tables["check"], lesson.field is not None), *_habits(tables["habits"])]
+    return Report(title=f"A bot for {lesson.deck.name}", finding=finding, about=about, tables=tables, sections=sections)
+
+
+def _strength(check: pd.DataFrame, reply: bool) -> list[str]:
+    lines = []
+    for _, row in check.iterrows():
+        verdict = (
+            "better than"
+            if row["edge_low"] > 0
+            else "worse than"
+            if row["edge_high"] < 0
+            else "not shown to be better than"
+        )
+        edge = text.percentage_points(text.estimate_in(row, "edge"))
+        lines.append(f"Alone among {row['field']}, it is {verdict} they are: its edge is {edge}.")
+    first = check.iloc[0]
+    if first["gain_low"] > 0:
+        lines.append(
+            f"Among {first['field']}, it gains {text.percentage_points(text.estimate_in(first, 'gain'))} over master."
+        )
+    else:
+        lines.append(f"Among {first['field']}, it is not shown to be better than master, which needs no training.")
+    if reply:
+        lines.append(f"Its edge among {first['field']} is a lower bound on how far that bot can be exploited.")
+    return lines
+
+
+def _habits(habits: pd.DataFrame) -> list[str]:
+    def rate(row: pd.Series) -> str:
+        return text.with_interval(text.estimate_in(row, "unlike_greedy"), "rate")
+
+    steals, explosions, lines = habits.iloc[0], habits.iloc[-1], []
+    if steals["choices"]:
+        lines.append(f"Unlike greedy, it passes up the biggest card in {rate(steals)} of its steals.")
+    situations = habits.iloc[1:-1]
+    for _, row in (
+        situations[situations["unlike_greedy_low"] > steals["unlike_greedy_high"]]
+        .nlargest(2, "unlike_greedy")
+        .iterrows()
+    ):
+        lines.append(f"It does so more often {row['situation']}: in {rate(row)}.")
+    if explosions["choices"]:
+        lines.append(f"It explodes someone other than the highest score in {rate(explosions)} of its explosions.")
+    return lines or ["Its choices never differ in worth in this game, so there is little to learn."]

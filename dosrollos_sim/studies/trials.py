@@ -1,0 +1,46 @@
+"""A match played in batches, with whatever else it takes to read some measures from it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+
+from dosrollos_sim.analysis.measures import Context, Measure, Needs, Reading
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.finding import stored_bot
+from dosrollos_sim.engine.match import Match, against, make_match
+from dosrollos_sim.engine.runner import Job, batched, tallies
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.kernel.flow import FLOW
+from dosrollos_sim.reading import values
+
+
+def read_pace(pace: object) -> float:
+    seconds = values.real_number(pace, "pace")
+    if not 0 < seconds <= 3600:
+        raise InputError(f"pace is the seconds that a roll takes, such as 8, not {seconds:g}.")
+    return seconds
+
+
+class Trial:
+    def __init__(self, match: Match, measures: Iterable[Measure], games: int, pace: float, first: int = 0) -> None:
+        needs = {measure.method.needs for measure in measures}
+        self.match, self._pace = replace(match, watcher=FLOW) if Needs.FLOW in needs else match, pace
+        self.own_jobs, self.skill_jobs = batched(self.match, games, first), []
+        if Needs.RANDOM_RIVALS in needs:
+            seated = against(match.bots[match.seats[0]], [_random_bot()], match.players)
+            self.skill_jobs = batched(make_match(seated, match.deck, match.rules, match.seed), games, first)
+
+    @property
+    def jobs(self) -> list[Job]:
+        return self.own_jobs + self.skill_jobs
+
+    def reading(self, measure: Measure, bot: int = 0) -> Reading:
+        jobs = self.skill_jobs if measure.method.needs is Needs.RANDOM_RIVALS else self.own_jobs
+        return Reading(
+            measure, tallies(jobs), Context(jobs[0].match.seats, self.match.rules.max_rolls, self._pace, bot)
+        )
+
+
+@cache
+def _random_bot() -> FrozenBot:
+    return FrozenBot.of(stored_bot("random"))

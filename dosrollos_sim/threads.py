@@ -1,0 +1,33 @@
+"""Work in other threads, which Ctrl-C need not wait for."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def fulfil(future: Future[T], work: Callable[[], T]) -> None:
+    try:
+        future.set_result(work())
+    except BaseException as error:
+        future.set_exception(error)
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """In a daemon thread: Python waits at exit for those of `concurrent.futures`, even on a bot that never returns."""
+    future: Future[T] = Future()
+    threading.Thread(target=fulfil, args=(future, work), daemon=True).start()
+    return future
+
+
+def result_of(future: Future[T]) -> T:
+    while wait([future], timeout=0.2).not_done:  # on Windows, Ctrl-C cannot break a wait
+        pass
+    return future.result()

@@ -1,0 +1,11 @@
+"""Plays by a value network that was trained on many decks, table sizes and rules."""
+
+from pathlib import Path
+
+from dosrollos_sim.bots.weights import read_weights
+from dosrollos_sim.learning.policy import explode, prepare, steal
+
+__all__ = ["explode", "prepare", "steal"]
+
+# Trained by `python -m dosrollos_sim.learning.master`. A folder from `dosrollos solve` is this bot with its own weights.
+PARAMS, _ = read_weights(Path(__file__).with_name("master.json"))

@@ -1,0 +1,111 @@
+import json
+import logging
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from exact import Chain
+from helpers import counts, deck_of
+
+import dosrollos_sim as dr
+from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.weights import NETWORK
+from dosrollos_sim.learning import training
+from dosrollos_sim.learning.gradients import chances, first_weights, loss_and_gradient
+from dosrollos_sim.learning.master import lesson
+
+SHORT = {"rules": {"target": 30}, "players": 3, "seed": 1, "plots": False}
+
+
+def test_the_gradient_is_the_slope_of_the_loss():
+    random = np.random.default_rng(1)
+    weights, states = first_weights(random).astype(float), random.normal(size=(7, 3, NETWORK.sizes[0]))
+    weights[-17], targets = 0.5, random.dirichlet(np.ones(4), 7)[:, :3]  # a low bias, so that nobody's chance counts
+    gradient = loss_and_gradient(weights, states, targets)[1]
+    for n in [*random.choice(len(weights), 150), *range(-17, 0)]:
+        step = 1e-6 * np.eye(1, len(weights), n % len(weights))[0]
+        up, down = (loss_and_gradient(weights + sign * step, states, targets)[0] for sign in (1, -1))
+        assert gradient[n] == pytest.approx((up - down) / 2e-6, abs=1e-6)
+    assert np.count_nonzero(gradient) > 0.8 * len(gradient)
+
+
+def test_training_and_the_bot_work_out_the_same_chances():
+    weights, states = dr.load_bot("master").params["weights"], np.random.default_rng(1).normal(size=(1, 4, 48)).astype("f4")
+    strengths = np.exp([NETWORK(weights, tuple(seat)) for seat in states[0]])
+    assert chances(weights, states)[0] == pytest.approx(strengths / (1 + strengths.sum()), rel=1e-4)
+
+
+def test_master_rates_alike_compiled_and_uncompiled_and_stays_as_it_is():
+    game = dr.replay(2, bots="master", seed=1, deck="action-heavy")
+    assert game.choices.equals(dr.replay(2, bots="master", seed=1, deck="action-heavy", backend="python").choices)
+    assert gather(["master"])[0].source_hash[:16] == "SOURCE_HASH"
+    assert dr.simulate("master,greedy", 600, seed=1).win_rates["wins"].tolist() == "WINS"
+
+
+def test_master_beats_greedy_by_more_than_the_expert_does():
+    assert dr.simulate("master,greedy,greedy,greedy", 3e5, deck="action-heavy", seed=1).win_rates.loc["master", "ci_low"] > 0.272
+
+
+def test_masters_lessons_vary_and_can_be_played():
+    lessons = [lesson(1, part) for part in range(64)]
+    assert {one.players for one in lessons} == set(range(2, 9)) and len({one.deck for one in lessons}) == 64
+    assert all(dr.simulate("greedy", 1, deck=one.deck, rules=one.rules, players=one.players).games for one in lessons)
+
+
+def test_a_solve_repeats_resumes_and_travels(monkeypatch, caplog):
+    monkeypatch.setattr("dosrollos_sim.studies.solving._PART_ROWS", 2000)
+    whole = dr.solve(games=3000, threads=1, **SHORT)
+    plain, rounds = training._learn, []
+
+    def interrupted(*arguments):
+        rounds.append(plain(*arguments))
+        if len(rounds) == 4:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "_learn", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        dr.solve(games=3000, threads=2, out="run", **SHORT)
+    resumed = dr.resume("run")
+    assert np.array_equal(resumed.bot.params["weights"], whole.bot.params["weights"])
+    assert not np.array_equal(whole.bot.params["weights"], dr.load_bot("master").params["weights"])
+    assert resumed.curve.equals(whole.curve) and len(whole.curve) > 5 and "master" in whole.finding
+    Path("sent").mkdir()
+    shutil.move("run/weights.json", "sent")
+    game = {"rules": {"target": 30}, "players": 3, "seed": 2}
+    with caplog.at_level(logging.INFO, "dosrollos_sim"):
+        caplog.clear()
+        assert counts(dr.simulate("sent,greedy", 30, **game)) == counts(dr.simulate([whole.bot, "greedy"], 30, backend="python", **game))
+        assert not caplog.messages
+        elsewhere = dr.simulate("sent,greedy", 6, deck="face-value", out="match", plots=False)
+    (warning,) = caplog.messages
+    assert "the deck stand-in" in warning and "target=30" in warning and "3 players" in warning and warning in str(elsewhere)
+    assert dr.load("match").replay(1).bots[0] == "sent"
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [({"format_version": 2}, "later dosrollos-sim"), ({"weights": [1.0]}, "needs 2,113 weights"), ({"reply": "no"}, "damaged")],
+)
+def test_damaged_weights_are_refused(change, words):
+    Path("bot").mkdir()
+    stored = {"format_version": 1, "trained_for": None, "reply": False, "weights": [0.0] * NETWORK.length}
+    Path("bot/weights.json").write_text(json.dumps(stored | change))
+    with pytest.raises(dr.InputError, match=words):
+        dr.load_bot("bot")
+
+
+def test_a_reply_on_a_tiny_deck_learns_the_exact_chances_and_moves():
+    deck, target = deck_of("2:4 ojos", "5:3 bolt", "6:2 hand", "7:5", "8:9 stack bolt", "12:1 explosiva bolt"), 8
+    game = {"deck": deck, "players": 3, "rules": {"target": target, "max_rolls": 300}}
+    bot = dr.solve(against="random", games=250_000, seed=1, **game).bot
+    cards, solved = sorted(deck.cards), Chain(sorted(deck.cards), target, ("best", "random", "random"))
+    result = dr.simulate([bot, "random", "random"], 1500, seating="fixed", seed=2, **game)
+    picked = result.decisions().query("seat == 1").groupby(["game", "choice"]).filter(lambda options: len(options) > 1).query("picked")
+    errors, losses = [], []
+    for row in picked.head(250).itertuples():
+        options = solved.options(solved.state_of(result.position(row.game, row.choice)))
+        exact = {(victim + 1, 0 if card is None else cards[card].points): solved.win_chance(after, 0) for (victim, card), (_, after) in options.items()}
+        errors.append(abs(row.rating - exact[row.victim, row.points]))
+        losses.append(max(exact.values()) - exact[row.victim, row.points])
+    assert len(errors) > 100 and np.mean(errors) < 0.02 and np.mean(losses) < 0.002
