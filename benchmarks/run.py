@@ -13,38 +13,39 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import click
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.finding import gather, shipped_folder
-from dosrollos_sim.engine.match import fill_table, make_match
-from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.bots.finding import shipped_folder
+from dosrollos_sim.engine.backends import cpu
 
 BOTS = ["greedy", "leader-hunter"]
 ROUNDS = 7
-SHORT_ROUNDS = 41  # many short turns see a shared machine in the same mood more often than few long ones
+SHORT_ROUNDS = 21  # many short turns see a shared machine in the same mood more often than few long ones
 COMMAND = [sys.executable, "-m", "dosrollos_sim.cli"]
 ONE_PLOT = "import numba, pandas, matplotlib.pyplot as p; p.plot([1, 2]); p.savefig('plot.png')"
 HERE = Path(__file__).resolve().parent
 Figure = Callable[[], float]
 
 
-def show(what: str, value: str, target: str = "") -> None:
-    click.echo(f"{what:<62}{value:<60}{target}".rstrip())
+def show(what: str, value: str) -> None:
+    click.echo(f"{what:<68}{value}")
 
 
-def side_by_side(what: str, ours: Figure, theirs: Figure, unit: str, target: str = "", rounds: int = ROUNDS) -> None:
+def side_by_side(what: str, ours: Figure, theirs: Figure, unit: str, rounds: int = ROUNDS) -> None:
     """The two take turns, so that a busy moment hits both. Shows the median ratio and the range."""
     pairs = [(ours(), theirs()) for _ in range(rounds)]
     ratios = [a / b for a, b in pairs]
     ratio, mine, other = (statistics.median(values) for values in (ratios, *zip(*pairs, strict=True)))
     spread = f" ({min(ratios):.3g} to {max(ratios):.3g})" if rounds > 1 else ""
-    show(what, f"{ratio:.2f}×{spread}; {mine:.3g} against {other:.3g} {unit}", target)
+    show(what, f"{ratio:.2f}×{spread}; {mine:.3g} against {other:.3g} {unit}")
 
 
 def baseline(deck: dr.Deck, players: int, games: int) -> float:
@@ -84,55 +85,62 @@ def kernel() -> None:
     deck, mine = dr.read_deck(), Path("mine.py")
     large = dr.Deck((deck.cards * 4 + deck.cards[::6]), "250 cards")
     mine.write_text((shipped_folder() / "leader_hunter.py").read_text().replace("10_000", "20_000"))
-    for what, cards, players, target in (
-        ("4 seats", deck, 4, "≥ 3, goal 5"),
-        ("2 seats", deck, 2, ""),
-        ("8 seats", deck, 8, ""),
-        ("250 cards", large, 4, ""),
-    ):
+    for what, cards, players in (("4 seats", deck, 4), ("2 seats", deck, 2), ("8 seats", deck, 8), ("250 cards", large, 4)):
         ours, theirs = partial(fixed, deck=cards, players=players), partial(baseline, cards, players, 50_000)
-        side_by_side(f"One thread, {what}, against plain.c", ours, theirs, "games/s", target, SHORT_ROUNDS)
-    for what, one, other, target in (
-        ("A bot in a user's file, against the shipped one", partial(fixed, ["greedy", mine]), fixed, "≈ 1"),
-        ("Two threads, against one", partial(fixed, games=6e5, threads=2), partial(fixed, games=3e5), "≥ 1.8"),
-        ("Four experts, against four greedy bots", partial(fixed, "expert"), partial(fixed, "greedy"), "≥ 0.5"),
+        side_by_side(f"One thread, {what}, against plain.c", ours, theirs, "games/s", SHORT_ROUNDS)
+    greedy = partial(fixed, "greedy")
+    for what, one, other in (
+        ("A bot in a user's file, against the shipped one", partial(fixed, ["greedy", mine]), fixed),
+        ("Four experts, against four greedy bots", partial(fixed, "expert"), greedy),
+        ("master among three greedy bots, against four", partial(fixed, "master,greedy,greedy,greedy", 3e4), greedy),
+        ("With equal_turns, against without", partial(fixed, rules={"equal_turns": True}), fixed),
     ):
-        side_by_side(what, one, other, "games/s", target, SHORT_ROUNDS)
-    python = partial(fixed, games=100, backend="python")
-    side_by_side("Compiled, against --backend python", fixed, python, "games/s")
+        side_by_side(what, one, other, "games/s", SHORT_ROUNDS)
+    side_by_side("Two threads, against one", partial(fixed, games=6e6, threads=2), partial(fixed, games=3e6), "games/s", 5)
+    side_by_side("Compiled, against --backend python", fixed, partial(fixed, games=100, backend="python"), "games/s", 3)
 
 
-def lanes() -> None:
-    from lanes import Lanes
+def whole_games(figure: Figure) -> float:
+    """With a kernel that plays each seating of a deal from its beginning."""
 
-    trial = Lanes(make_match(fill_table(gather(BOTS)), dr.read_deck(), Rules(), 1, "fixed"))
-    ours = partial(trial.games_per_second, 150_000)
-    side_by_side("Vector lanes, against the kernel", ours, fixed, "games/s", "kept if > 1", SHORT_ROUNDS)
+    def piece(match: Any, plain: Any = cpu._kernel_piece) -> Any:
+        return plain(replace(match, watcher=replace(match.watcher, name="game played whole", shares_openings=False)))
+
+    with mock.patch.object(cpu, "_kernel_piece", piece):
+        return figure()
+
+
+def forks() -> None:
+    for bots in (
+        "greedy,leader-hunter",
+        "leader-hunter,greedy,greedy,greedy",
+        "random,underdog,greedy,next-up",
+        "expert,random",
+        "random,underdog,greedy,next-up,leader-hunter,revenge,planner,expert",
+    ):
+        balanced = partial(speed, dr.simulate, bots, 1.6e5, threads=1)
+        what = bots if len(bots) < 40 else "eight different bots"
+        side_by_side(f"Balanced against fixed seats: {what}", balanced, partial(fixed, bots), "games/s", SHORT_ROUNDS)
+    tournament = partial(speed, dr.tournament, "random,greedy,leader-hunter,underdog,next-up,revenge,planner,rule-of-thumb,expert", 2e4, threads=1)
+    tuning = partial(speed, dr.tune, "planner", games=2e4, generations=3, threads=1)
+    for what, study in (("A tournament of nine bots", tournament), ("Tuning planner", tuning)):
+        side_by_side(f"{what}, against playing each game whole", study, partial(whole_games, study), "games/s", 5)
 
 
 def precision() -> None:
-    def variance(seating: str) -> float:
+    def variance(seating: Any) -> float:
         result = dr.simulate(BOTS, 2e6, seating=seating, progress=False)
         return (result.win_rates["ci_high"] - result.win_rates["ci_low"]).iloc[0] ** 2 * result.games
 
     def baseline_seconds() -> float:
         # A bot with two of four seats wins half the games, and its rate is half that share.
-        return (1.96 * 0.25 / 0.0002) ** 2 / baseline(dr.read_deck(), 4, 500_000)
+        return (1.96 * 0.25 / 0.0002) ** 2 / baseline(dr.read_deck(), 4, 300_000)
 
     def our_seconds() -> float:
         return dr.simulate(BOTS, precision=0.02, threads=1, progress=False).play_seconds
 
-    side_by_side(
-        "Variance per game, fixed seats against balanced",
-        partial(variance, "fixed"),
-        partial(variance, "balanced"),
-        "",
-        "≥ 3",
-        1,
-    )
-    side_by_side(
-        "Time to ±0.02 points on one core, plain.c against ours", baseline_seconds, our_seconds, "s", "≥ 12, goal 30"
-    )
+    side_by_side("Variance per game, fixed seats against balanced", partial(variance, "fixed"), partial(variance, "balanced"), "", 1)
+    side_by_side("Time to ±0.02 pp on one core, plain.c against ours", baseline_seconds, our_seconds, "s", 11)
 
 
 def command() -> None:
@@ -145,12 +153,18 @@ def command() -> None:
         shutil.rmtree("cold", ignore_errors=True)
         return seconds(*headline, DOSROLLOS_CACHE="cold")
 
+    def further_bot() -> float:
+        Path("new.py").write_text((shipped_folder() / "leader_hunter.py").read_text().replace("10_000", str(time.time_ns() % 10**9)))
+        began = time.perf_counter()
+        dr.simulate("new.py", 1)
+        return time.perf_counter() - began
+
     one_plot = partial(seconds, sys.executable, "-c", ONE_PLOT, MPLBACKEND="agg")
     one_plot()
-    side_by_side(
-        "The whole command, warm, against imports and one plot", partial(seconds, *headline), one_plot, "s", "≤ 2"
-    )
-    side_by_side("The first run ever, against the same", cold, one_plot, "s", "≤ 10", 3)
+    side_by_side("The whole command, warm, against imports and one plot", partial(seconds, *headline), one_plot, "s")
+    side_by_side("The first run ever, against the same", cold, one_plot, "s", 3)
+    further_bot()
+    side_by_side("Compiling a further simple bot, against the same", further_bot, one_plot, "s", 5)
 
 
 def memory() -> None:
@@ -158,11 +172,11 @@ def memory() -> None:
         return process(*COMMAND, *words.split())[1]
 
     for what, words, few, many in (
-        ("simulate", "simulate", "1e6", "1e8"),
+        ("simulate", "simulate", "1e6", "5e7"),
         ("a tournament", "tournament --bots greedy,leader-hunter", "1e5", "1e7"),
     ):
         small, large = (partial(peak, f"{words} --games {games}") for games in (few, many))
-        side_by_side(f"Peak memory of {what}, {many} games against {few}", large, small, "MB", "≈ 1, < 500 MB", 1)
+        side_by_side(f"Peak memory of {what}, {many} games against {few}", large, small, "MB", 1)
 
 
 def studies() -> None:
@@ -171,36 +185,51 @@ def studies() -> None:
         began = time.perf_counter()
         return study(*arguments, progress=False, **options).games / (time.perf_counter() - began)
 
-    plain = partial(speed, dr.simulate, BOTS, 4e6)
+    plain = partial(fixed, games=2e6, threads=2)
     plan = {"games": 2e6, "grid": {"bots": [BOTS], "rules": {"swept_cards_act": [True, False]}}}
-    dr.balance(players=4, games=16)
+    position = dr.replay(5, bots=BOTS, seed=1).position(1)
     for what, study in (
         ("A tournament", partial(whole, dr.tournament, BOTS)),
         ("An experiment", partial(whole, dr.experiment, plan)),
         ("A balance report", partial(whole, dr.balance, players=4)),
-        ("A robustness study", partial(whole, dr.robustness, decks=30, games=1e5, seed=1)),
+        ("A robustness study", partial(whole, dr.robustness, decks=30, games=5e4, seed=1)),
+        ("Advice on a game's first choice", partial(whole, dr.advise, position, bots=BOTS, rollouts=5e5)),
     ):
-        side_by_side(f"{what}, against simulate", study, plain, "games/s", "≥ 0.8")
-    position = dr.replay(5, bots=BOTS, seed=1).position(1)
-    rollouts = partial(speed, dr.advise, position, bots=BOTS)
-    side_by_side("Rollouts from a game's first choice, against simulate", rollouts, plain, "games/s", "≥ 1")
+        study()
+        side_by_side(f"{what}, against simulate with fixed seats", study, plain, "games/s", 3)
+
+
+def decisions() -> None:
+    result = dr.simulate(BOTS, 4e4, progress=False)
+    count = round((result.mean_steals + result.mean_explosions) * result.games)
+
+    def per_second(export: Callable[[], object]) -> float:
+        began = time.perf_counter()
+        export()
+        for file in Path().glob("options.*"):
+            file.unlink()
+        return count / (time.perf_counter() - began)
+
+    result.decisions(6)
+    for what, export in (
+        ("a DataFrame", result.decisions),
+        ("Parquet", partial(result.save_decisions, "options.parquet")),
+        ("CSV", partial(result.save_decisions, "options.csv")),
+    ):
+        side_by_side(f"Decisions to {what}, against games played", partial(per_second, export), fixed, "a second", 3)
 
 
 def cluster() -> None:
     if find_spec("distributed") is None:
         show("Two workers, against two threads", "not measured: needs the extra 'dask'")
         return
-    from distributed import Client, LocalCluster
+    from distributed import LocalCluster
 
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as local,
-        Client(local) as client,
-    ):
-        workers, threads = (
-            partial(speed, dr.simulate, BOTS, 3e7, scheduler=client),
-            partial(speed, dr.simulate, BOTS, 1e7, threads=2),
-        )
-        side_by_side("Two one-thread workers, against two threads", workers, threads, "games/s", "≥ 0.85", 3)
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as local:
+        # By its address, as a user's command reaches one: with no client of Dask's own in this process.
+        workers = partial(speed, dr.simulate, BOTS, 2e7, scheduler=local.scheduler_address)
+        threads = partial(speed, dr.simulate, BOTS, 1e7, threads=2)
+        side_by_side("Two one-thread workers, against two threads", workers, threads, "games/s", 3)
 
 
 def gpu() -> None:
@@ -212,28 +241,17 @@ def gpu() -> None:
     from numba import cuda
 
     name = cuda.get_current_device().name
-    on_gpu, on_cpu = (
-        partial(speed, dr.simulate, BOTS, 1.5e9, backend="cuda"),
-        partial(speed, dr.simulate, BOTS, 1e6, threads=1),
-    )
-    side_by_side(
-        f"{name.decode() if isinstance(name, bytes) else name}, against one thread",
-        on_gpu,
-        on_cpu,
-        "games/s",
-        "≥ 4e8, goal 2e9",
-        3,
-    )
+    on_gpu, on_cpu = partial(speed, dr.simulate, BOTS, 1.5e9, backend="cuda"), partial(speed, dr.simulate, BOTS, 1e6, threads=1)
+    side_by_side(f"{name.decode() if isinstance(name, bytes) else name}, against one thread", on_gpu, on_cpu, "games/s", 3)
 
 
-PARTS = {part.__name__: part for part in (kernel, lanes, precision, command, memory, studies, cluster, gpu)}
+PARTS = {part.__name__: part for part in (kernel, forks, precision, command, memory, studies, decisions, cluster, gpu)}
 
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 def main(parts: tuple[str, ...]) -> None:
     click.echo(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    show("", "ratio", "target")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         dr.simulate(BOTS, 6, progress=False)

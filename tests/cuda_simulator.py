@@ -40,6 +40,7 @@ def make_kernel(bots, build, plain=gpu_kernel.make_kernel):
 
     def thread(*arguments):
         """On a GPU, a bot's error ends its own thread. Here it would end the launch."""
+        gpu_kernel.cuda = cuda  # the simulator puts its own in place of this name, but only in this file
         try:
             kernel(*arguments)
         except (NumbaError, TypeError, AttributeError):

@@ -51,7 +51,7 @@ def compile_and_link(bots, watcher=UNWATCHED, house=False, capacity=64):
     linkers = [_Linker(cc=(9, 0), lto=True, additional_flags=flags) for flags in (None, ["-ptx"])]
     for linker in linkers:
         linker.add_ltoir(code)
-    return linkers[0].complete().code, linkers[1].get_linked_ptx().code.decode()
+    return linkers[0].complete().code, linkers[1].get_linked_ptx().decode()
 
 
 @extra
@@ -68,7 +68,7 @@ def test_a_bot_is_told_what_a_gpu_lacks(steal, words):
     from dosrollos_sim.engine.backends.cuda.compiler import gpu_fault
 
     bot = write_bot("mine.py", f"return {steal}", top="import numpy as np")
-    with pytest.raises(Exception, match="Failed in cuda") as error:
+    with pytest.raises(Exception, match=r"exp|max|amax") as error:
         compile_and_link([bot])
     fault = gpu_fault(gather([bot])[0], error.value)
     assert re.search(words, fault.what) and "mine.py, line 3" in fault.where

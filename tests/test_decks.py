@@ -107,7 +107,7 @@ def test_a_wrong_cell_is_refused_with_its_place(row, column, words):
         (CLEAN + '7,5,"bolt,1\n8,8,,1\n', "quotation mark"),
         ("number,points\n7,5\n", "a deck needs 3 to 250"),
         (b"PK\x03\x04 and no more", "not a readable xlsx"),
-        (b"\x89PNG\x00\x01 binary data", "not a text or xlsx"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "not a text or xlsx"),
     ],
 )
 def test_a_wrong_file_is_refused(content, words):

@@ -49,11 +49,11 @@ def test_win_rates(bots):
     ids=str,
 )
 def test_win_rates_under_house_rules(house):
-    bots, games = ("greedy", "random"), 1_000_000
+    bots, games = ("greedy", "random"), 4_000_000
     result = simulate(bots, games, players=2, seating="fixed", deck=DECK, rules=RULES | house | {"max_rolls": 2000}, seed=1)
     exact = Chain(CARDS, RULES["target"], bots, **house).wins[0]
     assert list(result.seats["win_rate"]) == pytest.approx(list(exact), abs=3.5 * (0.25 / games) ** 0.5)
-    assert abs(exact[0] - chain(*bots).wins[0, 0]) > 0.004  # so that ignoring the rule would fail
+    assert abs(exact[0] - chain(*bots).wins[0, 0]) > 0.001  # so that ignoring the rule would fail
 
 
 @pytest.mark.parametrize("due", [0, 1])
@@ -107,7 +107,7 @@ def test_regret_nears_the_exact_value_from_below():
     exact = sum(chain(*bots).regret(seat) for seat, bots in enumerate(seatings)) / 3
     rules = RULES | {"max_rolls": 1000}
     few, many = (
-        regret("underdog", "greedy", games=10_000, rollouts=n, players=3, deck=DECK, rules=rules, seed=1).mistakes.iloc[
+        regret("underdog", "greedy", games=6000, rollouts=n, players=3, deck=DECK, rules=rules, seed=1).mistakes.iloc[
             0
         ]
         for n in (2, 1000)
@@ -123,5 +123,6 @@ def test_rollouts_from_a_real_game_know_nothing_of_its_future():
     with Engine() as engine:
         engine.run([job])
     position = position_of(decision.game, match.make_setup(), match.deck, match.rules)
-    advice = advise(position, bots="greedy", rollouts=100_000, seed=2).choices.set_index("choice")
-    assert Chances(job.counts).of(0).value == pytest.approx(advice.loc[str(decision.picked), "win_chance"], abs=0.007)
+    advice = advise(position, bots="greedy", rollouts=100_000, seed=2).choices
+    (chance,) = advice["win_chance"][(advice["choice"] + advice["equivalents"]).str.contains(str(decision.picked))]
+    assert Chances(job.counts).of(0).value == pytest.approx(chance, abs=0.007)

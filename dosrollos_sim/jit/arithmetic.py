@@ -12,7 +12,7 @@ from typing import Any
 
 import numba
 from numba import types
-from numba.core import cgutils, ir, ir_utils
+from numba.core import cgutils, ir
 from numba.core.errors import TypingError
 from numba.extending import intrinsic
 
@@ -176,9 +176,16 @@ def _operation(function: Any, in_place: Any, arity: int, mode: str, file: str, l
     return intrinsic(lambda typing_context, a, b: resolve(typing_context, a, b))
 
 
+def _definition(code: Any, variable: Any) -> Any:
+    try:
+        return code.get_definition(variable)
+    except KeyError:  # it has several
+        return None
+
+
 def _callee(code: Any, variable: Any) -> Any:
     """The built-in or the module's function that a variable stands for, if any."""
-    source = ir_utils.guard(ir_utils.get_definition, code, variable)
+    source = _definition(code, variable)
     if getattr(source, "op", None) == "getattr":
         return getattr(math, source.attr, None) if _callee(code, source.value) is math else None
     return source.value if type(source).__name__ in ("Global", "FreeVar") else None
@@ -208,17 +215,19 @@ def rewrite(state: Any, nodes: Any = ir) -> bool:
         body = []
         for statement in block.body:
             function, in_place, arguments = _parts(code, getattr(statement, "value", None))
-            if any(function is known for known in _FUNCTIONS):
+            if any(function is one for one in _FUNCTIONS):
                 place, own_mode = statement.loc, mode
                 if function in (pow, operator.pow):
-                    exponent = ir_utils.guard(ir_utils.find_const, code, arguments[-1])
+                    exponent = getattr(_definition(code, arguments[-1]), "value", None)  # of a constant
                     function, own_mode = operator.pow, WHOLE_POWERS if type(exponent) is int and exponent >= 0 else mode
                 operation = _operation(function, in_place, len(arguments), own_mode, place.filename, place.line)
                 callee = statement.target.scope.make_temp(place)
                 body.append(nodes.Assign(nodes.Global("operation", operation, place), callee, place))
-                statement.value = nodes.Expr.call(callee, arguments, (), place)
+                old, statement.value = statement.value, nodes.Expr.call(callee, arguments, (), place)
+                known = code._definitions
+                known[callee.name] = [body[-1].value]
+                known[statement.target.name] = [statement.value if one is old else one for one in known[statement.target.name]]
             body.append(statement)
         block.body = body
-    code._definitions = ir_utils.build_definitions(code.blocks)
     state.typingctx.refresh()  # so that it knows the new operations
     return True

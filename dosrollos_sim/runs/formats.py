@@ -85,7 +85,7 @@ class SectionRecord(Struct):
     where: dict[str, Any]
     brief: bool
     turned: bool
-    lines: list[str]
+    lines: list[str] = []
     cells: list[list[str]] = []
 
 

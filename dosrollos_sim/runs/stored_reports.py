@@ -9,7 +9,7 @@ from msgspec import Struct
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.report.text import flat
-from dosrollos_sim.runs.formats import ChartRecord, Damaged, LayoutRecord, RunRecord, SectionRecord
+from dosrollos_sim.runs.formats import ChartRecord, Damaged, LayoutRecord, RunRecord, SectionRecord, jsonable, typed
 
 
 def stored_fields(report: Report) -> dict[str, object]:
@@ -37,7 +37,7 @@ def _fields(source: object, record: type[Struct]) -> dict[str, Any]:
 def _stored_section(section: Section) -> SectionRecord:
     fields = _fields(section, SectionRecord)
     if section.chart:
-        fields["chart"] = ChartRecord(**_fields(section.chart, ChartRecord))
+        fields["chart"] = typed(jsonable(_fields(section.chart, ChartRecord)), ChartRecord)
     return SectionRecord(**fields)
 
 
