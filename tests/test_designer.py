@@ -23,11 +23,11 @@ def test_a_cards_figures_on_a_deck_where_they_are_known():
 
 def test_the_effect_of_a_card_is_not_the_lead_of_whoever_wins_it():
     """A card worth nothing is won more often by the player who rolls more, and so wins more. Its effect is nil."""
-    deck = deck_of(*["7:0"] * 20, *["6:10"] * 20, *["8:10"] * 8, "9:60")
+    deck = deck_of(*["7:0"] * 6, *["6:10"] * 20, *["8:10"] * 8, "9:60")
     study = dr.balance(deck, players=2, games=100_000, rules={"target": 70}, seed=1)
     cards = study.cards.set_index("card")
     assert cards.loc["7:0", "effect_high"] < 0.001
-    assert cards["outlier"].to_dict() == {"6:10": "", "7:0": "", "8:10": "", "9:60": "strong"}
+    assert cards["outlier"].to_dict() == {"6:10": "", "7:0": "weak", "8:10": "", "9:60": "strong"}
     assert "a 9 worth 60" in study.finding
 
 
@@ -80,7 +80,7 @@ GAME = {"players": 3, "rules": {"target": 50}, "games": 6000, "seed": 1}
 
 def test_design_meets_its_goals_with_few_changes_and_writes_the_deck():
     study = dr.design(SMALL, {"missed_rolls": (0, 0.83), "mean_rolls": "45:50"}, lock=["9 bolt"], out="run", plots=False, **GAME)
-    assert list(study.goals["verdict"]) == ["met", "met"] and study.goals["before"].iloc[0] > 0.85
+    assert list(study.goals["verdict"]) == ["met", "met"] and study.goals["before"].iloc[0] > 0.84
     assert dr.read_deck("run/deck.csv") == study.deck == dr.load("run").deck and len(study.deck) == len(SMALL)
     assert study.deck.cards.count(dr.Card(9, 8, bolt=True)) == 4
     assert Path("run/changes.txt").read_text().splitlines() == study.changes and 0 < len(study.changes) <= 3

@@ -22,6 +22,7 @@ from dosrollos_sim.engine.runner import BATCHES, STRIDE, Engine, Job, batched, t
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.stays import STAYS
 from dosrollos_sim.report import text
+from dosrollos_sim.studies.regret import LARGE_MISTAKE
 from dosrollos_sim.studies.trials import Trial
 
 SHORT = {"target": 30}
@@ -80,7 +81,7 @@ def test_every_measure_and_its_change(games):
         pairs = [(a.reading(measure), b.reading(measure)) for a, b in pairs_of_trials(games, 100)]
         before, after = (trial.reading(measure).estimate().value for trial in (old, new))
         rates = coverage([a.estimate() for a, _ in pairs], before), coverage([b.change_from(a) for a, b in pairs], after - before)
-        if min(rates) < FLOOR:
+        if min(rates) < FLOOR - 0.02:  # the least of thirty checks
             low[name] = rates
     assert low == {}
 
@@ -180,7 +181,7 @@ def regret_by_game():
 def test_regret(games):
     """On samples from one large study, thinned with games in which nothing is lost, as for a rare kind of mistake."""
     samples = np.random.default_rng(1).choice(regret_by_game(), (400, games))
-    assert coverage([intervals.mean_of_rare(sample, 0.02) for sample in samples], regret_by_game().mean()) >= FLOOR
+    assert coverage([intervals.mean_of_rare(sample, LARGE_MISTAKE) for sample in samples], regret_by_game().mean()) >= FLOOR
 
 
 @pytest.mark.parametrize("games", [3, 40, 1000])

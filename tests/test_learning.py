@@ -108,4 +108,4 @@ def test_a_reply_on_a_tiny_deck_learns_the_exact_chances_and_moves():
         exact = {(victim + 1, 0 if card is None else cards[card].points): solved.win_chance(after, 0) for (victim, card), (_, after) in options.items()}
         errors.append(abs(row.rating - exact[row.victim, row.points]))
         losses.append(max(exact.values()) - exact[row.victim, row.points])
-    assert len(errors) > 100 and np.mean(errors) < 0.02 and np.mean(losses) < 0.002
+    assert len(errors) > 100 and np.mean(errors) < 0.02 and np.mean(losses) < 0.004

@@ -183,7 +183,7 @@ def mean_of_rare(values: np.ndarray, smallest_reach: float) -> Estimate:
     """For values that are mostly 0 and seldom large, of which a few dozen may well lack the large ones."""
     reach = max(smallest_reach, float(values.max()))
     return Sums(
-        float(values.sum()), float(values @ values), len(values), min(-smallest_reach, values.min()), reach
+        float(values.sum()), float(values @ values), len(values), min(-smallest_reach / 10, values.min()), reach
     ).mean()
 
 

@@ -24,7 +24,8 @@ _SEAT_LISTS = {listing.name for listing in LISTINGS if listing.holds is int}
 # By built-in: what comes before the loop, in it and after it. ITEM, KEY and OTHER stand for the user's expressions.
 _EXTREME = (
     "_found = False",
-    "_item = ITEM\n_key = KEY\nif not _found or _key {} _best_key:\n _found, _best, _best_key = True, _item, _key",
+    "_item = ITEM\n_key = KEY\nif not _found:\n _found, _best, _best_key = True, _item, _key\n"
+    "elif _key {} _best_key:\n _best, _best_key = _item, _key",
     "if _found:\n return _best\nreturn OTHER",
 )
 _LOOPS = {
@@ -36,9 +37,10 @@ _LOOPS = {
     "max": tuple(part.format(">") for part in _EXTREME),
     "sorted": (
         "_items, _keys, _reverse = [], [], OTHER",
-        "_item = ITEM\n_key, _at = KEY, len(_keys)\n"
-        "while _at and (_keys[_at - 1] < _key if _reverse else _key < _keys[_at - 1]):\n _at -= 1\n"
-        "_items.insert(_at, _item)\n_keys.insert(_at, _key)",
+        "_item = ITEM\n_key, _at = KEY, len(_keys)\n_items.append(_item)\n_keys.append(_key)\n"
+        "while _at and (_keys[_at - 1] < _key if _reverse else _key < _keys[_at - 1]):\n"
+        " _items[_at], _keys[_at] = _items[_at - 1], _keys[_at - 1]\n _at -= 1\n"
+        "_items[_at], _keys[_at] = _item, _key",
         "return _items",
     ),
 }
@@ -234,6 +236,10 @@ class _Rewriter(ast.NodeTransformer):
     def _is_seat_list(self, node: ast.AST) -> bool:
         return getattr(node, "attr", None) in _SEAT_LISTS or getattr(node, "id", None) in self._seat_list_names
 
+    def _is_seat_array(self, node: ast.AST) -> bool:
+        whole = node.value if isinstance(node, ast.Subscript) else node
+        return self._is_seat_list(whole) or getattr(whole, "attr", None) == "score"
+
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         """Two slices of one of these lists are joined by +, as `SeatList` does uncompiled."""
         self.generic_visit(node)
@@ -265,6 +271,9 @@ class _Rewriter(ast.NodeTransformer):
                 keys, values = constant(list(found)), constant(list(found.values()))
                 parts = {"keys": keys, "values": values, "items": tuple(zip(keys, values, strict=True))}
                 return self._named(parts[node.func.attr], node)
+        if getattr(node.func, "attr", None) == "array" and node.args and self._is_seat_array(node.args[0]):
+            dtype = [*node.args[1:], keywords.get("dtype")][0]  # numba's np.array takes no array
+            return _expression("X.astype(T)", node, X=node.args[0], T=dtype) if dtype else _expression("X.copy()", node, X=node.args[0])
         if name in ("len", *_LOOPS) and node.args:
             node.args[0] = self._keys_if_dict(node.args[0])
         if name == "tuple" and node.args and isinstance(node.args[0], ast.ListComp):

@@ -30,7 +30,7 @@ def _draws_random_numbers(function: FunctionType) -> bool:
     return "random" in names and (any(value is np for value in used) or "random" in function.__code__.co_varnames)
 
 
-def _functions_of(bot: FrozenBot) -> list[FunctionType]:
+def functions_of(bot: FrozenBot) -> list[FunctionType]:
     link = Linker()
     link(tuple(bot.functions))
     return link.functions
@@ -38,7 +38,7 @@ def _functions_of(bot: FrozenBot) -> list[FunctionType]:
 
 def reads(bot: FrozenBot, *fields: str) -> bool:
     """Whether its code names any of these fields of the table."""
-    return any(set(fields) & set(all_names(function.__code__)) for function in _functions_of(bot))
+    return any(set(fields) & set(all_names(function.__code__)) for function in functions_of(bot))
 
 
 def uncompilable(function: FunctionType) -> str:
@@ -67,7 +67,7 @@ class Repeatability:
         """A sentence for each bot that has given cause since the last call."""
         doubts = []
         for bot, state in list(self._states.items()):
-            if any(map(_draws_random_numbers, _functions_of(bot))):
+            if any(map(_draws_random_numbers, functions_of(bot))):
                 doubts.append(f"Bot {bot.label} {_DRAWS}.")
             elif _state(bot) != state:
                 doubts.append(

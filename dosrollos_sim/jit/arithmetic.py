@@ -99,6 +99,7 @@ _EXACT: dict[tuple[Any, str], Any] = {
     (operator.rshift, "ii"): _right_shift,
     (operator.floordiv, "ii"): _floor_divide,
     (operator.neg, "i"): lambda number: (-number, number != _LEAST),
+    (float, "i"): lambda number: (1.0 * number, True),  # numba lacks float(True)
     (abs, "i"): lambda number: (abs(number), number != _LEAST),
     (round, "ii"): _round_whole,
     (round, "fi"): _round_real,
@@ -188,7 +189,12 @@ def _callee(code: Any, variable: Any) -> Any:
     source = _definition(code, variable)
     if getattr(source, "op", None) == "getattr":
         return getattr(math, source.attr, None) if _callee(code, source.value) is math else None
-    return source.value if type(source).__name__ in ("Global", "FreeVar") else None
+    return _constant(code, variable)
+
+
+def _constant(code: Any, variable: Any) -> Any:
+    source = _definition(code, variable)
+    return source.value if type(source).__name__ in ("Const", "Global", "FreeVar") else None
 
 
 def _parts(code: Any, expression: Any) -> tuple[Any, Any, list[Any]]:
@@ -218,7 +224,7 @@ def rewrite(state: Any, nodes: Any = ir) -> bool:
             if any(function is one for one in _FUNCTIONS):
                 place, own_mode = statement.loc, mode
                 if function in (pow, operator.pow):
-                    exponent = getattr(_definition(code, arguments[-1]), "value", None)  # of a constant
+                    exponent = _constant(code, arguments[-1])
                     function, own_mode = operator.pow, WHOLE_POWERS if type(exponent) is int and exponent >= 0 else mode
                 operation = _operation(function, in_place, len(arguments), own_mode, place.filename, place.line)
                 callee = statement.target.scope.make_temp(place)

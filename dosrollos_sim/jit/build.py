@@ -22,9 +22,11 @@ _INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_cla
 def own_code(function: FunctionType, checked: bool = False, allocates: bool = True) -> Any:
     """The package's own code never divides by 0. If it handles a bot's values, it must count references."""
     inline = not hasattr(function, OUT_OF_LINE)
-    return numba.njit(**_INTERNAL, forceinline=inline, _nrt=allocates, error_model="numpy", boundscheck=checked)(
-        function
-    )
+    compiled = numba.njit(**_INTERNAL, forceinline=inline, _nrt=allocates, error_model="numpy", boundscheck=checked)(function)
+    # numba would compile it again for each constant that it is called with, which inlining folds anyway.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, keywords: template(tuple(map(numba.types.unliteral, kinds)), keywords)
+    return compiled
 
 
 def users_code(function: FunctionType, powers: str) -> Any:
@@ -57,12 +59,11 @@ def machine_code(function: Any, arguments: tuple[Any, ...]) -> MachineCode:
         elif not symbol.is_declaration and not symbol.name.startswith("llvm."):
             symbol.linkage = "internal"
     machine = target_machine()
-    for first in (True, False):
-        builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3 if first else 2))
-        passes = builder.getModulePassManager()
-        if first:
-            passes.add_refprune_pass()  # drops counting of references that inlining has made needless
-        passes.run(module, builder)
+    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    passes = builder.getModulePassManager()
+    passes.add_refprune_pass()  # drops counting of references that inlining has made needless
+    passes.add_simplify_cfg_pass()
+    passes.run(module, builder)
     holds_addresses = any(symbol.name.startswith("numba.dynamic.globals") for symbol in module.global_variables)
     outside = (symbol for symbol in [*module.functions, *module.global_variables] if symbol.is_declaration)
     needs = [symbol.name for symbol in outside if not symbol.name.startswith("llvm.")]

@@ -4,8 +4,10 @@ import dis
 import enum
 import hashlib
 import inspect
+import linecache
 import pickle
 import textwrap
+import tokenize
 from collections.abc import Iterator
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
@@ -93,9 +95,11 @@ class _Walk:
         yield from self.parts((*used, *cells, function.__defaults__, function.__kwdefaults__), all_names(code))
 
     def _source(self, code: CodeType) -> Iterator[str]:
+        # As `inspect.getsource` gives it, which first spends milliseconds on looking through every module.
+        lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
         try:
-            yield textwrap.dedent(inspect.getsource(code)).strip()
-        except (OSError, SyntaxError):
+            yield from [textwrap.dedent("".join(inspect.getblock(lines))).strip()] if lines else self._code(code)
+        except (SyntaxError, tokenize.TokenError):
             yield from self._code(code)
 
     def _code(self, code: CodeType) -> Iterator[str]:

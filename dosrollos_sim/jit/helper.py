@@ -1,11 +1,12 @@
 """A process that compiles pieces beside the main one, as numba compiles only one thing at a time in a process."""
 
+import gc
 import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from dosrollos_sim.jit.machine_code import MachineCode
 
@@ -42,6 +43,19 @@ class Helper:
                 self._process.communicate()
 
 
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """A compiler makes millions of objects that stay, and looking through them for garbage takes a quarter of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@without_collecting()
 def _serve() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     while True:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import llvmlite.binding as llvm
 
 from dosrollos_sim.jit import cache
-from dosrollos_sim.jit.helper import Helper
+from dosrollos_sim.jit.helper import Helper, without_collecting
 from dosrollos_sim.jit.machine_code import MachineCode, Native, process_has, processor
 from dosrollos_sim.threads import in_background, result_of, usable_cores
 
@@ -50,7 +50,7 @@ def load(pieces: Sequence[Piece]) -> list[Native]:
 
 
 def _load(waiting: deque[Piece], helpers: ExitStack) -> None:
-    with _lock:
+    with _lock, without_collecting():
         for piece in list(waiting):
             if piece.identity not in _loaded and (stored := cache.fetch(piece.key)):
                 needs, _, code = stored.partition(b"\n")

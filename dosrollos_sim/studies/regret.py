@@ -33,7 +33,7 @@ from dosrollos_sim.words import in_words
 
 _FINALISTS = 3
 _GAMES_AT_ONCE = 50
-_USUAL_MISTAKE = 0.02  # of win chance; a small sample may hold none this large
+LARGE_MISTAKE = 0.1  # of win chance; a small sample may hold none this large
 
 
 class Regret(Study, kind="regret"):
@@ -202,7 +202,7 @@ def _kind(decision: Decision, better: Move) -> str:
 
 def _per_game(rows: pd.DataFrame, games: int) -> Estimate:
     sums = rows.groupby("game")["regret"].sum().to_numpy(float)
-    return mean_of_rare(np.pad(sums, (0, games - len(sums))), _USUAL_MISTAKE)
+    return mean_of_rare(np.pad(sums, (0, games - len(sums))), LARGE_MISTAKE)
 
 
 def _mistakes(decisions: pd.DataFrame, games: int) -> pd.DataFrame:

@@ -114,7 +114,7 @@ def solve(
         trained = course.rounds * course.round_games
         tables = {
             "check": exam.check(weights, trained),
-            "curve": pd.DataFrame(curve),
+            "curve": pd.DataFrame(curve).astype({"games": int}),
             "habits": exam.habits(weights, trained),
         }
         return session.finish(solution_report(lesson, seed, trained, tables), weights=weights.tolist())

@@ -9,7 +9,8 @@ from typing import Any
 
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.compiling import compile_fault
-from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.bots.faults import Fault, at_line
+from dosrollos_sim.bots.habits import functions_of
 from dosrollos_sim.jit import arithmetic
 from dosrollos_sim.jit.pipeline import after_closures
 
@@ -18,8 +19,8 @@ _INSTEAD = (
     (r"\b(?:np|numpy)\.(exp|sqrt|log|floor|ceil|tanh|sin|cos)\(", r"np.\1; write math.\1, on one number at a time"),
     (r"\.(max|min|sum)\(\)", r"an array's .\1(); write \1(x for x in array)"),
     (r"\.(argmax|argmin|mean|std|copy)\(\)", r"an array's .\1(); write a loop over the seats"),
-    (r"", "memory to make arrays and lists in; loop over the table's own, and keep numbers or tuples"),
 )
+_ELSE = "As it is, it runs with --backend cpu"
 
 
 @contextmanager
@@ -79,7 +80,11 @@ def compiling() -> Iterator[None]:
 
 def gpu_fault(bot: FrozenBot, error: Exception) -> Fault:
     """Of a bot that compiles for the CPU but not for a GPU."""
-    where = compile_fault(bot, error).where
-    line = where.partition(", line ")[2]
-    lack = next(match.expand(advice) for pattern, advice in _INSTEAD if (match := re.search(pattern, line)))
-    return Fault(bot.label, f"a GPU lacks {lack}. As it is, it runs with --backend cpu", where)
+    reported = compile_fault(bot, error).where
+    # Where numba-cuda fails without naming a line, the bot's lines are searched for what it is known to lack.
+    lines = (at_line(f.__code__.co_filename, n) for f in functions_of(bot) for *_, n in f.__code__.co_lines())
+    for where in [reported, *lines]:
+        for pattern, advice in _INSTEAD:
+            if match := re.search(pattern, where.partition(", line ")[2]):
+                return Fault(bot.label, f"a GPU lacks {match.expand(advice)}. {_ELSE}", where)
+    return Fault(bot.label, f"a GPU cannot make arrays or lists; loop over the table's own, and keep numbers or tuples. {_ELSE}", reported)
