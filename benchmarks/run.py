@@ -85,7 +85,12 @@ def kernel() -> None:
     deck, mine = dr.read_deck(), Path("mine.py")
     large = dr.Deck((deck.cards * 4 + deck.cards[::6]), "250 cards")
     mine.write_text((shipped_folder() / "leader_hunter.py").read_text().replace("10_000", "20_000"))
-    for what, cards, players in (("4 seats", deck, 4), ("2 seats", deck, 2), ("8 seats", deck, 8), ("250 cards", large, 4)):
+    for what, cards, players in (
+        ("4 seats", deck, 4),
+        ("2 seats", deck, 2),
+        ("8 seats", deck, 8),
+        ("250 cards", large, 4),
+    ):
         ours, theirs = partial(fixed, deck=cards, players=players), partial(baseline, cards, players, 50_000)
         side_by_side(f"One thread, {what}, against plain.c", ours, theirs, "games/s", SHORT_ROUNDS)
     greedy = partial(fixed, "greedy")
@@ -96,7 +101,9 @@ def kernel() -> None:
         ("With equal_turns, against without", partial(fixed, rules={"equal_turns": True}), fixed),
     ):
         side_by_side(what, one, other, "games/s", SHORT_ROUNDS)
-    side_by_side("Two threads, against one", partial(fixed, games=6e6, threads=2), partial(fixed, games=3e6), "games/s", 5)
+    side_by_side(
+        "Two threads, against one", partial(fixed, games=6e6, threads=2), partial(fixed, games=3e6), "games/s", 5
+    )
     side_by_side("Compiled, against --backend python", fixed, partial(fixed, games=100, backend="python"), "games/s", 3)
 
 
@@ -121,7 +128,13 @@ def forks() -> None:
         balanced = partial(speed, dr.simulate, bots, 1.6e5, threads=1)
         what = bots if len(bots) < 40 else "eight different bots"
         side_by_side(f"Balanced against fixed seats: {what}", balanced, partial(fixed, bots), "games/s", SHORT_ROUNDS)
-    tournament = partial(speed, dr.tournament, "random,greedy,leader-hunter,underdog,next-up,revenge,planner,rule-of-thumb,expert", 2e4, threads=1)
+    tournament = partial(
+        speed,
+        dr.tournament,
+        "random,greedy,leader-hunter,underdog,next-up,revenge,planner,rule-of-thumb,expert",
+        2e4,
+        threads=1,
+    )
     tuning = partial(speed, dr.tune, "planner", games=2e4, generations=3, threads=1)
     for what, study in (("A tournament of nine bots", tournament), ("Tuning planner", tuning)):
         side_by_side(f"{what}, against playing each game whole", study, partial(whole_games, study), "games/s", 5)
@@ -139,7 +152,13 @@ def precision() -> None:
     def our_seconds() -> float:
         return dr.simulate(BOTS, precision=0.02, threads=1, progress=False).play_seconds
 
-    side_by_side("Variance per game, fixed seats against balanced", partial(variance, "fixed"), partial(variance, "balanced"), "", 1)
+    side_by_side(
+        "Variance per game, fixed seats against balanced",
+        partial(variance, "fixed"),
+        partial(variance, "balanced"),
+        "",
+        1,
+    )
     side_by_side("Time to ±0.02 pp on one core, plain.c against ours", baseline_seconds, our_seconds, "s", 11)
 
 
@@ -154,7 +173,9 @@ def command() -> None:
         return seconds(*headline, DOSROLLOS_CACHE="cold")
 
     def further_bot() -> float:
-        Path("new.py").write_text((shipped_folder() / "leader_hunter.py").read_text().replace("10_000", str(time.time_ns() % 10**9)))
+        Path("new.py").write_text(
+            (shipped_folder() / "leader_hunter.py").read_text().replace("10_000", str(time.time_ns() % 10**9))
+        )
         began = time.perf_counter()
         dr.simulate("new.py", 1)
         return time.perf_counter() - began
@@ -241,8 +262,13 @@ def gpu() -> None:
     from numba import cuda
 
     name = cuda.get_current_device().name
-    on_gpu, on_cpu = partial(speed, dr.simulate, BOTS, 1.5e9, backend="cuda"), partial(speed, dr.simulate, BOTS, 1e6, threads=1)
-    side_by_side(f"{name.decode() if isinstance(name, bytes) else name}, against one thread", on_gpu, on_cpu, "games/s", 3)
+    on_gpu, on_cpu = (
+        partial(speed, dr.simulate, BOTS, 1.5e9, backend="cuda"),
+        partial(speed, dr.simulate, BOTS, 1e6, threads=1),
+    )
+    side_by_side(
+        f"{name.decode() if isinstance(name, bytes) else name}, against one thread", on_gpu, on_cpu, "games/s", 3
+    )
 
 
 PARTS = {part.__name__: part for part in (kernel, forks, precision, command, memory, studies, decisions, cluster, gpu)}

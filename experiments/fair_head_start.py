@@ -12,16 +12,22 @@ import dosrollos_sim as dr
 def main(deck: str, games: float) -> None:
     def spread(start: tuple[int, ...], seed: int, scale: int = 1) -> float:
         """The best seat's win rate less the worst's."""
-        rates = dr.simulate("greedy", scale * games, players=len(start), deck=deck, rules={"head_start": start}, seed=seed).seats
+        rates = dr.simulate(
+            "greedy", scale * games, players=len(start), deck=deck, rules={"head_start": start}, seed=seed
+        ).seats
         return float(np.ptp(rates["win_rate"]))
 
     for players in range(2, 9):
         # From some seat on, everyone gets one more point; and from a later one on, perhaps another.
         seats, none = range(1, players + 1), (0,) * players
-        starts = {tuple((seat >= first) + (seat >= second) for seat in range(players)) for first in seats for second in seats}
+        starts = {
+            tuple((seat >= first) + (seat >= second) for seat in range(players)) for first in seats for second in seats
+        }
         best = min(sorted(starts), key=lambda start: spread(start, seed=1))
         before, after = (100 * spread(start, seed=2, scale=4) for start in (none, best))
-        click.echo(f"{players} seats: {','.join(map(str, best)):<16} best seat less worst, on fresh games: {before:.2f} pp, then {after:.2f}")
+        click.echo(
+            f"{players} seats: {','.join(map(str, best)):<16} best seat less worst, on fresh games: {before:.2f} pp, then {after:.2f}"
+        )
 
 
 if __name__ == "__main__":

@@ -60,7 +60,9 @@ def main(deck: str, games: int, rollouts: int) -> None:
     choices = [options_of(result.position(game, choice), expert, rollouts) for game, choice in made]
 
     def bot_at(steps: np.ndarray) -> dr.Bot:
-        return expert.with_params(**{key: float(f"{value:.2g}") for key, value in zip(START, start * np.exp(steps), strict=True)})
+        return expert.with_params(
+            **{key: float(f"{value:.2g}") for key, value in zip(START, start * np.exp(steps), strict=True)}
+        )
 
     search = cma.CMAEvolutionStrategy(np.zeros(len(start)), 0.5, {"seed": 1, "popsize": 16, "verbose": -9})
     # The rollouts' noise alone is worth some tenths of a win, so a parameter must earn its move from the start.

@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     # One cache for the run, its parallel workers and the commands that it starts; never the user's own.
-    if not hasattr(config, "workerinput") and not os.environ.get("KEEP_TEST_CACHE"):
+    if not hasattr(config, "workerinput"):
         cache = os.environ["DOSROLLOS_CACHE"] = tempfile.mkdtemp(prefix="dosrollos-tests-")
         config.add_cleanup(lambda: shutil.rmtree(cache, ignore_errors=True))
 

@@ -77,14 +77,19 @@ class Chain:
                 rank = {"random": 0, "underdog": -score}.get(bot, score)
                 found[victim, None] = rank, self.moved(state, back, explosions=state.explosions - 1)
         if bot == "best":
-            return {move: (0 if self.wins is None else round(self.win_chance(after, me), 9), after) for move, (_, after) in found.items()}
+            return {
+                move: (0 if self.wins is None else round(self.win_chance(after, me), 9), after)
+                for move, (_, after) in found.items()
+            }
         return found
 
     def state_of(self, position):
         places = {card: seat for seat, held in enumerate(position.held) for card in held}
         places |= dict.fromkeys(position.row, ROW) | dict.fromkeys(position.under, UNDER)
         roll = 2 * (position.roller - 1) + position.roll - 1
-        return State(tuple(places.get(card, SHUFFLED) for card in self.cards), roll, "act", position.steals, position.explosions)
+        return State(
+            tuple(places.get(card, SHUFFLED) for card in self.cards), roll, "act", position.steals, position.explosions
+        )
 
     def steps(self, state):
         if state.phase == "roll":

@@ -10,8 +10,8 @@ from helpers import SHIPPED, counts, deck_of, dosrollos, start, write_bot
 
 from dosrollos_sim import Bot, BotError, InputError, Position, ask, compare, load_bot, read_position, simulate
 from dosrollos_sim.bots.finding import available_bots
-from dosrollos_sim.game.family import plausible_deck
 from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.game.family import plausible_deck
 from dosrollos_sim.game.rules import DEFAULTS
 from dosrollos_sim.jit import cache
 
@@ -261,13 +261,32 @@ def test_reading_the_defaults_instead_of_the_parameters_is_refused():
 @pytest.mark.parametrize("backend", ["cpu", "python"])
 def test_a_bot_sees_every_rule_and_every_symbol(backend):
     """A new rule or symbol is tested here by being declared."""
-    other = {name: not value if isinstance(value, bool) else value + 1 for name, value in DEFAULTS.items() if name != "head_start"}
+    other = {
+        name: not value if isinstance(value, bool) else value + 1
+        for name, value in DEFAULTS.items()
+        if name != "head_start"
+    }
     other["head_start"] = (1, 2)
-    fields = [f"table.rules.{name}" for name in other if name != "head_start"] + [f"table.rules.head_start[{seat}]" for seat in (0, 2)]
-    fields += [f"table.totals.{symbol}" for symbol in SYMBOLS] + [f"sum(c.{symbol} for c in table.deck)" for symbol in SYMBOLS]
-    bot = load_bot(write_bot("reader.py", f"return ({', '.join(f'1 * {field}' for field in fields)})[table.params.n]", top="PARAMS = {'n': 0}"))
+    fields = [f"table.rules.{name}" for name in other if name != "head_start"] + [
+        f"table.rules.head_start[{seat}]" for seat in (0, 2)
+    ]
+    fields += [f"table.totals.{symbol}" for symbol in SYMBOLS] + [
+        f"sum(c.{symbol} for c in table.deck)" for symbol in SYMBOLS
+    ]
+    bot = load_bot(
+        write_bot(
+            "reader.py",
+            f"return ({', '.join(f'1 * {field}' for field in fields)})[table.params.n]",
+            top="PARAMS = {'n': 0}",
+        )
+    )
     for rules in (DEFAULTS, other):
         position = Position(**POSITION, rules=rules)
         symbols = [sum(getattr(card, symbol) for card in position.deck.cards) for symbol in SYMBOLS]
-        expected = [value for name, value in rules.items() if name != "head_start"] + [rules["head_start"][0], rules["head_start"][-1]]
-        assert [ask(bot.with_params(n=n), position, backend=backend)["rating"][0] for n in range(len(fields))] == expected + 2 * symbols
+        expected = [value for name, value in rules.items() if name != "head_start"] + [
+            rules["head_start"][0],
+            rules["head_start"][-1],
+        ]
+        assert [
+            ask(bot.with_params(n=n), position, backend=backend)["rating"][0] for n in range(len(fields))
+        ] == expected + 2 * symbols

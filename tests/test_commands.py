@@ -186,7 +186,8 @@ def in_process(*words):
 
 QUICK = "--seed 1 --no-plots --rule target=30"
 EVERY_COMMAND = {
-    "simulate --bots greedy --bots random --games 600 --until-decided 5 --out run " + QUICK: "filled by repeating the names: greedy, random",
+    "simulate --bots greedy --bots random --games 600 --until-decided 5 --out run "
+    + QUICK: "filled by repeating the names: greedy, random",
     "replay run 2 --no-plots": "From each seat's first chance to win to its result",
     "per-game run games.csv": "",
     "decisions run options.csv --games 5": "",
@@ -195,7 +196,8 @@ EVERY_COMMAND = {
     "deck action-heavy": "64 cards",
     "ask greedy position.toml --deck face-value": "steal an 11 worth 11 from Luis      11           100.00%",
     "compare greedy underdog --games 10 --seed 1": "Example 1",
-    "tournament --bots greedy,random --games 600 --players 3 --players 4 --targets 3=20 " + QUICK: "Target: 20 with 3 players",
+    "tournament --bots greedy,random --games 600 --players 3 --players 4 --targets 3=20 "
+    + QUICK: "Target: 20 with 3 players",
     f"run {ROOT / 'experiments/target.toml'} --games 100 --no-plots": "The effect of the target",
     "balance --other-rule target=40 --players 3 --games 500 --pace 6 " + QUICK: "a game takes more minutes",
     "design --goal mean_rolls=:18 --change target --games 500 " + QUICK: "Play with the rule target=",

@@ -15,9 +15,9 @@ from helpers import ROOT, SHIPPED, counts, write_bot
 from dosrollos_sim import BotError, DosRollosError, InputError, balance, simulate, tournament
 from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.backends import backend_named
+from dosrollos_sim.game.family import plausible_deck
 from dosrollos_sim.kernel.flow import FLOW
 from dosrollos_sim.kernel.hooks import UNWATCHED
-from dosrollos_sim.game.family import plausible_deck
 
 
 def has_gpu():
@@ -55,7 +55,9 @@ def compile_and_link(bots, watcher=UNWATCHED, house=False, capacity=64):
 
 
 @extra
-@pytest.mark.parametrize(("bots", "watcher", "house", "capacity"), [(SHIPPED, UNWATCHED, False, 64), (["greedy"], FLOW, True, 256)])
+@pytest.mark.parametrize(
+    ("bots", "watcher", "house", "capacity"), [(SHIPPED, UNWATCHED, False, 64), (["greedy"], FLOW, True, 256)]
+)
 def test_the_kernel_compiles_and_links(bots, watcher, house, capacity):
     cubin, ptx = compile_and_link(bots, watcher, house, capacity)
     assert cubin.startswith(b"\x7fELF") and ".entry" in ptx and "vote.sync.ballot" in ptx
@@ -63,7 +65,10 @@ def test_the_kernel_compiles_and_links(bots, watcher, house, capacity):
 
 
 @extra
-@pytest.mark.parametrize(("steal", "words"), [("np.exp(card.points)", "write math.exp"), ("table.score.max()", r"write max\(x for x in array\)")])
+@pytest.mark.parametrize(
+    ("steal", "words"),
+    [("np.exp(card.points)", "write math.exp"), ("table.score.max()", r"write max\(x for x in array\)")],
+)
 def test_a_bot_is_told_what_a_gpu_lacks(steal, words):
     from dosrollos_sim.engine.backends.cuda.compiler import gpu_fault
 
@@ -117,10 +122,7 @@ def test_the_simulator_reports_a_bots_error():
     bots = write_bot("bad.py", "return table.score[victim + (table.rolls > 100)]") + ",greedy"
     with pytest.raises(BotError) as on_cpu:
         simulate(bots, 200, seed=1)
-    assert (
-        str(on_cpu.value)
-        in simulated("--bots", bots, "--games", 200, "--seed", 1).stderr
-    )
+    assert str(on_cpu.value) in simulated("--bots", bots, "--games", 200, "--seed", 1).stderr
 
 
 @pytest.mark.parametrize("hidden", ["the GPU", "the extra"])

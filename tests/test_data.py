@@ -21,9 +21,14 @@ def result():
 def test_decisions_are_those_of_the_replays(result):
     options, games = result.decisions(), result.per_game()
     assert options["picked"].sum() == games["steals"].sum() + games["explosions"].sum()
-    assert (options["winner_seat"].fillna(0).to_numpy() == games["winner_seat"].fillna(0)[options["game"]].to_numpy()).all()
+    assert (
+        options["winner_seat"].fillna(0).to_numpy() == games["winner_seat"].fillna(0)[options["game"]].to_numpy()
+    ).all()
     for game in (1, 2, 1777, 2400):
-        columns, mine = ["choice", "roll", "seat", "victim", "number", "points", "rating"], options.query(f"game == {game}")
+        columns, mine = (
+            ["choice", "roll", "seat", "victim", "number", "points", "rating"],
+            options.query(f"game == {game}"),
+        )
         told = result.replay(game).choices.fillna({"number": 0, "points": 0})
         assert set(mine[columns].itertuples(index=False)) == set(told[columns].itertuples(index=False))
         last = mine.query("picked").iloc[-1]
@@ -46,15 +51,23 @@ def test_decisions_stream_to_files_and_are_the_same_uncompiled(result):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("arguments", [{}, {"players": 3, "rules": HOUSE, "bots": {1: "greedy", 3: "random"}}], ids=["agents", "bots"])
+@pytest.mark.parametrize(
+    "arguments", [{}, {"players": 3, "rules": HOUSE, "bots": {1: "greedy", 3: "random"}}], ids=["agents", "bots"]
+)
 def test_the_environment_passes_pettingzoos_own_tests(arguments):
     api_test(dr.env(**arguments), 200)
     seed_test(lambda: dr.env(**arguments), 100)
 
 
 def test_an_agent_that_plays_as_a_bot_would_plays_the_same_games():
-    bot = dr.Bot("last", steal=lambda table, victim, card: table.deck.index(card) + victim / 10, explode=lambda t, v: (v - t.me) % 3)
-    deck = dr.Deck(tuple(dr.Card(2 + n % 11, n, bolt=n % 3 == 0, explosiva=n % 11 == 10) for n in range(33)), "all different")
+    bot = dr.Bot(
+        "last",
+        steal=lambda table, victim, card: table.deck.index(card) + victim / 10,
+        explode=lambda t, v: (v - t.me) % 3,
+    )
+    deck = dr.Deck(
+        tuple(dr.Card(2 + n % 11, n, bolt=n % 3 == 0, explosiva=n % 11 == 10) for n in range(33)), "all different"
+    )
     games = dr.simulate([bot, "greedy", bot], 25, seating="fixed", deck=deck, seed=7, backend="python").per_game()
     env = dr.env(3, deck=deck, bots={2: "greedy"})
     for game, winner in games["winner_seat"].items():
@@ -71,13 +84,18 @@ def test_an_agent_that_plays_as_a_bot_would_plays_the_same_games():
 
 def test_a_result_has_its_gaps_and_all_that_its_json_holds(result):
     rates = result.win_rates["win_rate"]
-    assert list(result.gaps["gap"]) == pytest.approx(list(rates[result.gaps["bot"]].to_numpy() - rates[result.gaps["other"]].to_numpy()))
+    assert list(result.gaps["gap"]) == pytest.approx(
+        list(rates[result.gaps["bot"]].to_numpy() - rates[result.gaps["other"]].to_numpy())
+    )
     assert len(result.gaps) == 3 and (result.gaps["gap"] >= 0).all()
     assert [key for key in json.loads(result.to_json()) if not hasattr(result, key)] == ["checksum"]
 
 
 def test_tidy_frames_concatenate(result):
-    others = [dr.simulate(games=60, deck="face-value", rules=HOUSE, seed=2), dr.tournament("greedy,random", 6, players=[2, 3], targets={2: 50}, seed=3)]
+    others = [
+        dr.simulate(games=60, deck="face-value", rules=HOUSE, seed=2),
+        dr.tournament("greedy,random", 6, players=[2, 3], targets={2: 50}, seed=3),
+    ]
     frame = pd.concat([study.tidy() for study in (result, *others)])
     assert frame[["deck", "rules", "players", "seed"]].drop_duplicates().to_numpy().tolist() == [
         ["stand-in", "max_rolls=150", 3, 1],
@@ -88,11 +106,17 @@ def test_tidy_frames_concatenate(result):
 
 
 def test_until_decided_stops_when_it_knows():
-    clear, alike = dr.simulate("greedy,random", until_decided=True, seed=1), dr.simulate("greedy,revenge:grudge=0.1", until_decided=0.3, seed=1)
+    clear, alike = (
+        dr.simulate("greedy,random", until_decided=True, seed=1),
+        dr.simulate("greedy,revenge:grudge=0.1", until_decided=0.3, seed=1),
+    )
     assert clear.games < 11_000 and "greedy is ahead" in clear.finding
     assert "are within 0.3 percentage points" in alike.finding
     assert "NOT decided" in str(dr.simulate(games=60, until_decided=True, seed=1))
-    assert dr.simulate(until_decided=True, seed=1, threads=1).games == dr.simulate(until_decided=True, seed=1, threads=3).games
+    assert (
+        dr.simulate(until_decided=True, seed=1, threads=1).games
+        == dr.simulate(until_decided=True, seed=1, threads=3).games
+    )
 
 
 def test_a_replay_splits_its_game_into_luck_and_skill():
@@ -115,7 +139,17 @@ def test_plots_follow_matplotlibs_habits(result):
 
 
 def test_plots_are_legible_in_a_dark_style_and_many_series_stay_distinct():
-    study = dr.experiment({"games": 16, "measures": "mean_rolls", "grid": {"bots": "greedy", "players": range(2, 7), "rules": {"rolls_per_turn": [1, 2, 3, 4], "target": range(10, 70, 10)}}})
+    study = dr.experiment(
+        {
+            "games": 16,
+            "measures": "mean_rolls",
+            "grid": {
+                "bots": "greedy",
+                "players": range(2, 7),
+                "rules": {"rolls_per_turn": [1, 2, 3, 4], "target": range(10, 70, 10)},
+            },
+        }
+    )
     with plt.style.context("dark_background"):
         figure = study.plot()
     lines = [bars.lines[0] for bars in figure.axes[0].containers]

@@ -173,7 +173,10 @@ def test_a_cell_merged_over_rows_counts_for_each_but_a_count_does_not():
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ('number,points,count,notes\n5,9,10,recounted\n6,7,10,"\n7,5,10,"\n8,7,10,', "row 3, column 'notes': a quotation mark"),
+        (
+            'number,points,count,notes\n5,9,10,recounted\n6,7,10,"\n7,5,10,"\n8,7,10,',
+            "row 3, column 'notes': a quotation mark",
+        ),
         ("number,points,zap,count\n4,12,x,5\n9,9,,5", "ticks could mark a symbol"),
         ("number,points,symbols,also\n4,12,bolt,hand\n9,9,,\n9,9,,", "holds symbols"),
         ("number,points,#\n4,12,5\n9,9,3\n7,5,8", "could be the count"),
@@ -182,7 +185,10 @@ def test_a_cell_merged_over_rows_counts_for_each_but_a_count_does_not():
         ("number,worth,count\n7,5,30", "lacks the heading 'points'"),
         (CLEAN + "Total,,,7", "gives '7' for the count, but the rows add up to 6"),
         (CLEAN + "7,5,stuck,1", r"unknown symbol 'stuck'; choose from bolt \(steals a card\)"),
-        (CLEAN + "13,5,,1\n7,x,blot,1", r"(?s)row 5, column 'number'.*\n.*row 6, column 'points'.*\n.*row 6, column 'symbols'"),
+        (
+            CLEAN + "13,5,,1\n7,x,blot,1",
+            r"(?s)row 5, column 'number'.*\n.*row 6, column 'points'.*\n.*row 6, column 'symbols'",
+        ),
     ],
 )
 def test_what_might_be_misread_is_refused(content, words):

@@ -54,9 +54,15 @@ def test_two_editions_each_with_its_rules():
     assert changes.loc[(4, "missed_rolls"), "difference_high"] < -0.04
     assert "fewer rolls miss" in study.finding.partition(". stand-in, with")[0]
     lengths = study.summary.set_index(["deck", "players"])["mean_rolls"]
-    assert lengths["stand-in", 3] == pytest.approx(dr.simulate("greedy", 5e4, players=3, rules={"target": 120}).mean_rolls, rel=0.03)
+    assert lengths["stand-in", 3] == pytest.approx(
+        dr.simulate("greedy", 5e4, players=3, rules={"target": 120}).mean_rolls, rel=0.03
+    )
     page = Path("run/report.html").read_text()
-    assert "House rules: row_size=4" in page and "Zero in every game played: unfinished games" in page and "The card lists" in page
+    assert (
+        "House rules: row_size=4" in page
+        and "Zero in every game played: unfinished games" in page
+        and "The card lists" in page
+    )
     assert study.measures.query("unit == 'rate'")["value"].max() < 1
     assert set(study.tidy("summary")["rules"]) == {"default", "target=120", "row_size=4", "target=120, row_size=4"}
     panels = {axes.get_title(): axes for axes in dr.load("run").plot("measures").axes}
@@ -70,7 +76,9 @@ def test_an_experiment_takes_any_measure_and_changes_within_a_table_size():
     assert set(results["measure"]) == {"win_rate", *DECK_MEASURES}
     gaps = results.query("measure == 'seat_gap'").set_index(["players", "head_start"])
     for size in (2, 5):
-        assert gaps.loc[(size, "0,4"), "change"] == pytest.approx(gaps.loc[(size, "0,4"), "value"] - gaps.loc[(size, "0"), "value"])
+        assert gaps.loc[(size, "0,4"), "change"] == pytest.approx(
+            gaps.loc[(size, "0,4"), "value"] - gaps.loc[(size, "0"), "value"]
+        )
         assert gaps.loc[(size, "0,4"), "change_high"] < 0
 
 
@@ -79,7 +87,9 @@ GAME = {"players": 3, "rules": {"target": 50}, "games": 6000, "seed": 1}
 
 
 def test_design_meets_its_goals_with_few_changes_and_writes_the_deck():
-    study = dr.design(SMALL, {"missed_rolls": (0, 0.83), "mean_rolls": "45:50"}, lock=["9 bolt"], out="run", plots=False, **GAME)
+    study = dr.design(
+        SMALL, {"missed_rolls": (0, 0.83), "mean_rolls": "45:50"}, lock=["9 bolt"], out="run", plots=False, **GAME
+    )
     assert list(study.goals["verdict"]) == ["met", "met"] and study.goals["before"].iloc[0] > 0.84
     assert dr.read_deck("run/deck.csv") == study.deck == dr.load("run").deck and len(study.deck) == len(SMALL)
     assert study.deck.cards.count(dr.Card(9, 8, bolt=True)) == 4

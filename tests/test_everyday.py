@@ -91,7 +91,19 @@ OPERATIONS = {
         *(f"a {sign} b" for sign in "+ - * / // % ** < == >=".split()),
         *("pow(a, b)", "min(a, b)", "max(a, b)", "divmod(a, b)[0]", "a and b", "a or b"),
     ],
-    1: ["-a", "+a", "abs(a)", "int(a)", "float(a)", "bool(a)", "not a", "round(a)", "a ** 3", "math.floor(a)", "math.ceil(a)"],
+    1: [
+        "-a",
+        "+a",
+        "abs(a)",
+        "int(a)",
+        "float(a)",
+        "bool(a)",
+        "not a",
+        "round(a)",
+        "a ** 3",
+        "math.floor(a)",
+        "math.ceil(a)",
+    ],
 }
 WHOLE_ONLY = ["a << b", "a >> b", "a & b", "a | b", "a ^ b"]
 NUMBERS = {
@@ -101,12 +113,19 @@ NUMBERS = {
 }
 
 
-@pytest.mark.parametrize("kinds", [(int, int), (int, float), (float, int), (float, float), (bool, bool), (bool, int)], ids=str)
+@pytest.mark.parametrize(
+    "kinds", [(int, int), (int, float), (float, int), (float, float), (bool, bool), (bool, int)], ids=str
+)
 def test_compiled_arithmetic_gives_pythons_value_or_raises(kinds):
     codes = OPERATIONS[2] + (OPERATIONS[1] if kinds[0] is kinds[1] else []) + (WHOLE_ONLY if float not in kinds else [])
     codes += ["round(a, b)"] if kinds[1] is int else []
     space = {"math": math}
-    exec("def pick(n, a, b):\n" + "".join(f"    if n == {n}: return float({code})\n" for n, code in enumerate(codes)) + "    return 0.0", space)
+    exec(
+        "def pick(n, a, b):\n"
+        + "".join(f"    if n == {n}: return float({code})\n" for n, code in enumerate(codes))
+        + "    return 0.0",
+        space,
+    )
     plain, linked = space["pick"], users_code(space["pick"], ANY_POWERS)
     compiled, refused = numba.njit(lambda n, a, b: linked(n, a, b)), 0
     for (n, code), a, b in itertools.product(enumerate(codes), *(NUMBERS[kind] for kind in kinds)):
@@ -133,7 +152,9 @@ def test_random_numbers_mix_strategies_and_move_nobody_elses_luck():
     bot = dr.Bot("moody", steal=steal, explode=lambda table, victim: table.score[victim], params={"often": 0.0})
     assert counts(dr.simulate([bot, "random"], 600, seed=1)) == counts(dr.simulate("greedy,random", 600, seed=1))
     moody = bot.with_params(often=0.1)
-    assert counts(dr.simulate([moody, "random"], 60, seed=1)) == counts(dr.simulate([moody, "random"], 60, seed=1, backend="python"))
+    assert counts(dr.simulate([moody, "random"], 60, seed=1)) == counts(
+        dr.simulate([moody, "random"], 60, seed=1, backend="python")
+    )
     steals = dr.simulate(moody, 5000, seed=1).decisions().query("action == 'steal'")
     drawn = steals[steals["rating"] < 1]
     assert len(drawn) / len(steals) == pytest.approx(0.1, abs=0.01)
@@ -143,7 +164,11 @@ def test_random_numbers_mix_strategies_and_move_nobody_elses_luck():
 
 
 def test_a_bot_borrows_anothers_functions_with_their_parameters_and_prepare():
-    write_bot("bots/base.py", "return table.prepared * card.points", top="PARAMS = {'sign': 1}\ndef prepare(table): return table.params.sign")
+    write_bot(
+        "bots/base.py",
+        "return table.prepared * card.points",
+        top="PARAMS = {'sign': 1}\ndef prepare(table): return table.params.sign",
+    )
     Path("bots/mine.py").write_text(
         "import dosrollos_sim as dr\nsteal = dr.load_bot('base.py:sign=-1').steal\nrevenge = dr.load_bot('revenge:grudge=0')\n"
         "def explode(table, victim):\n    return revenge.explode(table, victim)\n"
@@ -154,7 +179,13 @@ def test_a_bot_borrows_anothers_functions_with_their_parameters_and_prepare():
 
 
 def test_parameters_may_be_arrays_and_new_values_compile_nothing(caplog):
-    bot = dr.load_bot(write_bot("mine.py", "return table.params.by[card.number % 2, 1] * card.points", top="PARAMS = {'by': [[0, 1.0], [0, 1]]}"))
+    bot = dr.load_bot(
+        write_bot(
+            "mine.py",
+            "return table.params.by[card.number % 2, 1] * card.points",
+            top="PARAMS = {'by': [[0, 1.0], [0, 1]]}",
+        )
+    )
     assert counts(dr.simulate([bot, "random"], 600, seed=1)) == counts(dr.simulate("greedy,random", 600, seed=1))
     other = [bot.with_params(by=np.array([[0, -1], [0, 2]])), bot]
     with caplog.at_level(logging.INFO, "dosrollos_sim"):
@@ -187,7 +218,9 @@ def test_bots_and_replays_survive_a_trip_to_another_process():
     ],
 )
 def test_a_bot_that_no_seed_can_repeat_gets_a_warning_and_so_do_its_replays(top, steal, words, caplog):
-    result = dr.simulate([write_bot("odd.py", steal, top=top), "greedy"], 30, seed=1, backend="python", out="run", plots=False)
+    result = dr.simulate(
+        [write_bot("odd.py", steal, top=top), "greedy"], 30, seed=1, backend="python", out="run", plots=False
+    )
     assert [words in message for message in caplog.messages] == [True] and words in str(result)
     for game in (result.replay(7), dr.load("run").replay(7)):
         assert str(game).startswith("This replay cannot be trusted")

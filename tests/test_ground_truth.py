@@ -45,12 +45,20 @@ def test_win_rates(bots):
 
 @pytest.mark.parametrize(
     "house",
-    [{"row_size": 2}, {"row_size": 4}, {"equal_turns": True}, {"head_start": (0, 3)}, {"row_size": 4, "equal_turns": True, "head_start": (2, 1)}],
+    [
+        {"row_size": 2},
+        {"row_size": 4},
+        {"equal_turns": True},
+        {"head_start": (0, 3)},
+        {"row_size": 4, "equal_turns": True, "head_start": (2, 1)},
+    ],
     ids=str,
 )
 def test_win_rates_under_house_rules(house):
     bots, games = ("greedy", "random"), 4_000_000
-    result = simulate(bots, games, players=2, seating="fixed", deck=DECK, rules=RULES | house | {"max_rolls": 2000}, seed=1)
+    result = simulate(
+        bots, games, players=2, seating="fixed", deck=DECK, rules=RULES | house | {"max_rolls": 2000}, seed=1
+    )
     exact = Chain(CARDS, RULES["target"], bots, **house).wins[0]
     assert list(result.seats["win_rate"]) == pytest.approx(list(exact), abs=3.5 * (0.25 / games) ** 0.5)
     assert abs(exact[0] - chain(*bots).wins[0, 0]) > 0.001  # so that ignoring the rule would fail
@@ -60,7 +68,9 @@ def test_win_rates_under_house_rules(house):
 def test_odds(due):
     bots = ("underdog", "greedy", "greedy")
     position = Position(held=[["5 bolt"], [], [7]], row=[2, "6 hand", 12], roll=2, steals=due, deck=DECK, rules=RULES)
-    solved = Chain(CARDS, RULES["target"], bots, State((ROW, 0, ROW, 2, "shuffled", ROW), due, "act" if due else "roll", due, 0))
+    solved = Chain(
+        CARDS, RULES["target"], bots, State((ROW, 0, ROW, 2, "shuffled", ROW), due, "act" if due else "roll", due, 0)
+    )
     chances = odds(position, bots=bots, seed=1).chances.dropna(subset="seat")
     assert list(chances["win_chance"]) == pytest.approx(list(solved.wins[0]), abs=0.004)
 
@@ -107,9 +117,7 @@ def test_regret_nears_the_exact_value_from_below():
     exact = sum(chain(*bots).regret(seat) for seat, bots in enumerate(seatings)) / 3
     rules = RULES | {"max_rolls": 1000}
     few, many = (
-        regret("underdog", "greedy", games=6000, rollouts=n, players=3, deck=DECK, rules=rules, seed=1).mistakes.iloc[
-            0
-        ]
+        regret("underdog", "greedy", games=6000, rollouts=n, players=3, deck=DECK, rules=rules, seed=1).mistakes.iloc[0]
         for n in (2, 1000)
     )
     assert many["regret_low"] < exact < many["regret_high"] < 1.3 * exact

@@ -80,7 +80,10 @@ def test_every_measure_and_its_change(games):
     for name, measure in MEASURES.items():
         pairs = [(a.reading(measure), b.reading(measure)) for a, b in pairs_of_trials(games, 100)]
         before, after = (trial.reading(measure).estimate().value for trial in (old, new))
-        rates = coverage([a.estimate() for a, _ in pairs], before), coverage([b.change_from(a) for a, b in pairs], after - before)
+        rates = (
+            coverage([a.estimate() for a, _ in pairs], before),
+            coverage([b.change_from(a) for a, b in pairs], after - before),
+        )
         if min(rates) < FLOOR - 0.02:  # the least of thirty checks
             low[name] = rates
     assert low == {}
@@ -88,7 +91,9 @@ def test_every_measure_and_its_change(games):
 
 @cache
 def long_games():
-    return dr.simulate("greedy", 300_000, players=2, deck=deck_of(*["2:1"] * 120), rules={"target": 50}, seed=2).per_game()["rolls"]
+    return dr.simulate(
+        "greedy", 300_000, players=2, deck=deck_of(*["2:1"] * 120), rules={"target": 50}, seed=2
+    ).per_game()["rolls"]
 
 
 @pytest.mark.parametrize("games", [1, 16, 300, 5000])
@@ -129,11 +134,18 @@ def test_the_figures_of_a_card(games):
 def test_slopes_and_means_over_decks(decks):
     """On samples from one large study, whose own figures are then the truth."""
     cells = family_study().decks.query("ruling == 'as given'")
-    features = np.column_stack([cells[["size", "mean_points", "bolt_share", "hand_share", "explosiva_share"]], cells["scheme"] == "flat"])
+    features = np.column_stack(
+        [cells[["size", "mean_points", "bolt_share", "hand_share", "explosiva_share"]], cells["scheme"] == "flat"]
+    )
     features, gaps, random = features.astype(float), cells["gap"].to_numpy(), np.random.default_rng(1)
     truth, samples = intervals.regression(features, gaps), random.integers(len(gaps), size=(300, decks))
     slopes = [intervals.regression(features[rows], gaps[rows]) for rows in samples]
-    assert np.mean([all(not (s.low > t.value or s.high < t.value) for s, t in zip(one, truth, strict=True)) for one in slopes]) >= FLOOR
+    assert (
+        np.mean(
+            [all(not (s.low > t.value or s.high < t.value) for s, t in zip(one, truth, strict=True)) for one in slopes]
+        )
+        >= FLOOR
+    )
     assert coverage([intervals.mean_of(gaps[rows]) for rows in samples], gaps.mean()) >= FLOOR
 
 
@@ -152,11 +164,16 @@ def advice(rollouts, seed):
 
 @pytest.mark.parametrize("rollouts", [3, 100, 3000])
 def test_advice(rollouts):
-    truth, studies = advice(1_000_000, 0).choices.set_index("choice")["win_chance"], [advice(rollouts, seed) for seed in range(1, 101)]
+    truth, studies = (
+        advice(1_000_000, 0).choices.set_index("choice")["win_chance"],
+        [advice(rollouts, seed) for seed in range(1, 101)],
+    )
     chances, gaps = [], []
     for choices in (study.choices.set_index("choice") for study in studies):
         chances += list(truth[choices.index].between(choices["win_chance_low"], choices["win_chance_high"]))
-        gaps.append((truth[choices.index] - truth[choices.index[0]]).between(choices["gap_low"], choices["gap_high"]).all())
+        gaps.append(
+            (truth[choices.index] - truth[choices.index[0]]).between(choices["gap_low"], choices["gap_high"]).all()
+        )
     assert min(np.mean(chances), np.mean(gaps)) >= FLOOR
 
 
@@ -164,7 +181,9 @@ def test_advice(rollouts):
 def test_odds_from_scores_alone(rollouts, monkeypatch):
     def first_seat(rollouts, seed):
         position = dr.Position(scores=[20, 15], rules=SHORT)
-        return text.estimate_in(dr.odds(position, bots="greedy", rollouts=rollouts, seed=seed).chances.iloc[0], "win_chance")
+        return text.estimate_in(
+            dr.odds(position, bots="greedy", rollouts=rollouts, seed=seed).chances.iloc[0], "win_chance"
+        )
 
     truth = first_seat(400_000, 0)[0]
     monkeypatch.setattr("dosrollos_sim.studies.win_odds._HOLDINGS", 30)
@@ -181,7 +200,10 @@ def regret_by_game():
 def test_regret(games):
     """On samples from one large study, thinned with games in which nothing is lost, as for a rare kind of mistake."""
     samples = np.random.default_rng(1).choice(regret_by_game(), (400, games))
-    assert coverage([intervals.mean_of_rare(sample, LARGE_MISTAKE) for sample in samples], regret_by_game().mean()) >= FLOOR
+    assert (
+        coverage([intervals.mean_of_rare(sample, LARGE_MISTAKE) for sample in samples], regret_by_game().mean())
+        >= FLOOR
+    )
 
 
 @pytest.mark.parametrize("games", [3, 40, 1000])
@@ -189,7 +211,9 @@ def test_shares_of_choices(games):
     random = np.random.default_rng(1)
     choices = 1 + random.poisson(3, (400, games))
     differing = random.binomial(choices, random.beta(1, 3, choices.shape))  # those of one game are alike
-    assert coverage([intervals.share_in_clusters(*pair) for pair in zip(differing, choices, strict=True)], 0.25) >= FLOOR
+    assert (
+        coverage([intervals.share_in_clusters(*pair) for pair in zip(differing, choices, strict=True)], 0.25) >= FLOOR
+    )
 
 
 @pytest.mark.parametrize("deals", [10, 1000, 100_000])
@@ -200,7 +224,12 @@ def test_an_interval_for_any_time_holds_however_often_it_is_looked_at(deals):
 
     def errors(z):
         runs = steps.cumsum(axis=1).tolist()
-        return np.mean([any(intervals.Sums(a - b, a + b, a + b + c, -1, 1).mean(z(a + b + c)).sign for a, b, c in run) for run in runs])
+        return np.mean(
+            [
+                any(intervals.Sums(a - b, a + b, a + b + c, -1, 1).mean(z(a + b + c)).sign for a, b, c in run)
+                for run in runs
+            ]
+        )
 
     assert errors(intervals.z_at_any_time) <= 0.05
     assert deals < 1000 or errors(lambda deals: 1.96) > 0.15
@@ -208,7 +237,10 @@ def test_an_interval_for_any_time_holds_however_often_it_is_looked_at(deals):
 
 def test_until_decided_reports_an_interval_that_holds():
     deck, true = deck_of(*["7:100"] * 3), 11 / 61
-    runs = [dr.simulate("greedy,random", until_decided=True, players=2, seating="fixed", deck=deck, seed=seed) for seed in range(100)]
+    runs = [
+        dr.simulate("greedy,random", until_decided=True, players=2, seating="fixed", deck=deck, seed=seed)
+        for seed in range(100)
+    ]
     assert coverage([run.gaps.iloc[0, 2:].tolist() for run in runs], true) >= 0.95
     assert all(run.games == 10_000 and "greedy is ahead" in run.finding for run in runs)
 

@@ -31,7 +31,10 @@ def test_the_gradient_is_the_slope_of_the_loss():
 
 
 def test_training_and_the_bot_work_out_the_same_chances():
-    weights, states = dr.load_bot("master").params["weights"], np.random.default_rng(1).normal(size=(1, 4, 48)).astype("f4")
+    weights, states = (
+        dr.load_bot("master").params["weights"],
+        np.random.default_rng(1).normal(size=(1, 4, 48)).astype("f4"),
+    )
     strengths = np.exp([NETWORK(weights, tuple(seat)) for seat in states[0]])
     assert chances(weights, states)[0] == pytest.approx(strengths / (1 + strengths.sum()), rel=1e-4)
 
@@ -44,7 +47,10 @@ def test_master_rates_alike_compiled_and_uncompiled_and_stays_as_it_is():
 
 
 def test_master_beats_greedy_by_more_than_the_expert_does():
-    assert dr.simulate("master,greedy,greedy,greedy", 3e5, deck="action-heavy", seed=1).win_rates.loc["master", "ci_low"] > 0.272
+    assert (
+        dr.simulate("master,greedy,greedy,greedy", 3e5, deck="action-heavy", seed=1).win_rates.loc["master", "ci_low"]
+        > 0.272
+    )
 
 
 def test_masters_lessons_vary_and_can_be_played():
@@ -75,17 +81,28 @@ def test_a_solve_repeats_resumes_and_travels(monkeypatch, caplog):
     game = {"rules": {"target": 30}, "players": 3, "seed": 2}
     with caplog.at_level(logging.INFO, "dosrollos_sim"):
         caplog.clear()
-        assert counts(dr.simulate("sent,greedy", 30, **game)) == counts(dr.simulate([whole.bot, "greedy"], 30, backend="python", **game))
+        assert counts(dr.simulate("sent,greedy", 30, **game)) == counts(
+            dr.simulate([whole.bot, "greedy"], 30, backend="python", **game)
+        )
         assert not caplog.messages
         elsewhere = dr.simulate("sent,greedy", 6, deck="face-value", out="match", plots=False)
     (warning,) = caplog.messages
-    assert "the deck stand-in" in warning and "target=30" in warning and "3 players" in warning and warning in str(elsewhere)
+    assert (
+        "the deck stand-in" in warning
+        and "target=30" in warning
+        and "3 players" in warning
+        and warning in str(elsewhere)
+    )
     assert dr.load("match").replay(1).bots[0] == "sent"
 
 
 @pytest.mark.parametrize(
     ("change", "words"),
-    [({"format_version": 2}, "later dosrollos-sim"), ({"weights": [1.0]}, "needs 2,113 weights"), ({"reply": "no"}, "damaged")],
+    [
+        ({"format_version": 2}, "later dosrollos-sim"),
+        ({"weights": [1.0]}, "needs 2,113 weights"),
+        ({"reply": "no"}, "damaged"),
+    ],
 )
 def test_damaged_weights_are_refused(change, words):
     Path("bot").mkdir()
@@ -101,11 +118,20 @@ def test_a_reply_on_a_tiny_deck_learns_the_exact_chances_and_moves():
     bot = dr.solve(against="random", games=250_000, seed=1, **game).bot
     cards, solved = sorted(deck.cards), Chain(sorted(deck.cards), target, ("best", "random", "random"))
     result = dr.simulate([bot, "random", "random"], 1500, seating="fixed", seed=2, **game)
-    picked = result.decisions().query("seat == 1").groupby(["game", "choice"]).filter(lambda options: len(options) > 1).query("picked")
+    picked = (
+        result.decisions()
+        .query("seat == 1")
+        .groupby(["game", "choice"])
+        .filter(lambda options: len(options) > 1)
+        .query("picked")
+    )
     errors, losses = [], []
     for row in picked.head(250).itertuples():
         options = solved.options(solved.state_of(result.position(row.game, row.choice)))
-        exact = {(victim + 1, 0 if card is None else cards[card].points): solved.win_chance(after, 0) for (victim, card), (_, after) in options.items()}
+        exact = {
+            (victim + 1, 0 if card is None else cards[card].points): solved.win_chance(after, 0)
+            for (victim, card), (_, after) in options.items()
+        }
         errors.append(abs(row.rating - exact[row.victim, row.points]))
         losses.append(max(exact.values()) - exact[row.victim, row.points])
     assert len(errors) > 100 and np.mean(errors) < 0.02 and np.mean(losses) < 0.004

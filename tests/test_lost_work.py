@@ -21,7 +21,13 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and pipes")
 
 
 @pytest.mark.parametrize("trouble", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")], ids=repr)
-@pytest.mark.parametrize("study", [lambda: dr.tournament("greedy,random", 60, out="run"), lambda: dr.tune("revenge", games=12, generations=1, out="run")])
+@pytest.mark.parametrize(
+    "study",
+    [
+        lambda: dr.tournament("greedy,random", 60, out="run"),
+        lambda: dr.tune("revenge", games=12, generations=1, out="run"),
+    ],
+)
 def test_resuming_finishes_a_folder_that_has_only_its_result(study, trouble, monkeypatch):
     def write(path, content, plain=folder.write_atomically):
         if path.name != "result.json":
@@ -33,7 +39,12 @@ def test_resuming_finishes_a_folder_that_has_only_its_result(study, trouble, mon
         study()
     assert os.listdir("run") == ["result.json"]
     resumed = dr.resume("run")
-    names = ["result.json", "report.html", *(f"{name}.csv" for name in resumed.tables), *(f"{name}.png" for name in resumed.plots)]
+    names = [
+        "result.json",
+        "report.html",
+        *(f"{name}.csv" for name in resumed.tables),
+        *(f"{name}.png" for name in resumed.plots),
+    ]
     assert sorted(os.listdir("run")) == sorted(names)
 
 
@@ -88,7 +99,11 @@ def test_a_moved_project_resumes_and_replays():
     Path("project").mkdir()
     bot = write_bot("project/bots/mine.py", "return 1.5 * card.points")
     dr.read_deck("action-heavy").to_frame().to_csv("project/box.csv", index=False)
-    story = str(dr.simulate([bot, "random"], 60, deck="project/box.csv", seed=1, out="project/results/run", plots=False).replay(3))
+    story = str(
+        dr.simulate([bot, "random"], 60, deck="project/box.csv", seed=1, out="project/results/run", plots=False).replay(
+            3
+        )
+    )
     os.rename("project", "moved")
     assert str(dr.load("moved/results/run").replay(3)) == story
     unbroken = dr.simulate("greedy,random", 600, deck="action-heavy", seed=1)
@@ -137,7 +152,12 @@ def test_a_closed_pipe_does_not_cost_the_files(closed):
     reader, writer = os.pipe()
     os.close(reader)
     words = ["simulate", "--games", "600", "--no-plots", "--out", "run", "--per-game", "games.csv"]
-    assert subprocess.run([*COMMAND, *words], **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, closed: writer}).returncode == 0
+    assert (
+        subprocess.run(
+            [*COMMAND, *words], **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, closed: writer}
+        ).returncode
+        == 0
+    )
     os.close(writer)
     assert dr.load("run").games == 600 and Path("games.csv").exists()
 

@@ -15,9 +15,25 @@ from helpers import ROOT, SHIPPED
 
 import dosrollos_sim
 
-LAYERS = ["game", "reading", "kernel", "jit", "bots", "engine", "analysis", "learning", "report", "runs", "studies", "cli"]
+LAYERS = [
+    "game",
+    "reading",
+    "kernel",
+    "jit",
+    "bots",
+    "engine",
+    "analysis",
+    "learning",
+    "report",
+    "runs",
+    "studies",
+    "cli",
+]
 PACKAGE = ROOT / "dosrollos_sim"
-MODULES = {".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path for path in PACKAGE.rglob("*.py")}
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
 
 
 def imports_of(path):
@@ -64,10 +80,25 @@ def test_every_public_function_spells_out_its_keywords():
 
 def test_a_type_checker_catches_a_users_slips():
     pytest.importorskip("mypy")
-    lines = ["import dosrollos_sim as dr", "result = dr.simulate(games=1e5, threads=2)", "result.win_rates, dr.tournament().ranking"]
+    lines = [
+        "import dosrollos_sim as dr",
+        "result = dr.simulate(games=1e5, threads=2)",
+        "result.win_rates, dr.tournament().ranking",
+    ]
     lines += ["def steal(table: dr.Table) -> int: return table.totals.bolt + table.rules.target"]
-    Path("script.py").write_text("\n".join([*lines, "dr.simulatee()", "result.win_ratez", "dr.simulate(backend='pyton')"]))
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "--ignore-missing-imports", "--cache-dir", ROOT / ".mypy_cache/user", "script.py"]
+    Path("script.py").write_text(
+        "\n".join([*lines, "dr.simulatee()", "result.win_ratez", "dr.simulate(backend='pyton')"])
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "mypy",
+        "--follow-imports=silent",
+        "--ignore-missing-imports",
+        "--cache-dir",
+        ROOT / ".mypy_cache/user",
+        "script.py",
+    ]
     report = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"MYPYPATH": str(ROOT)}).stdout
     assert re.findall(r"script.py:(\d+): error", report) == ["5", "6", "7"]
 

@@ -14,10 +14,10 @@ from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.game.rules import RULINGS, Rules
-from dosrollos_sim.kernel.hooks import Watcher, out_of_line
-from dosrollos_sim.kernel.logs import floats_at, new_rows, write_at
 from dosrollos_sim.kernel import events
 from dosrollos_sim.kernel.dice import each_roll
+from dosrollos_sim.kernel.hooks import Watcher, out_of_line
+from dosrollos_sim.kernel.logs import floats_at, new_rows, write_at
 from dosrollos_sim.kernel.pile import shuffled_size, under_size
 from dosrollos_sim.kernel.state import FACE_BITS, NOBODY
 from dosrollos_sim.kernel.streams import stream_keys, word_at
@@ -122,10 +122,19 @@ def test_generated_decks(players, switches, deck, bots, share, rolls_per_turn, m
     switches=st.tuples(*[st.booleans()] * 3),
     seed=st.integers(0, 2**64 - 1),
 )
-def test_house_rules(players, row_size, equal_turns, deck, bots, share, starts, rolls_per_turn, max_rolls, switches, seed):
+def test_house_rules(
+    players, row_size, equal_turns, deck, bots, share, starts, rolls_per_turn, max_rolls, switches, seed
+):
     target = max(1, int(deck.keepable_points * share))
     head_start = tuple(int(start * target) for start in starts)
-    check(players, deck, Rules(target, rolls_per_turn, *switches, max_rolls, row_size, equal_turns, head_start), bots, seed, 2)
+    check(
+        players,
+        deck,
+        Rules(target, rolls_per_turn, *switches, max_rolls, row_size, equal_turns, head_start),
+        bots,
+        seed,
+        2,
+    )
 
 
 @pytest.mark.parametrize("name", ["stand-in", "action-heavy"])

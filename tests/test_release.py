@@ -12,9 +12,9 @@ import pytest
 from helpers import ROOT, counts
 
 import dosrollos_sim as dr
-from dosrollos_sim.cli import commands
 from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.bots.table import Table
+from dosrollos_sim.cli import commands
 from dosrollos_sim.kernel.state import Totals
 
 FORMAT_1 = ROOT / "tests/stored/format-1"

@@ -6,8 +6,16 @@ from helpers import SHIPPED
 from dosrollos_sim import Position, ask
 
 # Seat 1 rolls. Seat 2 is next and behind; seat 3 has the biggest card; seat 4 leads, and last robbed seat 1.
-TABLE = {"held": [["8 bolt", "12 bolt"], [7, 6], [2, "7 hand"], [4, 5, 9, 10]], "row": [3, 5, 6], "last_robbed_by": [4, 0, 0, 0]}
-FROM_2, FROM_3, FROM_4 = {"steal 6:8 from seat 2"}, {"steal 2:20 ojos from seat 3"}, {"steal 4:12 from seat 4", "steal 10:12 from seat 4"}
+TABLE = {
+    "held": [["8 bolt", "12 bolt"], [7, 6], [2, "7 hand"], [4, 5, 9, 10]],
+    "row": [3, 5, 6],
+    "last_robbed_by": [4, 0, 0, 0],
+}
+FROM_2, FROM_3, FROM_4 = (
+    {"steal 6:8 from seat 2"},
+    {"steal 2:20 ojos from seat 3"},
+    {"steal 4:12 from seat 4", "steal 10:12 from seat 4"},
+)
 MOVES = {
     "greedy": (FROM_3, 4),
     "leader-hunter": (FROM_4, 4),
@@ -59,7 +67,12 @@ def test_it_takes_the_card_that_wins(bot):
         ("2: leave the bait", [["8 bolt", 4], [2], [3]], ["7 bolt", 5, 6], "steal 3:15 from seat 3"),
         ("2: unless it holds one as big", [["8 bolt", 2], [2], [3]], ["7 bolt", 5, 6], "steal 2:20 ojos from seat 2"),
         ("3: hit whoever is close", [["8 bolt"], [3], [4, 5, 5, 5, 9, 9, 9]], [7, 7, 6], "steal 4:12 from seat 3"),
-        ("4: do not lead into an explosion", [["8 bolt", 5], [3, 4], ["9 hand", "10 hand", "5 hand"]], [12, 7, 6], "steal 4:12 from seat 2"),
+        (
+            "4: do not lead into an explosion",
+            [["8 bolt", 5], [3, 4], ["9 hand", "10 hand", "5 hand"]],
+            [12, 7, 6],
+            "steal 4:12 from seat 2",
+        ),
     ],
 )
 def test_the_rules_of_thumb(rule, held, row, move):

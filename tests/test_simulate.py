@@ -234,7 +234,11 @@ def test_names_stay_text():
     result.save_per_game("games.csv")
     assert "\x1b" not in str(result) + str(result.replay(1))
     assert "<b>$" not in result._repr_html_()
-    assert pd.read_csv("run/win_rates.csv")["name"][0] == pd.read_csv("games.csv")["bot_1"][0] == "'" + name.replace("\x1b", r"\x1b")
+    assert (
+        pd.read_csv("run/win_rates.csv")["name"][0]
+        == pd.read_csv("games.csv")["bot_1"][0]
+        == "'" + name.replace("\x1b", r"\x1b")
+    )
     assert load("run").win_rates.index[0] == name
 
 

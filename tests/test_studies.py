@@ -216,19 +216,32 @@ def test_a_position_is_typed_as_at_a_table():
     held = {"Me": [5, "a 12 worth 20 with bolt"], "Ana": ["6 hand", 3]}
     position = Position(held=held, roller="me", won=["12 bolt"], row=[4, 7, 9], last_robbed_by=["Ana", 0])
     assert (position.steals, position.explosions, position.last_robbed_by) == (1, 1, (2, 0))
-    assert Position(held=[[], [3]], won=["7 stack"], row=[4, 7, 9], roll=2).to_toml() == Position(held=[[], [3]], under=["7 stack"], row=[4, 7, 9], roller=2).to_toml()
+    assert (
+        Position(held=[[], [3]], won=["7 stack"], row=[4, 7, 9], roll=2).to_toml()
+        == Position(held=[[], [3]], under=["7 stack"], row=[4, 7, 9], roller=2).to_toml()
+    )
     assert "steal a 3 worth 15 from Ana, then explode Ana" in dr.advise(position, bots="greedy", rollouts=10).finding
 
 
 def test_advice_folds_equal_moves_spends_rollouts_on_close_ones_and_says_why():
-    position = Position(held=[["8 bolt"], [2, 7], [3, 11]], row=["7 bolt", "6 bolt", "5 bolt"], steals=1, rules={"target": 60})
+    position = Position(
+        held=[["8 bolt"], [2, 7], [3, 11]], row=["7 bolt", "6 bolt", "5 bolt"], steals=1, rules={"target": 60}
+    )
     study = dr.advise(position, bots="greedy", seed=1)
     assert sorted(study.choices["equivalents"]) == ["", "", "steal 11:15 from seat 3"]
     assert set(study.choices["move_1_points"]) == {5, 15, 20}
     reasons = study.reasons.set_index(study.choices["move_1_points"][:2])
-    assert reasons.loc[15, "score_1"] == 23 and reasons.loc[15, "robbed_next"] < 0.5 and "being the next one robbed" in study.finding
+    assert (
+        reasons.loc[15, "score_1"] == 23
+        and reasons.loc[15, "robbed_next"] < 0.5
+        and "being the next one robbed" in study.finding
+    )
     assert str(study).index("Best:") < str(study).index("Seat 2 has")
-    close = dr.advise(Position(held=[["8 bolt"], [3, 7], [11, 7]], row=[2, 9, 6], steals=1, roll=2, rules={"target": 90}), bots="greedy", seed=1)
+    close = dr.advise(
+        Position(held=[["8 bolt"], [3, 7], [11, 7]], row=[2, 9, 6], steals=1, roll=2, rules={"target": 90}),
+        bots="greedy",
+        seed=1,
+    )
     assert close.choices["rollouts"].iloc[-1] == 100_000
 
 

@@ -273,7 +273,11 @@ class _Rewriter(ast.NodeTransformer):
                 return self._named(parts[node.func.attr], node)
         if getattr(node.func, "attr", None) == "array" and node.args and self._is_seat_array(node.args[0]):
             dtype = [*node.args[1:], keywords.get("dtype")][0]  # numba's np.array takes no array
-            return _expression("X.astype(T)", node, X=node.args[0], T=dtype) if dtype else _expression("X.copy()", node, X=node.args[0])
+            return (
+                _expression("X.astype(T)", node, X=node.args[0], T=dtype)
+                if dtype
+                else _expression("X.copy()", node, X=node.args[0])
+            )
         if name in ("len", *_LOOPS) and node.args:
             node.args[0] = self._keys_if_dict(node.args[0])
         if name == "tuple" and node.args and isinstance(node.args[0], ast.ListComp):

@@ -232,7 +232,9 @@ def rewrite(state: Any, nodes: Any = ir) -> bool:
                 old, statement.value = statement.value, nodes.Expr.call(callee, arguments, (), place)
                 known = code._definitions
                 known[callee.name] = [body[-1].value]
-                known[statement.target.name] = [statement.value if one is old else one for one in known[statement.target.name]]
+                known[statement.target.name] = [
+                    statement.value if one is old else one for one in known[statement.target.name]
+                ]
             body.append(statement)
         block.body = body
     state.typingctx.refresh()  # so that it knows the new operations

@@ -22,7 +22,9 @@ _INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_cla
 def own_code(function: FunctionType, checked: bool = False, allocates: bool = True) -> Any:
     """The package's own code never divides by 0. If it handles a bot's values, it must count references."""
     inline = not hasattr(function, OUT_OF_LINE)
-    compiled = numba.njit(**_INTERNAL, forceinline=inline, _nrt=allocates, error_model="numpy", boundscheck=checked)(function)
+    compiled = numba.njit(**_INTERNAL, forceinline=inline, _nrt=allocates, error_model="numpy", boundscheck=checked)(
+        function
+    )
     # numba would compile it again for each constant that it is called with, which inlining folds anyway.
     template = compiled.get_call_template
     compiled.get_call_template = lambda kinds, keywords: template(tuple(map(numba.types.unliteral, kinds)), keywords)

@@ -87,4 +87,8 @@ def gpu_fault(bot: FrozenBot, error: Exception) -> Fault:
         for pattern, advice in _INSTEAD:
             if match := re.search(pattern, where.partition(", line ")[2]):
                 return Fault(bot.label, f"a GPU lacks {match.expand(advice)}. {_ELSE}", where)
-    return Fault(bot.label, f"a GPU cannot make arrays or lists; loop over the table's own, and keep numbers or tuples. {_ELSE}", reported)
+    return Fault(
+        bot.label,
+        f"a GPU cannot make arrays or lists; loop over the table's own, and keep numbers or tuples. {_ELSE}",
+        reported,
+    )
