@@ -26,7 +26,8 @@ def main(deck: str, games: float) -> None:
         best = min(sorted(starts), key=lambda start: spread(start, seed=1))
         before, after = (100 * spread(start, seed=2, scale=4) for start in (none, best))
         click.echo(
-            f"{players} seats: {','.join(map(str, best)):<16} best seat less worst, on fresh games: {before:.2f} pp, then {after:.2f}"
+            f"{players} seats: {','.join(map(str, best)):<16} "
+            f"best seat less worst, on fresh games: {before:.2f} pp, then {after:.2f}"
         )
 
 

@@ -7,5 +7,5 @@ from dosrollos_sim.learning.policy import explode, prepare, steal
 
 __all__ = ["explode", "prepare", "steal"]
 
-# Trained by `python -m dosrollos_sim.learning.master`. A folder from `dosrollos solve` is this bot with its own weights.
+# Trained by `python -m dosrollos_sim.learning.master`. A solve's folder is this bot with other weights.
 PARAMS, _ = read_weights(Path(__file__).with_name("master.json"))

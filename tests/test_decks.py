@@ -144,7 +144,8 @@ def symbols_in(deck):
 @pytest.mark.parametrize(
     "content",
     [
-        "name,number,points,icons,qty\nOjos de Serpiente,2,20,,1\nLa Mano,7,5,,3\nLa Carta Explosiva (bolt),12,20,bolt,2",
+        "name,number,points,icons,qty\n"
+        "Ojos de Serpiente,2,20,,1\nLa Mano,7,5,,3\nLa Carta Explosiva (bolt),12,20,bolt,2",
         "number,points,symbol,Symbol2,qty\n2,20,,ojos,1\n7,5,,,3\n12,20,explosiva,bolt,2",
         "number,points,steal,has ojos,Bomb?,qty\n2,20,,✓,,1\n7,5,,,,3\n12,20,✓,,✓,2",
         CLEAN.replace("ojos", "🐍").replace("explosiva+bolt", "💣⚡\ufe0f"),

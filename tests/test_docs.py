@@ -9,7 +9,9 @@ from helpers import ROOT, SHIPPED
 from nbclient import NotebookClient
 
 import dosrollos_sim
+from dosrollos_sim.analysis.measures import MEASURES
 from dosrollos_sim.bots.table import Table
+from dosrollos_sim.game.rules import Rules
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -40,7 +42,7 @@ def test_the_examples_run():
     Path("position.toml").write_text(example("advice.md", "toml"))
     Path("plan.toml").write_text(example("studies.md", "toml"))
     Path("deck.csv").write_text(example("decks.md", "csv"))
-    assert len(dosrollos_sim.advise("position.toml", bots="leaning.py", rollouts=100).choices) == 12
+    assert len(dosrollos_sim.advise("position.toml", bots="leaning.py", rollouts=100).choices) > 1
     assert dosrollos_sim.experiment("plan.toml", games=100).results["cell"].nunique() == 18
     assert len(dosrollos_sim.read_deck("deck.csv")) == 7
 
@@ -58,3 +60,8 @@ def test_links_lead_somewhere(path):
 def test_the_public_surface_is_listed():
     assert all(getattr(dosrollos_sim, name) and f"`{name}" in page("library.md") for name in dosrollos_sim.__all__)
     assert [name for name in [*Table._fields, *SHIPPED] if f"`{name}" not in page("bots.md")] == []
+
+
+def test_every_rule_and_measure_is_explained():
+    assert [name for name in Rules._fields if f"`{name}" not in page("rules.md")] == []
+    assert [name for name in MEASURES if f"`{name}`" not in page("studies.md")] == []

@@ -170,7 +170,8 @@ def test_a_bot_borrows_anothers_functions_with_their_parameters_and_prepare():
         top="PARAMS = {'sign': 1}\ndef prepare(table): return table.params.sign",
     )
     Path("bots/mine.py").write_text(
-        "import dosrollos_sim as dr\nsteal = dr.load_bot('base.py:sign=-1').steal\nrevenge = dr.load_bot('revenge:grudge=0')\n"
+        "import dosrollos_sim as dr\nsteal = dr.load_bot('base.py:sign=-1').steal\n"
+        "revenge = dr.load_bot('revenge:grudge=0')\n"
         "def explode(table, victim):\n    return revenge.explode(table, victim)\n"
     )
     same = counts(dr.simulate(["bots/base.py:sign=-1", "random"], 60, seed=1, backend="python"))

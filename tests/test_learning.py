@@ -42,8 +42,8 @@ def test_training_and_the_bot_work_out_the_same_chances():
 def test_master_rates_alike_compiled_and_uncompiled_and_stays_as_it_is():
     game = dr.replay(2, bots="master", seed=1, deck="action-heavy")
     assert game.choices.equals(dr.replay(2, bots="master", seed=1, deck="action-heavy", backend="python").choices)
-    assert gather(["master"])[0].source_hash[:16] == "SOURCE_HASH"
-    assert dr.simulate("master,greedy", 600, seed=1).win_rates["wins"].tolist() == "WINS"
+    assert gather(["master"])[0].source_hash[:16] == "b489f4bee0e65656"
+    assert dr.simulate("master,greedy", 600, seed=1).win_rates["wins"].tolist() == [304, 296]
 
 
 def test_master_beats_greedy_by_more_than_the_expert_does():
@@ -135,3 +135,9 @@ def test_a_reply_on_a_tiny_deck_learns_the_exact_chances_and_moves():
         errors.append(abs(row.rating - exact[row.victim, row.points]))
         losses.append(max(exact.values()) - exact[row.victim, row.points])
     assert len(errors) > 100 and np.mean(errors) < 0.02 and np.mean(losses) < 0.004
+
+
+def test_a_reply_to_master_is_told_apart_from_master():
+    reply = dr.solve(against="master", games=64, seed=1)
+    assert reply.check["field"].tolist() == ["master", "expert", "greedy"]
+    assert reply.habits["choices"].iloc[0] > 0

@@ -194,7 +194,7 @@ simulate_main()
 @pytest.mark.parametrize("toml", ["held = " + "[" * 5000 + "]" * 5000, "roll = " + "9" * 5000], ids=["deep", "long"])
 def test_toml_that_python_cannot_hold_is_refused(toml):
     Path("position.toml").write_text(toml)
-    with pytest.raises(dr.InputError, match="position.toml"):
+    with pytest.raises(dr.InputError, match=r"position\.toml"):
         dr.read_position("position.toml")
 
 

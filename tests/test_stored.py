@@ -75,3 +75,7 @@ def test_a_later_or_damaged_result_is_refused(tmp_path, old, new, words):
     (tmp_path / "result.json").write_text((FORMAT_1 / "match/result.json").read_text().replace(old, new))
     with pytest.raises(dr.InputError, match=words):
         dr.load(tmp_path)
+
+
+def test_a_solved_bot_opens_and_plays_as_it_did():
+    assert dr.simulate([FORMAT_1 / "solved", "greedy"], 600, seed=1).win_rates["wins"].tolist() == [297, 303]

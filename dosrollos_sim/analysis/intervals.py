@@ -188,7 +188,7 @@ def mean_of_rare(values: np.ndarray, smallest_reach: float) -> Estimate:
 
 
 def share_in_clusters(part: np.ndarray, whole: np.ndarray) -> Estimate:
-    """A share of choices, given by game. Those of one game are alike, so they count as fewer (Kish's effective size)."""
+    """A share of choices, given by game. A game's are alike, so they count as fewer (Kish's effective size)."""
     if not whole.any():
         return UNKNOWN
     n, rate = int(whole.sum()), float(part.sum() / whole.sum())

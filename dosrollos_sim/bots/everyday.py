@@ -257,7 +257,7 @@ class _Rewriter(ast.NodeTransformer):
         call = node.value
         if isinstance(call, ast.Call) and getattr(call.func, "attr", None) == "sort" and call.keywords:
             node = _parse("X[:] = sorted(X)", node, X=call.func.value)[0]  # type: ignore[attr-defined]
-            node.value.keywords = call.keywords  # type: ignore[attr-defined]
+            node.value.keywords = call.keywords
         return self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:

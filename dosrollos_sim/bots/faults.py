@@ -132,7 +132,8 @@ def describe_compile_error(error: Exception, params: tuple[str, ...]) -> tuple[s
         return where, f"{match[1]!r} cannot be used in compiled code; write a loop, or use math or numpy"
     if match := re.search(r"Untyped global name '(\w+)'", report):
         return where, (
-            f"{match[1]!r} cannot be used like this in compiled code; use numbers, tuples, lists, arrays and functions, "
+            f"{match[1]!r} cannot be used like this in compiled code; "
+            "use numbers, tuples, lists, arrays and functions, "
             "and read a dict only as D[key], D.get(key, default) or key in D"
         )
     for pattern, advice in _CAUSES:

@@ -81,7 +81,7 @@ def spell(params: Params) -> str:
 def params_class(names: tuple[str, ...]) -> Any:
     """What `table.params` is. Pickle finds it by its names, also in another process."""
     named: Any = namedtuple("Params", names)  # type: ignore[misc]
-    named.__reduce__ = lambda self: (as_tuple, (self._asdict(),))
+    named.__reduce__ = lambda self: (as_tuple, (self._asdict(),))  # type: ignore[method-assign, attr-defined]
     return named
 
 

@@ -45,7 +45,7 @@ class Helper:
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """A compiler makes millions of objects that stay, and looking through them for garbage takes a quarter of its time."""
+    """A compiler makes millions of objects that stay, and searching them for garbage takes a quarter of its time."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -11,7 +11,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Network:
-    """Layers of these sizes, from the inputs to one output, with ReLU between them. All but the last are multiples of 8."""
+    """Layers of these sizes, from inputs to one output, with ReLU between. All but the last are multiples of 8."""
 
     sizes: tuple[int, ...]
 

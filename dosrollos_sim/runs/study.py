@@ -103,7 +103,7 @@ class Study:
         return self._report.plot(name or next(iter(self.plots), ""), ax)
 
     def tidy(self, table: str | None = None) -> pd.DataFrame:
-        """A table, by default the first, with `deck`, `rules`, `players` and `seed` in every row, ready for `pd.concat`."""
+        """A table, by default the first, with `deck`, `rules`, `players` and `seed` in each row, for `pd.concat`."""
         frame = flat(self.tables[one_of(table or next(iter(self.tables)), "table", self.tables)])
         found = [self._conditions({str(k): v for k, v in row.items()}) for row in frame.to_dict("records")]
         columns = ["deck", "rules", "players"]

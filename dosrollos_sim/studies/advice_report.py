@@ -82,7 +82,8 @@ def _answer(choices: pd.DataFrame) -> str:
             f"taking the first gives up at most {text.at_most(close['gap_high'].max())}."
         )
     gap, low, high = text.estimate_in(choices.iloc[1], "gap")
-    return f"Best: {best['words']}. It wins {chance} of games, ahead of the next choice by {text.percentage_points((-gap, -high, -low))}."
+    lead = text.percentage_points((-gap, -high, -low))
+    return f"Best: {best['words']}. It wins {chance} of games, ahead of the next choice by {lead}."
 
 
 def _why(rows: list[pd.Series], labels: dict[str, str]) -> list[str]:
@@ -97,7 +98,8 @@ def _why(rows: list[pd.Series], labels: dict[str, str]) -> list[str]:
     ]
     largest = sorted(clear, key=lambda name: -abs(best[name] - rival[name]))[:2]
     parts = [
-        f"{labels[name]}, in {text.number(best[name], 'rate', 1)} of games, against {text.number(rival[name], 'rate', 1)}"
+        f"{labels[name]}, in {text.number(best[name], 'rate', 1)} of games, "
+        f"against {text.number(rival[name], 'rate', 1)}"
         for name in largest
     ]
     return [f"What differs most from its closest rival: {'; '.join(parts)}."] if parts else []

@@ -79,16 +79,19 @@ class _Page:
             return f"{name}: no game with {self.usual} players finished.{warning}"
         numbers, cards = (self.rows(table, deck=name, players=self.usual) for table in ("numbers", "cards"))
         sentences = [
-            f"{name}, with {self.usual} players: a game takes {_cell(row, 'minutes', 'number')} minutes on average, and "
+            f"{name}, with {self.usual} players: "
+            f"a game takes {_cell(row, 'minutes', 'number')} minutes on average, and "
             f"{_cell(row, 'missed_rolls', 'rate')} of rolls miss.",
-            f"Sitting first rather than last is worth {_cell(row, 'seat_gap', 'pp')} percentage points, and skill {_cell(row, 'skill', 'pp')}.",
+            f"Sitting first rather than last is worth {_cell(row, 'seat_gap', 'pp')} percentage points, "
+            f"and skill {_cell(row, 'skill', 'pp')}.",
             f"The halfway leader wins {_cell(row, 'halfway_leader_wins', 'rate')} of games.",
         ]
         slowest = numbers.nlargest(1, "rolls_in_row").iloc[0]
         if (numbers["rolls_in_row_high"] < slowest["rolls_in_row_low"]).any():
             clogging = numbers["number"][numbers["rolls_in_row_high"] >= slowest["rolls_in_row_low"]]
             sentences.append(
-                f"The {in_words([f'{n}s' for n in clogging])} clog the row most; a {slowest['number']} waits {_cell(slowest, 'rolls_in_row', 'number')} rolls."
+                f"The {in_words([f'{n}s' for n in clogging])} clog the row most; "
+                f"a {slowest['number']} waits {_cell(slowest, 'rolls_in_row', 'number')} rolls."
             )
         for outlier, words in (("strong", "far more"), ("weak", "far less")):
             flagged = (
@@ -112,7 +115,10 @@ class _Page:
             change = f"{copies[1][card] - copies[0][card]:+}" if copies[0][card] != copies[1][card] else ""
             lists.append([deck.describe(card), *(str(some[card]) for some in copies), change])
         lists.append(["all cards", *(str(some.total()) for some in copies), ""])
-        note = "The difference is the second less the first, on the same dice; that of two percentages is in percentage points. Its intervals hold together."
+        note = (
+            "The difference is the second less the first, on the same dice; "
+            "that of two percentages is in percentage points. Its intervals hold together."
+        )
         return [
             Section(name="differences", title=f"The two editions, with {self.usual} players", cells=cells, note=note),
             Section(name="card_lists", title="The card lists", cells=lists, brief=False),
@@ -158,7 +164,8 @@ class _Page:
             )
         note = (
             "Seen, won and stolen are times a game, for one copy. The effect is on the roller's chance to win: rolling "
-            "the card's number while it lies in the row, against rolling anything else. An outlier lies far outside the middle half of the deck."
+            "the card's number while it lies in the row, against rolling anything else. "
+            "An outlier lies far outside the middle half of the deck."
         )
         chart = Chart(
             kind="intervals", x="words", y="effect", unit="pp", y_label="effect on the chance to win, pp", reference=0
@@ -183,7 +190,10 @@ class _Page:
                 cells.append(
                     [heading, *(_cell(row, measure.name, measure.change_unit) for _, row in removed.iterrows())]
                 )
-            note = "Each figure is the change when the symbol is rubbed off all its cards, on the same deals. symbols.csv has every table size."
+            note = (
+                "Each figure is the change when the symbol is rubbed off all its cards, on the same deals. "
+                "symbols.csv has every table size."
+            )
             sections.append(
                 Section(
                     name=f"symbols{suffix}",

@@ -68,7 +68,9 @@ def balance(
     scheduler: Scheduler = None,
     progress: bool | None = None,
 ) -> Balance:
-    """How a deck plays, beside `other` if given. Tables: `summary`, `numbers`, `measures`, `symbols`, `cards`, `differences`.
+    """How a deck plays, beside `other` if given.
+
+    Tables: `summary`, `numbers`, `measures`, `symbols`, `cards`, `differences`.
 
     `games` are played for each deck, table size and removed symbol, with `bot` in the seats. `other_rules` are the
     second edition's changes to `rules`; given alone, they set the deck beside itself. `targets` gives table sizes
@@ -107,7 +109,10 @@ def balance(
     settings |= {"targets": by_size or None, "pace": None if seconds == DEFAULT_PACE else seconds, "seed": seed}
     with Session(Balance, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
         session.play([*(job for one in trials.values() for job in one.jobs), *itertools.chain(*stays.values())])
-        about = f"At least {plural(count, 'game')} for each figure, played by {player.label}, at {seconds:g} seconds a roll."
+        about = (
+            f"At least {plural(count, 'game')} for each figure, "
+            f"played by {player.label}, at {seconds:g} seconds a roll."
+        )
         return session.finish(balance_report(editions, _tables(trials, stays), about, seed, by_size))
 
 

@@ -1,4 +1,4 @@
-"""The ways in which a search may change a deck and its rules. Each is a whole number, and 0 leaves things as they are."""
+"""How a search may change a deck and its rules. Each edit is a whole number, and 0 leaves things as they are."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -37,7 +37,7 @@ class Goal(NamedTuple):
         )
 
 
-# Plays each of some sets of amounts on the deals of a round, and returns each goal's estimate; None if they make no game.
+# Plays each set of amounts on a round's deals, and returns each goal's estimate; None if they make no game.
 Measurer = Callable[[list[np.ndarray], int, float], list[list[Reading] | None]]
 
 

@@ -234,7 +234,8 @@ def _report(deck: Deck, changes: list[str], tables: dict[str, pd.DataFrame], abo
             finding.append(f"{subject} {words} the goal for {in_words(names)}.")
     if (goals["verdict"] == "not met").any():
         finding.append(
-            "That is as near as the search came. Widen the goal, or let it change more, such as the target or the house rules."
+            "That is as near as the search came. "
+            "Widen the goal, or let it change more, such as the target or the house rules."
         )
     sections = [
         Section(

@@ -70,7 +70,7 @@ class Exam:
         """In several situations, how often it makes a move that `greedy` would not."""
         deck, rules, players, field = self._lesson
         bot = self._bot(weights)
-        seated = against(bot, [field], players) if field else [bot] * players
+        seated = against(replace(bot, label=f"reply to {field.label}"), [field], players) if field else [bot] * players
         match = make_match(seated, deck, rules, self._seed, "fixed")
         options = DecisionRows(match, None, Compute(progress=False), max(200, min(trained // 100, 10_000))).frame()
         options = options[options["seat"] == 1] if field else options

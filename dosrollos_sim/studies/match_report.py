@@ -126,7 +126,8 @@ def _lengths(outcome: Outcome) -> str:
     if not tally.finished:
         return f"{unfinished}."
     median, long = (length_quantile(tally, level) for level in (0.5, 0.95))
-    return f"A game takes {outcome.mean_rolls:.1f} rolls on average (median {median:.0f}; 95% within {long:.0f}). {unfinished}."
+    spread = f"median {median:.0f}; 95% within {long:.0f}"
+    return f"A game takes {outcome.mean_rolls:.1f} rolls on average ({spread}). {unfinished}."
 
 
 def _heading(outcome: Outcome) -> list[str]:

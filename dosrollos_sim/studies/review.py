@@ -68,7 +68,10 @@ class Review:
         blocks.append(
             f"From each seat's first chance to win to its result\n{text.table_text(self.luck.reset_index(), luck)}"
         )
-        caveat = f"These are estimates by the network of {text.printable(self.judge)}, for good play by all. `dosrollos advise` measures one choice."
+        caveat = (
+            f"These are estimates by the network of {text.printable(self.judge)}, for good play by all. "
+            "`dosrollos advise` measures one choice."
+        )
         return "\n\n".join([*blocks, caveat])
 
 

@@ -148,7 +148,8 @@ def _report(names: list[str], deck: str, base: Estimate, tables: dict[str, pd.Da
     if len(clear):
         effect = text.with_interval(clear.iloc[0, 1:].tolist(), "pp")
         finding.append(
-            f"The largest clear driver is '{clear.iloc[0, 0]!s}', which moves the lead of {names[0]} by {effect} percentage points."
+            f"The largest clear driver is '{clear.iloc[0, 0]!s}', "
+            f"which moves the lead of {names[0]} by {effect} percentage points."
         )
     else:
         finding.append("No feature of the deck or the rules moves the gap clearly.")
@@ -184,7 +185,8 @@ def _report(names: list[str], deck: str, base: Estimate, tables: dict[str, pd.Da
             | dict.fromkeys(_AMOUNTS[2:], "rate")
             | {"gap": "pp", "verdict": "text"},
             where={"ruling": _AS_GIVEN},
-            note="The point schemes: rarer totals worth more, points in proportion to the number, all alike, or scattered.",
+            note="The point schemes: rarer totals worth more, "
+            "points in proportion to the number, all alike, or scattered.",
             chart=Chart(
                 kind="scatter",
                 x=amount,

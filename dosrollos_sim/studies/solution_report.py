@@ -47,7 +47,8 @@ def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, p
             title="How often it makes a move that greedy would not",
             table="habits",
             units={"action": "text", "situation": "text", "choices": "count", "unlike_greedy": "rate"},
-            note="Of the choices whose options differ in worth: a card other than the biggest, or a victim other than the highest score.",
+            note="Of the choices whose options differ in worth: "
+            "a card other than the biggest, or a victim other than the highest score.",
         ),
     ]
     about = [

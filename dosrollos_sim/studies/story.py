@@ -37,7 +37,8 @@ class Story:
         winner, rolls = self._trace.winner, self._trace.rolls
         if winner == NOBODY:
             return f"nobody wins within {plural(rolls, 'roll')}, so the game is unfinished"
-        return f"seat {winner + 1} ({self._bots[winner]}) wins with {self._trace.events[-1].scores[winner]} on roll {rolls:,}"
+        score = self._trace.events[-1].scores[winner]
+        return f"seat {winner + 1} ({self._bots[winner]}) wins with {score} on roll {rolls:,}"
 
     def lines(self) -> Iterator[str]:
         told = 0
