@@ -159,7 +159,7 @@ def odds(
 
 @click.command()
 @click.option("--against", metavar="BOT", help="Learn the best reply to a table of this bot.  [default: self-play]")
-@flags.games("To learn from.  [default: about five minutes' worth on two cores]")
+@flags.games("To learn from.  [default: a few minutes' worth on two cores]")
 @click.option("--players", metavar="N", help="Seats, 2 to 8.  [default: 4]")
 @flags.game
 @flags.threads

@@ -80,7 +80,7 @@ def solve(
 ) -> Solution:
     """Trains `master` on by self-play or, with `against`, as the best reply to a table of that bot.
 
-    `games` are those to learn from; by default about as many as two cores play in five minutes.
+    `games` are those to learn from; by default about as many as two cores play in a few minutes.
     Tables: `check`, on games that training never saw; `curve`; and `habits`, where it differs from `greedy`.
     """
     field = None if against is None else gather([against])[0]
