@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import tempfile
 
 import pytest
@@ -16,6 +17,8 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
+    # A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # One cache for the run, its parallel workers and the commands that it starts; never the user's own.
     if not hasattr(config, "workerinput"):
         cache = os.environ["DOSROLLOS_CACHE"] = tempfile.mkdtemp(prefix="dosrollos-tests-")
