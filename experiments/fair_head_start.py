@@ -8,7 +8,7 @@ import dosrollos_sim as dr
 
 @click.command(help=__doc__)
 @click.option("--deck", default="stand-in", show_default=True)
-@click.option("--games", default=2e6, show_default=True, help="For each head start that is tried.")
+@click.option("--games", default=4e5, show_default=True, help="For each head start that is tried.")
 def main(deck: str, games: float) -> None:
     def spread(start: tuple[int, ...], seed: int, scale: int = 1) -> float:
         """The best seat's win rate less the worst's."""
@@ -24,7 +24,7 @@ def main(deck: str, games: float) -> None:
             tuple((seat >= first) + (seat >= second) for seat in range(players)) for first in seats for second in seats
         }
         best = min(sorted(starts), key=lambda start: spread(start, seed=1))
-        before, after = (100 * spread(start, seed=2, scale=4) for start in (none, best))
+        before, after = (100 * spread(start, seed=2, scale=5) for start in (none, best))
         click.echo(
             f"{players} seats: {','.join(map(str, best)):<16} "
             f"best seat less worst, on fresh games: {before:.2f} pp, then {after:.2f}"

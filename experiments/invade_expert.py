@@ -12,7 +12,7 @@ TABLES = [("stand-in", players) for players in range(2, 9)] + [("face-value", 4)
 
 @click.command(help=__doc__)
 @click.argument("bot", default="master")
-@click.option("--games", default=2e6, show_default=True, help="For each table.")
+@click.option("--games", default=1e6, show_default=True, help="For each table.")
 def main(bot: str, games: float) -> None:
     for deck, players in TABLES:
         result = dr.simulate([bot, *["expert"] * (players - 1)], games, players=players, deck=deck, seed=1)

@@ -16,7 +16,7 @@ def explode(table: dr.Table, victim: int) -> float:
 
 
 @click.command(help=__doc__)
-@click.option("--runs", default=200, show_default=True, help="Of each match.")
+@click.option("--runs", default=100, show_default=True, help="Of each match.")
 def main(runs: int) -> None:
     twin = dr.Bot("twin", steal=steal, explode=explode)
     matches: list[tuple[list[str | dr.Bot], str | None]] = [

@@ -17,8 +17,10 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    # A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
+    # A background job ignores Ctrl-C, and one under nohup a hang-up; the commands under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
     # One cache for the run, its parallel workers and the commands that it starts; never the user's own.
     if not hasattr(config, "workerinput"):
         cache = os.environ["DOSROLLOS_CACHE"] = tempfile.mkdtemp(prefix="dosrollos-tests-")

@@ -225,11 +225,13 @@ def test_a_faulty_bot_stops_the_run_with_a_short_message(steal, line, words):
 
 def test_the_command_in_a_bots_error_replays_the_failure():
     bot = write_bot("bad.py", "return table.score[victim + (table.rolls > 250)]")
-    run = dosrollos("simulate", "--bots", f"{bot},greedy", "--rule", "target=110", "--deck", "action-heavy")
+    run = dosrollos(
+        "simulate", "--bots", f"{bot},greedy", "--rule", "target=110", "--deck", "action-heavy", "--seed", 1
+    )
     again = dosrollos(*shlex.split(re.search("Replay it: dosrollos (.*)", run.stderr)[1]))
     assert run.returncode == again.returncode == 1
     assert again.stderr.splitlines()[:2] == [line for line in run.stderr.splitlines() if "Compiling" not in line][:2]
-    assert "steal to make" in again.stdout
+    assert re.search(r"has .*steal.* to make", again.stdout)
 
 
 def test_where_two_bots_disagree():

@@ -38,6 +38,7 @@ def test_a_notebook_runs_and_is_stored_with_its_plots(path, monkeypatch):
 
 def test_the_examples_run():
     exec(example("library.md", "python"), {})
+    exec(example("research.md", "python"), {})
     Path("leaning.py").write_text(example("bots.md", "python"))
     Path("position.toml").write_text(example("advice.md", "toml"))
     Path("plan.toml").write_text(example("studies.md", "toml"))

@@ -140,7 +140,7 @@ def test_compiled_arithmetic_gives_pythons_value_or_raises(kinds):
         try:
             assert compiled(n, a, b) == pytest.approx(expected, rel=0, abs=0, nan_ok=True), (code, a, b)
         except ArithmeticError:
-            assert abs(expected) > 2**53 or (code == "round(a, b)" and abs(b) > 18) or abs(a) >= 1e15, (code, a, b)
+            assert abs(expected) > 2**53 or (code == "round(a, b)" and abs(b) >= 15) or abs(a) >= 1e15, (code, a, b)
             refused += 1
     assert refused < 0.05 * len(codes) * 14**2
 

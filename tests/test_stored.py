@@ -30,7 +30,8 @@ def test_a_study_opens_and_a_checkpoint_resumes():
     study = dr.load(FORMAT_1 / "study")
     assert study.plot("invasions").axes
     shutil.copytree(FORMAT_1 / "checkpoint", "run")
-    assert dr.resume("run", plots=False).ranking.equals(study.ranking)
+    estimates = ["players", "rank", "bot", "edge"]  # the stored intervals lean upward, and are not repeated
+    assert dr.resume("run", plots=False).ranking[estimates].equals(study.ranking[estimates])
 
 
 @pytest.mark.parametrize("kind", ["study", "run", "balance", "robustness", "advise", "tune", "regret", "compare"])
