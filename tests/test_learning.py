@@ -42,7 +42,7 @@ def test_training_and_the_bot_work_out_the_same_chances():
 def test_master_rates_alike_compiled_and_uncompiled_and_stays_as_it_is():
     game = dr.replay(2, bots="master", seed=1, deck="action-heavy")
     assert game.choices.equals(dr.replay(2, bots="master", seed=1, deck="action-heavy", backend="python").choices)
-    assert gather(["master"])[0].source_hash[:16] == "b489f4bee0e65656"
+    assert gather(["master"])[0].source_hash[:16] == "752b02ab500679b3"
     assert dr.simulate("master,greedy", 600, seed=1).win_rates["wins"].tolist() == [304, 296]
 
 
@@ -141,3 +141,9 @@ def test_a_reply_to_master_is_told_apart_from_master():
     reply = dr.solve(against="master", games=64, seed=1)
     assert reply.check["field"].tolist() == ["master", "expert", "greedy"]
     assert reply.habits["choices"].iloc[0] > 0
+
+
+def test_in_a_duel_master_takes_the_biggest_card():
+    options = dr.simulate("master", 200, players=2, seed=1).decisions().query("action == 'steal'")
+    most = options.groupby(["game", "choice"])["points"].transform("max")
+    assert (options["points"] == most)[options["picked"]].all()

@@ -105,10 +105,13 @@ def prepare(table: Table) -> tuple[Weighed, ...]:
     view = _View(table.me, scene_of(table), seats, pile, table.steals_left, table.explosions_left)
     none = Weighed((-1, -1), (-1.0, -1.0))
     weighed = for_each_seat(none)
+    # In a duel between good players a smaller card seldom pays, and the network's errors would cost more.
+    tries_smaller = table.players > 2 or table.params.reply
     for victim in range(table.players):
         loot, weighed[victim] = seats[victim].loot, none
         if victim != table.me and (loot if table.stealing else seats[victim].exposed):
-            points, chances = (biggest(loot), next_smaller(loot)) if table.stealing else (-1, -1), none.chances
+            smaller = next_smaller(loot) if tries_smaller else -1
+            points, chances = (biggest(loot), smaller) if table.stealing else (-1, -1), none.chances
             for n in range(2 if points[1] >= 0 else 1):
                 chance = _worth(view, victim, points[n], table.params.weights, table.params.reply)
                 chances = with_item(chances, n, chance)
