@@ -32,7 +32,7 @@ def _places(figures: Sequence[float], unit: str, least: int) -> int:
 def _spell(figure: float, unit: str, places: int) -> str:
     if not math.isfinite(figure):
         return "any"
-    return format(round(figure, places) + 0.0, f"{'+' if unit in ('pp', 'change') else ''},.{places}f")
+    return format(round(float(figure), places) + 0.0, f"{'+' if unit in ('pp', 'change') else ''},.{places}f")
 
 
 def number(value: Any, unit: str, places: int = 2) -> str:
