@@ -121,3 +121,9 @@ def test_a_wheel_built_from_the_sdist_plays_the_main_job():
     env = os.environ | {"PYTHONPATH": os.path.abspath("site")}
     output = subprocess.check_output([sys.executable, "-c", code], env=env, text=True)
     assert output.count(os.path.abspath("site")) == 2 and "1,000,002 games" in output
+
+
+def test_simple_bots_that_are_already_compiled_play_without_starting_numba():
+    code = "import sys, dosrollos_sim as dr; dr.simulate('greedy,leader-hunter', 6); print('numba' in sys.modules)"
+    runs = [subprocess.check_output([sys.executable, "-c", code], text=True) for _ in range(2)]
+    assert runs[1].strip() == "False"

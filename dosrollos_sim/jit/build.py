@@ -65,6 +65,9 @@ def machine_code(function: Any, arguments: tuple[Any, ...]) -> MachineCode:
     passes = builder.getModulePassManager()
     passes.add_refprune_pass()  # drops counting of references that inlining has made needless
     passes.add_simplify_cfg_pass()
+    # Without the functions that count references, stored code loads without starting numba.
+    passes.add_global_dead_code_eliminate_pass()
+    passes.add_strip_dead_prototype_pass()
     passes.run(module, builder)
     holds_addresses = any(symbol.name.startswith("numba.dynamic.globals") for symbol in module.global_variables)
     outside = (symbol for symbol in [*module.functions, *module.global_variables] if symbol.is_declaration)
