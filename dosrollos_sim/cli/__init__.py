@@ -10,7 +10,7 @@ from dosrollos_sim.cli import signals
 def _run(name: str) -> NoReturn:
     try:
         signals.catch()  # before any slow import
-        gc.set_threshold(100_000)  # importing makes many objects and little garbage
+        gc.set_threshold(10_000)  # importing makes many objects and little garbage
         from dosrollos_sim.cli import commands, shell
 
         status = shell.run_command(getattr(commands, name))
