@@ -19,7 +19,7 @@ from dosrollos_sim.kernel.dice import each_roll
 from dosrollos_sim.kernel.hooks import Watcher, out_of_line
 from dosrollos_sim.kernel.logs import floats_at, new_rows, write_at
 from dosrollos_sim.kernel.pile import shuffled_size, under_size
-from dosrollos_sim.kernel.state import FACE_BITS, NOBODY
+from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.kernel.streams import stream_keys, word_at
 
 BASELINE = ["random", "greedy", "leader-hunter", "underdog"]
@@ -46,8 +46,8 @@ def kernel_game(match, deal):
     account = []
     for kind, rolls, me, first, second, shuffled, under, *scores in chunk.log.astype(int).tolist():
         what = {
-            events.TURNED_UP: ("turned up", first // FACE_BITS, second),
-            events.WON: ("won", first // FACE_BITS, second),
+            events.TURNED_UP: ("turned up", first, second),
+            events.WON: ("won", first, second),
             events.STOLE: ("stole", first, second),
             events.STEAL_LAPSED: ("no steal",),
             events.EXPLODED: ("exploded", first),

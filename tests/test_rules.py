@@ -16,6 +16,7 @@ from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.kernel.choices import legal_options
 from dosrollos_sim.kernel.dice import each_roll
 from dosrollos_sim.kernel.pile import shuffled_size
+from dosrollos_sim.kernel.row import match_new_throws
 from dosrollos_sim.kernel.setups import make_setup
 from dosrollos_sim.kernel.state import NOBODY
 
@@ -30,6 +31,7 @@ class Scene:
         tracer = Tracer(make_match(gather(["greedy"] * 3), deck, position.rules, 0, "fixed"), compiled=False)
         game = game_of(position, tracer.setup)
         game.steals_left, game.rolls, game.throws, game.throws_of[total] = 0, 0, 1, 1
+        match_new_throws(game, tracer.setup)
         self.winner = tracer.play_on(game)
         self.scores, self.steals, self.explosions = game.score[:3], game.steals, game.explosions
         self.at_choices = [

@@ -11,34 +11,36 @@ from dosrollos_sim.bots.watchdog import watching
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.machine_code import MachineCode, Raised
 from dosrollos_sim.kernel.choices import legal_options
-from dosrollos_sim.kernel.records import CAPACITY, pack
+from dosrollos_sim.kernel.records import CAPACITY, for_capacity, pack
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.threads import in_background, result_of
 
 
-def _compile(bot: FrozenBot) -> MachineCode:
+def _compile(bot: FrozenBot, capacity: int) -> MachineCode:
     from dosrollos_sim.bots.compiling import compile_chooser
 
-    return compile_chooser(bot)
+    return compile_chooser(bot, capacity)
 
 
-def bot_piece(bot: FrozenBot) -> loading.Piece:
-    return loading.Piece(f"the bot {bot.name}", ("bot", bot.build), partial(_compile, bot.snapshot()))
+def bot_piece(bot: FrozenBot, capacity: int) -> loading.Piece:
+    what = f"the bot {bot.name}{for_capacity(capacity)}"
+    return loading.Piece(what, ("bot", bot.build, capacity), partial(_compile, bot.snapshot(), capacity))
 
 
 class CompiledChooser(UncompiledChooser):
     """Lets the uncompiled kernel ask a compiled bot, so that a replay shows the very ratings of the run."""
 
-    def __init__(self, bot: FrozenBot) -> None:
+    def __init__(self, bot: FrozenBot, capacity: int) -> None:
         super().__init__(bot)
-        (self._code,) = loading.load([bot_piece(bot)])
+        self._capacity = capacity
+        (self._code,) = loading.load([bot_piece(bot, capacity)])
         self._packed: tuple[Setup, np.ndarray] | None = None
 
     def __call__(self, game: Game, setup: Setup, bot: int) -> int:
         if self._packed is None or self._packed[0] is not setup:
-            self._packed = setup, pack(setup)
+            self._packed = setup, pack(setup, self._capacity)
         ratings = np.zeros(CAPACITY)
-        arguments = pack(game), self._packed[1], bot, ratings
+        arguments = pack(game, self._capacity), self._packed[1], bot, ratings
         try:
             with watching(lambda: (self.bot.label, None)):
                 picked = result_of(in_background(lambda: self._code.call(*arguments)))  # where Ctrl-C need not wait
@@ -52,7 +54,8 @@ class CompiledChooser(UncompiledChooser):
         from dosrollos_sim.jit.arithmetic import BEYOND_64_BITS
 
         try:
-            loading.link_in(_compile(self.bot)).call(*arguments)  # cached code may be from before a line moved
+            # Cached code may be from before a line moved.
+            loading.link_in(_compile(self.bot, self._capacity)).call(*arguments)
         except Raised as raised:
             if raised.args[:1] == (BEYOND_64_BITS,):
                 what = "compiled, this number does not fit a 64-bit integer or a float; use floats, as in 2.0 ** n"

@@ -27,7 +27,9 @@ from dosrollos_sim.kernel.logs import floats_at
 from dosrollos_sim.kernel.records import CAPACITY, layout
 from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
 
-_ARGUMENTS = (numba.from_dtype(layout(Game)), numba.from_dtype(layout(Setup)), numba.int64, numba.int64)
+
+def _arguments(capacity: int) -> tuple[Any, ...]:
+    return (*(numba.from_dtype(layout(record, capacity)) for record in (Game, Setup)), numba.int64, numba.int64)
 
 
 def _shown(ratings: int, option: int, rating: Any) -> float:
@@ -93,7 +95,7 @@ def _chooser(bot: FrozenBot, functions: list[Any], whole_lists: list[Any]) -> An
     return kernel_linker(swaps, allocates=True)(preparing if prepare else plain)
 
 
-def link_chooser(bot: FrozenBot) -> Any:
+def link_chooser(bot: FrozenBot, capacity: int) -> Any:
     """`chooser(game, setup, bot, ratings)` runs `best_option` for this bot, on a CPU or a GPU.
 
     Unless `ratings` is 0, it is the address of an array that gets the rating of each option.
@@ -112,15 +114,15 @@ def link_chooser(bot: FrozenBot) -> Any:
             chooser = _chooser(bot, _linked(bot, powers)[0], whole_lists)
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    chooser.compile(numba.int64(*_ARGUMENTS))
+                    chooser.compile(numba.int64(*_arguments(capacity)))
                 return chooser
             except Exception as error:  # numba raises many kinds, not only its own
                 errors.append(error)
     raise compile_fault(bot, errors[-1]) from errors[-1]
 
 
-def compile_chooser(bot: FrozenBot) -> MachineCode:
-    return machine_code(link_chooser(bot), _ARGUMENTS)
+def compile_chooser(bot: FrozenBot, capacity: int) -> MachineCode:
+    return machine_code(link_chooser(bot, capacity), _arguments(capacity))
 
 
 def compile_fault(bot: FrozenBot, error: Exception) -> Fault:

@@ -12,6 +12,7 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck, check_winnable
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, spell_changes
 from dosrollos_sim.kernel.hooks import UNWATCHED, Watcher
+from dosrollos_sim.kernel.records import capacity_for
 from dosrollos_sim.kernel.setups import make_setup, new_game
 from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
 from dosrollos_sim.kernel.streams import stream_keys
@@ -33,6 +34,10 @@ class Match:
     @property
     def players(self) -> int:
         return len(self.seats)
+
+    @property
+    def capacity(self) -> int:
+        return capacity_for(len(self.deck))
 
     @property
     def schedule(self) -> np.ndarray:

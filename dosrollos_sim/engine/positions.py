@@ -9,8 +9,9 @@ from dosrollos_sim.game.position import Move, Tableau, rolls_made
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.lists import CARDS_HELD, UNDER
 from dosrollos_sim.kernel.play import carry_out, give
+from dosrollos_sim.kernel.row import EMPTY, card_in, lay
 from dosrollos_sim.kernel.setups import new_game
-from dosrollos_sim.kernel.state import FACE_BITS, FACE_MASK, INDEX_MASK, NOBODY, Game, Setup
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 from dosrollos_sim.reading.position_files import Position
 
 
@@ -33,8 +34,8 @@ def game_of(position: Tableau, setup: Setup) -> Game:
             give(game, setup, free[card].pop())
     for place, face_up in enumerate(position.row):
         if face_up:
-            game.row |= setup.face[free[face_up].pop()] << place * FACE_BITS
-            game.gaps &= ~(1 << place * FACE_BITS)
+            lay(game, setup, place, free[face_up].pop())
+            game.gaps &= ~(1 << place)
     under = [free[card].pop() for card in position.under]
     shuffled = [index for indexes in free.values() for index in indexes]
     game.seam, game.bottom = len(shuffled), len(shuffled) + len(under)
@@ -50,14 +51,14 @@ def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
     turns, roll = divmod(
         game.rolls - 1 if game.steals_left or game.explosions_left else game.rolls, rules.rolls_per_turn
     )
-    faces = (game.row >> place * FACE_BITS & FACE_MASK for place in range(rules.row_size))
+    row = (card_in(game, setup, place) for place in range(rules.row_size))
 
     def seats(by: list[int]) -> list[int]:
         return [0 if seat == NOBODY else seat + 1 for seat in by[: setup.players]]
 
     return Position(
         held=[CARDS_HELD(game, setup, seat) for seat in range(setup.players)],
-        row=[deck.cards[face & INDEX_MASK] if face else None for face in faces],
+        row=[None if card == EMPTY else deck.cards[card] for card in row],
         under=UNDER(game, setup, 0),
         roller=turns % setup.players + 1,
         roll=roll + 1,

@@ -51,8 +51,10 @@ class Tracer:
         self.match, self.setup, self._start = match, match.make_setup(), match.make_start()
         self.compiled, self._cycle = compiled, match.cycle.astype(np.uint64).astype(object)  # Python's own integers
         if compiled:
-            loading.load([bot_piece(bot) for bot in match.bots])  # side by side
-        self._choosers = [(CompiledChooser if compiled else UncompiledChooser)(bot) for bot in match.bots]
+            loading.load([bot_piece(bot, match.capacity) for bot in match.bots])  # side by side
+        self._choosers = [
+            CompiledChooser(bot, match.capacity) if compiled else UncompiledChooser(bot) for bot in match.bots
+        ]
         self._play = Linker(swaps={hooks.ask: self._ask, hooks.note: self._note})(play)
         self.keeps_states = False
         self.latest = Trace([], 0)  # as far as it got, if a bot failed
@@ -68,7 +70,7 @@ class Tracer:
         return trace
 
     def begin(self, number: int) -> Game:
-        game, (deal, n) = Game(), divmod(number, self.match.games_per_deal)
+        game, (deal, n) = Game(self.match.capacity), divmod(number, self.match.games_per_deal)
         begin(game, self._start, self.setup, self._cycle, deal, 1 << n)
         return game
 

@@ -17,6 +17,7 @@ from dosrollos_sim.jit.build import kernel_linker
 from dosrollos_sim.jit.intrinsics import CARD_TYPE, PRIMITIVES, call_from_intrinsic
 from dosrollos_sim.kernel import bits, lists
 from dosrollos_sim.kernel.bits import count, lowest
+from dosrollos_sim.kernel.card_sets import words
 from dosrollos_sim.kernel.lists import LISTINGS, CardSet, Listing, card_at
 
 _END = -1
@@ -173,13 +174,13 @@ def _set_readers(cards: CardSet) -> _Readers:
     def length(source: Any) -> int:
         game, setup, seat = _parts(source)
         n = 0
-        for word in range(setup.words):
+        for word in range(words(setup)):
             n += count(members(game, setup, seat, word))
         return n
 
     def following(source: Any, index: int) -> int:
         game, setup, seat = _parts(source)
-        while index < 64 * setup.words:
+        while index < 64 * words(setup):
             later = members(game, setup, seat, index >> 6) & -1 << (index & 63)
             if later:
                 return (index & ~63) + lowest(later)

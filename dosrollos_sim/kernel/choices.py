@@ -15,6 +15,7 @@ from dosrollos_sim.kernel.bits import (
     wide,
     without_lowest,
 )
+from dosrollos_sim.kernel.card_sets import held_by, held_by_anyone, words
 from dosrollos_sim.kernel.hooks import rate_explosion, rate_steal
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.streams import ahead, word_at
@@ -23,24 +24,13 @@ NO_OPTION = -1
 _LOWEST_RATING = float("-inf")
 
 
-def held_by(game: Game, seat: int, word: int) -> int:
-    return game.held[word * MAX_PLAYERS + seat]
-
-
-def held_by_anyone(game: Game, word: int) -> int:
-    cards = 0
-    for seat in range(MAX_PLAYERS):  # empty seats hold nothing, and a fixed count unrolls
-        cards |= held_by(game, seat, word)
-    return cards
-
-
 def may_steal(game: Game, setup: Setup, word: int) -> int:
     return held_by_anyone(game, word) & ~held_by(game, game.me, word) & setup.stealable[word]
 
 
 def may_explode(game: Game, setup: Setup) -> int:
     seats = 0
-    for word in range(setup.words):
+    for word in range(words(setup)):
         for seat in range(MAX_PLAYERS):
             seats |= either(held_by(game, seat, word) & setup.explodable[word], 1 << seat, 0)
     return seats & ~(1 << game.me)
@@ -61,10 +51,10 @@ def _nth(options: int, n: int) -> int:
     return lowest(options)
 
 
-def best_steal(game: Game, setup: Setup, view: Any, words: int) -> int:
+def best_steal(game: Game, setup: Setup, view: Any) -> int:
     """Cards come 64 at a time. Each word's tied cards take over the pick with their share of all ties so far."""
     best, ties, picked = _LOWEST_RATING, 0, NO_OPTION
-    for word in range(words):
+    for word in range(words(setup)):
         cards, before, tied = may_steal(game, setup, word), best, 0
         while cards:
             card = word * 64 + lowest(cards)
@@ -87,11 +77,7 @@ def best_explosion(game: Game, setup: Setup, view: Any) -> int:
 
 def best_option(game: Game, setup: Setup, view: Any) -> int:
     """Rates each legal option of the choice that is due, and picks uniformly among the best."""
-    if not game.steals_left:
-        return best_explosion(game, setup, view)
-    if setup.words == 1:  # as a constant, it lets the compiler drop the loop over words
-        return best_steal(game, setup, view, wide(1))
-    return best_steal(game, setup, view, wide(setup.words))
+    return best_steal(game, setup, view) if game.steals_left else best_explosion(game, setup, view)
 
 
 def bot_in(seating: int, seat: int) -> int:
@@ -100,7 +86,7 @@ def bot_in(seating: int, seat: int) -> int:
 
 def close_choice(game: Game, setup: Setup, option: int) -> None:
     """Moves on to the tie-breaks of the next choice, whether or not this one needed any."""
-    game.tie_stream = ahead(game.tie_stream, setup.words)
+    game.tie_stream = ahead(game.tie_stream, words(setup))
     game.choices = fold(plus(game.choices, option + 2), game.tie_stream)
 
 
@@ -113,7 +99,7 @@ def options_in(game: Game, setup: Setup, word: int) -> int:
 
 def has_option(game: Game, setup: Setup) -> bool:
     options = 0
-    for word in range(setup.words):
+    for word in range(words(setup)):
         options |= options_in(game, setup, word)
     return options != 0
 
@@ -123,5 +109,5 @@ SAME_FOR_ALL_BOTS = (may_steal, may_explode, has_option, consider, _nth, word_at
 
 def legal_options(game: Game, setup: Setup) -> list[int]:
     """As a list, for uncompiled code."""
-    masks = [options_in(game, setup, word) for word in range(setup.words)]
+    masks = [options_in(game, setup, word) for word in range(words(setup))]
     return [64 * word + bit for word, mask in enumerate(masks) for bit in range(mask.bit_length()) if mask >> bit & 1]

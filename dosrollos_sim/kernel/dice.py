@@ -30,7 +30,6 @@ def throw_dice(game: Game) -> None:
     none, one, two, three = ~ones & ~twos, ones & ~twos, ~ones & twos, ones & twos
     low = complement(fours | eights)
     of = game.throws_of
-    of[0] = 0  # an empty place has number 0
     of[2], of[3], of[4], of[5] = low & none, low & one, low & two, low & three
     of[6], of[7], of[8], of[9] = fours & none, fours & one, fours & two, fours & three
     of[10], of[11], of[12] = eights & none, eights & one, eights & two

@@ -5,6 +5,7 @@ import numpy as np
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel import events
 from dosrollos_sim.kernel.bits import either, highest, lowest, wide, without_lowest
+from dosrollos_sim.kernel.card_sets import words
 from dosrollos_sim.kernel.choices import may_explode, may_steal
 from dosrollos_sim.kernel.counts import offsets
 from dosrollos_sim.kernel.hooks import Watcher, add
@@ -61,7 +62,7 @@ def _options_differ(game: FlowGame, setup: Setup) -> bool:
     """In worth: the cards in their points, or the victims of an explosion in their scores."""
     least, most = 1 << 62, 0
     if game.steals_left:
-        for word in range(setup.words):
+        for word in range(words(setup)):
             cards = may_steal(game, setup, word)
             if cards:  # a deck is sorted by points
                 least = min(least, wide(setup.points[64 * word + lowest(cards)]))

@@ -1,9 +1,9 @@
 """What the house rules change. A head start needs nothing here: it is each seat's score when a game begins."""
 
-from dosrollos_sim.game.rules import DEFAULTS, Rules
+from dosrollos_sim.game.rules import DEFAULTS, MAX_ROW_SIZE, Rules
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.hooks import has_house_rules
-from dosrollos_sim.kernel.state import EVERY_PLACE, FACE_BITS, FOURTH, NOBODY, Game, Setup
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 
 _USUAL_ROW_SIZE = DEFAULTS["row_size"]
 
@@ -17,9 +17,9 @@ def row_size(setup: Setup) -> int:
     return setup.rules.row_size if has_house_rules() else _USUAL_ROW_SIZE
 
 
-def whole_row(setup: Setup) -> int:
-    """The set of all its places."""
-    return EVERY_PLACE >> (FOURTH - (row_size(setup) - 1) * FACE_BITS)
+def most_places() -> int:
+    """As many as a row can have in this build: a constant, so that a loop over them unrolls."""
+    return MAX_ROW_SIZE if has_house_rules() else _USUAL_ROW_SIZE
 
 
 def sole_leader(game: Game, setup: Setup) -> int:

@@ -14,10 +14,11 @@ import numpy as np
 from dosrollos_sim.game.cards import SYMBOLS, Card
 from dosrollos_sim.game.rules import MAX_ROW_SIZE
 from dosrollos_sim.kernel.bits import count, either, highest, lowest, unlikely, wide, without_lowest
-from dosrollos_sim.kernel.choices import held_by, held_by_anyone
-from dosrollos_sim.kernel.house import row_size, whole_row
+from dosrollos_sim.kernel.card_sets import held_by, held_by_anyone, words
+from dosrollos_sim.kernel.house import row_size
 from dosrollos_sim.kernel.pile import card_under, under_size
-from dosrollos_sim.kernel.state import FACE_BITS, FACE_MASK, INDEX_MASK, NOBODY, NUMBER_MASK, NUMBER_SHIFT, Game, Setup
+from dosrollos_sim.kernel.row import card_in, filled_places
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class CardSet:
 
     def __call__(self, game: Game, setup: Setup, seat: int) -> tuple[Card, ...]:
         items = []
-        for word in range(setup.words):
+        for word in range(words(setup)):
             indexes = self.members(game, setup, seat, word)
             while indexes:
                 items.append(card_at(game, setup, seat, 64 * word + lowest(indexes)))
@@ -93,8 +94,8 @@ def unpack_card(number: int, points: int, symbols: int) -> Card:
 
 
 def card_at(game: Game, setup: Setup, seat: int, index: int) -> Card:
-    index &= INDEX_MASK
-    return unpack_card(setup.face[index] >> NUMBER_SHIFT & NUMBER_MASK, setup.points[index], setup.symbols[index])
+    index &= len(setup.number) - 1
+    return unpack_card(setup.number[index], setup.points[index], setup.symbols[index])
 
 
 def _seats(game: Game, setup: Setup) -> int:
@@ -106,13 +107,13 @@ def _cards_in_row(game: Game, setup: Setup) -> int:
 
 
 def _row_card(game: Game, setup: Setup, seat: int, n: int) -> Card:
-    place = n * FACE_BITS
+    place = n
     if unlikely(game.gaps):
-        places = whole_row(setup) & ~game.gaps
+        places = filled_places(game, setup)
         for _ in range(n):
             places = without_lowest(places)
         place = lowest(places)
-    return card_at(game, setup, seat, game.row >> place & INDEX_MASK)
+    return card_at(game, setup, seat, wide(game.row[place]))
 
 
 def _under_card(game: Game, setup: Setup, seat: int, depth: int) -> Card:
@@ -123,9 +124,8 @@ def _shuffled_cards(game: Game, setup: Setup, seat: int, word: int) -> int:
     """Found by elimination and listed in deck order, so that the kernel's own order stays hidden."""
     cards = setup.in_deck[word] & ~held_by_anyone(game, word)
     for place in range(MAX_ROW_SIZE):
-        face = game.row >> place * FACE_BITS & FACE_MASK
-        if face and (face & INDEX_MASK) >> 6 == word:
-            cards &= ~(1 << (face & 63))
+        card = card_in(game, setup, place)
+        cards &= ~either(card >> 6 == word, 1 << (card & 63), 0)
     for depth in range(under_size(game)):
         card = card_under(game, depth)
         cards &= ~either(card >> 6 == word, 1 << (card & 63), 0)
@@ -134,7 +134,7 @@ def _shuffled_cards(game: Game, setup: Setup, seat: int, word: int) -> int:
 
 def _protected_points(game: Game, setup: Setup, _: int, seat: int) -> int:
     points = 0
-    for word in range(setup.words):
+    for word in range(words(setup)):
         cards = held_by(game, seat, word) & ~setup.stealable[word]
         while cards:
             points += wide(setup.points[64 * word + lowest(cards)])
@@ -144,7 +144,7 @@ def _protected_points(game: Game, setup: Setup, _: int, seat: int) -> int:
 
 def _biggest_points(game: Game, setup: Setup, _: int, seat: int) -> int:
     """A deck is sorted by points, so a set's biggest card is its highest."""
-    word = wide(setup.words) - 1
+    word = words(setup) - 1
     while unlikely(word) and not held_by(game, seat, word) & setup.stealable[word]:
         word -= 1
     cards = held_by(game, seat, word) & setup.stealable[word]

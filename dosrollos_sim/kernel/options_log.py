@@ -7,12 +7,14 @@ import numpy as np
 from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROW_SIZE
 from dosrollos_sim.kernel import events, lists
 from dosrollos_sim.kernel.bits import count, lowest, wide, without_lowest
+from dosrollos_sim.kernel.card_sets import words
 from dosrollos_sim.kernel.choices import NO_OPTION, options_in
 from dosrollos_sim.kernel.hooks import Watcher, out_of_line
 from dosrollos_sim.kernel.logs import floats_at, new_rows, write_at
 from dosrollos_sim.kernel.pile import pile_size
 from dosrollos_sim.kernel.records import CAPACITY, SCRATCH, Count
-from dosrollos_sim.kernel.state import FACE_BITS, FACE_MASK, INDEX_MASK, Game, Setup
+from dosrollos_sim.kernel.row import card_in
+from dosrollos_sim.kernel.state import Game, Setup
 
 # A row has these, then three numbers for each of MAX_PLAYERS seats, then the card in each place of the row, or -1.
 FIELDS = "deal sharers choice rolls me stealing steals_left explosions_left pile victim card rating picked".split()
@@ -36,19 +38,18 @@ def _write_table(game: RatedGame, setup: Setup, row: np.ndarray) -> None:
     for seat in range(wide(setup.players)):
         write_at(row, _SEATS + 3 * seat, (game.score[seat], protected[seat], biggest[seat]))
     for place in range(MAX_ROW_SIZE):
-        face = game.row >> place * FACE_BITS & FACE_MASK
-        row[_ROW + place] = face & INDEX_MASK if face else -1
+        row[_ROW + place] = card_in(game, setup, place)
 
 
 @out_of_line
 def _log_choice(game: RatedGame, setup: Setup, picked: int) -> None:
     game.choices_made += 1
     options = 0
-    for word in range(wide(setup.words)):
+    for word in range(words(setup)):
         options += count(options_in(game, setup, word))
     rows, at = floats_at(new_rows(setup, options, WIDTH), options * WIDTH), 0
     _write_table(game, setup, rows)
-    for word in range(wide(setup.words)):
+    for word in range(words(setup)):
         left = options_in(game, setup, word)
         while left:
             option, left = 64 * word + lowest(left), without_lowest(left)

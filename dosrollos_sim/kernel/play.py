@@ -5,32 +5,26 @@ Each stage returns the stage that the game then waits for, so that a back end ca
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel import events
-from dosrollos_sim.kernel.bits import count, either, lowest, through_lowest, unlikely, wide, without_lowest
-from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice, held_by
+from dosrollos_sim.kernel.bits import count, either, lowest, only_lowest, through_lowest, unlikely, wide, without_lowest
+from dosrollos_sim.kernel.card_sets import held_by, word_of, words
+from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice
 from dosrollos_sim.kernel.dice import seat_of_roll, throw_dice
 from dosrollos_sim.kernel.hooks import ask, has_house_rules, note
-from dosrollos_sim.kernel.house import row_size, sole_leader, whole_row
+from dosrollos_sim.kernel.house import sole_leader
 from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under_if, shuffle_whole_pile, shuffled_size
-from dosrollos_sim.kernel.state import (
-    BOLT,
-    EXPLOSIVA,
-    FACE_BITS,
-    FACE_MASK,
-    FOURTH,
-    INDEX_MASK,
-    LEFT,
-    MIDDLE,
-    NOBODY,
-    NUMBER_MASK,
-    NUMBER_SHIFT,
-    OJOS,
-    RIGHT,
-    STACK,
-    Game,
-    Setup,
+from dosrollos_sim.kernel.row import (
+    filled_places,
+    first_matched_place,
+    lay,
+    match_new_throws,
+    matched_places,
+    matching_throws,
+    places_with,
 )
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 
-ROLL, OVER, WIN_ONE, WIN, THROW, ACT = range(6)  # the stages, numbered so that choosing between them is cheap
+ROLL, THROW, OVER, ACT, WIN = range(5)  # the stages, numbered so that choosing between them is cheap
+_OJOS_NUMBER = 2
 
 
 def play(game: Game, setup: Setup) -> int:
@@ -38,39 +32,76 @@ def play(game: Game, setup: Setup) -> int:
 
     It starts at step 4, so a game can begin at any choice. A new one has an empty row, which step 6 deals.
     """
-    stages = {ROLL: roll, THROW: throw, WIN_ONE: win_one, WIN: win, ACT: act}
+    stages = {ROLL: roll, THROW: throw, WIN: win, ACT: act}
     stage = settle(game, setup)
     while stage != OVER:
         stage = stages[stage](game, setup)
     return winner_of(game, setup)
 
 
-def roll(game: Game, setup: Setup) -> int:
-    """Rolls on until a total matches the row, or the throws in hand run out."""
-    left, middle, right = _throws_for(game, LEFT), _throws_for(game, MIDDLE), _throws_for(game, RIGHT)
-    fourth = _throws_for(game, FOURTH) if has_house_rules() else 0
-    hits = (left | middle | right | fourth) & game.throws
-    rolled = through_lowest(hits)  # with no hit, all
-    hit = hits & rolled
-    rolls = game.rolls + count(game.throws & rolled)
-    if unlikely(rolls > _last_roll(game, setup)):
-        return _skip_to_the_end(game, setup)
-    game.rolls, game.throws, game.hit = rolls, game.throws & ~rolled, hit
-    game.place = either(left & hit, LEFT, either(middle & hit, MIDDLE, RIGHT))
-    maybe_more = left & middle | (left | middle) & right | fourth | game.throws_of[2]  # 2 is the ojos' number
-    return either(hit, either(maybe_more & hit, WIN, WIN_ONE), THROW)
-
-
-def _throws_for(game: Game, place: int) -> int:
-    return game.throws_of[game.row >> (place + NUMBER_SHIFT) & NUMBER_MASK]
-
-
 def throw(game: Game, setup: Setup) -> int:
-    """Takes 64 more throws in hand."""
-    if unlikely(_is_dead(game, setup)):
+    """The throws left in hand all miss. Rolls them, and takes 64 more."""
+    game.rolls += count(game.throws)
+    if unlikely(game.rolls > _last_roll(game, setup) or _is_dead(game, setup)):
         return _skip_to_the_end(game, setup)
     throw_dice(game)
-    return ROLL
+    match_new_throws(game, setup)
+    return either(matching_throws(game), ROLL, THROW)
+
+
+def roll(game: Game, setup: Setup) -> int:
+    """Rolls on until a total matches the row. Then, as a rule, takes steps 1 to 3 for the first card that it matches.
+
+    If it matches another, the game comes back here for that one, and no further throw is rolled.
+    """
+    hit = only_lowest(matching_throws(game))
+    rolled = game.throws & through_lowest(matching_throws(game))
+    rolls = game.rolls + count(rolled)
+    if unlikely(rolls > _last_roll(game, setup)):
+        return _skip_to_the_end(game, setup)
+    game.rolls, game.throws, game.me = rolls, game.throws ^ rolled, seat_of_roll(setup, rolls - 1)
+    if rolled:
+        note(game, setup, events.ROLLED, matched_places(game), 0)
+    if unlikely(not _can_go_card_by_card(game, setup, hit)):
+        return WIN
+    place = first_matched_place(game)
+    card, drawn = wide(game.row[place]), draw_shuffled(game)
+    _claim(game, setup.bolt[card], setup.explosiva[card])  # 1
+    _keep_card(game, setup, place, card)  # 2
+    _turn_up(game, setup, place, drawn)  # 3
+    return _stage_due(game, setup)
+
+
+def _can_go_card_by_card(game: Game, setup: Setup, hit: int) -> bool:
+    """Whether that comes to the same as `win`, which takes each step for all the cards.
+
+    It does if nothing sweeps the row, and a shuffled card is left: then the row has no gap, and no card that goes
+    under the pile now is drawn. With no action due, step 6 follows at once, so the rules may skip step 3.
+    """
+    if unlikely(hit & game.throws_of[_OJOS_NUMBER]) or unlikely(shuffled_size(game) == 0):
+        return False
+    if unlikely(not setup.rules.refill_before_actions):
+        acting = places_with(game, setup, setup.bolt) | places_with(game, setup, setup.explosiva)
+        return not acting & matched_places(game)
+    return True
+
+
+def win(game: Game, setup: Setup) -> int:
+    """Steps 1 to 3. The roller wins each card whose number is the total, and an ojos among them sweeps the row."""
+    matched = matched_places(game)
+    won = either(matched & places_with(game, setup, setup.ojos), filled_places(game, setup), matched)  # 1
+    acting = either(setup.rules.swept_cards_act, won, matched)
+    bolts, explosivas = places_with(game, setup, setup.bolt), places_with(game, setup, setup.explosiva)
+    _claim(game, count(acting & bolts), count(acting & explosivas))
+    keep(game, setup, won)  # 2
+    if setup.rules.refill_before_actions:
+        refill(game, setup)  # 3
+    return settle(game, setup)
+
+
+def _claim(game: Game, steals: int, explosions: int) -> None:
+    game.steals_left += steals
+    game.explosions_left += explosions
 
 
 def _has_equal_turns(setup: Setup) -> bool:
@@ -89,65 +120,9 @@ def _skip_to_the_end(game: Game, setup: Setup) -> int:
 
 def _is_dead(game: Game, setup: Setup) -> bool:
     """Whether no score can ever change again: all that is left, if anything, is stack cards that do nothing."""
-    if shuffled_size(game) or whole_row(setup) & ~game.gaps & ~(game.row >> STACK):
+    if shuffled_size(game) or filled_places(game, setup) & ~places_with(game, setup, setup.stack):
         return False
-    return not game.row or not setup.stack_cards_act
-
-
-def win(game: Game, setup: Setup) -> int:
-    """The roller wins each card whose number is the total."""
-    matched = 0
-    for place in range(0, row_size(setup) * FACE_BITS, FACE_BITS):
-        matched |= either(_throws_for(game, place) & game.hit, 1 << place, 0)
-    return win_places(game, setup, matched)
-
-
-def win_places(game: Game, setup: Setup, matched: int) -> int:
-    """Steps 1 to 3. An ojos among the matches sweeps the row."""
-    won = either(game.row >> OJOS & matched, whole_row(setup) & ~game.gaps, matched)  # 1
-    acting = either(setup.rules.swept_cards_act, won, matched)
-    _claim(game, setup, matched, count(game.row >> BOLT & acting), count(game.row >> EXPLOSIVA & acting))
-    if _can_refill_at_once(game, setup, game.steals_left | game.explosions_left):
-        while won:
-            _keep_and_refill(game, setup, lowest(won))  # 2, 3
-            won = without_lowest(won)
-        return _stage_due(game, setup)
-    keep(game, setup, won)  # 2
-    if setup.rules.refill_before_actions:
-        refill(game, setup)  # 3
-    return settle(game, setup)
-
-
-def win_one(game: Game, setup: Setup) -> int:
-    """`win` for the usual roll, which matches a single card and no ojos."""
-    place = wide(game.place)
-    face = game.row >> place
-    if unlikely(not _can_refill_at_once(game, setup, face & (1 << BOLT | 1 << EXPLOSIVA))):
-        return WIN
-    _claim(game, setup, 1 << place, face >> BOLT & 1, face >> EXPLOSIVA & 1)
-    _keep_and_refill(game, setup, place)
-    return _stage_due(game, setup)
-
-
-def _claim(game: Game, setup: Setup, matched: int, steals: int, explosions: int) -> None:
-    """The dice have come round to the roller, whose actions fall due."""
-    game.me, game.steals_left, game.explosions_left = seat_of_roll(setup, game.rolls - 1), steals, explosions
-    note(game, setup, events.ROLLED, matched, 0)
-
-
-def _can_refill_at_once(game: Game, setup: Setup, actions: int) -> bool:
-    """Steps 2 and 3 can be done card by card while the shuffled part could fill the whole row.
-
-    Then there was no gap before, and no card that goes under the pile now could be drawn now.
-    With no actions due, step 6 would follow at once, so it does not matter if the rules skip step 3.
-    """
-    return shuffled_size(game) >= row_size(setup) and (setup.rules.refill_before_actions or not actions)
-
-
-def _keep_and_refill(game: Game, setup: Setup, place: int) -> None:
-    card = draw_shuffled(game)
-    _keep_card(game, setup, place)
-    _turn_up(game, setup, place, card)
+    return not filled_places(game, setup) or not setup.stack_cards_act
 
 
 def act(game: Game, setup: Setup) -> int:
@@ -178,12 +153,13 @@ def settle(game: Game, setup: Setup) -> int:
 
 
 def _stage_due(game: Game, setup: Setup) -> int:
-    actions = game.steals_left | game.explosions_left
-    if not actions:
+    actions, cards_to_take = game.steals_left | game.explosions_left, matching_throws(game) & ~game.throws
+    if not actions and not cards_to_take:
         note(game, setup, events.SETTLED, 0, 0)
         if _has_equal_turns(setup):
             _plan_the_end(game, setup)
-    return either(actions, ACT, either(winner_of(game, setup) == NOBODY, ROLL, OVER))  # 7
+    stage = either(winner_of(game, setup) == NOBODY, either(matching_throws(game), ROLL, THROW), OVER)  # 7
+    return either(cards_to_take, ROLL, either(actions, ACT, stage))
 
 
 def _plan_the_end(game: Game, setup: Setup) -> None:
@@ -199,7 +175,8 @@ def _rolls_left_in_round(game: Game, setup: Setup) -> int:
 
 def winner_of(game: Game, setup: Setup) -> int:
     if _has_equal_turns(setup):
-        return NOBODY if _rolls_left_in_round(game, setup) else sole_leader(game, setup)
+        leader = sole_leader(game, setup)
+        return NOBODY if leader == NOBODY or _rolls_left_in_round(game, setup) else leader
     me = game.me & (MAX_PLAYERS - 1)
     return either(game.score[me] >= setup.rules.target, me, NOBODY)
 
@@ -208,8 +185,9 @@ def keep(game: Game, setup: Setup, won: int) -> None:
     """Step 2."""
     game.gaps |= won
     while won:
-        _keep_card(game, setup, lowest(won))
-        won = without_lowest(won)
+        place, won = lowest(won), without_lowest(won)
+        game.matching[place] = 0
+        _keep_card(game, setup, place, wide(game.row[place]))
 
 
 def refill(game: Game, setup: Setup) -> None:
@@ -219,31 +197,28 @@ def refill(game: Game, setup: Setup) -> None:
         game.gaps = without_lowest(game.gaps)
 
 
-def _keep_card(game: Game, setup: Setup, place: int) -> None:
+def _keep_card(game: Game, setup: Setup, place: int, card: int) -> None:
     """A stack card goes under the pile, and any other to the roller."""
-    face = game.row >> place
-    card = face & INDEX_MASK
-    game.row &= ~(FACE_MASK << place)
-    put_under_if(game, card, face >> STACK & 1)
+    put_under_if(game, card, wide(setup.stack[card]))
     give(game, setup, card)
     note(game, setup, events.WON, place, card)
 
 
 def _turn_up(game: Game, setup: Setup, place: int, card: int) -> None:
-    game.row |= wide(setup.face[card]) << place
+    lay(game, setup, place, card)
     note(game, setup, events.TURNED_UP, place, card)
 
 
 def give(game: Game, setup: Setup, card: int) -> None:
     """Lays a card before the roller. A stack card adds nothing, which spares the caller a branch."""
     me = game.me & (MAX_PLAYERS - 1)
-    game.held[(card >> 6) * MAX_PLAYERS + me] |= setup.kept_bit[card]
+    game.held[word_of(setup, card) * MAX_PLAYERS + me] |= setup.kept_bit[card]
     game.score[me] += setup.kept_points[card]
     game.owner[card] = me
 
 
 def take(game: Game, setup: Setup, victim: int, card: int) -> None:
-    game.held[(card >> 6) * MAX_PLAYERS + victim] &= ~(1 << (card & 63))
+    game.held[word_of(setup, card) * MAX_PLAYERS + victim] &= ~(1 << (card & 63))
     game.score[victim] -= setup.points[card]
 
 
@@ -269,7 +244,7 @@ def explode(game: Game, setup: Setup, victim: int) -> None:
         note(game, setup, events.EXPLOSION_LAPSED, 0, 0)
         return
     victim &= MAX_PLAYERS - 1
-    for word in range(setup.words):
+    for word in range(words(setup)):
         cards = held_by(game, victim, word) & setup.explodable[word]
         while cards:
             card = word * 64 + lowest(cards)

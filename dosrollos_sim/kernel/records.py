@@ -9,7 +9,9 @@ import numpy as np
 
 from dosrollos_sim.game.rules import MAX_PLAYERS, BySeat
 
-CAPACITY = 256  # room for cards: a power of two, so that an index wraps by a mask
+# A record's capacity is its room for cards: a power of two, so that an index wraps by a mask.
+SMALL_CAPACITY, CAPACITY = 64, 256
+CACHE_LINE = 64
 SCRATCH = "scratch"  # marks a field that a new game writes before it reads, so that beginning one need not
 
 Int = Annotated[int, "i8"]
@@ -25,8 +27,8 @@ class Record:
     The lengths 'cards', 'words' and 'seat words' depend on the capacity.
     """
 
-    def __init__(self) -> None:
-        vars(self).update(_blank(layout(type(self))))
+    def __init__(self, capacity: int) -> None:
+        vars(self).update(_blank(layout(type(self), capacity)))
         self._own_lists()
 
     def copy(self) -> Self:
@@ -38,12 +40,23 @@ class Record:
         vars(self).update({name: value[:] for name, value in vars(self).items() if isinstance(value, list)})
 
 
-def layout(record: type[Record], capacity: int = CAPACITY) -> np.dtype:
-    return _layout(cast(Hashable, record), capacity)
+def capacity_for(cards: int) -> int:
+    """Most decks fit the small one, in which a set of cards is one word and a game is half the size."""
+    return SMALL_CAPACITY if cards <= SMALL_CAPACITY else CAPACITY
+
+
+def for_capacity(capacity: int) -> str:
+    """Ends the name of something that is being compiled."""
+    return "" if capacity == SMALL_CAPACITY else f" for decks of over {SMALL_CAPACITY} cards"
+
+
+def layout(record: type[Record], capacity: int, unit: int = CACHE_LINE) -> np.dtype:
+    """Padded to an odd number of units. That spreads games over a CPU's cache, or a GPU's banks of memory."""
+    return _layout(cast(Hashable, record), capacity, unit)
 
 
 @cache
-def _layout(record: Any, capacity: int) -> np.dtype:
+def _layout(record: Any, capacity: int, unit: int) -> np.dtype:
     words = capacity // 64
     lengths = {"cards": capacity, "words": words, "seat words": words * MAX_PLAYERS}
     fields: list[tuple[Any, ...]] = []
@@ -54,8 +67,6 @@ def _layout(record: Any, capacity: int) -> np.dtype:
         else:
             kinds = get_type_hints(hint)
             fields.append((name, np.dtype([(key, *_PLAIN_FIELDS[kinds.get(key, int)]) for key in hint._fields], True)))
-    # An odd number of cache lines spreads a CPU's games over its cache, and of words a GPU's over its memory banks.
-    unit = 64 if capacity == CAPACITY else 8
     if spare := (unit - np.dtype(fields, align=True).itemsize) % (2 * unit):
         fields.append(("padding", "i8", (spare // 8,)))
     return np.dtype(fields, align=True)
@@ -72,12 +83,12 @@ def _blank(dtype: np.dtype) -> dict[str, Any]:
     return {name: zeros[name].tolist() for name in zeros.dtype.names or () if name != "padding"}
 
 
-def pack(record: Record, capacity: int = CAPACITY) -> np.ndarray:
+def pack(record: Record, capacity: int, unit: int = CACHE_LINE) -> np.ndarray:
     """The record as compiled code reads it: an array of length 1."""
-    packed = np.zeros(1, layout(type(record), capacity))
+    packed = np.zeros(1, layout(type(record), capacity, unit))
     for name, value in vars(record).items():
         field = packed[name]
         if field.dtype == np.int64:
             field = field.view(np.uint64)  # Python holds words unsigned
-        field[0] = value[: field.shape[1]] if isinstance(value, list) else value
+        field[0] = value
     return packed

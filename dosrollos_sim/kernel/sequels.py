@@ -37,7 +37,7 @@ SEQUELS = Watcher("sequels of moves", SequelGame, _note, _tally, SIZES)
 
 def watching(game: Game, setup: Setup) -> SequelGame:
     """A copy in which the roller is watched."""
-    copy, per_turn = SequelGame(), setup.rules.rolls_per_turn
+    copy, per_turn = SequelGame(len(game.pile)), setup.rules.rolls_per_turn
     vars(copy).update(vars(game.copy()))
     copy.watched, copy.steals, copy.explosions = game.me, 0, 0
     copy.soon = (-(-game.rolls // per_turn) + setup.players) * per_turn

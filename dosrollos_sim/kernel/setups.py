@@ -6,8 +6,9 @@ from functools import lru_cache
 from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, by_seat
-from dosrollos_sim.kernel.house import whole_row
-from dosrollos_sim.kernel.state import FACE_SYMBOLS, NOBODY, NUMBER_SHIFT, Game, Setup, Totals
+from dosrollos_sim.kernel.records import capacity_for
+from dosrollos_sim.kernel.row import whole_row
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup, Totals
 
 
 def card_set(cards: Iterable[int], words: int) -> list[int]:
@@ -18,7 +19,7 @@ def card_set(cards: Iterable[int], words: int) -> list[int]:
 @lru_cache(maxsize=64)
 def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
     """Shared between callers: copy it before changing it."""
-    setup = Setup()
+    setup = Setup(capacity_for(len(deck)))
     seated = {
         name: by_seat(by_seat(v, players), MAX_PLAYERS) for name, v in rules._asdict().items() if type(v) is tuple
     }
@@ -27,8 +28,8 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
     setup.round_step = -(-(2**64) // (players * rules.rolls_per_turn))
     setup.games_per_deal = setup.deals_per_cycle = 1
     for index, card in enumerate(deck.cards):
-        in_face = sum(getattr(card, symbol) << bit for symbol, bit in FACE_SYMBOLS.items())
-        setup.face[index], setup.points[index] = index | card.number << NUMBER_SHIFT | in_face, card.points
+        for field in vars(setup).keys() & card._fields:
+            getattr(setup, field)[index] = int(getattr(card, field))
         setup.symbols[index] = sum(getattr(card, symbol) << bit for bit, symbol in enumerate(SYMBOLS))
         if not card.stack:
             setup.kept_points[index], setup.kept_bit[index] = card.points, 1 << index % 64
@@ -43,7 +44,7 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
 
 
 def new_game(setup: Setup, record: type[Game] = Game) -> Game:
-    game = record()
+    game = record(capacity_for(setup.cards))
     game.pile[: setup.cards] = range(setup.cards)
     game.seam = game.bottom = setup.cards
     game.gaps = whole_row(setup)

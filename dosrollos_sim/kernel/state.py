@@ -4,29 +4,11 @@ from collections import namedtuple
 from typing import TYPE_CHECKING, Annotated
 
 from dosrollos_sim.game.cards import SYMBOLS
-from dosrollos_sim.game.rules import MAX_PLAYERS, Rules
+from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROW_SIZE, Rules
 from dosrollos_sim.kernel.records import SCRATCH, Byte, Count, Int, Record
 
 MAX_PARAMS = 32
 NOBODY = MAX_PLAYERS  # the winner of an unfinished game, and the robber of a seat never robbed
-
-# The row is one word, so that it stays in a register. Each place holds a card's face, or 0 if it is empty:
-#
-#    63         48 47         32 31         16 15          0
-#   |   FOURTH    |    RIGHT    |   MIDDLE    |    LEFT     |     FOURTH only under the house rule row_size
-#
-#        15        14     13     12    11    8 7           0
-#   | explosiva | ojos | stack | bolt | number | index in deck |
-#
-# A place is known by the shift of its face, and a set of places has a bit at each of their shifts.
-# Symbols that do nothing in the row are not in a face; `Setup.symbols` has them all.
-INDEX_MASK, NUMBER_SHIFT, NUMBER_MASK = 0xFF, 8, 0xF
-BOLT, STACK, OJOS, EXPLOSIVA = range(12, 16)
-FACE_SYMBOLS = {"bolt": BOLT, "stack": STACK, "ojos": OJOS, "explosiva": EXPLOSIVA}
-FACE_BITS = 16
-FACE_MASK = (1 << FACE_BITS) - 1
-LEFT, MIDDLE, RIGHT, FOURTH = range(0, 64, FACE_BITS)
-EVERY_PLACE = 1 << LEFT | 1 << MIDDLE | 1 << RIGHT | 1 << FOURTH
 
 if TYPE_CHECKING:
 
@@ -56,7 +38,12 @@ class Setup(Record):
     in_deck: Annotated[list[int], "i8", "words"]
     stealable: Annotated[list[int], "i8", "words"]
     explodable: Annotated[list[int], "i8", "words"]
-    face: Annotated[list[int], "u2", "cards"]
+    number: Annotated[list[int], "u1", "cards"]
+    # 1 or 0, for the symbols that act in the row: a table of its own is quicker to read than a bit.
+    bolt: Annotated[list[int], "u1", "cards"]
+    explosiva: Annotated[list[int], "u1", "cards"]
+    stack: Annotated[list[int], "u1", "cards"]
+    ojos: Annotated[list[int], "u1", "cards"]
     symbols: Annotated[list[int], "u2", "cards"]  # a bit for each, in the order of Card's fields
     points: Annotated[list[int], "u2", "cards"]
     kept_points: Annotated[list[int], "u2", "cards"]  # 0 for a stack card
@@ -72,35 +59,37 @@ class Setup(Record):
 
 
 class Game(Record):
-    """What every roll needs comes first, and fills one 64-byte cache line."""
+    """Fields that are used together stand together, so that a game needs few of a processor's cache lines.
 
-    row: Int
-    gaps: Int  # the empty places
-    rolls: Int
+    The places of the row count from 0 at the left, and a set of places has a bit for each.
+    """
+
+    matching: Annotated[list[int], "i8", MAX_ROW_SIZE]  # by place: the throws in hand that match its card
     throws: Int  # the throws in hand that are still to be rolled
-    hit: Int  # the throw that was just rolled, as a set of one
+    rolls: Int
     card_stream: Int
+    row: Annotated[list[int], "u1", MAX_ROW_SIZE]  # stale where the place is empty
+    gaps: Byte  # the empty places
+    me: Byte
+    steals_left: Byte
+    explosions_left: Byte
     top: Count
     seam: Count
     bottom: Count
-    me: Byte
-    place: Byte  # the first that the roll matched
-    steals_left: Byte
-    explosions_left: Byte
+    seating: Count  # four bits a seat: which bot sits there
+    steals: Count
+    explosions: Count
+    tie_stream: Int
+    choices: Int  # a checksum, to tell whether bots chose alike
+    deal: Int
+    last_robbed_by: Annotated[list[int], "u1", MAX_PLAYERS]
+    last_exploded_by: Annotated[list[int], "u1", MAX_PLAYERS]
     score: Annotated[list[int], "i8", MAX_PLAYERS]
     held: Annotated[list[int], "i8", "seat words"]  # sets of cards, at word * MAX_PLAYERS + seat
     pile: Annotated[list[int], "u1", "cards"]  # see pile.py, also for top, seam and bottom
     owner: Annotated[list[int], "u1", "cards"]  # stale unless the card is held
-    last_robbed_by: Annotated[list[int], "u1", MAX_PLAYERS]
-    last_exploded_by: Annotated[list[int], "u1", MAX_PLAYERS]
     dice_stream: Int
-    tie_stream: Int
-    choices: Int  # a checksum, to tell whether bots chose alike
-    deal: Int
-    seating: Count  # four bits a seat: which bot sits there
     first_seating: Count  # where the deal's seatings begin in the cycle
-    steals: Count
-    explosions: Count
     last_roll: Count  # under the house rule equal_turns: the roll at which the game ends, unless a score changes
     sharers: Byte  # the deal's games that this one stands for, a bit each; see forks.py
     throws_of: Annotated[list[int], "i8", 13, SCRATCH]  # by total; of no meaning while `throws` is 0

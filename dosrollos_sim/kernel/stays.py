@@ -11,7 +11,7 @@ from dosrollos_sim.kernel.counts import offsets
 from dosrollos_sim.kernel.dice import seat_of_roll
 from dosrollos_sim.kernel.hooks import Watcher, add
 from dosrollos_sim.kernel.records import CAPACITY, SCRATCH, Count, Int
-from dosrollos_sim.kernel.state import FACE_BITS, NOBODY, Game, Setup
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 
 # By card, in finished games. A chance is a roll made while the card lay in the row, and a match is one of its number.
 SIZES = dict.fromkeys("seen won stolen chances winners_chances matches winners_matches".split(), CAPACITY)
@@ -42,11 +42,11 @@ def _new_entry(game: StaysGame, card: int, fate: int) -> int:
 
 def _note(game: StaysGame, setup: Setup, event: np.int64, first: int, second: int) -> None:
     if event == events.TURNED_UP:
-        game.entry_at[first // FACE_BITS] = _new_entry(game, second, _WAITING)
+        game.entry_at[first] = _new_entry(game, second, _WAITING)
     elif event == events.ROLLED:
         game.matched = first
     elif event == events.WON:
-        entry = game.entry_at[first // FACE_BITS]
+        entry = game.entry_at[first]
         game.fate[entry], game.left[entry] = _MATCHED if game.matched >> first & 1 else _SWEPT, game.rolls
     elif event == events.STOLE:
         _new_entry(game, second, _STOLEN)

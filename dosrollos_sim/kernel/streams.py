@@ -42,6 +42,8 @@ def random_for_bot(game: Game, n: int) -> float:
 
 def open_streams(game: Game, setup: Setup, deal: int) -> None:
     game.throws = 0  # a position taken from another game must not keep the dice that were thrown for that one
+    for place in range(len(game.matching)):
+        game.matching[place] = 0
     game.dice_stream = word_at(setup.keys[0], deal)
     game.card_stream = word_at(setup.keys[1], deal)
     game.tie_stream = word_at(setup.keys[2], deal)

@@ -9,9 +9,11 @@ from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.positions import position_of
 from dosrollos_sim.errors import InputError, needs_extra
 from dosrollos_sim.kernel import play
-from dosrollos_sim.kernel.choices import NO_OPTION, has_option, held_by, legal_options
+from dosrollos_sim.kernel.card_sets import held_by
+from dosrollos_sim.kernel.choices import NO_OPTION, has_option, legal_options
 from dosrollos_sim.kernel.pile import card_under, under_size
-from dosrollos_sim.kernel.state import FACE_BITS, FACE_MASK, INDEX_MASK, NOBODY
+from dosrollos_sim.kernel.row import EMPTY, card_in
+from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.kernel.streams import stream_keys
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.position_files import Position
@@ -23,7 +25,7 @@ except ImportError:
     raise needs_extra("the environment", "env") from None
 
 RENDER_MODES = ["ansi", "human"]
-_STAGES = {play.ROLL: play.roll, play.THROW: play.throw, play.WIN_ONE: play.win_one, play.WIN: play.win}
+_STAGES = {play.ROLL: play.roll, play.THROW: play.throw, play.WIN: play.win}
 
 
 class DosRollosEnv(AECEnv):
@@ -122,8 +124,8 @@ class DosRollosEnv(AECEnv):
         places = np.zeros((len(match.deck), match.players + 2))
         for card in range(len(match.deck)):
             places[card, :-2] = [held_by(game, seat, card // 64) >> card % 64 & 1 for seat in seats]
-        for face in filter(None, (game.row >> place * FACE_BITS & FACE_MASK for place in range(rules.row_size))):
-            places[face & INDEX_MASK, -2] = 1
+        for card in {card_in(game, self._tracer.setup, place) for place in range(rules.row_size)} - {EMPTY}:
+            places[card, -2] = 1
         for depth in range(under_size(game)):
             places[card_under(game, depth), -1] = 1 / (1 + depth)
         scores = [min(1.0, game.score[seat] / (2 * rules.target)) for seat in seats]

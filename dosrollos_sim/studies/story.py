@@ -10,7 +10,7 @@ from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.kernel import events
 from dosrollos_sim.kernel.dice import each_roll
-from dosrollos_sim.kernel.state import FACE_BITS, NOBODY
+from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.words import capitalised, in_words, plural
 
 _INDENT = " " * 8
@@ -71,7 +71,7 @@ class Story:
 
     def _event(self, event: Event) -> Iterator[str]:
         if event.kind in (events.WON, events.TURNED_UP):
-            self._row[event.first // FACE_BITS] = "empty" if event.kind == events.WON else self._card(event.second)
+            self._row[event.first] = "empty" if event.kind == events.WON else self._card(event.second)
         elif event.kind in (events.STOLE, events.EXPLODED):
             n, choice = next(self._choices)
             verb = f"steals {self._card(event.second)} from" if event.kind == events.STOLE else "explodes"

@@ -2,32 +2,31 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import starmap
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from dosrollos_sim.bots.compiled import bot_piece
 from dosrollos_sim.bots.watchdog import watching
+from dosrollos_sim.engine.backends.builds import Build
 from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, with_room_to_log
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.machine_code import MachineCode, Native, Raised
 from dosrollos_sim.kernel import deals
-from dosrollos_sim.kernel.hooks import Watcher
-from dosrollos_sim.kernel.house import needs_house_build
 from dosrollos_sim.kernel.records import pack
 
 
-def _compile(watcher: Watcher, house: bool) -> MachineCode:
+def _compile(build: Build) -> MachineCode:
     from dosrollos_sim.engine.backends.cpu_kernel import compile_kernel
 
-    return compile_kernel(watcher, house)
+    return compile_kernel(build)
 
 
 def _kernel_piece(match: Match) -> loading.Piece:
-    house = needs_house_build(match.rules)
-    what = f"the {match.watcher.name} with house rules" if house else f"the {match.watcher.name}"
-    return loading.Piece(what, ("kernel", what), partial(_compile, match.watcher, house))
+    build = Build.of(match)
+    return loading.Piece(build.name, ("kernel", build.name), partial(_compile, build))
 
 
 class Cpu:
@@ -35,16 +34,17 @@ class Cpu:
         self._ready: WeakKeyDictionary[Match, tuple[Native, np.ndarray, np.ndarray]] = WeakKeyDictionary()
 
     def prepare(self, matches: Sequence[Match]) -> None:
-        bots = {bot.build: bot for match in matches for bot in match.bots}
-        kernels = {(match.watcher.name, needs_house_build(match.rules)): match for match in matches}
-        loading.load([*map(_kernel_piece, kernels.values()), *map(bot_piece, bots.values())])
+        bots = {(bot.build, match.capacity): (bot, match.capacity) for match in matches for bot in match.bots}
+        kernels = {Build.of(match).name: match for match in matches}
+        loading.load([*map(_kernel_piece, kernels.values()), *starmap(bot_piece, bots.values())])
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
         if match not in self._ready:
-            kernel, *choosers = loading.load([_kernel_piece(match), *map(bot_piece, match.bots)])
+            bots = (bot_piece(bot, match.capacity) for bot in match.bots)
+            kernel, *choosers = loading.load([_kernel_piece(match), *bots])
             setup = match.make_setup()
             setup.chooser[: len(choosers)] = (chooser.address for chooser in choosers)
-            self._ready[match] = kernel, pack(match.make_start()), pack(setup)
+            self._ready[match] = kernel, pack(match.make_start(), match.capacity), pack(setup, match.capacity)
         kernel, start, shared_setup = self._ready[match]
         own = shared_setup.view(np.uint8).copy().view(shared_setup.dtype)
         forks = np.empty((match.games_per_deal - 1) * deals.LANES * start.itemsize + 64, np.uint8)

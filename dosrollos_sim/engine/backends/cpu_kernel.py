@@ -10,7 +10,8 @@ from typing import Any
 import numba
 import numpy as np
 
-from dosrollos_sim.engine.backends.swaps import watcher_swaps
+from dosrollos_sim.engine.backends.builds import Build
+from dosrollos_sim.engine.backends.swaps import swaps_for
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.jit.build import kernel_linker, machine_code
 from dosrollos_sim.jit.intrinsics import address_of, array_at, call_chooser, is_set, lanes_at, one_per_lane
@@ -20,12 +21,12 @@ from dosrollos_sim.kernel.bits import complement, either, lowest, only_lowest, w
 from dosrollos_sim.kernel.choices import bot_in
 from dosrollos_sim.kernel.deals import DEAL_WORDS, LANES, NONE_YET, ROW_WIDTH, all_games, begin, tally_game
 from dosrollos_sim.kernel.forks import copy_game, part, shared_choice
-from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN, WIN_ONE, act_on, settle
+from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN, act_on, settle
 from dosrollos_sim.kernel.records import layout
 from dosrollos_sim.kernel.state import Game, Setup
 
 # Further stages. A choice is made at _CHOICE + 2 * who chooses + whether it is a steal; 0 stands for several bots.
-_IDLE, _CHOICE = ACT + 1, ACT + 2
+_IDLE, _CHOICE = WIN + 1, WIN + 2
 _ROLLS_PER_ROUND = 4  # so that the rarer stages find enough lanes waiting
 
 
@@ -58,9 +59,7 @@ def _by_bot_and_action(game: Game, setup: Setup) -> int:
     return _CHOICE + 2 * chooser + (game.steals_left > 0)
 
 
-_throw, _roll, _win_one, _win, _act, _sort = map(
-    _in_each_lane, (play.throw, play.roll, play.win_one, play.win, play.act, _by_bot_and_action)
-)
+_throw, _roll, _win, _act, _sort = map(_in_each_lane, (play.throw, play.roll, play.win, play.act, _by_bot_and_action))
 
 
 def _act_or_fork(games: Any, setup: Setup, stages: Any, lanes: int, cycle: Any, forks: Any, forked: Any) -> None:
@@ -77,7 +76,6 @@ def _play_round(games: Any, setup: Setup, stages: Any, cycle: Any, forks: Any, f
     for _ in range(_ROLLS_PER_ROUND):
         _throw(games, setup, stages, lanes_at(stages, THROW))
         _roll(games, setup, stages, lanes_at(stages, ROLL))
-        _win_one(games, setup, stages, lanes_at(stages, WIN_ONE))
     _win(games, setup, stages, lanes_at(stages, WIN))
     acting, stage = lanes_at(stages, ACT), _CHOICE
     _sort(games, setup, stages, acting)
@@ -148,10 +146,11 @@ def _deal_player(watcher: hooks.Watcher) -> Callable[..., int]:
     return play_deals
 
 
-def compile_kernel(watcher: hooks.Watcher, house: bool) -> MachineCode:
+def compile_kernel(build: Build) -> MachineCode:
+    watcher = build.watcher
     number, words, rows = numba.int64, numba.types.CPointer(numba.int64), numba.types.CPointer(numba.int32)
-    game, setup = numba.from_dtype(layout(watcher.record)), numba.from_dtype(layout(Setup))
-    swaps = watcher_swaps(watcher, house) | {hooks.ask: _ask_for_ratings if watcher.wants_ratings else _ask}
+    game, setup = (numba.from_dtype(layout(record, build.capacity)) for record in (watcher.record, Setup))
+    swaps = swaps_for(build) | {hooks.ask: _ask_for_ratings if watcher.wants_ratings else _ask}
     kernel = kernel_linker(swaps, watcher.checked)(_deal_player(watcher))
     return machine_code(
         kernel, (game, setup, words, number, number, words, rows, number, words, numba.types.CPointer(game), number)

@@ -35,7 +35,7 @@ class Python:
         play_game, tally_game = Linker(swaps={hooks.ask: _Asker(match), **match.watcher.swaps})(
             (play, deals.tally_game)
         )
-        game, start = match.watcher.record(), match.make_start()
+        game, start = match.watcher.record(match.capacity), match.make_start()
         cycle = match.cycle.astype(np.uint64).astype(object)  # Python's own integers
 
         def fill(chunk: Chunk) -> int:

@@ -13,9 +13,10 @@ from numba import cuda
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.watchdog import watching_from_afar
+from dosrollos_sim.engine.backends.builds import Build
 from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, empty_chunk
 from dosrollos_sim.engine.backends.cuda import compiler, gpu_kernel
-from dosrollos_sim.engine.backends.cuda.gpu_kernel import IDLE, Build
+from dosrollos_sim.engine.backends.cuda.gpu_kernel import BANK_BYTES, IDLE
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.errors import DosRollosError, InputError
 from dosrollos_sim.kernel.records import pack
@@ -81,7 +82,7 @@ class Cuda:
 
     def _kernel_for(self, match: Match) -> tuple[list[object], Any] | None:
         for build, bots, kernel in self._kernels:
-            if build.key == Build.of(match).key and all(bot.build in bots for bot in match.bots):
+            if build.name == Build.of(match).name and all(bot.build in bots for bot in match.bots):
                 return bots, kernel
         return None
 
@@ -110,7 +111,7 @@ class Cuda:
             raise compiler.gpu_fault(bots[0], error) from None
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
-        found, capacity = self._kernel_for(match), Build.of(match).capacity
+        found = self._kernel_for(match)
         assert found, "prepare comes first"
         bots, kernel = found
         setup, chunk = match.make_setup(), empty_chunk(match, count, want_rows)
@@ -121,7 +122,8 @@ class Cuda:
                 self._tallies[length] = cuda.to_device(np.zeros((min(_TALLIES, self._blocks), length), np.int64))
             tallies, arrays = self._tallies[length], cuda.to_device(match.arrays)
             setup.arrays = address_on(arrays)
-            inputs = map(cuda.to_device, (pack(match.make_start(), capacity), pack(setup, capacity), match.cycle))
+            records = (pack(record, match.capacity, BANK_BYTES) for record in (match.make_start(), setup))
+            inputs = map(cuda.to_device, (*records, match.cycle))
             working, total = self._working[: blocks * gpu_kernel.BLOCK], cuda.to_device(np.full(length + 1, IDLE))
             rows = cuda.device_array_like(chunk.rows)
             kernel[blocks, gpu_kernel.BLOCK](*inputs, first, count, tallies, rows, working)

@@ -1,57 +1,35 @@
 """The kernel as a GPU runs it: a game to a thread, each played whole."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numba
 from numba import cuda
 
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.compiling import link_chooser
-from dosrollos_sim.engine.backends.swaps import watcher_swaps
-from dosrollos_sim.engine.match import Match
+from dosrollos_sim.engine.backends.builds import Build
+from dosrollos_sim.engine.backends.swaps import swaps_for
 from dosrollos_sim.jit.build import kernel_linker
 from dosrollos_sim.kernel import deals, hooks, play
 from dosrollos_sim.kernel.bits import complement, either, only_lowest
-from dosrollos_sim.kernel.house import needs_house_build
-from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN, WIN_ONE
-from dosrollos_sim.kernel.records import CAPACITY, layout
+from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN
+from dosrollos_sim.kernel.records import layout
 from dosrollos_sim.kernel.state import Game, Setup
 
 BLOCK = 64
 IDLE = 2**62
-_SMALL = 64  # decks up to this size get a state small enough for shared memory
+BANK_BYTES = 8  # of shared memory, which has room for the games of a small deck
 _SHARED_BYTES = 48 * 1024
 _WHOLE_WARP = 0xFFFFFFFF
 
-_EXPLODE, _DONE = ACT + 1, ACT + 2  # further stages; here, ACT is a steal
+_EXPLODE, _DONE = WIN + 1, WIN + 2  # further stages; here, ACT is a steal
 _URGENCY = {ROLL: 10, THROW: 20, WIN: 12, ACT: 8, _EXPLODE: 18, OVER: 22}  # of one waiting lane
 _URGENCIES = sum(urgency << 8 * stage for stage, urgency in _URGENCY.items())
 
 
-class Build(NamedTuple):
-    """What a kernel is compiled for, beside its bots."""
-
-    watcher: hooks.Watcher
-    house: bool
-    capacity: int
-
-    @classmethod
-    def of(cls, match: Match) -> Self:
-        return cls(match.watcher, needs_house_build(match.rules), _SMALL if len(match.deck) <= _SMALL else CAPACITY)
-
-    @property
-    def key(self) -> tuple[object, ...]:
-        return self.watcher.name, self.house, self.capacity
-
-
 def _add_atomically(counts: Any, index: int, amount: int) -> None:
     cuda.atomic.add(counts, index, numba.int64(amount))
-
-
-def _roll_and_win_one(game: Game, setup: Setup) -> int:
-    stage = play.roll(game, setup)
-    return play.win_one(game, setup) if stage == WIN_ONE else stage
 
 
 def _by_action(game: Game, stage: int) -> int:
@@ -91,12 +69,12 @@ def device_linker(swaps: dict[Any, Any]) -> Callable[[Any], Any]:
 
 def make_kernel(bots: Sequence[FrozenBot], build: Build) -> tuple[Any, tuple[Any, ...]]:
     """The kernel as a plain function, and the types of its arguments."""
-    choosers = [link_chooser(bot) for bot in bots]
+    choosers = [link_chooser(bot, build.capacity) for bot in bots]
     swaps = {hooks.ask: _asker(choosers), **{chooser: chooser for chooser in choosers}}
-    link = device_linker(swaps | watcher_swaps(build.watcher, build.house))
-    roll, throw, win, act, elect = map(link, (_roll_and_win_one, play.throw, play.win, play.act, _elect))
+    link = device_linker(swaps | swaps_for(build))
+    roll, throw, win, act, elect = map(link, (play.roll, play.throw, play.win, play.act, _elect))
     by_action, begin_next, tally_game = map(link, (_by_action, _begin_next, deals.tally_game))
-    record = layout(build.watcher.record, build.capacity)
+    record = layout(build.watcher.record, build.capacity, BANK_BYTES)
     kind, block, shared = numba.from_dtype(record), BLOCK, BLOCK * record.itemsize <= _SHARED_BYTES
 
     def kernel(
@@ -134,7 +112,7 @@ def make_kernel(bots: Sequence[FrozenBot], build: Build) -> tuple[Any, tuple[Any
             stage = by_action(game, stage)
 
     words, number = numba.int64[::1], numba.int64
-    records = (numba.from_dtype(dtype)[::1] for dtype in (record, layout(Setup, build.capacity)))
+    records = (numba.from_dtype(dtype)[::1] for dtype in (record, layout(Setup, build.capacity, BANK_BYTES)))
     return kernel, (*records, words, number, number, numba.int64[:, ::1], numba.int32[:, ::1], words)
 
 
