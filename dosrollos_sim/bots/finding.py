@@ -110,7 +110,7 @@ def _name_of(stem: str) -> str:
 
 
 def _source(path: Path) -> str:
-    source = decode(path.read_bytes())
+    source = path.read_text("utf-8") if path.parent == shipped_folder() else decode(path.read_bytes())
     if source is None:
         raise ValueError("it is not a text file; save it as UTF-8")
     return source

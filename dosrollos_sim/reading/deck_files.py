@@ -10,7 +10,7 @@ from dosrollos_sim.errors import InputError, shown, suggest
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.card_lists import deck_in
-from dosrollos_sim.reading.sheets import Sheet, readings
+from dosrollos_sim.reading.sheets import Sheet, readings, under_each_delimiter
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +48,8 @@ def marked_if_stand_in(deck: Deck) -> Deck:
 @cache
 def _shipped(name: str) -> Deck:
     path = Path(__file__).parent.parent / "game" / "decks" / f"{name}.csv"
-    return replace(deck_in(readings(path), name, name), stand_in=True, source=name)
+    sheets = under_each_delimiter(path.read_text("utf-8"), path)
+    return replace(deck_in(sheets, name, name), stand_in=True, source=name)
 
 
 def _frame_sheet(frame: "pd.DataFrame") -> Sheet:

@@ -31,6 +31,10 @@ def readings(path: Path) -> list[Sheet]:
     text = decode(data.rstrip(b"\x1a"))
     if text is None or "\0" in text:
         raise InputError(f"{path} is not a text or xlsx file; save it as CSV or xlsx.")
+    return under_each_delimiter(text, path)
+
+
+def under_each_delimiter(text: str, path: Path) -> list[Sheet]:
     sheets, trouble = [], ""
     for delimiter in ",;\t|":
         # Spaces between a closing quote and its delimiter are harmless, but strict reading refuses them.

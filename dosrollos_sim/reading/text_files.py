@@ -6,8 +6,6 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading import values
 
@@ -28,6 +26,8 @@ def read_bytes(path: Path, what: str) -> bytes:
 
 def decode(data: bytes) -> str | None:
     """The text, with Unix line ends; None if it is not text."""
+    import chardet  # slow to start, and the shipped files do without it
+
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
     return encoding and io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read()
 

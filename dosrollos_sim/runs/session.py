@@ -1,8 +1,11 @@
 """One run of a study: its engine, its folder and its checkpoints."""
 
+import importlib
 import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import wait
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
@@ -17,6 +20,7 @@ from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder, NewFolde
 from dosrollos_sim.runs.formats import RunRecord
 from dosrollos_sim.runs.settings import check_same, encode
 from dosrollos_sim.runs.study import Study
+from dosrollos_sim.threads import in_background
 from dosrollos_sim.words import plural
 
 S = TypeVar("S", bound=Study)
@@ -66,6 +70,7 @@ class Session(Generic[S]):
         self._folder: Folder | None = None
         self._jobs: Sequence[Job] = ()
         self._all_unfinished: bool | None = None
+        self._plotting_to_load = plots
 
     def __enter__(self) -> Self:
         out = self._out
@@ -137,7 +142,7 @@ class Session(Generic[S]):
         if saver is None or self._folder is None:
             self.run(jobs)
             return
-        self.engine.after_chunk = saver.write_if_due
+        self.engine.after_chunk = partial(self._while_games_play, saver)
         try:
             saver.write()
             self.run(jobs)
@@ -149,6 +154,13 @@ class Session(Generic[S]):
             raise
         if self.engine.play_seconds - began > checkpoints.SECONDS:
             saver.write()  # working out a large study's tables takes a while too
+
+    def _while_games_play(self, saver: Checkpoints) -> None:
+        if self._plotting_to_load:  # it takes as long as a million games
+            self._plotting_to_load = False
+            loading = in_background(partial(importlib.import_module, "dosrollos_sim.report.charts"))
+            self._stack.callback(wait, [loading])  # Python cannot exit cleanly in the middle of an import
+        saver.write_if_due()
 
     def finish(self, report: Report, **more: Any) -> S:
         """`more` are further fields of its record."""

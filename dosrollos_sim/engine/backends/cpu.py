@@ -1,6 +1,7 @@
 """Plays on this machine's processor, without the GIL."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import starmap
 from weakref import WeakKeyDictionary
@@ -15,7 +16,7 @@ from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.machine_code import MachineCode, Native, Raised
 from dosrollos_sim.kernel import deals
-from dosrollos_sim.kernel.records import pack
+from dosrollos_sim.kernel.records import CACHE_LINE, pack
 
 
 def _compile(build: Build) -> MachineCode:
@@ -47,21 +48,18 @@ class Cpu:
             self._ready[match] = kernel, pack(match.make_start(), match.capacity), pack(setup, match.capacity)
         kernel, start, shared_setup = self._ready[match]
         own = shared_setup.view(np.uint8).copy().view(shared_setup.dtype)
-        forks = np.empty((match.games_per_deal - 1) * deals.LANES * start.itemsize + 64, np.uint8)
+        room = np.empty((match.games_per_deal - 1) * deals.LANES * start.itemsize + CACHE_LINE, np.uint8)
+        forks = room[-room.ctypes.data % CACHE_LINE :]
 
-        def fill(chunk: Chunk, lanes: int = deals.LANES) -> int:
-            own["log"], own["log_room"], own["logged"] = chunk.log.ctypes.data, len(chunk.log), 0
-            outputs = chunk.counts, chunk.rows, len(chunk.rows)
-            try:
-                kernel.call(
-                    start, own, match.cycle, first, count, *outputs, stop, forks[-forks.ctypes.data % 64 :], lanes
-                )
-            except Raised:
-                if lanes == 1:
-                    raise DealFailed(first + int(chunk.counts[deals.DEALS])) from None
+        def fill(chunk: Chunk) -> int:
+            for lanes in (deals.LANES, 1):  # if a bot fails, one lane alone finds the first deal in which it does
+                own["log"], own["log_room"], own["logged"] = chunk.log.ctypes.data, len(chunk.log), 0
                 chunk.counts[:] = 0
-                fill(chunk, lanes=1)  # one lane alone finds the first deal in which a bot fails
-            return int(own["logged"][0])
+                outputs = chunk.counts, chunk.rows, len(chunk.rows)
+                with suppress(Raised):
+                    kernel.call(start, own, match.cycle, first, count, *outputs, stop, forks, lanes)
+                    return int(own["logged"][0])
+            raise DealFailed(first + int(chunk.counts[deals.DEALS]))
 
         def being_asked() -> tuple[str, int] | None:
             asking = int(own["asking"][0])
