@@ -5,7 +5,17 @@ Each stage returns the stage that the game then waits for, so that a back end ca
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel import events
-from dosrollos_sim.kernel.bits import count, either, lowest, only_lowest, through_lowest, unlikely, wide, without_lowest
+from dosrollos_sim.kernel.bits import (
+    count,
+    either,
+    highest,
+    lowest,
+    only_lowest,
+    through_lowest,
+    unlikely,
+    wide,
+    without_lowest,
+)
 from dosrollos_sim.kernel.card_sets import held_by, word_of, words
 from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice
 from dosrollos_sim.kernel.dice import seat_of_roll, throw_dice
@@ -14,7 +24,7 @@ from dosrollos_sim.kernel.house import sole_leader
 from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under_if, shuffle_whole_pile, shuffled_size
 from dosrollos_sim.kernel.row import (
     filled_places,
-    first_matched_place,
+    first_match,
     lay,
     match_new_throws,
     matched_places,
@@ -40,11 +50,13 @@ def play(game: Game, setup: Setup) -> int:
 
 
 def throw(game: Game, setup: Setup) -> int:
-    """The throws left in hand all miss. Rolls them, and takes 64 more."""
+    """The throws left in hand all miss. Rolls them, and takes 64 more, or as many as the rules leave."""
     game.rolls += count(game.throws)
-    if unlikely(game.rolls > _last_roll(game, setup) or _is_dead(game, setup)):
+    if unlikely(game.rolls >= _last_roll(game, setup) or _is_dead(game, setup)):
         return _skip_to_the_end(game, setup)
     throw_dice(game)
+    while unlikely(game.rolls + count(game.throws) > setup.rules.max_rolls):
+        game.throws ^= 1 << highest(game.throws)
     match_new_throws(game, setup)
     return either(matching_throws(game), ROLL, THROW)
 
@@ -57,19 +69,19 @@ def roll(game: Game, setup: Setup) -> int:
     hit = only_lowest(matching_throws(game))
     rolled = game.throws & through_lowest(matching_throws(game))
     rolls = game.rolls + count(rolled)
-    if unlikely(rolls > _last_roll(game, setup)):
+    if _has_equal_turns(setup) and rolls > game.last_roll:
         return _skip_to_the_end(game, setup)
     game.rolls, game.throws, game.me = rolls, game.throws ^ rolled, seat_of_roll(setup, rolls - 1)
     if rolled:
         note(game, setup, events.ROLLED, matched_places(game), 0)
     if unlikely(not _can_go_card_by_card(game, setup, hit)):
         return WIN
-    place = first_matched_place(game)
+    place, others = first_match(game)
     card, drawn = wide(game.row[place]), draw_shuffled(game)
     _claim(game, setup.bolt[card], setup.explosiva[card])  # 1
     _keep_card(game, setup, place, card)  # 2
     _turn_up(game, setup, place, drawn)  # 3
-    return _stage_due(game, setup)
+    return _stage_due(game, setup, others | game.matching[place])
 
 
 def _can_go_card_by_card(game: Game, setup: Setup, hit: int) -> bool:
@@ -149,16 +161,17 @@ def settle(game: Game, setup: Setup) -> int:
     """Ends the roll in hand, unless an action is still due."""
     if unlikely(game.gaps) and not game.steals_left | game.explosions_left:
         refill(game, setup)  # 6
-    return _stage_due(game, setup)
+    return _stage_due(game, setup, matching_throws(game))
 
 
-def _stage_due(game: Game, setup: Setup) -> int:
-    actions, cards_to_take = game.steals_left | game.explosions_left, matching_throws(game) & ~game.throws
+def _stage_due(game: Game, setup: Setup, matching: int) -> int:
+    """`matching` is `matching_throws`, which a caller may know sooner than it could be read back."""
+    actions, cards_to_take = game.steals_left | game.explosions_left, matching & ~game.throws
     if not actions and not cards_to_take:
         note(game, setup, events.SETTLED, 0, 0)
         if _has_equal_turns(setup):
             _plan_the_end(game, setup)
-    stage = either(winner_of(game, setup) == NOBODY, either(matching_throws(game), ROLL, THROW), OVER)  # 7
+    stage = either(winner_of(game, setup) == NOBODY, either(matching, ROLL, THROW), OVER)  # 7
     return either(cards_to_take, ROLL, either(actions, ACT, stage))
 
 

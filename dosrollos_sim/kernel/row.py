@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dosrollos_sim.kernel.bits import either, wide
+from dosrollos_sim.kernel.bits import either, lowest, unlikely, wide, without_lowest
 from dosrollos_sim.kernel.house import most_places, row_size
 from dosrollos_sim.kernel.state import Game, Setup
 
@@ -36,9 +36,11 @@ def lay(game: Game, setup: Setup, place: int, card: int) -> None:
 
 
 def match_new_throws(game: Game, setup: Setup) -> None:
-    for place in range(most_places()):
-        throws = either(filled_places(game, setup) >> place & 1, game.throws, 0)
-        game.matching[place] = game.throws_of[setup.number[game.row[place]]] & throws
+    for place in range(row_size(setup)):
+        lay(game, setup, place, wide(game.row[place]))
+    gaps = wide(game.gaps)
+    while unlikely(gaps):
+        game.matching[lowest(gaps)], gaps = 0, without_lowest(gaps)
 
 
 def matching_throws(game: Game) -> int:
@@ -56,9 +58,11 @@ def matched_places(game: Game) -> int:
     return places
 
 
-def first_matched_place(game: Game) -> int:
-    """The lowest of `matched_places`, if there is one, found in fewer steps."""
-    first = most_places() - 1
+def first_match(game: Game) -> tuple[int, int]:
+    """The lowest of `matched_places`, if there is one, and the throws that match the other places."""
+    first, others, further_right = most_places() - 1, 0, game.matching[most_places() - 1]
     for place in range(most_places() - 2, -1, -1):
-        first = either(game.matching[place] & ~game.throws, place, first)
-    return first
+        matched = game.matching[place] & ~game.throws
+        first, others = either(matched, place, first), either(matched, further_right, others | game.matching[place])
+        further_right |= game.matching[place]
+    return first, others

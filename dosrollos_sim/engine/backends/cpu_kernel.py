@@ -74,8 +74,9 @@ def _act_or_fork(games: Any, setup: Setup, stages: Any, lanes: int, cycle: Any, 
 
 def _play_round(games: Any, setup: Setup, stages: Any, cycle: Any, forks: Any, forked: Any) -> None:
     for _ in range(_ROLLS_PER_ROUND):
-        _throw(games, setup, stages, lanes_at(stages, THROW))
+        throwing = lanes_at(stages, THROW)  # found first, so that throwing need not wait for the rolls
         _roll(games, setup, stages, lanes_at(stages, ROLL))
+        _throw(games, setup, stages, throwing)
     _win(games, setup, stages, lanes_at(stages, WIN))
     acting, stage = lanes_at(stages, ACT), _CHOICE
     _sort(games, setup, stages, acting)
