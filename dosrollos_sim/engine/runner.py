@@ -133,7 +133,7 @@ class Engine:
             backend_named("cuda")
             self._pool = pools.Threads("cuda", 2, 0.2)  # one prepares a chunk while the other's runs
         else:
-            self._pool = pools.Threads("cpu", self._threads or usable_cores(), 0.05)
+            self._pool = pools.Threads("cpu", self._threads or usable_cores(), 0.1)
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -186,8 +186,8 @@ class Engine:
             while sent < job.deals and not job.finished:
                 if kind in self._speeds:
                     games = self._speeds[kind] * self._pool.chunk_seconds
-                    # Smaller towards the end, so that all workers finish together.
-                    games = min(games, max(games_left / (2 * self._pool.workers), games / 16))
+                    if self._pool.workers > 1:  # smaller towards the end, so that all finish together
+                        games = min(games, max(games_left / (2 * self._pool.workers), games / 16))
                 else:  # few enough to end soon even if every game lasts as long as the rules allow
                     games = 1 if self.backend == "python" else min(1024, _FIRST_ROLLS / job.match.rules.max_rolls)
                 count = max(1, int(min(games / per_deal, job.work.max_deals)))

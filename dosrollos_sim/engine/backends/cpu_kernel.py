@@ -106,7 +106,7 @@ def _deal_player(watcher: hooks.Watcher) -> Callable[..., int]:
         spare_games: Any,
         used: int,
     ) -> int:
-        """Each of the `used` lanes plays every `used`th deal."""
+        """Each of the `used` lanes takes the next deal when it has finished one."""
         cycle = array_at(seatings, (setup.deals_per_cycle * DEAL_WORDS,))
         counts, table = array_at(tally, (counts_length,)), array_at(rows, (row_count, ROW_WIDTH))
         games, stages, progress = one_per_lane(start), one_per_lane(np.uint8(0)), one_per_lane((first, 0, 0, 0, 0))
@@ -114,14 +114,14 @@ def _deal_player(watcher: hooks.Watcher) -> Callable[..., int]:
         forks, forked = array_at(spare_games, ((MAX_PLAYERS - 1) * LANES,)), one_per_lane(np.uint8(0))
         for lane in range(LANES):
             progress[lane], stages[lane], forked[lane] = (lane, *NONE_YET), _IDLE, 0
-        ready = -1 if used == LANES else (1 << used) - 1
+        ready, next_deal = -1 if used == LANES else (1 << used) - 1, used
         while not is_set(stop):
             while ready:
                 lane, ready = lowest(ready), without_lowest(ready)
                 game, at, so_far = games[lane], progress[lane][0], progress[lane][1:]
                 if stages[lane] == OVER:
                     so_far = tally_game(game, setup, cycle, at, so_far, counts, table)
-                    at += either(so_far[0], 0, used)
+                    at, next_deal = either(so_far[0], at, next_deal), next_deal + (so_far[0] == 0)
                     progress[lane] = (at, *so_far)
                 stages[lane] = _IDLE
                 if forked[lane]:
