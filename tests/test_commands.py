@@ -2,6 +2,7 @@ import errno
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -221,3 +222,10 @@ def test_every_command_runs_and_leaves_no_figure_open():
     assert len(Path("games.csv").read_text().splitlines()) == 601 and Path("options.csv").stat().st_size
     in_process("replay", "run", 2)
     assert Path("run/game-2.png").exists() and not pyplot.get_fignums()
+
+
+def test_the_hint_after_a_solve_plays_the_game_that_was_solved():
+    words = "solve --games 64 --players 3 --deck face-value --rule head_start=0,1,2 --out mine " + QUICK
+    hint = CliRunner().invoke(commands.dosrollos, words.split()).stderr.partition("Play it with: ")[2]
+    played = in_process(*shlex.split(hint), "--games", 60, "--no-plots")
+    assert "mine, master, mine" in played and "Deck: face-value" in played and "was solved for" not in played

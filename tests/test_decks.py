@@ -180,6 +180,7 @@ def test_a_cell_merged_over_rows_counts_for_each_but_a_count_does_not():
         ),
         ("number,points,zap,count\n4,12,x,5\n9,9,,5", "ticks could mark a symbol"),
         ("number,points,symbols,also\n4,12,bolt,hand\n9,9,,\n9,9,,", "holds symbols"),
+        ("card,number,points\nOjos de Serpiente,2,20\nEl Gallo,9,9\nLa Luna,7,5", "head it 'name'"),
         ("number,points,#\n4,12,5\n9,9,3\n7,5,8", "could be the count"),
         ("number,points,in box\n4,12,x5\n9,9,x3\n7,5,x8", "could be the count"),
         ("name,number,points\nBolt,4,12\nA,9,9\nB,7,5", "the name suggests bolt"),

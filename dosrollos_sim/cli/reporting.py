@@ -9,6 +9,7 @@ from dosrollos_sim.cli import flags
 from dosrollos_sim.cli.running import run_study
 from dosrollos_sim.cli.shell import say
 from dosrollos_sim.errors import InputError, command_line
+from dosrollos_sim.game.rules import spell_changes
 
 
 def _sizes(default: str) -> flags.Decorator:
@@ -170,7 +171,9 @@ def odds(
 def solve(**typed: Any) -> None:
     """Learn to play one deck, table size and set of rules. The run's folder is then a bot."""
     solution = run_study(dr.solve, typed)
-    say(f"Play it with: {command_line('simulate', '--bots', f'{solution.folder},master')}, and the same deck and rules")
+    deck, rules, players = solution._trained_for
+    words = ["simulate", "--bots", f"{solution.folder},master", "--players", players, "--deck", deck.source or "FILE"]
+    say(f"Play it with: {command_line(*words, *(f'--rule={change}' for change in spell_changes(rules)))}")
 
 
 @click.command()

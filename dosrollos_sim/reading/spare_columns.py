@@ -20,6 +20,8 @@ def check_spare(heading: str, cells: list[str], cards: Cards, present: set[str])
     if near := spelling.misspelt_heading(word, present):
         raise InputError(f"unknown heading; did you mean {near!r}? If not, rename the column 'notes'.")
     if any(_adds_symbols(cell, *card) for cell, card in zip(cells, cards, strict=True)):
+        if "name" not in present and not all(map(spelling.symbols_if_any, set(cells) - spelling.NOTHING)):
+            raise InputError(f"this names special cards; head it 'name', {_OR_NOTES}")
         raise InputError(f"this holds symbols; head it 'symbols', {_OR_NOTES}")
     if missing := _symbols_it_could_tick(cells, cards, present):
         raise InputError(f"these ticks could mark a symbol; head them {' or '.join(map(repr, missing))}, {_OR_NOTES}")

@@ -24,15 +24,17 @@ _LATE = 0.7  # of the target
 
 class Exam:
     def __init__(self, session: Session, lesson: Lesson, master: FrozenBot, seed: int) -> None:
-        self._session, self._lesson, self._master, self._seed = session, lesson, master, hashed("exam", seed)
+        self._session, self._lesson, self._seed = session, lesson, hashed("exam", seed)
+        # A bot apart from the field, also where the field is `master` itself.
+        self._master = replace(master, label="the solved bot")
         shipped = [FrozenBot.of(stored_bot(name)) for name in ("expert", "greedy")]
         self._fields = list({bot.identity: bot for bot in [*filter(None, [lesson.field]), *shipped]}.values())
-        self.matches = [self._match(master, field) for field in self._fields]
+        self.matches = [self._match(self._master, field) for field in self._fields]
         self.matches.append(replace(self.matches[0], watcher=OPTIONS_LOG))
 
     def _match(self, bot: FrozenBot, field: FrozenBot) -> Match:
         deck, rules, players, _ = self._lesson
-        return make_match(against(replace(bot), [field], players), deck, rules, self._seed)
+        return make_match(against(bot, [field], players), deck, rules, self._seed)
 
     def _bot(self, weights: np.ndarray) -> FrozenBot:
         return self._master.with_values({"weights": weights, "reply": self._lesson.field is not None})
@@ -70,7 +72,7 @@ class Exam:
         """In several situations, how often it makes a move that `greedy` would not."""
         deck, rules, players, field = self._lesson
         bot = self._bot(weights)
-        seated = against(replace(bot, label=f"reply to {field.label}"), [field], players) if field else [bot] * players
+        seated = against(bot, [field], players) if field else [bot] * players
         match = make_match(seated, deck, rules, self._seed, "fixed")
         options = DecisionRows(match, None, Compute(progress=False), max(200, min(trained // 100, 10_000))).frame()
         options = options[options["seat"] == 1] if field else options
