@@ -3,11 +3,13 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
-from helpers import ROOT, card, counts
+from helpers import ROOT, card, counts, deck_of, write_bot
 
 import dosrollos_sim as dr
+from dosrollos_sim.bots.bot import wrapping_if
 from dosrollos_sim.game.cards import SYMBOLS
 
 FORMAT_1 = ROOT / "tests/stored/format-1"
@@ -80,3 +82,37 @@ def test_a_later_or_damaged_result_is_refused(tmp_path, old, new, words):
 
 def test_a_solved_bot_opens_and_plays_as_it_did():
     assert dr.simulate([FORMAT_1 / "solved", "greedy"], 600, seed=1).win_rates["wins"].tolist() == [297, 303]
+
+
+def as_of_version_0_1(folder, **deck):
+    stored = json.loads(Path(folder, "result.json").read_text())
+    stored["versions"] = {"package": "0.1.0", "streams": 1, "schedule": 1}
+    stored["settings"]["deck"] |= deck
+    Path(folder, "result.json").write_text(json.dumps(stored))
+
+
+def test_a_run_of_version_0_1_keeps_its_bots_arithmetic():
+    """The wins are those that version played."""
+    hashed = "table.rolls * 6364136223846793005 + victim * 1442695040888963407 >> 33 & 1023"
+    bots = [write_bot("hashing.py", f"return ({hashed}) * 2 ** -card.bolt"), "greedy"]
+    with wrapping_if(True):
+        dr.simulate(bots, 300, seed=1, out="run", plots=False)
+    as_of_version_0_1("run")
+    assert dr.load("run").per_game()["winner"].value_counts().to_dict() == {"hashing": 133, "greedy": 167}
+    dr.resume("run", games=450, plots=False)
+    assert dr.resume("run", games=600, bots=bots, plots=False).win_rates["wins"].tolist() == [266, 334]
+    with pytest.raises(dr.BotError, match="64-bit"):
+        dr.simulate(bots, 300, seed=1)
+
+
+@pytest.mark.parametrize("name", ["Snake Eyes", "Lightning"], ids=["now an ojos", "now refused"])
+def test_a_run_of_version_0_1_keeps_the_cards_that_it_read(name, caplog):
+    file, deck = Path("box.csv").resolve(), deck_of(*["2:20"] * 9, *["7:9"] * 30, *["9:5"] * 30)
+    dr.simulate("greedy,random", 300, deck=deck, seed=1, out="run", plots=False)
+    as_of_version_0_1("run", source=str(file))
+    file.write_text(f"name,number,points,count\n{name},2,20,9\nA,7,9,30\nB,9,5,30\n")
+    assert dr.resume("run", games=600, plots=False).mean_rolls == pytest.approx(115.2633, abs=1e-4)
+    assert "keeps its own cards" in caplog.text
+    file.write_text("number,points,count\n2,21,9\n7,9,30\n9,5,30\n")
+    with pytest.raises(dr.InputError, match="has changed"):
+        dr.resume("run", games=900)

@@ -2,8 +2,11 @@
 
 import copy
 import inspect
+import os
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import ModuleType
@@ -142,6 +145,19 @@ def _check_function(name: str, role: str, function: Any) -> None:
         raise BotError(f"bot {name}{where} needs a function {role}({wanted}).") from None
 
 
+_wrapping = ContextVar("wrapping", default=False)
+
+
+@contextmanager
+def wrapping_if(wraps: bool) -> Iterator[None]:
+    """For the bots that are frozen meanwhile, so that a stored run keeps the arithmetic that it began with."""
+    before = _wrapping.set(wraps)
+    try:
+        yield
+    finally:
+        _wrapping.reset(before)
+
+
 @dataclass(frozen=True, eq=False)
 class FrozenBot:
     """A bot as it was when a run began: later edits to its helpers or constants cannot reach it."""
@@ -155,6 +171,7 @@ class FrozenBot:
     code_hash: str
     source_hash: str
     trained_for: Conditions | None
+    wraps: bool  # whether it is compiled with numba's arithmetic in place of Python's
     # The user's own functions, so that a debugger and their globals work under --backend python.
     live: Functions | None = field(default=None, repr=False)
 
@@ -176,6 +193,7 @@ class FrozenBot:
             code_hash=code_hash(functions),
             source_hash=source_hash(functions),
             trained_for=bot._trained_for,
+            wraps=_wrapping.get() and (bot._origin is None or os.path.isabs(bot._origin)),  # shipped bots play alike
             live=bot._functions,
         )
 
@@ -187,7 +205,8 @@ class FrozenBot:
     @cached_property
     def build(self) -> tuple[Any, ...]:
         """Equal for bots that can share compiled code."""
-        return self.code_hash, tuple((key, parameters.kind_of(value)) for key, value in self.params.items())
+        kinds = tuple((key, parameters.kind_of(value)) for key, value in self.params.items())
+        return self.code_hash, kinds, self.wraps
 
     @property
     def spec(self) -> str | None:

@@ -11,7 +11,7 @@ from dosrollos_sim.bots.watchdog import watching
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.machine_code import MachineCode, Raised
 from dosrollos_sim.kernel.choices import legal_options
-from dosrollos_sim.kernel.records import CAPACITY, for_capacity, pack
+from dosrollos_sim.kernel.records import CAPACITY, capacity_in_words, pack
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.threads import in_background, result_of
 
@@ -23,7 +23,7 @@ def _compile(bot: FrozenBot, capacity: int) -> MachineCode:
 
 
 def bot_piece(bot: FrozenBot, capacity: int) -> loading.Piece:
-    what = f"the bot {bot.name}{for_capacity(capacity)}"
+    what = f"the bot {bot.name}{capacity_in_words(capacity)}"
     return loading.Piece(what, ("bot", bot.build, capacity), partial(_compile, bot.snapshot(), capacity))
 
 
@@ -58,7 +58,8 @@ class CompiledChooser(UncompiledChooser):
             loading.link_in(_compile(self.bot, self._capacity)).call(*arguments)
         except Raised as raised:
             if raised.args[:1] == (BEYOND_64_BITS,):
-                what = "compiled, this number does not fit a 64-bit integer or a float; use floats, as in 2.0 ** n"
+                what = "compiled, this number does not fit a 64-bit integer or a float"
+                what += "; use floats, as in 2.0 ** n, or table.option_random in place of a hash"
                 return Fault(self.bot.label, what, at_line(*raised.args[1:]))
         function = self.bot.functions.steal if game.steals_left else self.bot.functions.explode
         what = (

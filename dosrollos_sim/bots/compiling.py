@@ -54,7 +54,7 @@ def _linked(bot: FrozenBot, powers: str) -> tuple[list[Any], list[FunctionType]]
     def wrap(function: FunctionType) -> Any:
         if not faults.is_users(function.__code__.co_filename):
             return own_code(function)
-        as_users = partial(users_code, powers=powers)
+        as_users = partial(users_code, powers=None if bot.wraps else powers)
         return as_users(everyday.rewritten(function, as_users))
 
     if not all(isinstance(function, FunctionType | None) for function in bot.functions):

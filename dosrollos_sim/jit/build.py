@@ -31,8 +31,8 @@ def own_code(function: FunctionType, checked: bool = False, allocates: bool = Tr
     return compiled
 
 
-def users_code(function: FunctionType, powers: str) -> Any:
-    """In users' code, a bad index, a division by zero or an overflow must raise."""
+def users_code(function: FunctionType, powers: str | None) -> Any:
+    """In users' code, a bad index or a division by zero must raise, and so must an overflow unless `powers` is None."""
     function.__globals__[arithmetic.MODE] = powers
     return numba.njit(**_INTERNAL, forceinline=True, boundscheck=True, error_model="python")(function)
 

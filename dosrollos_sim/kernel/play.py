@@ -24,7 +24,7 @@ from dosrollos_sim.kernel.house import sole_leader
 from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under_if, shuffle_whole_pile, shuffled_size
 from dosrollos_sim.kernel.row import (
     filled_places,
-    first_match,
+    first_match_and_others,
     lay,
     match_new_throws,
     matched_places,
@@ -76,7 +76,7 @@ def roll(game: Game, setup: Setup) -> int:
         note(game, setup, events.ROLLED, matched_places(game), 0)
     if unlikely(not _can_go_card_by_card(game, setup, hit)):
         return WIN
-    place, others = first_match(game)
+    place, others = first_match_and_others(game)
     card, drawn = wide(game.row[place]), draw_shuffled(game)
     _claim(game, setup.bolt[card], setup.explosiva[card])  # 1
     _keep_card(game, setup, place, card)  # 2
@@ -85,7 +85,7 @@ def roll(game: Game, setup: Setup) -> int:
 
 
 def _can_go_card_by_card(game: Game, setup: Setup, hit: int) -> bool:
-    """Whether that comes to the same as `win`, which takes each step for all the cards.
+    """Whether taking steps 1 to 3 for one card at a time comes to the same as `win`, which takes each for all.
 
     It does if nothing sweeps the row, and a shuffled card is left: then the row has no gap, and no card that goes
     under the pile now is drawn. With no action due, step 6 follows at once, so the rules may skip step 3.

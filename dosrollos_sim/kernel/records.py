@@ -45,7 +45,7 @@ def capacity_for(cards: int) -> int:
     return SMALL_CAPACITY if cards <= SMALL_CAPACITY else CAPACITY
 
 
-def for_capacity(capacity: int) -> str:
+def capacity_in_words(capacity: int) -> str:
     """Ends the name of something that is being compiled."""
     return "" if capacity == SMALL_CAPACITY else f" for decks of over {SMALL_CAPACITY} cards"
 

@@ -58,7 +58,7 @@ def matched_places(game: Game) -> int:
     return places
 
 
-def first_match(game: Game) -> tuple[int, int]:
+def first_match_and_others(game: Game) -> tuple[int, int]:
     """The lowest of `matched_places`, if there is one, and the throws that match the other places."""
     first, others, further_right = most_places() - 1, 0, game.matching[most_places() - 1]
     for place in range(most_places() - 2, -1, -1):

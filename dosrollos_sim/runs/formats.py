@@ -23,6 +23,8 @@ from dosrollos_sim.version import VERSION
 FORMAT_VERSION = 1
 # Raise this when a watcher gains a count: a checkpoint's watched games are then played again.
 WATCHERS_VERSION = 2
+# Of bots and decks. At 1, compiled bots had numba's arithmetic, and a deck's symbols came from fewer columns.
+READING_VERSION = 2
 
 T = TypeVar("T")
 Natural = Annotated[int, msgspec.Meta(ge=0)]
@@ -33,9 +35,10 @@ class Versions(Struct, omit_defaults=True):
     streams: int
     schedule: int
     watchers: int = 1
+    reading: int = 1
 
 
-NOW = Versions(VERSION, STREAMS_VERSION, SCHEDULE_VERSION, WATCHERS_VERSION)
+NOW = Versions(VERSION, STREAMS_VERSION, SCHEDULE_VERSION, WATCHERS_VERSION, READING_VERSION)
 
 
 class BotRecord(Struct):

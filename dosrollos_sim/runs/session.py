@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
+import msgspec
+
 from dosrollos_sim.engine.runner import Compute, Engine, Job
 from dosrollos_sim.engine.work import Games, games_per_deal
 from dosrollos_sim.errors import BotError, DosRollosError, InputError
@@ -107,10 +109,11 @@ class Session(Generic[S]):
             self._folder.check_free(names)
 
     def record(self, **more: Any) -> RunRecord:
+        began_under = self.resumed.versions if self.resumed else formats.NOW
         return RunRecord(
             format_version=formats.FORMAT_VERSION,
             kind=self._kind.kind,
-            versions=formats.NOW,
+            versions=msgspec.structs.replace(formats.NOW, reading=began_under.reading),
             games=self.games + _games_of(self._jobs),
             seed=self._settings["seed"],
             play_seconds=self.engine.play_seconds,

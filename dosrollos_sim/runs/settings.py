@@ -1,8 +1,10 @@
 """How the arguments of a run are stored, and how they are checked against today's bots and decks."""
 
+import logging
 import os
 import platform
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
@@ -17,7 +19,9 @@ from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import DEFAULTS, Rules, spell_value
 from dosrollos_sim.reading.deck_files import read_deck
 from dosrollos_sim.reading.deck_records import DeckRecord
-from dosrollos_sim.runs.formats import BotRecord, jsonable, typed
+from dosrollos_sim.runs.formats import READING_VERSION, BotRecord, jsonable, typed
+
+log = logging.getLogger("dosrollos_sim")
 
 _PYTHON = "-".join([platform.python_implementation(), *platform.python_version_tuple()[:2]])
 _RULES_KEYS = ("rules", "other_rules")
@@ -49,18 +53,30 @@ def _is_deck(value: Any) -> bool:
     return isinstance(value, dict) and ("stand_in" in value or "cards" in value)
 
 
-def decode(value: Any, folder: Path | None) -> Any:
+def decode(value: Any, folder: Path | None, reading: int = READING_VERSION) -> Any:
     """Stored settings as arguments. Bots and decks are read anew, so that a change shows."""
     if _is_bot(value):
         return _reload(typed(value, BotRecord), folder)
     if _is_deck(value):
-        stored = typed(value, DeckRecord)
-        if stored.source and os.path.isabs(stored.source) and os.path.isfile(stored.source):
-            return read_deck(stored.source)
-        return stored.as_deck()
+        return _reread(typed(value, DeckRecord).as_deck(), reading)
     if isinstance(value, dict):
-        return {key: decode(item, folder) for key, item in value.items()}
-    return [decode(item, folder) for item in value] if isinstance(value, list) else value
+        return {key: decode(item, folder, reading) for key, item in value.items()}
+    return [decode(item, folder, reading) for item in value] if isinstance(value, list) else value
+
+
+def _reread(stored: Deck, reading: int) -> Deck:
+    """A run keeps its cards where the file may be the same, and only today's reading of it differs."""
+    if not (stored.source and os.path.isabs(stored.source) and os.path.isfile(stored.source)):
+        return stored
+    if reading == READING_VERSION:
+        return read_deck(stored.source)
+    with suppress(InputError):
+        deck = read_deck(stored.source)
+        then, now = (sorted((card.number, card.points) for card in one.cards) for one in (stored, deck))
+        if deck == stored or then != now:
+            return deck
+    log.warning("%s reads otherwise now than when this run began; the run keeps its own cards.", stored.name)
+    return stored
 
 
 def _places(origin: str, folder: Path | None) -> Iterator[Path]:

@@ -6,6 +6,7 @@ from typing import Any, Self
 import msgspec
 import pandas as pd
 
+from dosrollos_sim.bots.bot import wrapping_if
 from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.match import Match, fill_table, make_match
 from dosrollos_sim.engine.runner import Compute
@@ -196,7 +197,8 @@ class Result(Study, kind="simulate"):
             return self._match
         check_versions(self._record)
         then = self._record.settings["bots"]
-        named = gather(stored_settings.decode(then, self.folder) if bots is None else bots)
+        with wrapping_if(self._record.versions.reading == 1):
+            named = gather(stored_settings.decode(then, self.folder) if bots is None else bots)
         stored_settings.check_same(then, stored_settings.encode(named), "bots")
         return make_match(fill_table(named, self.players), self.deck, self.rules, self.seed, self.seating)
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from dosrollos_sim.bots.bot import wrapping_if
 from dosrollos_sim.errors import InputError, command_line
 from dosrollos_sim.reading import values
 from dosrollos_sim.runs import checkpoints
@@ -104,7 +105,7 @@ def resume(
     """Continues a stored run in its own folder, and ends with exactly the tallies of an unbroken one.
 
     `games` or `precision` extend a match. Pass bots that have no file again, under the name that the study
-    gave them. Any other setting that is passed must equal the stored one.
+    gave them. Any other of these settings must equal the stored one.
     """
     given = {name: value for name, value in locals().items() if value is not _STORED and name != "folder"}
     return resume_run(latest_run(folder), given)
@@ -121,10 +122,11 @@ def resume_run(run: Resumed, changes: dict[str, Any]) -> Study:
     takes = inspect.signature(kind._resume).parameters
     if unknown := sorted(changes.keys() - takes.keys()):
         raise InputError(f"a run of `dosrollos {kind.kind}` has no {unknown[0]}; leave it out.")
-    with _reading(run.file):
+    with _reading(run.file), wrapping_if(record.versions.reading == 1):
         if odd := sorted((record.settings.keys() - takes.keys()) | ({"games"} - record.settings.keys())):
             raise Damaged(f"its setting {odd[0]!r} is unknown or missing")
-        arguments = decode({key: value for key, value in record.settings.items() if key not in changes}, run.folder)
+        kept = {key: value for key, value in record.settings.items() if key not in changes}
+        arguments = decode(kept, run.folder, record.versions.reading)
         if record.backend == "python":  # its bots may not compile
             arguments["backend"] = "python"
         if changes.get("precision") and "games" not in changes and not record.settings.get("precision"):

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.kernel.hooks import Watcher
 from dosrollos_sim.kernel.house import needs_house_build
-from dosrollos_sim.kernel.records import for_capacity
+from dosrollos_sim.kernel.records import capacity_in_words
 
 
 class Build(NamedTuple):
@@ -20,4 +20,4 @@ class Build(NamedTuple):
     @property
     def name(self) -> str:
         """It tells builds apart, also when a watcher has been sent to another process."""
-        return f"the {self.watcher.name}{' with house rules' if self.house else ''}{for_capacity(self.capacity)}"
+        return f"the {self.watcher.name}{' with house rules' if self.house else ''}{capacity_in_words(self.capacity)}"

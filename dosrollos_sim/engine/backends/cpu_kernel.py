@@ -149,10 +149,9 @@ def _deal_player(watcher: hooks.Watcher) -> Callable[..., int]:
 
 def compile_kernel(build: Build) -> MachineCode:
     watcher = build.watcher
-    number, words, rows = numba.int64, numba.types.CPointer(numba.int64), numba.types.CPointer(numba.int32)
+    number, numbers, rows = numba.int64, numba.types.CPointer(numba.int64), numba.types.CPointer(numba.int32)
     game, setup = (numba.from_dtype(layout(record, build.capacity)) for record in (watcher.record, Setup))
     swaps = swaps_for(build) | {hooks.ask: _ask_for_ratings if watcher.wants_ratings else _ask}
     kernel = kernel_linker(swaps, watcher.checked)(_deal_player(watcher))
-    return machine_code(
-        kernel, (game, setup, words, number, number, words, rows, number, words, numba.types.CPointer(game), number)
-    )
+    games = numba.types.CPointer(game)
+    return machine_code(kernel, (game, setup, numbers, number, number, numbers, rows, number, numbers, games, number))
