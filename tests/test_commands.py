@@ -192,7 +192,7 @@ EVERY_COMMAND = {
     "replay run 2 --no-plots": "From each seat's first chance to win to its result",
     "per-game run games.csv": "",
     "decisions run options.csv --games 5": "",
-    "resume run": "600 games",
+    "resume run --games 1200 --no-plots": "1,200 games",
     "bots": "master",
     "deck action-heavy": "64 cards",
     "ask greedy position.toml --deck face-value": "steal an 11 worth 11 from Luis      11           100.00%",

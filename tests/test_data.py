@@ -80,6 +80,9 @@ def test_an_agent_that_plays_as_a_bot_would_plays_the_same_games():
     env.reset(seed=1)
     with pytest.raises(dr.InputError, match="not legal"):
         env.step(np.flatnonzero(env.last()[0]["action_mask"] == 0)[0])
+    env.step(np.flatnonzero(env.last()[0]["action_mask"])[:1])  # as a network gives it, in an array
+    with pytest.raises(dr.InputError, match="call reset"):
+        dr.env().step(0)
 
 
 def test_a_result_has_its_gaps_and_all_that_its_json_holds(result):

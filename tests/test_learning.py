@@ -143,6 +143,12 @@ def test_a_reply_to_master_is_told_apart_from_master():
     assert reply.habits["choices"].iloc[0] > 0
 
 
+def test_a_move_that_wins_the_game_shows_no_habit():
+    deck = deck_of(*["7:5 bolt"] * 10, *["8:6"] * 10, *["6:7"] * 10)  # whoever steals has won a bolt, and then has 10
+    choices = [dr.solve(deck, rules={"target": target}, games=64, seed=1).habits["choices"][0] for target in (10, 40)]
+    assert choices[0] == 0 < choices[1]
+
+
 def test_in_a_duel_master_takes_the_biggest_card():
     options = dr.simulate("master", 200, players=2, seed=1).decisions().query("action == 'steal'")
     most = options.groupby(["game", "choice"])["points"].transform("max")

@@ -63,6 +63,8 @@ def test_an_experiment_gives_a_tidy_table_with_paired_changes():
     gaps = study.results.query("measure == 'gap'").set_index(["revenge.grudge", "players"])
     assert list(gaps.loc[0, "value"]) == [0, 0] and (gaps.loc[50, "value_high"] < 0).all()
     rolls = study.results.query("measure == 'mean_rolls' and players == 3").iloc[1]
+    series = set(study.results.query("measure == 'win_rate' and players == 3")["series"])
+    assert series == {"players=3; greedy", "players=3; revenge"}
     assert rolls["change_high"] - rolls["change_low"] < (rolls["value_high"] - rolls["value_low"])
     check_saved(study)
 

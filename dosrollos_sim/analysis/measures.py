@@ -19,6 +19,7 @@ from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.engine.tally import Tally, pooled
 
 DEFAULT_PACE = 8.0  # seconds for a roll, with all that it brings
+_TRIFLING_ROLLS = 3
 
 
 class Needs(Enum):
@@ -200,7 +201,7 @@ _ALL = [
         title="Mean length, minutes",
         meaning="The mean rolls of a finished game, at the stated pace.",
         unit="number",
-        trifle=0.5,
+        trifle=_TRIFLING_ROLLS * DEFAULT_PACE / 60,
         more="a game takes more minutes",
         less="a game takes fewer minutes",
         method=Method(Needs.ANY_GAMES, _minutes(_per_game("rolls")), _minutes(_mean_rolls_step)),
@@ -210,7 +211,7 @@ _ALL = [
         title="Mean length, rolls",
         meaning="Of a finished game.",
         unit="number",
-        trifle=3,
+        trifle=_TRIFLING_ROLLS,
         method=Method(Needs.ANY_GAMES, _per_game("rolls"), _mean_rolls_step),
     ),
     Measure(

@@ -153,6 +153,8 @@ def odds(
         table = dr.read_position(position, deck=deck, rules=rules)
     elif scores is not None and position is None:
         table = dr.Position(scores=scores.split(","), deck=deck, rules=rules)  # type: ignore[arg-type]
+    elif position is not None:
+        raise InputError("give a position's file or --scores, not both; join scores by commas, as in 60,45,30.")
     else:
         raise InputError("name a position's file, or give --scores, such as --scores 60,45,30.")
     run_study(dr.odds, typed | {"position": table}, saves=False)
@@ -207,6 +209,8 @@ def design(**typed: Any) -> None:
 
 @click.command()
 @click.argument("folder")
+@flags.games("Extend a match to this total.")
+@click.option("--precision", metavar="PP", help="Extend a match until its intervals are this narrow.")
 @flags.compute
 @flags.style
 @flags.no_plots

@@ -117,7 +117,7 @@ def fill_table(named: Sequence[FrozenBot], players: object = None) -> list[Froze
     """A bot for each seat: the names cycle. One or two names mean four seats, as a duel has but one victim."""
     count = player_count(players) if players is not None else 4 if len(named) <= 2 else min(len(named), MAX_PLAYERS)
     if len(named) > count:
-        fix = "name fewer" if len(named) > MAX_PLAYERS else "name fewer or raise players"
+        fix = "name fewer" if len(named) > MAX_PLAYERS else "name fewer, or seat more players"
         raise InputError(f"{len(named)} bots do not fit {count} seats; {fix}.")
     return [named[seat % len(named)] for seat in range(count)]
 
@@ -126,7 +126,7 @@ def against(bot: FrozenBot, field: Sequence[FrozenBot], players: object) -> list
     """The bot in one seat, and the field's names cycling through the others."""
     count = player_count(max(4, len(field) + 1) if players is None else players)
     if len(field) >= count:
-        raise InputError(f"{len(field)} opponents do not fit {count - 1} seats; name fewer or raise players.")
+        raise InputError(f"{len(field)} opponents do not fit {count - 1} seats; name fewer, or seat more players.")
     return [bot] + [field[seat % len(field)] for seat in range(count - 1)]
 
 

@@ -95,16 +95,19 @@ class DosRollosEnv(AECEnv):
         return {len(self._match.deck) + (victim - seat) % self._match.players: victim for victim in options}
 
     def step(self, action: int | None) -> None:
+        if not self._games:
+            raise InputError("no game has begun; call reset first.")
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
         legal = self._legal(self._seats[agent])
-        if action is None or int(action) not in legal:
+        picked = np.asarray(action)  # a network's answer comes in an array
+        if picked.size != 1 or picked.item() not in legal:
             raise InputError(f"action {action} is not legal now; pick one whose action_mask is 1.")
         self._cumulative_rewards[agent] = 0.0
         if self._stage != play.OVER:
-            self._play_on(play.act_on(self._game, self._tracer.setup, legal[int(action)]))
+            self._play_on(play.act_on(self._game, self._tracer.setup, legal[picked.item()]))
         if self._stage == play.OVER:
             winner = play.winner_of(self._game, self._tracer.setup)
             self.rewards = {name: float(seat == winner) for name, seat in self._seats.items()}

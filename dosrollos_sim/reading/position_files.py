@@ -218,8 +218,8 @@ def parse_position(toml: str) -> Position:
 
 def _position(stored: dict[str, Any], deck: DeckLike, rules: RulesLike) -> Position:
     stored.pop("format_version", None)
-    values.known_keys(stored, "key", [*inspect.signature(Position).parameters, "cards", "card_names"])
     cards, names = stored.pop("cards", None), stored.pop("card_names", {})
+    values.known_keys(stored, "key", inspect.signature(Position).parameters)
     if deck is not None:
         stored["deck"] = deck
     elif cards is not None:

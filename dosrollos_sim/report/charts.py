@@ -21,6 +21,7 @@ from dosrollos_sim.report.text import SCALES, interval_columns, number, printabl
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#999999", "#B8A800")
 MARKERS = "osD^vPX*h"
 _DASHES = ("-", "--", ":", "-.")
+_LEGEND_ROWS = 16
 _UNIT_LABELS = {"rate": "%", "pp": "pp"}
 
 
@@ -59,15 +60,12 @@ def draw(chart: Chart, frame: pd.DataFrame, title: str, caption: str, ax: Any = 
     if len(handles) > 1 and across > 1:
         grid[0].legend(handles, names, fontsize=8)
     elif len(handles) > 1:
+        columns = -(-len(names) // _LEGEND_ROWS)
         grid[0].legend(
-            handles,
-            names,
-            frameon=False,
-            fontsize=9,
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
-            ncols=-(-len(names) // 16),
+            handles, names, frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1), ncols=columns
         )
+        row_inches = 0.07 + 0.16 * max(name.count("\n") + 1 for name in names)
+        figure.set_figheight(max(figure.get_figheight(), row_inches * -(-len(names) // columns) + 1.2))
     letters = int(figure.get_figwidth() * 10)
     figure.suptitle(label(title, letters), x=0.01, ha="left", fontsize=12, fontweight="bold")
     figure.supxlabel(label(caption, int(letters * 1.6), 4), x=0.01, ha="left", fontsize=8, color=_grey())

@@ -102,7 +102,7 @@ class Edited:
         for card, count in Counter(sorted(deck.cards)).items():
             own = self._amounts.get(card, {})
             new, copies = _edited_card(card, own), count + own.get("count", 0)
-            parts = [f"{copies} in place of {count}"] if copies != count else []
+            parts = [f"{copies} {'copy' if copies == 1 else 'copies'} in place of {count}"] if copies != count else []
             if new.points != card.points:
                 parts.append(f"worth {new.points}")
             parts += [
@@ -110,8 +110,10 @@ class Edited:
                 for s in _FREE_SYMBOLS
                 if getattr(new, s) != getattr(card, s)
             ]
+            if not copies:
+                parts = ["take it out" if count == 1 else f"take out all {count} copies"]
             if parts:
-                lines.append(f"{capitalised(deck.describe(card))}: {', '.join(parts) if copies else 'take it out'}.")
+                lines.append(f"{capitalised(deck.describe(card))}: {', '.join(parts)}.")
         for name, rule in RULES.items():
             if getattr(self.rules, name) != getattr(self._old_rules, name):
                 kind = "the house rule" if rule.source is Source.HOUSE else "the rule"

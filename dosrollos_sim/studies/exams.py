@@ -69,7 +69,7 @@ class Exam:
         return pd.DataFrame(rows)
 
     def habits(self, weights: np.ndarray, trained: int) -> pd.DataFrame:
-        """In several situations, how often it makes a move that `greedy` would not."""
+        """In several situations, how often it makes a move that `greedy` would not, while the game is open."""
         deck, rules, players, field = self._lesson
         bot = self._bot(weights)
         seated = against(bot, [field], players) if field else [bot] * players
@@ -81,6 +81,8 @@ class Exam:
         by_choice = worth.groupby([options["game"], options["choice"]])
         most, least = by_choice.transform("max"), by_choice.transform("min")
         made = options.assign(unlike_greedy=worth < most)[options["picked"] & (least < most)]
+        if not rules.equal_turns:  # a move that wins the game shows no habit
+            made = made[made["own_score"] + made["points"] < rules.target]
         steals = made["action"] == "steal"
         late = made.filter(regex=r"^score_\d").max(axis=1) >= _LATE * rules.target
         bolt, explosiva = (made.filter(regex=rf"^row_\d_{symbol}").any(axis=1) for symbol in ("bolt", "explosiva"))

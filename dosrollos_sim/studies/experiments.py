@@ -1,6 +1,7 @@
 """Plays an experiment's grid, and reports each measure and how it changes within a table size."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -123,6 +124,9 @@ def _report(
     results.insert(0, "cell", spell(varying))
     rest = spell([axis for axis in varying if axis != along] if along else [])
     bots = results["bot"].where(results["measure"] == "win_rate", "")
+    for name, dot, parameter in (axis.rpartition(".") for axis in varying):
+        if dot:  # a bot is one series, whatever the value of a parameter that the grid varies
+            bots = bots.str.replace(rf"^({re.escape(name)}(?::.*)?):{parameter}=[^:]*", r"\1", regex=True)
     results["series"] = ["; ".join(filter(None, pair)) for pair in zip(rest, bots, strict=True)]
     base = "the first cell of its table size" if by_size and "players" in varying else results["cell"].iloc[0]
     sections, finding = [], []
