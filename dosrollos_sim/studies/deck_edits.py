@@ -111,7 +111,7 @@ class Edited:
                 if getattr(new, s) != getattr(card, s)
             ]
             if not copies:
-                parts = ["take it out" if count == 1 else f"take out all {count} copies"]
+                parts = ["take it out" if count == 1 else f"take out its {count} copies"]
             if parts:
                 lines.append(f"{capitalised(deck.describe(card))}: {', '.join(parts)}.")
         for name, rule in RULES.items():
