@@ -181,13 +181,16 @@ class Engine:
             self._pool.abandon()
 
     def _chunks(self, jobs: Sequence[Job], games_left: int) -> Iterator[tuple[Job, int, pools.Pending]]:
-        for job in jobs:
-            sent, per_deal, kind = job.done, games_per_deal(job.work), _kind_of(job.match)
+        kinds = [_kind_of(job.match) for job in jobs]
+        for job, kind, next_kind in zip(jobs, kinds, [*kinds[1:], None], strict=True):
+            sent, per_deal = job.done, games_per_deal(job.work)
             while sent < job.deals and not job.finished:
                 if kind in self._speeds:
                     games = self._speeds[kind] * self._pool.chunk_seconds
-                    if self._pool.workers > 1:  # smaller towards the end, so that all finish together
-                        games = min(games, max(games_left / (2 * self._pool.workers), games / 16))
+                    # Smaller towards the end, or towards the short first chunks of a new kind, so that no worker idles.
+                    if self._pool.workers > 1:
+                        ahead = games_left if next_kind in self._speeds else (job.deals - sent) * per_deal
+                        games = min(games, max(ahead / (2 * self._pool.workers), games / 16))
                 else:  # few enough to end soon even if every game lasts as long as the rules allow
                     games = 1 if self.backend == "python" else min(1024, _FIRST_ROLLS / job.match.rules.max_rolls)
                 count = max(1, int(min(games / per_deal, job.work.max_deals)))
