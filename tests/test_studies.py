@@ -69,6 +69,13 @@ def test_an_experiment_gives_a_tidy_table_with_paired_changes():
     check_saved(study)
 
 
+def test_two_bots_of_one_name_stay_two_series_while_a_parameter_varies():
+    bots = [write_bot(f"{sign}/mine.py", f"return {sign} * card.points", top="PARAMS = {'k': 1}") for sign in (1, 2)]
+    grid = {"bots": [bots], "params": {"mine": {"k": [1, 2]}}}
+    results = dr.experiment({"games": 16, "seed": 1, "grid": grid}, backend="python").results
+    assert list(results.query("measure == 'win_rate'")["series"]) == ["mine", "mine #2"] * 2
+
+
 @pytest.mark.parametrize("path", sorted((ROOT / "experiments").glob("*.toml")), ids=lambda path: path.stem)
 def test_shipped_experiments_run(path):
     study = dr.experiment(path, games=2000)

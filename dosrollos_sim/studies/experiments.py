@@ -1,7 +1,6 @@
 """Plays an experiment's grid, and reports each measure and how it changes within a table size."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -104,7 +103,8 @@ def _rows(
         for key, (bot, reading) in readings.items():
             change = reading.change_from(base[key][1]) if key in base and base is not readings else UNKNOWN
             row = cell.labels | {"games": reading.whole.games, "measure": key[0], "bot": bot}
-            yield row | reading.estimate().columns("value") | change.columns("change")
+            row |= reading.estimate().columns("value") | change.columns("change")
+            yield row | {"series": cell.series[key[1]] if key[0] == "win_rate" else ""}
 
 
 def _report(
@@ -123,11 +123,7 @@ def _report(
 
     results.insert(0, "cell", spell(varying))
     rest = spell([axis for axis in varying if axis != along] if along else [])
-    bots = results["bot"].where(results["measure"] == "win_rate", "")
-    for name, dot, parameter in (axis.rpartition(".") for axis in varying):
-        if dot:  # a bot is one series, whatever the value of a parameter that the grid varies
-            bots = bots.str.replace(rf"^({re.escape(name)}(?::.*)?):{parameter}=[^:]*", r"\1", regex=True)
-    results["series"] = ["; ".join(filter(None, pair)) for pair in zip(rest, bots, strict=True)]
+    results["series"] = ["; ".join(filter(None, pair)) for pair in zip(rest, results["series"], strict=True)]
     base = "the first cell of its table size" if by_size and "players" in varying else results["cell"].iloc[0]
     sections, finding = [], []
     for measure in [MEASURES[name] for name in plotted if (results["measure"] == name).any()] or [MEASURES["win_rate"]]:

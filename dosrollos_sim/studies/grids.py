@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from dosrollos_sim.analysis.measures import MEASURES
+from dosrollos_sim.bots import parameters
 from dosrollos_sim.bots.bot import Bot, FrozenBot
 from dosrollos_sim.bots.finding import bot_list, gather
 from dosrollos_sim.engine.match import Match, fill_table, make_match
@@ -28,6 +29,7 @@ _MAX_CELLS = 2000
 class Cell:
     labels: dict[str, Any]  # by axis
     match: Match
+    series: list[str]  # the match's bots, each named alike whatever the value of a parameter that the grid varies
 
 
 def read_experiment(path: Path) -> dict[str, Any]:
@@ -101,6 +103,11 @@ def _axes(grid: Mapping[str, Any], line_ups: list[list[Bot]]) -> dict[tuple[str,
     return axes | {("rules",): [read_rules(one) for one in _values(rules, "rules")]}
 
 
+def _series(bot: FrozenBot, varied: set[tuple[str, ...]]) -> str:
+    fixed = {key: value for key, value in bot.changes.items() if (bot.name, key) not in varied}
+    return bot.label.replace(parameters.spell(bot.changes), parameters.spell(fixed))
+
+
 def cells(plan: Mapping[str, Any], seed: int) -> list[Cell]:
     axes = _axes(plan["grid"], [bot_list(bots) for bots in _values(plan["grid"]["bots"], "bots")])
     if (size := math.prod(map(len, axes.values()))) > _MAX_CELLS:
@@ -108,6 +115,7 @@ def cells(plan: Mapping[str, Any], seed: int) -> list[Cell]:
     targets = read_targets(plan.get("targets"), range(MIN_PLAYERS, MAX_PLAYERS + 1))
     if targets and ("rules", "target") in axes:
         raise InputError("targets would replace the grid's rules.target; give one or the other.")
+    varied = {axis[1:] for axis, given in axes.items() if axis[0] == "params" and len(given) > 1}
     found, frozen = [], {}
     for combination in itertools.product(*axes.values()):
         at = dict(zip(axes, combination, strict=True))
@@ -132,6 +140,6 @@ def cells(plan: Mapping[str, Any], seed: int) -> list[Cell]:
             labels[name] = spell_value(value) if isinstance(value, tuple) else value
         if ("rules",) in at:
             labels["rules"] = ", ".join(spell_changes(rules)) or "default"
-        found.append(Cell(labels, match))
+        found.append(Cell(labels, match, [_series(bot, varied) for bot in match.bots]))
     read_targets(targets, [cell.match.players for cell in found])
     return found
