@@ -120,7 +120,7 @@ def test_regret_nears_the_exact_value_from_below():
         regret("underdog", "greedy", games=6000, rollouts=n, players=3, deck=DECK, rules=rules, seed=1).mistakes.iloc[0]
         for n in (2, 1000)
     )
-    assert many["regret_low"] < exact < many["regret_high"] < 1.5 * exact
+    assert many["regret_low"] < exact < many["regret_high"] < 1.4 * exact
     assert few["regret"] < 0.9 * many["regret"]
 
 
