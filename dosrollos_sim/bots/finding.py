@@ -35,6 +35,10 @@ def shipped_folder() -> Path:
     return Path(spec.origin).parent.resolve()
 
 
+def is_shipped(path: Path) -> bool:
+    return path.resolve().parent == shipped_folder()
+
+
 def _files_in(folder: Path) -> dict[str, Path]:
     paths = sorted(path for path in folder.glob("*.py") if not path.name.startswith(("_", ".")))
     return {_name_of(path.stem): path for path in paths}
@@ -110,7 +114,7 @@ def _name_of(stem: str) -> str:
 
 
 def _source(path: Path) -> str:
-    source = path.read_text("utf-8") if path.parent == shipped_folder() else decode(path.read_bytes())
+    source = path.read_text("utf-8") if is_shipped(path) else decode(path.read_bytes())
     if source is None:
         raise ValueError("it is not a text file; save it as UTF-8")
     return source
@@ -153,7 +157,7 @@ def _read(path: Path) -> Bot:
     bot = Bot(
         name, steal=found["steal"], explode=found["explode"], params=found.get("PARAMS"), prepare=found.get("prepare")
     )
-    bot._origin = name if path.parent == shipped_folder() else str(path)
+    bot._origin = name if is_shipped(path) else str(path)
     return bot
 
 

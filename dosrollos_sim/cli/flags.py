@@ -51,6 +51,10 @@ def games(help: str) -> Decorator:
     return click.option("--games", metavar="N", help=help)
 
 
+def precision(help: str) -> Decorator:
+    return click.option("--precision", metavar="PP", help=help)
+
+
 players = click.option(
     "--players", metavar="N", help="Seats, 2 to 8.  [default: 4, or one for each of 3 or more names]"
 )

@@ -16,10 +16,10 @@ from dosrollos_sim.report import text
 @click.command()
 def bots() -> None:
     """List the shipped bots and those in ./strategies."""
-    from dosrollos_sim.bots.finding import available_bots, shipped_folder
+    from dosrollos_sim.bots.finding import available_bots, is_shipped
 
     rows = [
-        [text.printable(name), text.printable(summary) + " [yours]" * (path.resolve().parent != shipped_folder())]
+        [text.printable(name), text.printable(summary) + ("" if is_shipped(path) else " [yours]")]
         for name, (path, summary) in available_bots().items()
     ]
     show(text.aligned(rows, [True, True]))

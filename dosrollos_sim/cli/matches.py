@@ -23,7 +23,7 @@ _bots = flags.several(
 @click.command(context_settings=HELP_STYLE)
 @_bots
 @flags.games("Such as 1e6 or 2.5M. With --precision, a cap; with --resume, the new total.  [default: 1e6]")
-@click.option("--precision", metavar="PP", help="Play until every 95% interval is within this many percentage points.")
+@flags.precision("Play until every 95% interval is within this many percentage points.")
 @click.option(
     "--until-decided",
     metavar="[PP]",

@@ -210,7 +210,7 @@ def design(**typed: Any) -> None:
 @click.command()
 @click.argument("folder")
 @flags.games("Extend a match to this total.")
-@click.option("--precision", metavar="PP", help="Extend a match until its intervals are this narrow.")
+@flags.precision("Extend a match until its intervals are this narrow.")
 @flags.compute
 @flags.style
 @flags.no_plots

@@ -11,6 +11,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import zip_longest
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -64,6 +66,12 @@ class Job:
     def match(self) -> Match:
         return self.work.matches[0]
 
+    @cached_property
+    def kind(self) -> object:
+        """Jobs of one kind play at about one speed."""
+        match = self.match
+        return hash(match.deck), match.rules, match.seats, match.watcher.name, *(bot.code_hash for bot in match.bots)
+
     @property
     def done(self) -> int:
         return int(self.counts[0])
@@ -95,11 +103,6 @@ def batched(match: Match, games: int, first: int = 0) -> list[Job]:
 
 def tallies(jobs: Sequence[Job]) -> list[Tally]:
     return [job.tally for job in jobs]
-
-
-def _kind_of(match: Match) -> object:
-    """Matches of one kind play at about one speed."""
-    return hash(match.deck), match.rules, match.seats, match.watcher.name, *(bot.code_hash for bot in match.bots)
 
 
 class Engine:
@@ -181,12 +184,11 @@ class Engine:
             self._pool.abandon()
 
     def _chunks(self, jobs: Sequence[Job], games_left: int) -> Iterator[tuple[Job, int, pools.Pending]]:
-        kinds = [_kind_of(job.match) for job in jobs]
-        for job, kind, next_kind in zip(jobs, kinds, [*kinds[1:], None], strict=True):
+        for job, next_kind in zip_longest(jobs, (later.kind for later in jobs[1:])):
             sent, per_deal = job.done, games_per_deal(job.work)
             while sent < job.deals and not job.finished:
-                if kind in self._speeds:
-                    games = self._speeds[kind] * self._pool.chunk_seconds
+                if job.kind in self._speeds:
+                    games = self._speeds[job.kind] * self._pool.chunk_seconds
                     # Smaller towards the end, or towards the short first chunks of a new kind, so that no worker idles.
                     if self._pool.workers > 1:
                         ahead = games_left if next_kind in self._speeds else (job.deals - sent) * per_deal
@@ -219,11 +221,11 @@ class Engine:
             if job.on_chunk:
                 job.on_chunk(job.done, chunk)
             job.counts = job.counts + chunk.counts if job.done else chunk.counts
-            games, kind = count * games_per_deal(job.work), _kind_of(job.match)
+            games = count * games_per_deal(job.work)
             speed = games / max(seconds, 1e-6)
             # A short chunk is mostly overhead, so it can show that we are faster but not that we are slower.
-            if speed > self._speeds.get(kind, 0) or seconds > self._pool.chunk_seconds / 2:
-                self._speeds[kind] = speed
+            if speed > self._speeds.get(job.kind, 0) or seconds > self._pool.chunk_seconds / 2:
+                self._speeds[job.kind] = speed
             for doubt in self._repeatability.new_doubts():
                 self.doubts.append(doubt)
                 log.warning(doubt)

@@ -42,10 +42,9 @@ def play(game: Game, setup: Setup) -> int:
 
     It starts at step 4, so a game can begin at any choice. A new one has an empty row, which step 6 deals.
     """
-    stages = {ROLL: roll, THROW: throw, WIN: win, ACT: act}
     stage = settle(game, setup)
     while stage != OVER:
-        stage = stages[stage](game, setup)
+        stage = STAGES[stage](game, setup)
     return winner_of(game, setup)
 
 
@@ -140,6 +139,9 @@ def _is_dead(game: Game, setup: Setup) -> bool:
 def act(game: Game, setup: Setup) -> int:
     """The roller's bot chooses, and the action is made."""
     return act_on(game, setup, ask(game, setup, bot_in(game.seating, game.me)))
+
+
+STAGES = {ROLL: roll, THROW: throw, WIN: win, ACT: act}
 
 
 def act_on(game: Game, setup: Setup, option: int) -> int:

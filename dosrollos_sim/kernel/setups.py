@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.game.cards import SYMBOLS, Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, by_seat
 from dosrollos_sim.kernel.records import capacity_for
@@ -27,9 +27,9 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
     setup.players, setup.cards, setup.words = players, len(deck), -(-len(deck) // 64)
     setup.round_step = -(-(2**64) // (players * rules.rolls_per_turn))
     setup.games_per_deal = setup.deals_per_cycle = 1
+    for field in vars(setup).keys() & Card._fields:  # a table by card, for each field that Setup declares
+        getattr(setup, field)[: len(deck)] = (int(getattr(card, field)) for card in deck.cards)
     for index, card in enumerate(deck.cards):
-        for field in vars(setup).keys() & card._fields:
-            getattr(setup, field)[index] = int(getattr(card, field))
         setup.symbols[index] = sum(getattr(card, symbol) << bit for bit, symbol in enumerate(SYMBOLS))
         if not card.stack:
             setup.kept_points[index], setup.kept_bit[index] = card.points, 1 << index % 64

@@ -25,7 +25,6 @@ except ImportError:
     raise needs_extra("the environment", "env") from None
 
 RENDER_MODES = ["ansi", "human"]
-_STAGES = {play.ROLL: play.roll, play.THROW: play.throw, play.WIN: play.win}
 
 
 class DosRollosEnv(AECEnv):
@@ -74,7 +73,7 @@ class DosRollosEnv(AECEnv):
         game, setup = self._game, self._tracer.setup
         while stage != play.OVER:
             if stage != play.ACT:
-                stage = _STAGES[stage](game, setup)
+                stage = play.STAGES[stage](game, setup)
             elif not has_option(game, setup):
                 stage = play.act_on(game, setup, NO_OPTION)
             elif game.me in self._seats.values():

@@ -60,12 +60,12 @@ def draw(chart: Chart, frame: pd.DataFrame, title: str, caption: str, ax: Any = 
     if len(handles) > 1 and across > 1:
         grid[0].legend(handles, names, fontsize=8)
     elif len(handles) > 1:
-        columns = -(-len(names) // _LEGEND_ROWS)
+        columns = math.ceil(len(names) / _LEGEND_ROWS)
         grid[0].legend(
             handles, names, frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1), ncols=columns
         )
         row_inches = 0.07 + 0.16 * max(name.count("\n") + 1 for name in names)
-        figure.set_figheight(max(figure.get_figheight(), row_inches * -(-len(names) // columns) + 1.2))
+        figure.set_figheight(max(figure.get_figheight(), row_inches * math.ceil(len(names) / columns) + 1.2))
     letters = int(figure.get_figwidth() * 10)
     figure.suptitle(label(title, letters), x=0.01, ha="left", fontsize=12, fontweight="bold")
     figure.supxlabel(label(caption, int(letters * 1.6), 4), x=0.01, ha="left", fontsize=8, color=_grey())

@@ -37,6 +37,10 @@ class Versions(Struct, omit_defaults=True):
     watchers: int = 1
     reading: int = 1
 
+    @property
+    def bots_wrap(self) -> bool:
+        return self.reading == 1
+
 
 NOW = Versions(VERSION, STREAMS_VERSION, SCHEDULE_VERSION, WATCHERS_VERSION, READING_VERSION)
 

@@ -197,7 +197,7 @@ class Result(Study, kind="simulate"):
             return self._match
         check_versions(self._record)
         then = self._record.settings["bots"]
-        with wrapping_if(self._record.versions.reading == 1):
+        with wrapping_if(self._record.versions.bots_wrap):
             named = gather(stored_settings.decode(then, self.folder) if bots is None else bots)
         stored_settings.check_same(then, stored_settings.encode(named), "bots")
         return make_match(fill_table(named, self.players), self.deck, self.rules, self.seed, self.seating)

@@ -122,7 +122,7 @@ def resume_run(run: Resumed, changes: dict[str, Any]) -> Study:
     takes = inspect.signature(kind._resume).parameters
     if unknown := sorted(changes.keys() - takes.keys()):
         raise InputError(f"a run of `dosrollos {kind.kind}` has no {unknown[0]}; leave it out.")
-    with _reading(run.file), wrapping_if(record.versions.reading == 1):
+    with _reading(run.file), wrapping_if(record.versions.bots_wrap):
         if odd := sorted((record.settings.keys() - takes.keys()) | ({"games"} - record.settings.keys())):
             raise Damaged(f"its setting {odd[0]!r} is unknown or missing")
         kept = {key: value for key, value in record.settings.items() if key not in changes}

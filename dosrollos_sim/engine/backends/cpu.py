@@ -25,8 +25,7 @@ def _compile(build: Build) -> MachineCode:
     return compile_kernel(build)
 
 
-def _kernel_piece(match: Match) -> loading.Piece:
-    build = Build.of(match)
+def _kernel_piece(build: Build) -> loading.Piece:
     return loading.Piece(build.name, ("kernel", build.name), partial(_compile, build))
 
 
@@ -36,13 +35,13 @@ class Cpu:
 
     def prepare(self, matches: Sequence[Match]) -> None:
         bots = {(bot.build, match.capacity): (bot, match.capacity) for match in matches for bot in match.bots}
-        kernels = {Build.of(match).name: match for match in matches}
+        kernels = {build.name: build for build in map(Build.of, matches)}
         loading.load([*map(_kernel_piece, kernels.values()), *starmap(bot_piece, bots.values())])
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
         if match not in self._ready:
             bots = (bot_piece(bot, match.capacity) for bot in match.bots)
-            kernel, *choosers = loading.load([_kernel_piece(match), *bots])
+            kernel, *choosers = loading.load([_kernel_piece(Build.of(match)), *bots])
             setup = match.make_setup()
             setup.chooser[: len(choosers)] = (chooser.address for chooser in choosers)
             self._ready[match] = kernel, pack(match.make_start(), match.capacity), pack(setup, match.capacity)

@@ -65,7 +65,7 @@ class Cuda:
         if not found:
             raise InputError("the cuda back end found no NVIDIA GPU with a working driver; check nvidia-smi.")
         self._lock = threading.RLock()
-        self._kernels: list[tuple[Build, list[object], Any]] = []
+        self._kernels: list[tuple[str, list[object], Any]] = []
         with _driver_errors():
             device = cuda.get_current_device()
             if tuple(device.compute_capability) < _OLDEST:
@@ -81,8 +81,9 @@ class Cuda:
         getattr(cuda, "config", numba.config).CUDA_LOW_OCCUPANCY_WARNINGS = 0
 
     def _kernel_for(self, match: Match) -> tuple[list[object], Any] | None:
-        for build, bots, kernel in self._kernels:
-            if build.name == Build.of(match).name and all(bot.build in bots for bot in match.bots):
+        wanted = Build.of(match).name
+        for name, bots, kernel in self._kernels:
+            if name == wanted and all(bot.build in bots for bot in match.bots):
                 return bots, kernel
         return None
 
@@ -94,7 +95,7 @@ class Cuda:
                 if self._kernel_for(match) is None:
                     log.info("Compiling the game and its bots for the GPU.")
                     build = Build.of(match)
-                    self._kernels.append((build, list(bots), self._compile(list(bots.values()), build)))
+                    self._kernels.append((build.name, list(bots), self._compile(list(bots.values()), build)))
 
     def _compile(self, bots: list[FrozenBot], build: Build) -> Any:
         function, arguments = gpu_kernel.make_kernel(bots, build)
