@@ -118,7 +118,8 @@ def _series(frame: pd.DataFrame, chart: Chart) -> Iterator[tuple[int, pd.DataFra
         values = rows[interval_columns(rows, chart.y)].to_numpy(float).T * SCALES.get(chart.unit, 1)
         bars = np.nan_to_num(np.abs(values[1:] - values[0]), posinf=0) if len(values) > 1 else None
         # The space keeps matplotlib from hiding a name that starts with an underscore.
-        yield n, rows, values[0], bars, {"color": COLOURS[n % len(COLOURS)], "label": " " + label(name, 24)}
+        indented = " " + label(name, 24).replace("\n", "\n ")
+        yield n, rows, values[0], bars, {"color": COLOURS[n % len(COLOURS)], "label": indented}
 
 
 def _reference(line: Callable[..., Any], chart: Chart) -> None:
