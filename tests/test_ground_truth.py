@@ -115,12 +115,9 @@ def test_advice_with_a_known_card_under_the_pile():
 def test_regret_nears_the_exact_value_from_below():
     seatings = [("underdog", "greedy", "greedy"), ("greedy", "underdog", "greedy"), ("greedy", "greedy", "underdog")]
     exact = sum(chain(*bots).regret(seat) for seat, bots in enumerate(seatings)) / 3
-    rules = RULES | {"max_rolls": 1000}
-    few, many = (
-        regret("underdog", "greedy", games=6000, rollouts=n, players=3, deck=DECK, rules=rules, seed=1).mistakes.iloc[0]
-        for n in (2, 1000)
-    )
-    assert many["regret_low"] < exact < many["regret_high"] < 1.4 * exact
+    settings = {"games": 10_000, "players": 3, "deck": DECK, "rules": RULES | {"max_rolls": 1000}, "seed": 1}
+    few, many = (regret("underdog", "greedy", rollouts=n, **settings).mistakes.iloc[0] for n in (2, 1000))
+    assert many["regret_low"] < exact < many["regret_high"] < 1.3 * exact
     assert few["regret"] < 0.9 * many["regret"]
 
 
