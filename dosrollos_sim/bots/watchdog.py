@@ -26,6 +26,7 @@ class _Watch(NamedTuple):
 
 _watches: set[_Watch] = set()
 _thread: threading.Thread | None = None
+_starting = threading.Lock()  # workers begin together, and a second thread would repeat every warning
 
 
 def watching(probe: Probe) -> AbstractContextManager[None]:
@@ -41,9 +42,10 @@ def watching_from_afar(labels: Sequence[str]) -> AbstractContextManager[None]:
 @contextmanager
 def _watching(watch: _Watch) -> Iterator[None]:
     global _thread
-    if _thread is None or not _thread.is_alive():
-        _thread = threading.Thread(target=_look, daemon=True)
-        _thread.start()
+    with _starting:
+        if _thread is None or not _thread.is_alive():
+            _thread = threading.Thread(target=_look, daemon=True)
+            _thread.start()
     _watches.add(watch)
     try:
         yield
