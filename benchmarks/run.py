@@ -25,6 +25,8 @@ import click
 import dosrollos_sim as dr
 from dosrollos_sim.bots.finding import shipped_folder
 from dosrollos_sim.engine.backends import cpu
+from dosrollos_sim.engine.backends.builds import Build
+from dosrollos_sim.jit.loading import Piece
 
 BOTS = ["greedy", "leader-hunter"]
 ROUNDS = 7
@@ -109,9 +111,10 @@ def kernel() -> None:
 
 def whole_games(figure: Figure) -> float:
     """With a kernel that plays each seating of a deal from its beginning."""
+    plain = cpu._kernel_piece
 
-    def piece(match: Any, plain: Any = cpu._kernel_piece) -> Any:
-        return plain(replace(match, watcher=replace(match.watcher, name="game played whole", shares_openings=False)))
+    def piece(build: Build) -> Piece:
+        return plain(build._replace(watcher=replace(build.watcher, name="game played whole", shares_openings=False)))
 
     with mock.patch.object(cpu, "_kernel_piece", piece):
         return figure()
