@@ -8,18 +8,22 @@ import inspect
 import json
 from functools import reduce
 
+import numpy as np
 import pytest
-from helpers import ROOT, counts
+from helpers import SHIPPED, VERSION_0_1, VERSION_0_2, counts
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.bots.table import Table
 from dosrollos_sim.cli import commands
 from dosrollos_sim.kernel.state import Totals
 
-FORMAT_1 = ROOT / "tests/stored/format-1"
-MATCHES = json.loads((FORMAT_1 / "tallies.json").read_text())
-SURFACE = json.loads((FORMAT_1 / "surface.json").read_text())
+
+def pinned_in(folder, name):
+    return json.loads((folder / f"{name}.json").read_text())
+
+
+MATCHES = [*pinned_in(VERSION_0_1, "tallies"), *pinned_in(VERSION_0_2, "tallies")]
+SURFACES = [pinned_in(folder, "surface") for folder in (VERSION_0_1, VERSION_0_2)]
 
 
 def digest(text):
@@ -27,25 +31,29 @@ def digest(text):
 
 
 @pytest.mark.parametrize("pinned", MATCHES, ids=lambda pinned: str(pinned["match"]))
-def test_a_seed_keeps_its_tallies_and_rows(pinned):
-    match = dict(pinned["match"])
+def test_a_seed_keeps_its_tallies_and_rows(pinned, monkeypatch):
+    monkeypatch.chdir(VERSION_0_2)  # where its solved bots are
+    match = {"games": 2000} | pinned["match"]
     if size := match.pop("size", None):
         cards = dr.read_deck("action-heavy").cards
         match["deck"] = dr.Deck(tuple(cards[n * 7 % len(cards)] for n in range(size)), f"{size} cards")
-    result = dr.simulate(games=2000, **match)
+    result = dr.simulate(**match)
     assert counts(result)[0]["wins"][1] == pinned["wins"]
     assert digest(json.dumps(counts(result), sort_keys=True)) == pinned["tallies"]
     assert digest(result.per_game().to_csv(lineterminator="\n")) == pinned["rows"]
 
 
-def test_the_names_remain():
-    assert set(SURFACE["names"]) <= set(dr.__all__)
+@pytest.mark.parametrize("surface", SURFACES, ids=["0.1", "0.2"])
+def test_the_names_remain(surface):
+    assert set(surface["names"]) <= set(dr.__all__)
     rules = dr.simulate(games=6).rules
     for released, now in (("table", Table), ("totals", Totals), ("rules", rules)):
-        assert list(now._fields[: len(SURFACE[released])]) == SURFACE[released]
+        assert list(now._fields[: len(surface[released])]) == surface[released]
+    for name, members in surface.get("members", {}).items():
+        assert set(members) <= set(dir(getattr(dr, name)))
 
 
-@pytest.mark.parametrize(("name", "arguments"), SURFACE["calls"].items())
+@pytest.mark.parametrize(("name", "arguments"), [call for surface in SURFACES for call in surface["calls"].items()])
 def test_a_call_takes_its_arguments_in_their_order(name, arguments):
     """A star marks those that were passed by keyword alone."""
     signature = inspect.signature(reduce(getattr, name.split("."), dr))
@@ -55,10 +63,28 @@ def test_a_call_takes_its_arguments_in_their_order(name, arguments):
     assert [bound[word] for word in positional] == positional
 
 
-@pytest.mark.parametrize(("command", "flags"), SURFACE["flags"].items())
+@pytest.mark.parametrize(("command", "flags"), [flags for surface in SURFACES for flags in surface["flags"].items()])
 def test_a_command_keeps_its_flags(command, flags):
     assert set(flags) <= {flag for option in commands.dosrollos.commands[command].params for flag in option.opts}
 
 
-def test_the_code_of_a_released_bot_stays_as_it_is():
-    assert {name: gather([name])[0].source_hash for name in SURFACE["bots"]} == SURFACE["bots"]
+@pytest.mark.parametrize(("version", "pinned"), pinned_in(VERSION_0_2, "bots").items())
+def test_a_version_of_a_shipped_bot_keeps_its_ratings_and_tallies(version, pinned):
+    name = version.split()[0]
+    assert name in SHIPPED
+    for file, ratings in zip(sorted(VERSION_0_2.glob("positions/*.toml")), pinned["ratings"], strict=True):
+        assert list(dr.ask(name, file).sort_values("move")["rating"]) == pytest.approx(ratings, rel=1e-6)
+    result = dr.simulate([name, "random"], 600, deck="action-heavy", seed=1)
+    assert digest(json.dumps(counts(result), sort_keys=True)) == pinned["tallies"]
+
+
+@pytest.mark.parametrize("pinned", pinned_in(VERSION_0_2, "observations"), ids=lambda pinned: str(pinned["env"]))
+def test_the_environment_keeps_its_observations(pinned):
+    env, seen = dr.env(**pinned["env"]), []
+    for seed in range(12):
+        env.reset(seed=seed)
+        for agent in env.agent_iter():
+            view, reward, over, cut, _ = env.last()
+            seen.append([agent, view["observation"].round(6).tolist(), view["action_mask"].tolist(), reward, over, cut])
+            env.step(None if over or cut else np.flatnonzero(view["action_mask"])[-1])
+    assert (len(seen), digest(json.dumps(seen))) == (pinned["steps"], pinned["seen"])

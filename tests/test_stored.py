@@ -6,39 +6,44 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, card, counts, deck_of, write_bot
+from helpers import VERSION_0_1, VERSION_0_2, card, counts, deck_of, write_bot
 
 import dosrollos_sim as dr
 from dosrollos_sim.bots.bot import wrapping_if
 from dosrollos_sim.game.cards import SYMBOLS
 
-FORMAT_1 = ROOT / "tests/stored/format-1"
-
 
 def test_a_match_opens_replays_and_extends():
-    result = dr.load(FORMAT_1 / "match")
-    stored = json.loads((FORMAT_1 / "match/result.json").read_text())
+    result = dr.load(VERSION_0_1 / "match")
+    stored = json.loads((VERSION_0_1 / "match/result.json").read_text())
     assert list(result.win_rates["wins"]) == [bot["wins"] for bot in stored["bots"]]
     # The release wrote a card as number:points, with a line to say so. It is now in words.
-    told = (FORMAT_1 / "game-5.txt").read_text("utf-8").replace(" A card is shown as [number:points symbols].", "")
+    told = (VERSION_0_1 / "game-5.txt").read_text("utf-8").replace(" A card is shown as [number:points symbols].", "")
     short_card = rf"\b\d+:\d+( ({'|'.join(SYMBOLS)}))*"
     assert str(result.replay(5)) == re.sub(short_card, lambda match: result.deck.describe(card(match[0])), told)
-    shutil.copytree(FORMAT_1 / "match", "run")
+    shutil.copytree(VERSION_0_1 / "match", "run")
     fresh = dr.simulate("greedy,revenge:grudge=5", 1200, rules={"target": 80}, seed=1)
     assert counts(dr.resume("run", games=1200, plots=False)) == counts(fresh)
 
 
 def test_a_study_opens_and_a_checkpoint_resumes():
-    study = dr.load(FORMAT_1 / "study")
+    study = dr.load(VERSION_0_1 / "study")
     assert study.plot("invasions").axes
-    shutil.copytree(FORMAT_1 / "checkpoint", "run")
+    shutil.copytree(VERSION_0_1 / "checkpoint", "run")
     estimates = ["players", "rank", "bot", "edge"]  # the stored intervals lean upward, and are not repeated
     assert dr.resume("run", plots=False).ranking[estimates].equals(study.ranking[estimates])
 
 
-@pytest.mark.parametrize("kind", ["study", "run", "balance", "robustness", "advise", "tune", "regret", "compare"])
-def test_every_kind_of_study_opens_whole(kind):
-    study, stored = dr.load(FORMAT_1 / kind), json.loads((FORMAT_1 / kind / "result.json").read_text())
+STUDIES = [
+    *(VERSION_0_1 / kind for kind in "study run balance robustness advise tune regret compare".split()),
+    *(VERSION_0_2 / kind for kind in ("odds", "design", "solve")),
+]
+
+
+@pytest.mark.parametrize("folder", STUDIES, ids=lambda folder: folder.name)
+def test_every_kind_of_study_opens_whole(folder):
+    study, stored = dr.load(folder), json.loads((folder / "result.json").read_text())
+    assert len(study.tidy()) and study.tidy()["deck"].notna().all()
     assert study.finding == " ".join(stored["finding"])
     again = json.loads((study.save("copy") / "result.json").read_text())
     for key in stored.keys() - {"layout", "tables"}:
@@ -56,14 +61,14 @@ def test_every_kind_of_study_opens_whole(kind):
     ],
 )
 def test_every_kind_of_checkpoint_resumes(kind, table, columns):
-    shutil.copytree(FORMAT_1 / f"{kind}-checkpoint", "run")
-    resumed, unbroken = dr.resume("run", plots=False), dr.load(FORMAT_1 / kind)
+    shutil.copytree(VERSION_0_1 / f"{kind}-checkpoint", "run")
+    resumed, unbroken = dr.resume("run", plots=False), dr.load(VERSION_0_1 / kind)
     assert resumed.tables[table][columns].to_numpy() == pytest.approx(unbroken.tables[table][columns].to_numpy())
 
 
 def test_a_position_an_experiment_a_deck_and_a_bot_open():
-    assert dr.ask(FORMAT_1 / "bot.py", FORMAT_1 / "position.toml")["move"][0] == "steal 2:20 ojos from seat 3"
-    assert dr.experiment(FORMAT_1 / "experiment.toml").results["cell"].nunique() == 4
+    assert dr.ask(VERSION_0_1 / "bot.py", VERSION_0_1 / "position.toml")["move"][0] == "steal 2:20 ojos from seat 3"
+    assert dr.experiment(VERSION_0_1 / "experiment.toml").results["cell"].nunique() == 4
 
 
 @pytest.mark.parametrize(
@@ -75,13 +80,13 @@ def test_a_position_an_experiment_a_deck_and_a_bot_open():
     ],
 )
 def test_a_later_or_damaged_result_is_refused(tmp_path, old, new, words):
-    (tmp_path / "result.json").write_text((FORMAT_1 / "match/result.json").read_text().replace(old, new))
+    (tmp_path / "result.json").write_text((VERSION_0_1 / "match/result.json").read_text().replace(old, new))
     with pytest.raises(dr.InputError, match=words):
         dr.load(tmp_path)
 
 
 def test_a_solved_bot_opens_and_plays_as_it_did():
-    assert dr.simulate([FORMAT_1 / "solved", "greedy"], 600, seed=1).win_rates["wins"].tolist() == [297, 303]
+    assert dr.simulate([VERSION_0_1 / "solved", "greedy"], 600, seed=1).win_rates["wins"].tolist() == [297, 303]
 
 
 def as_of_version_0_1(folder, **deck):
@@ -116,3 +121,39 @@ def test_a_run_of_version_0_1_keeps_the_cards_that_it_read(name, caplog):
     file.write_text("number,points,count\n2,21,9\n7,9,30\n9,5,30\n")
     with pytest.raises(dr.InputError, match="has changed"):
         dr.resume("run", games=900)
+
+
+@pytest.fixture
+def version_0_2():
+    shutil.copytree(VERSION_0_2, "moved")
+    return Path("moved")
+
+
+@pytest.mark.parametrize(
+    ("run", "bots"),
+    [
+        ("checkpoint", ["master", "greedy"]),
+        ("solved", ["moved/solve", "master"]),
+        ("classy", ["moved/classy.py", "greedy"]),
+        ("borrower", ["moved/borrower.py", "greedy"]),
+        ("sliced", ["moved/sliced.py", "greedy"]),
+    ],
+)
+def test_a_match_of_version_0_2_resumes_twice(version_0_2, run, bots):
+    dr.resume(version_0_2 / f"match-{run}", games=3000, plots=False)
+    resumed = dr.resume(version_0_2 / f"match-{run}", games=3600, plots=False)
+    assert counts(resumed) == counts(dr.simulate(bots, 3600, seed=1))
+
+
+def test_a_solve_of_version_0_2_resumes_and_its_results_are_whole(version_0_2):
+    rules = {"target": 30}
+    unbroken = dr.solve(games=20_000, rules=rules, players=3, seed=1).bot.params["weights"]
+    # Another machine's matrix library may add in another order.
+    resumed = dr.resume(version_0_2 / "solve-checkpoint", plots=False).bot.params["weights"]
+    assert resumed == pytest.approx(unbroken, abs=5e-3)
+    Path("moved/solve/weights.json").unlink()
+    assert list(dr.load("moved/solve").bot.params["weights"]) == list(
+        dr.load_bot(VERSION_0_2 / "solve").params["weights"]
+    )
+    design = dr.load("moved/design")
+    assert len(design.deck) == 60 and design.rules.target == 100 and design.changes
