@@ -35,6 +35,11 @@ COMMAND = [sys.executable, "-m", "dosrollos_sim.cli"]
 ONE_PLOT = "import numba, pandas, matplotlib.pyplot as p; p.plot([1, 2]); p.savefig('plot.png')"
 HERE = Path(__file__).resolve().parent
 Figure = Callable[[], float]
+tiny = False  # with --tiny, every part runs but measures nothing of worth
+
+
+def sized(games: float) -> int:
+    return max(6, round(games / 5000)) if tiny else round(games)
 
 
 def show(what: str, value: str) -> None:
@@ -43,7 +48,7 @@ def show(what: str, value: str) -> None:
 
 def side_by_side(what: str, ours: Figure, theirs: Figure, unit: str, rounds: int = ROUNDS) -> None:
     """The two take turns, so that a busy moment hits both. Shows the median ratio and the range."""
-    pairs = [(ours(), theirs()) for _ in range(rounds)]
+    pairs = [(ours(), theirs()) for _ in range(1 if tiny else rounds)]
     ratios = [a / b for a, b in pairs]
     ratio, mine, other = (statistics.median(values) for values in (ratios, *zip(*pairs, strict=True)))
     spread = f" ({min(ratios):.3g} to {max(ratios):.3g})" if rounds > 1 else ""
@@ -55,13 +60,14 @@ def baseline(deck: dr.Deck, players: int, games: int) -> float:
         subprocess.run(
             [os.environ.get("CC", "cc"), "-O3", "-march=native", HERE / "plain.c", "-o", "plain"], check=True
         )
+    games = sized(games)
     deck.to_frame().to_csv("deck.csv", index=False)
     output = subprocess.check_output(["./plain", "deck.csv", str(games), "1", *(BOTS * 4)[:players]])
     return games / json.loads(output)["seconds"]
 
 
-def speed(study: Callable[..., Any], *arguments: Any, **options: Any) -> float:
-    result = study(*arguments, progress=False, **options)
+def speed(study: Callable[..., dr.Study], bots: object, games: float, **options: object) -> float:
+    result = study(bots, games=sized(games), progress=False, **options)
     return result.games / result.play_seconds
 
 
@@ -70,7 +76,7 @@ def fixed(bots: Any = BOTS, games: float = 1.5e5, threads: int = 1, **options: A
 
 
 def process(*command: Any, **environment: str) -> tuple[float, float]:
-    """Its seconds and its peak memory in MB."""
+    """Returns its seconds and its peak memory in MB."""
     # Measured from a small parent, as a child's peak counts the process that it was forked from.
     code = (
         "import resource as r, subprocess as s, sys, time; t = time.perf_counter(); "
@@ -110,7 +116,7 @@ def kernel() -> None:
 
 
 def whole_games(figure: Figure) -> float:
-    """With a kernel that plays each seating of a deal from its beginning."""
+    """Measures the figure with a kernel that plays each seating of a deal from its beginning."""
     plain = cpu._kernel_piece
 
     def piece(build: Build) -> Piece:
@@ -138,14 +144,14 @@ def forks() -> None:
         2e4,
         threads=1,
     )
-    tuning = partial(speed, dr.tune, "planner", games=2e4, generations=3, threads=1)
+    tuning = partial(speed, dr.tune, "planner", 2e4, generations=3, threads=1)
     for what, study in (("A tournament of nine bots", tournament), ("Tuning planner", tuning)):
         side_by_side(f"{what}, against playing each game whole", study, partial(whole_games, study), "games/s", 5)
 
 
 def precision() -> None:
     def variance(seating: Any) -> float:
-        result = dr.simulate(BOTS, 2e6, seating=seating, progress=False)
+        result = dr.simulate(BOTS, sized(2e6), seating=seating, progress=False)
         return (result.win_rates["ci_high"] - result.win_rates["ci_low"]).iloc[0] ** 2 * result.games
 
     def baseline_seconds() -> float:
@@ -153,7 +159,7 @@ def precision() -> None:
         return (1.96 * 0.25 / 0.0002) ** 2 / baseline(dr.read_deck(), 4, 300_000)
 
     def our_seconds() -> float:
-        return dr.simulate(BOTS, precision=0.02, threads=1, progress=False).play_seconds
+        return dr.simulate(BOTS, precision=1 if tiny else 0.02, threads=1, progress=False).play_seconds
 
     side_by_side(
         "Variance per game, fixed seats against balanced",
@@ -166,14 +172,14 @@ def precision() -> None:
 
 
 def command() -> None:
-    headline = [*COMMAND, "simulate", "--games", "1e6", "--bots", ",".join(BOTS)]
+    headline = [*COMMAND, "simulate", "--games", str(sized(1e6)), "--bots", ",".join(BOTS)]
 
     def seconds(*words: Any, **environment: str) -> float:
         return process(*words, **environment)[0]
 
     def cold() -> float:
         shutil.rmtree("cold", ignore_errors=True)
-        return seconds(*headline, DOSROLLOS_CACHE="cold")
+        return seconds(*headline) if tiny else seconds(*headline, DOSROLLOS_CACHE="cold")
 
     def further_bot() -> float:
         Path("new.py").write_text(
@@ -199,32 +205,32 @@ def memory() -> None:
         ("simulate", "simulate", "1e6", "5e7"),
         ("a tournament", "tournament --bots greedy,leader-hunter", "1e5", "1e7"),
     ):
-        small, large = (partial(peak, f"{words} --games {games}") for games in (few, many))
+        small, large = (partial(peak, f"{words} --games {sized(float(games))}") for games in (few, many))
         side_by_side(f"Peak memory of {what}, {many} games against {few}", large, small, "MB", 1)
 
 
 def studies() -> None:
     def whole(study: Callable[..., Any], *arguments: Any, **options: Any) -> float:
-        """From the call to its return, planning and statistics included."""
+        """Measures games a second from the call to its return, planning and statistics included."""
         began = time.perf_counter()
         return study(*arguments, progress=False, **options).games / (time.perf_counter() - began)
 
     plain = partial(fixed, games=2e6, threads=2)
-    plan = {"games": 2e6, "grid": {"bots": [BOTS], "rules": {"swept_cards_act": [True, False]}}}
+    plan = {"games": sized(2e6), "grid": {"bots": [BOTS], "rules": {"swept_cards_act": [True, False]}}}
     position = dr.replay(5, bots=BOTS, seed=1).position(1)
     for what, study in (
-        ("A tournament", partial(whole, dr.tournament, BOTS)),
+        ("A tournament", partial(whole, dr.tournament, BOTS, sized(1e6))),
         ("An experiment", partial(whole, dr.experiment, plan)),
-        ("A balance report", partial(whole, dr.balance, players=4)),
-        ("A robustness study", partial(whole, dr.robustness, decks=30, games=5e4, seed=1)),
-        ("Advice on a game's first choice", partial(whole, dr.advise, position, bots=BOTS, rollouts=5e5)),
+        ("A balance report", partial(whole, dr.balance, games=sized(2e5), players=4)),
+        ("A robustness study", partial(whole, dr.robustness, decks=30, games=sized(5e4), seed=1)),
+        ("Advice on a game's first choice", partial(whole, dr.advise, position, bots=BOTS, rollouts=sized(5e5))),
     ):
         study()
         side_by_side(f"{what}, against simulate with fixed seats", study, plain, "games/s", 3)
 
 
 def decisions() -> None:
-    result = dr.simulate(BOTS, 4e4, progress=False)
+    result = dr.simulate(BOTS, sized(4e4), progress=False)
     count = round((result.mean_steals + result.mean_explosions) * result.games)
 
     def per_second(export: Callable[[], object]) -> float:
@@ -258,7 +264,7 @@ def cluster() -> None:
 
 def gpu() -> None:
     try:
-        dr.simulate(BOTS, 1e8, backend="cuda", progress=False)
+        dr.simulate(BOTS, sized(1e8), backend="cuda", progress=False)
     except dr.InputError as error:
         show("The GPU", f"not measured: {error}")
         return
@@ -279,7 +285,10 @@ PARTS = {part.__name__: part for part in (kernel, forks, precision, command, mem
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-def main(parts: tuple[str, ...]) -> None:
+@click.option("--tiny", "is_tiny", is_flag=True, help="Only check that the parts run.")
+def main(parts: tuple[str, ...], is_tiny: bool) -> None:
+    global tiny
+    tiny = is_tiny
     click.echo(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 
 class DosRollosError(Exception):
-    """Base of every error that this package raises on purpose."""
+    """Every error that this package raises on purpose is one of these."""
 
 
 class InputError(DosRollosError, ValueError):
@@ -20,7 +20,7 @@ class BotError(DosRollosError):
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word: the nearest known one, or all of them."""
+    """Returns the end of a message about an unknown word: the nearest known one, or all of them."""
     known = list(known)
     near = difflib.get_close_matches(word.lower(), known, n=1)
     if near:
@@ -29,13 +29,13 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def shown(value: object) -> str:
-    """A user's value, quoted and short enough for a one-line message."""
+    """Returns a user's value, quoted and short enough for a one-line message."""
     text = repr(value) if isinstance(value, str) else " ".join(str(value).split())
     return text if len(text) <= 60 else text[:57] + "..."
 
 
 def command_line(*words: object) -> str:
-    """For a hint that a user can paste into this system's shell."""
+    """Quotes a command, for a hint that a user can paste into this system's shell."""
     texts = [str(word) for word in words]
     return subprocess.list2cmdline(texts) if sys.platform == "win32" else shlex.join(texts)
 

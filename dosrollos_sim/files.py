@@ -31,7 +31,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def remove_unfinished() -> None:
-    """For a process that is about to exit without unwinding."""
+    """Removes temporary files, for a process that is about to exit without unwinding."""
     for temporary in list(_unfinished):
         with suppress(OSError):
             temporary.unlink()

@@ -21,7 +21,7 @@ def fulfil(future: Future[T], work: Callable[[], T]) -> None:
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:
-    """In a daemon thread: Python waits at exit for those of `concurrent.futures`, even on a bot that never returns."""
+    """Works in a daemon thread, since Python waits at exit for those of `concurrent.futures`."""
     future: Future[T] = Future()
     threading.Thread(target=fulfil, args=(future, work), daemon=True).start()
     return future

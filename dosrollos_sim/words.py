@@ -8,7 +8,7 @@ def plural(n: int, noun: str) -> str:
 
 
 def in_words(names: Sequence[object], last: str = "and") -> str:
-    """Such as 'a, b and c'."""
+    """Returns words such as 'a, b and c'."""
     return f" {last} ".join(filter(None, [", ".join(map(str, names[:-1])), str(names[-1])]))
 
 

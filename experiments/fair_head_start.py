@@ -11,7 +11,7 @@ import dosrollos_sim as dr
 @click.option("--games", default=4e5, show_default=True, help="For each head start that is tried.")
 def main(deck: str, games: float) -> None:
     def spread(start: tuple[int, ...], seed: int, scale: int = 1) -> float:
-        """The best seat's win rate less the worst's."""
+        """Returns the best seat's win rate less the worst's."""
         rates = dr.simulate(
             "greedy", scale * games, players=len(start), deck=deck, rules={"head_start": start}, seed=seed
         ).seats

@@ -25,7 +25,7 @@ Option = tuple[dr.Table, int, dr.Card | None, float]  # what the bot is given, a
 
 
 def options_of(position: dr.Position, expert: dr.Bot, rollouts: int) -> list[Option]:
-    """Those of its first action that are worth telling apart, each followed by the best way on."""
+    """Returns the options of its first action that are worth telling apart, each followed by the best way on."""
     given: dict[tuple[int, int | None], tuple[dr.Table, int, dr.Card | None]] = {}
 
     def look(table: dr.Table, victim: int, card: dr.Card | None = None) -> int:

@@ -7,7 +7,7 @@ import dosrollos_sim as dr
 
 
 def steal(table: dr.Table, victim: int, card: dr.Card) -> float:
-    """Greedy, but with its own way of breaking ties, so exactly as good."""
+    """Steals as greedy does, but with its own way of breaking ties, so it is exactly as good."""
     return card.points + table.option_random / 2
 
 

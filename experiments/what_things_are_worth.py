@@ -12,7 +12,7 @@ import dosrollos_sim as dr
 
 
 def lapsed(position: dr.Position) -> dr.Position:
-    """The same table just before the next roll."""
+    """Returns the same table just before the next roll."""
     roller = position.roller if position.roll == 1 else position.roller % position.players + 1
     return dr.Position(
         held=position.held, row=position.row, under=position.under, roller=roller, roll=3 - position.roll

@@ -2,6 +2,8 @@
 
 from collections import namedtuple
 
+VERSION = 1
+
 # Fitted to rollouts by `python experiments/fit_expert.py`. Distances are counted in cards of average worth.
 PARAMS = {
     "near": 2.1,  # how steeply strength rises in the last few cards,
@@ -17,7 +19,7 @@ Prepared = namedtuple("Prepared", "rivals first second own per_point per_turn ex
 
 
 def distance(table, seat, per_point, per_turn):
-    """The cards that a seat still needs, with its wait for the dice counted in."""
+    """Returns the cards that a seat still needs, with its wait for the dice counted in."""
     turns = seat - table.me
     turns += table.players * (turns < (table.rolls_left == 0))
     return (table.rules.target - table.score[seat]) * per_point + turns * per_turn
@@ -30,7 +32,7 @@ def weakness(table, cards):
 
 
 def prepare(table):
-    """What is the same whatever the move."""
+    """Returns what is the same whatever the move."""
     per_point = (len(table.deck) - table.totals.stack) / table.totals.keepable_points
     per_turn, per_target = table.params.turn / table.players, 1 / table.rules.target
     explosiva, bolts = False, 0
@@ -61,7 +63,7 @@ def chance(table, gained, rivals, top_rival):
 
 
 def loss(table, seat, points):
-    """The strength that a seat loses with these points."""
+    """Returns the strength that a seat loses with these points."""
     cards = distance(table, seat, table.prepared.per_point, table.prepared.per_turn)
     was, becomes = weakness(table, cards), weakness(table, cards + points * table.prepared.per_point)
     return (becomes - was) / (was * becomes)

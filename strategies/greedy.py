@@ -1,5 +1,7 @@
 """Steals the card worth most; explodes the highest score."""
 
+VERSION = 1
+
 
 def steal(table, victim, card):
     return card.points

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from dosrollos_sim.bots.weights import read_weights
-from dosrollos_sim.learning.policy import explode, prepare, steal
+from dosrollos_sim.learning.network_1.policy import explode, prepare, steal
+
+VERSION = 1
 
 __all__ = ["explode", "prepare", "steal"]
 

@@ -1,5 +1,7 @@
 """Hits the player who rolls next, since their points count soonest."""
 
+VERSION = 1
+
 
 def turns_away(table, seat):
     return (seat - table.me) % table.players

@@ -1,10 +1,12 @@
 """Looks ahead to a pending explosion: robbing the player it is about to blow up hurts nobody."""
 
+VERSION = 1
+
 PARAMS = {"harm": 0.3}  # what a point taken from the best rival is worth, beside a point gained
 
 
 def best_rival(table, victim, points):
-    """The highest score left standing once the steal, and any explosion, are done."""
+    """Returns the highest score left standing once the steal, and any explosion, are done."""
     first = second = 0
     for seat in range(table.players):
         if seat != table.me:

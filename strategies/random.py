@@ -1,5 +1,7 @@
 """Steals any card and explodes anyone: equal ratings are picked from at random."""
 
+VERSION = 1
+
 
 def steal(table, victim, card):
     return 0

@@ -1,5 +1,7 @@
 """Pays back whoever last robbed or exploded it, and is greedy otherwise."""
 
+VERSION = 1
+
 PARAMS = {"grudge": 20.0}  # what paying back one wrong is worth, in points
 
 

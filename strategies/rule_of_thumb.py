@@ -1,10 +1,12 @@
 """The five rules of docs/strategy.md, which a person can follow at the table."""
 
+VERSION = 1
+
 LATE = 0.7  # of the target
 
 
 def best_other(table, victim):
-    """The highest score but for the victim's and its own."""
+    """Returns the highest score but for the victim's and its own."""
     best = 0
     for seat in range(table.players):
         if seat != table.me and seat != victim:
@@ -20,7 +22,7 @@ def explosiva_in_row(table):
 
 
 def is_bait(table, card):
-    """Whether the next thief would come for this card."""
+    """Tells whether the next thief would come for this card."""
     bolt, top_score, top_card = False, 0, 0
     for other in table.row:
         bolt |= other.bolt

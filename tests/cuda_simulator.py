@@ -13,8 +13,8 @@ from numba.core.errors import NumbaError
 from numba.cuda.simulator import kernelapi
 
 from dosrollos_sim import cli
+from dosrollos_sim.bots.compile.lazy_lists import table_linker
 from dosrollos_sim.engine.backends.cuda import compiler, device, gpu_kernel
-from dosrollos_sim.jit.build import kernel_linker
 
 
 def real(value):
@@ -23,7 +23,7 @@ def real(value):
 
 
 def linker_for_the_cpu(swaps):
-    link = kernel_linker(swaps)
+    link = table_linker(swaps)
 
     def stage(function):
         if function is gpu_kernel._elect:

@@ -1,4 +1,5 @@
 import errno
+import inspect
 import json
 import os
 import re
@@ -9,11 +10,13 @@ import sys
 from pathlib import Path
 
 import click
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from helpers import ROOT, SHIPPED, counts, dosrollos, has_progress, start, wait_until, write_bot
 from matplotlib import pyplot
 
+import dosrollos_sim as dr
 from dosrollos_sim import ask, load, simulate
 from dosrollos_sim.cli import commands, shell
 
@@ -229,3 +232,18 @@ def test_the_hint_after_a_solve_plays_the_game_that_was_solved():
     hint = CliRunner().invoke(commands.dosrollos, words.split()).stderr.partition("Play it with: ")[2]
     played = in_process(*shlex.split(hint), "--games", 60, "--no-plots")
     assert "mine, master, mine" in played and "Deck: face-value" in played and "was solved for" not in played
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in commands.dosrollos.commands if name in dr.__all__ and name != "resume"]
+)
+def test_the_help_shows_the_defaults_of_the_function(name):
+    command = commands.dosrollos.commands[name]
+    shown = CliRunner().invoke(command, ["--help"], terminal_width=400, max_content_width=400).stdout
+    assert "Options" in shown and "{" not in shown
+    for flag in command.params:
+        argument = inspect.signature(getattr(dr, name)).parameters.get(flag.name)
+        if argument and argument.default and argument.default is not argument.empty and flag.opts[0].startswith("-"):
+            line = next(line for line in shown.splitlines() if line.strip().startswith(flag.opts[0] + " "))
+            expected = "".join(map(str, np.ravel(argument.default))).replace(",", "").removesuffix(".0")
+            assert re.search(r"\[default: (.*)\]", line)[1].replace(",", "") == expected

@@ -16,8 +16,8 @@ from dosrollos_sim import BotError, DosRollosError, InputError, balance, simulat
 from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.game.family import plausible_deck
-from dosrollos_sim.kernel.flow import FLOW
-from dosrollos_sim.kernel.hooks import UNWATCHED
+from dosrollos_sim.kernel.watchers.flow import FLOW
+from dosrollos_sim.kernel.watchers.watcher import UNWATCHED
 
 
 def has_gpu():

@@ -14,8 +14,7 @@ import pytest
 from helpers import counts, write_bot
 
 import dosrollos_sim as dr
-from dosrollos_sim.jit.arithmetic import ANY_POWERS
-from dosrollos_sim.jit.build import users_code
+from dosrollos_sim.bots.compile.arithmetic import ANY_POWERS, users_code
 
 CONSTANTS = """
 import math

@@ -14,7 +14,7 @@ from dosrollos_sim.engine.positions import position_of
 from dosrollos_sim.engine.runner import Engine
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.studies.regret import decisions
+from dosrollos_sim.studies.strategy.regret import decisions
 
 DECK = deck_of("2:4 ojos", "5:3 bolt", "6:2 hand", "7:5", "8:9 stack bolt", "12:1 explosiva bolt")
 CARDS = sorted(DECK.cards)  # by number, the order of the states written out below

@@ -20,9 +20,9 @@ from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.match import fill_table, make_match
 from dosrollos_sim.engine.runner import BATCHES, STRIDE, Engine, Job, batched, tallies
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.kernel.stays import STAYS
+from dosrollos_sim.kernel.watchers.stays import STAYS
 from dosrollos_sim.report import text
-from dosrollos_sim.studies.regret import LARGE_MISTAKE
+from dosrollos_sim.studies.strategy.regret import LARGE_MISTAKE
 from dosrollos_sim.studies.trials import Trial
 
 SHORT = {"target": 30}
@@ -186,7 +186,7 @@ def test_odds_from_scores_alone(rollouts, monkeypatch):
         )
 
     truth = first_seat(400_000, 0)[0]
-    monkeypatch.setattr("dosrollos_sim.studies.win_odds._HOLDINGS", 30)
+    monkeypatch.setattr("dosrollos_sim.studies.positions.odds._HOLDINGS", 30)
     assert coverage([first_seat(rollouts, seed) for seed in range(1, 101)], truth) >= FLOOR
 
 

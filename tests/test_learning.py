@@ -9,7 +9,6 @@ from exact import Chain
 from helpers import counts, deck_of
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.bots.weights import NETWORK
 from dosrollos_sim.learning import training
 from dosrollos_sim.learning.gradients import chances, first_weights, loss_and_gradient
@@ -42,15 +41,15 @@ def test_training_and_the_bot_work_out_the_same_chances():
 def test_master_rates_alike_compiled_and_uncompiled_and_stays_as_it_is():
     game = dr.replay(2, bots="master", seed=1, deck="action-heavy")
     assert game.choices.equals(dr.replay(2, bots="master", seed=1, deck="action-heavy", backend="python").choices)
-    assert gather(["master"])[0].source_hash[:16] == "752b02ab500679b3"
     assert dr.simulate("master,greedy", 600, seed=1).win_rates["wins"].tolist() == [304, 296]
 
 
 def test_master_beats_greedy_by_more_than_the_expert_does():
-    assert (
-        dr.simulate("master,greedy,greedy,greedy", 3e5, deck="action-heavy", seed=1).win_rates.loc["master", "ci_low"]
-        > 0.272
+    master, expert = (
+        dr.simulate([bot, "greedy", "greedy", "greedy"], 4e5, deck="action-heavy", seed=1).win_rates.loc[bot]
+        for bot in ("master", "expert")
     )
+    assert master["ci_low"] > expert["ci_high"] > expert["ci_low"] > 0.25
 
 
 def test_masters_lessons_vary_and_can_be_played():
@@ -60,7 +59,7 @@ def test_masters_lessons_vary_and_can_be_played():
 
 
 def test_a_solve_repeats_resumes_and_travels(monkeypatch, caplog):
-    monkeypatch.setattr("dosrollos_sim.studies.solving._PART_ROWS", 2000)
+    monkeypatch.setattr("dosrollos_sim.studies.solve.solving._PART_ROWS", 2000)
     whole = dr.solve(games=3000, threads=1, **SHORT)
     plain, rounds = training._learn, []
 

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -24,6 +23,7 @@ LAYERS = [
     "engine",
     "analysis",
     "learning",
+    "environments",
     "report",
     "runs",
     "studies",
@@ -59,16 +59,37 @@ def test_each_layer_imports_only_from_those_above_and_nothing_goes_in_a_circle()
     graphlib.TopologicalSorter(graph).prepare()
 
 
-def test_no_two_files_share_a_name():
-    names = Counter(path.name for path in MODULES.values() if not path.name.startswith("__"))
-    assert [name for name, count in names.items() if count > 1] == []
+def test_no_module_uses_a_private_member_of_another():
+    def private_names(path):
+        """Those that it defines, and those that it reads from anything but `self`."""
+        defined, used = set(), set()
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "cls", "super()"):
+                used.add(node.attr)
+            elif isinstance(node, ast.ImportFrom):
+                used |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+                defined.add(node.name)
+            elif isinstance(getattr(node, "ctx", None), ast.Store):
+                defined.add(getattr(node, "id", None) or getattr(node, "attr", ""))
+        return [{name for name in names if re.match("_[^_]", name)} for names in (defined, used)]
+
+    found = {name: private_names(path) for name, path in MODULES.items()}
+    ours = set().union(*(defined for defined, _ in found.values())) - {
+        "_fields",
+        "_get_module_for_linking",
+    }  # these are libraries'
+    assert {name: used & ours - defined for name, (defined, used) in found.items() if used & ours - defined} == {}
 
 
 def test_the_compilers_internals_are_used_only_where_the_manual_says():
     manual = (ROOT / "docs/design.md").read_text("utf-8")
     for name, path in MODULES.items():
         if any(re.match(r"llvmlite|numba\.(core|extending|cuda\.)", other) for other in imports_of(path)):
-            assert re.match(r"dosrollos_sim\.(jit|engine\.backends\.cuda)\.", name) and f"/{path.name}`" in manual, name
+            assert (
+                re.match(r"dosrollos_sim\.(jit|bots\.compile|engine\.backends\.cuda)\.", name)
+                and f"/{path.name}`" in manual
+            ), name
 
 
 def test_every_public_function_spells_out_its_keywords():

@@ -1,11 +1,12 @@
 """The compiled kernel, with every index checked, against the referee."""
 
+import inspect
 import itertools
 
 import numpy as np
 import pytest
 from helpers import deck_of
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from referee import Referee
 
@@ -13,14 +14,16 @@ from dosrollos_sim import Card, Deck, read_deck
 from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.match import make_match
-from dosrollos_sim.game.rules import RULINGS, Rules
-from dosrollos_sim.kernel import events
+from dosrollos_sim.game.cards import NUMBERS, SYMBOLS, make_card
+from dosrollos_sim.game.rules import DEFAULTS, RULES, Rules, Source
 from dosrollos_sim.kernel.dice import each_roll
-from dosrollos_sim.kernel.hooks import Watcher, out_of_line
-from dosrollos_sim.kernel.logs import floats_at, new_rows, write_at
+from dosrollos_sim.kernel.hooks import out_of_line
 from dosrollos_sim.kernel.pile import shuffled_size, under_size
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.kernel.streams import stream_keys, word_at
+from dosrollos_sim.kernel.watchers import events
+from dosrollos_sim.kernel.watchers.logs import floats_at, new_rows, write_at
+from dosrollos_sim.kernel.watchers.watcher import Watcher
 
 BASELINE = ["random", "greedy", "leader-hunter", "underdog"]
 WIDTH = 15
@@ -83,10 +86,11 @@ def check(players, deck, rules, bots, seed, deals):
 
 @st.composite
 def cards(draw):
-    number = draw(st.sampled_from([2, 2, 12, 12, *range(2, 13)]))
-    bolt, hand, stack, special = (draw(st.integers(0, 9)) < share for share in (4, 3, 2, 8))
-    points = draw(st.sampled_from([0, 1, 5, 5, 10, 20, 1000]))
-    return Card(number, points, bolt, hand, stack, special and number == 2, special and number == 12)
+    special_numbers = [symbol.only_on for symbol in SYMBOLS.values() if symbol.only_on]
+    number = draw(st.sampled_from([*special_numbers * 2, *NUMBERS]))
+    tenths = {name: {None: 3, number: 8}.get(symbol.only_on, 0) for name, symbol in SYMBOLS.items()}
+    symbols = [name for name in SYMBOLS if draw(st.integers(0, 9)) < tenths[name]]
+    return make_card(number, draw(st.sampled_from([0, 1, 5, 5, 10, 20, 1000])), symbols)
 
 
 @st.composite
@@ -96,45 +100,35 @@ def decks(draw):
     return Deck((Card(7, 9), *itertools.islice(itertools.cycle(kinds), size - 1)), "generated")
 
 
-@pytest.mark.parametrize("switches", list(itertools.product([False, True], repeat=3)), ids=str)
-@given(
-    deck=decks(),
-    bots=st.lists(st.sampled_from(BASELINE), min_size=2, max_size=8),
-    share=st.sampled_from([0.05, 0.3, 0.6, 1]),
-    rolls_per_turn=st.sampled_from([1, 2, 3, 7, 100]),
-    max_rolls=st.sampled_from([1, 37, 400, 1500]),
-    seed=st.integers(0, 2**64 - 1),
-)
-def test_generated_decks(players, switches, deck, bots, share, rolls_per_turn, max_rolls, seed):
-    rules = Rules(max(1, int(deck.keepable_points * share)), rolls_per_turn, max_rolls=max_rolls)
-    check(players, deck, rules._replace(**dict(zip(RULINGS, switches, strict=True))), bots, seed, 2)
+@st.composite
+def rules_for(draw, deck, house):
+    """Every declared rule varies; the house rules only if asked, since they have a kernel of their own."""
+    target = max(1, int(deck.keepable_points * draw(st.sampled_from([0.05, 0.3, 0.6, 1]))))
+    values = {"target": st.just(target), "max_rolls": st.sampled_from([1, 37, 48, 400, 1500])}
+    for name, rule in RULES.items():
+        if name in values or (rule.source is Source.HOUSE and not house):
+            continue
+        if isinstance(DEFAULTS[name], bool):
+            values[name] = st.booleans()
+        elif isinstance(DEFAULTS[name], int):
+            values[name] = st.integers(rule.low, min(rule.high, rule.low + 6)) | st.just(rule.high)
+        else:
+            shares = st.sampled_from([0, 0, 0.1, 0.5, 0.99])
+            values[name] = st.lists(shares.map(lambda share: int(share * target)), min_size=1, max_size=8).map(tuple)
+    return Rules(**draw(st.fixed_dictionaries(values)))
 
 
-@pytest.mark.parametrize("equal_turns", [False, True])
-@pytest.mark.parametrize("row_size", [2, 3, 4])
-@given(
-    deck=decks(),
-    bots=st.lists(st.sampled_from(BASELINE), min_size=2, max_size=8),
-    share=st.sampled_from([0.05, 0.3, 0.6]),
-    starts=st.lists(st.sampled_from([0, 0, 0.1, 0.5, 0.99]), min_size=1, max_size=8),
-    rolls_per_turn=st.sampled_from([1, 2, 3]),
-    max_rolls=st.sampled_from([1, 37, 48, 1500]),
-    switches=st.tuples(*[st.booleans()] * 3),
-    seed=st.integers(0, 2**64 - 1),
-)
-def test_house_rules(
-    players, row_size, equal_turns, deck, bots, share, starts, rolls_per_turn, max_rolls, switches, seed
-):
-    target = max(1, int(deck.keepable_points * share))
-    head_start = tuple(int(start * target) for start in starts)
-    check(
-        players,
-        deck,
-        Rules(target, rolls_per_turn, *switches, max_rolls, row_size, equal_turns, head_start),
-        bots,
-        seed,
-        2,
-    )
+@pytest.mark.parametrize("house", [False, True], ids=["usual rules", "house rules"])
+@settings(max_examples=350)
+@given(data=st.data(), deck=decks(), bots=st.lists(st.sampled_from(BASELINE), min_size=2, max_size=8))
+def test_generated_games(players, house, data, deck, bots):
+    check(players, deck, data.draw(rules_for(deck, house)), bots, data.draw(st.integers(0, 2**64 - 1)), 2)
+
+
+def test_the_referee_knows_every_symbol_and_rule():
+    """The generated games would show that too, but this says why they fail."""
+    source = inspect.getsource(Referee)
+    assert [name for name in [*SYMBOLS, *RULES] if f".{name}" not in source] == []
 
 
 @pytest.mark.parametrize("name", ["stand-in", "action-heavy"])

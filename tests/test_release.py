@@ -10,9 +10,10 @@ from functools import reduce
 
 import numpy as np
 import pytest
-from helpers import SHIPPED, VERSION_0_1, VERSION_0_2, counts
+from helpers import VERSION_0_1, VERSION_0_2, counts
 
 import dosrollos_sim as dr
+from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.bots.table import Table
 from dosrollos_sim.cli import commands
 from dosrollos_sim.kernel.state import Totals
@@ -71,7 +72,7 @@ def test_a_command_keeps_its_flags(command, flags):
 @pytest.mark.parametrize(("version", "pinned"), pinned_in(VERSION_0_2, "bots").items())
 def test_a_version_of_a_shipped_bot_keeps_its_ratings_and_tallies(version, pinned):
     name = version.split()[0]
-    assert name in SHIPPED
+    assert gather([name])[0].version == version
     for file, ratings in zip(sorted(VERSION_0_2.glob("positions/*.toml")), pinned["ratings"], strict=True):
         assert list(dr.ask(name, file).sort_values("move")["rating"]) == pytest.approx(ratings, rel=1e-6)
     result = dr.simulate([name, "random"], 600, deck="action-heavy", seed=1)

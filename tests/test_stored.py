@@ -9,8 +9,13 @@ import pytest
 from helpers import VERSION_0_1, VERSION_0_2, card, counts, deck_of, write_bot
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.bot import wrapping_if
+from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.learning.network_1 import seats
+from dosrollos_sim.runs.formats import Versions
+from dosrollos_sim.runs.releases import as_played_then
+from dosrollos_sim.studies.match import simulation
 
 
 def test_a_match_opens_replays_and_extends():
@@ -96,11 +101,14 @@ def as_of_version_0_1(folder, **deck):
     Path(folder, "result.json").write_text(json.dumps(stored))
 
 
-def test_a_run_of_version_0_1_keeps_its_bots_arithmetic():
+def test_a_run_of_version_0_1_keeps_its_bots_arithmetic(monkeypatch):
     """The wins are those that version played."""
     hashed = "table.rolls * 6364136223846793005 + victim * 1442695040888963407 >> 33 & 1023"
     bots = [write_bot("hashing.py", f"return ({hashed}) * 2 ** -card.bolt"), "greedy"]
-    with wrapping_if(True):
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            simulation, "make_match", lambda *game: as_played_then(make_match(*game), Versions("0.1.0", 1, 1))
+        )
         dr.simulate(bots, 300, seed=1, out="run", plots=False)
     as_of_version_0_1("run")
     assert dr.load("run").per_game()["winner"].value_counts().to_dict() == {"hashing": 133, "greedy": 167}
@@ -157,3 +165,44 @@ def test_a_solve_of_version_0_2_resumes_and_its_results_are_whole(version_0_2):
     )
     design = dr.load("moved/design")
     assert len(design.deck) == 60 and design.rules.target == 100 and design.changes
+
+
+def test_a_shipped_bot_may_be_tidied_and_so_may_what_a_user_borrows_from_it(monkeypatch):
+    Path("borrower.py").write_text((VERSION_0_2 / "borrower.py").read_text())
+    dr.simulate("master,borrower.py", 6, seed=1, out="run", plots=False, backend="python")
+    before, plain = gather(["master"])[0], seats.biggest
+    monkeypatch.setattr("dosrollos_sim.learning.network_1.policy.biggest", lambda renamed: plain(renamed))
+    assert gather(["master"])[0].code_hash != before.code_hash  # so that it is compiled anew
+    assert dr.resume("run", games=12, plots=False).games == 12
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("self.lean * 2", "self.lean * 3"),
+        ("Policy(1)", "Policy(2)"),
+        ("return -points", "return points"),
+        ("scale=4", "scale=5"),
+        ("self.a + 1", "self.a + 2"),
+    ],
+    ids=["a method's helper", "an object's state", "a base class", "a partial", "a named tuple's property"],
+)
+def test_a_users_bot_is_known_by_all_the_code_that_runs(edit):
+    top = """import functools, typing
+class Base:
+    def __call__(self, points): return -points
+class Policy(Base):
+    def __init__(self, lean): self.lean = lean
+    def _twice(self): return self.lean * 2
+    def rate(self, card): return self(card.points) * self._twice()
+class Pair(typing.NamedTuple):
+    a: int
+    @property
+    def more(self): return self.a + 1
+rate, pair, scaled = Policy(1).rate, Pair(1), functools.partial(lambda x, scale: x * scale, scale=4)"""
+    bot = Path(write_bot("mine.py", "return scaled(rate(card)) + pair.more", top=top))
+    dr.simulate([bot, "greedy"], 6, seed=1, out="run", plots=False, backend="python")
+    assert dr.resume("run", games=12, plots=False).games == 12
+    bot.write_text(bot.read_text().replace(*edit))
+    with pytest.raises(dr.InputError, match="bot mine has changed"):
+        dr.resume("run", games=18)

@@ -10,7 +10,7 @@ from helpers import ROOT, deck_of, write_bot
 import dosrollos_sim as dr
 from dosrollos_sim import InputError, Position
 from dosrollos_sim.game.family import plausible_deck
-from dosrollos_sim.studies.tournament import _mixed_tables
+from dosrollos_sim.studies.strategy.tournament import _mixed_tables
 
 
 def check_saved(study):
@@ -205,7 +205,7 @@ def test_advice_finds_the_win_and_admits_a_tie():
         ({"held": [["8 bolt"], ["7 stack"]]}, "cannot hold"),
         ({"under": [7]}, "only stack cards"),
         ({"steals": 0}, "nothing to choose"),
-        ({"explosions": 1}, "has won 0 explosiva"),
+        ({"explosions": 1}, "has won cards that give 0"),
         ({"held": [["12 bolt"], [4, 7]]}, "an explosion must be due too"),
         ({"held": [["8 bolt", "5 bolt"], [4, 7]], "steals": 2}, "no one roll"),
         ({"won": ["5 bolt"]}, "list it among that seat's held cards"),

@@ -1,4 +1,4 @@
-"""Figures for each distinct card and each number, from the counts of kernel/stays.py."""
+"""Figures for each distinct card and each number, from the counts of kernel/watchers/stays.py."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,7 +13,7 @@ from dosrollos_sim.game.deck import Deck
 
 
 class _Cards:
-    """Some of a deck's cards, taken together."""
+    """Holds some of a deck's cards, taken together."""
 
     def __init__(self, indexes: list[int], batches: Sequence[Tally]) -> None:
         self._indexes, self._batches = indexes, batches
@@ -27,7 +27,7 @@ class _Cards:
         return Resampled.of(value, self._batches, step).estimate(comparisons)
 
     def per_game(self, count: str) -> Estimate:
-        """For one copy."""
+        """Returns the count in a game, for one copy."""
         copies = len(self._indexes)
         return self._estimate(
             lambda tally: ratio(self._sum(tally, count), copies * tally.finished),
@@ -35,7 +35,7 @@ class _Cards:
         ).within(0, np.inf)
 
     def rolls_in_row(self) -> Estimate:
-        """For each time that one is turned up."""
+        """Returns the rolls that it waits, for each time that one is turned up."""
 
         def value(tally: Tally) -> float:
             return ratio(self._sum(tally, "chances"), self._sum(tally, "seen"))
@@ -48,7 +48,8 @@ class _Cards:
         )
 
     def effect(self, comparisons: int = 1) -> Estimate:
-        """On the roller's chance to win: rolling the card's number, against rolling anything else, with it in the row.
+        """Estimates the effect on the roller's chance to win: rolling the card's number, against rolling anything
+        else, with it in the row.
 
         The dice alone decide which of the two happens, so this is an effect, and no mere sign of being ahead.
         """

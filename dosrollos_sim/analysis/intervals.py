@@ -21,7 +21,7 @@ class Estimate(NamedTuple):
 
     @property
     def sign(self) -> int:
-        """Of the true value, as far as the interval shows it."""
+        """Returns the sign of the true value, as far as the interval shows it."""
         return int(self.low > 0) - int(self.high < 0)
 
     def within(self, least: float, most: float) -> "Estimate":
@@ -35,7 +35,7 @@ UNKNOWN = Estimate(math.nan, math.nan, math.nan, math.nan)
 
 
 def z_for(comparisons: int = 1) -> float:
-    """Bonferroni: this many intervals then all hold together at least 95% of the time."""
+    """Applies Bonferroni's correction: this many intervals then all hold together at least 95% of the time."""
     return NormalDist().inv_cdf(1 - 0.025 / max(1, comparisons))
 
 
@@ -51,7 +51,7 @@ def z_at_any_time(deals: int) -> float:
 
 
 class Sums(NamedTuple):
-    """Of n independent values between two bounds."""
+    """Holds the sums of n independent values between two bounds."""
 
     total: float
     squares: float
@@ -60,7 +60,7 @@ class Sums(NamedTuple):
     most: float = 1.0
 
     def mean(self, z: float = z_for()) -> Estimate:
-        """Agresti and Coull's interval, carried over from coin tosses: z²/2 imagined values at each bound
+        """Returns Agresti and Coull's interval, carried over from coin tosses: z²/2 imagined values at each bound
         keep it honest when there are few values or they are all alike, and fade as n grows."""
         total, squares, n, least, most = self
         padded = n + z * z
@@ -77,7 +77,7 @@ def share(hits: float, trials: int, comparisons: int = 1) -> Estimate:
 
 
 def weighted_wins(tally: Tally, wins: str, weights: np.ndarray) -> Sums:
-    """Of each deal's mean weight of the winner. `wins` says whether weights go by bot or by seat."""
+    """Returns the sums of each deal's mean weight of the winner. `wins` says whether weights go by bot or by seat."""
     per_deal = tally.games // tally.deals
     total, squares = weights @ tally[wins] / per_deal, weights @ tally.products(wins) @ weights / per_deal**2
     return Sums(float(total), float(squares), tally.deals, float(weights.min()), float(weights.max()))
@@ -88,7 +88,10 @@ def _around(value: float, error: float, multiple: float) -> Estimate:
 
 
 def sum_of_means(parts: Iterable[Sums], comparisons: int = 1) -> Estimate:
-    """Of independent parts. The imagined values are added once, not to each part, and they shift nothing."""
+    """Adds up the means of independent parts.
+
+    The imagined values are added once, not to each part, and they shift nothing.
+    """
     value = variance = widest = 0.0
     for total, squares, n, least, most in parts:
         # One value shows no spread, but its square is on average at least the variance.
@@ -99,7 +102,9 @@ def sum_of_means(parts: Iterable[Sums], comparisons: int = 1) -> Estimate:
 
 
 def _jackknife(value: float, left_out: np.ndarray, unseen: float, comparisons: int) -> Estimate:
-    """From the value with each batch left out in turn, which is defined even where a batch alone gives none."""
+    """Estimates from the value with each batch left out in turn, which is defined even where a batch alone gives
+    none.
+    """
     if math.isnan(value):
         return UNKNOWN
     if np.isnan(left_out).any():
@@ -110,7 +115,7 @@ def _jackknife(value: float, left_out: np.ndarray, unseen: float, comparisons: i
 
 
 class Resampled(NamedTuple):
-    """A statistic of some batches, ready for its interval."""
+    """Holds a statistic of some batches, ready for its interval."""
 
     value: float
     left_out: np.ndarray
@@ -132,12 +137,12 @@ class Resampled(NamedTuple):
 
 
 def length_quantile(tally: Tally, level: float) -> float:
-    """In whole rolls, of finished games."""
+    """Returns the quantile in whole rolls, of finished games."""
     return float(np.ceil(smooth_length_quantile(tally, level)))
 
 
 def smooth_length_quantile(tally: Tally, level: float) -> float:
-    """As if the lengths in each bin were spread evenly over it."""
+    """Returns the quantile as if the lengths in each bin were spread evenly over it."""
     shortest, longest, games = tally.lengths()
     if not len(games):
         return math.nan
@@ -148,7 +153,9 @@ def smooth_length_quantile(tally: Tally, level: float) -> float:
 
 
 def length_quantile_estimate(tally: Tally, level: float, longest_possible: int, comparisons: int = 1) -> Estimate:
-    """Between two order statistics, which holds for any distribution, out to the edges of their bins."""
+    """Puts the quantile between two order statistics, which holds for any distribution, out to the edges of their
+    bins.
+    """
     from scipy.special import bdtrik
 
     shortest, longest, games = tally.lengths()
@@ -158,7 +165,7 @@ def length_quantile_estimate(tally: Tally, level: float, longest_possible: int, 
     deals = max(1, int(so_far[-1]) // per_deal)  # at worst, the games of a deal are all of one length
 
     def beyond(chance: float) -> int:
-        """The rank that the quantile lies beyond, counted from the end that holds this share of games."""
+        """Returns the rank that the quantile lies beyond, counted from the end that holds this share of games."""
         return 0 if (1 - chance) ** deals > tail else (math.floor(bdtrik(tail, deals, chance)) + 1) * per_deal
 
     first, last = beyond(level), beyond(1 - level)
@@ -169,18 +176,18 @@ def length_quantile_estimate(tally: Tally, level: float, longest_possible: int, 
 
 
 def difference(new: Estimate, old: Estimate) -> Estimate:
-    """From their intervals alone, so it errs on the wide side."""
+    """Subtracts two estimates by their intervals alone, so it errs on the wide side."""
     return Estimate(new.value - old.value, new.low - old.high, new.high - old.low, math.hypot(new.error, old.error))
 
 
 def mean_of(values: np.ndarray, comparisons: int = 1) -> Estimate:
-    """For dozens of independent values or more."""
+    """Estimates the mean of dozens of independent values or more."""
     error = float(values.std(ddof=1)) / math.sqrt(len(values))
     return _around(float(values.mean()), error, t_for(len(values) - 1, comparisons))
 
 
 def mean_of_rare(values: np.ndarray, smallest_reach: float) -> Estimate:
-    """For values that are mostly 0 and seldom large, of which a few dozen may well lack the large ones."""
+    """Estimates the mean of values that are mostly 0 and seldom large, whose large ones a few dozen may well lack."""
     reach = max(smallest_reach, float(values.max()))
     return Sums(
         float(values.sum()), float(values @ values), len(values), min(-smallest_reach / 10, values.min()), reach
@@ -188,7 +195,7 @@ def mean_of_rare(values: np.ndarray, smallest_reach: float) -> Estimate:
 
 
 def share_in_clusters(part: np.ndarray, whole: np.ndarray) -> Estimate:
-    """A share of choices, given by game. A game's are alike, so they count as fewer (Kish's effective size)."""
+    """Returns a share of choices, given by game. A game's are alike, so they count as fewer (Kish's effective size)."""
     if not whole.any():
         return UNKNOWN
     n, rate = int(whole.sum()), float(part.sum() / whole.sum())

@@ -25,12 +25,12 @@ _TRIFLING_ROLLS = 3
 class Needs(Enum):
     ANY_GAMES = 1
     TWO_BOTS = 2  # it is about the bots, so a report on a deck leaves it out
-    FLOW = 3  # the counts of kernel/flow.py
+    FLOW = 3  # the counts of kernel/watchers/flow.py
     RANDOM_RIVALS = 4  # games of their own, with the first bot alone among random players
 
 
 class Context(NamedTuple):
-    """What a measure may need to know beside the counts."""
+    """Holds what a measure may need to know beside the counts."""
 
     seats: tuple[int, ...]
     max_rolls: int
@@ -45,7 +45,7 @@ Interval = Callable[[Tally, Context, int], Estimate]  # the integer is the numbe
 
 
 class Method(NamedTuple):
-    """How a measure is worked out."""
+    """Says how a measure is worked out."""
 
     needs: Needs
     value: Statistic
@@ -75,7 +75,7 @@ class Measure:
 
 
 class Reading:
-    """A measure of one match that was played in batches."""
+    """Holds a measure of one match that was played in batches."""
 
     def __init__(self, measure: Measure, batches: Sequence[Tally], context: Context) -> None:
         self.measure, self._batches, self._context = measure, batches, context
@@ -101,7 +101,7 @@ class Reading:
         return self._resampled.change_from(old._resampled, comparisons).within(least - most, most - least)
 
     def smooth_change_from(self, old: "Reading") -> tuple[float, float]:
-        """With its standard error. For a search, which needs to see changes of less than a whole roll."""
+        """Returns the change and its standard error, for a search that must see changes of less than a whole roll."""
         change = self._resampled.change_from(old._resampled)
         return change.value, change.error
 
@@ -171,7 +171,7 @@ def _per_action(tally: Tally, context: Context) -> float:
 
 
 def _lacking(part: str, whole: str) -> Method:
-    """The share of the one count that is not in the other."""
+    """Returns the share of the one count that is not in the other."""
     return Method(
         Needs.FLOW,
         value=lambda tally, _: 1 - ratio(tally.total(part), tally.total(whole)),

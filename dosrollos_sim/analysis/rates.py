@@ -25,13 +25,13 @@ class Rates:
         return weighted_wins(self.tally, wins, weights).mean(z)
 
     def edges(self, signs: dict[int, float]) -> Sums:
-        """A weighted sum of some bots' edges."""
+        """Returns a weighted sum of some bots' edges."""
         return weighted_wins(
             self.tally, "wins", np.sum([sign * self.edge_weights(bot) for bot, sign in signs.items()], axis=0)
         )
 
     def weights(self, bot: int) -> np.ndarray:
-        """Those under which the winner's mean weight is this bot's win rate."""
+        """Returns the weights under which the winner's mean weight is this bot's win rate."""
         return np.eye(SIDE)[bot] / self.seats.count(bot)
 
     def edge_weights(self, bot: int) -> np.ndarray:
@@ -48,14 +48,14 @@ class Rates:
         return self._mean("wins", self.weights(bot) - self.weights(other))
 
     def edge(self, bot: int) -> Estimate:
-        """The bot's win rate less the fair rate."""
+        """Returns the bot's win rate less the fair rate."""
         return self._mean("wins", self.edge_weights(bot))
 
     def of_seat(self, seat: int) -> Estimate:
         return self._mean("seat_wins", np.eye(SIDE)[seat])
 
     def seat_gap(self) -> Estimate:
-        """The first seat's win rate less the last's."""
+        """Returns the first seat's win rate less the last's."""
         return self._mean("seat_wins", np.eye(SIDE)[0] - np.eye(SIDE)[len(self.seats) - 1])
 
     def unfinished(self) -> Estimate:
@@ -66,7 +66,7 @@ class Rates:
         return all(max(rate.high - rate.value, rate.value - rate.low) <= margin for rate in estimates)
 
     def decided(self, margin: float) -> bool:
-        """Whether one of two bots is known to be better, or the two to be within the margin."""
+        """Tells whether one of two bots is known to be better, or the two to be within the margin."""
         gap = self.gap(0, 1)
         return bool(gap.sign) or max(gap.high, -gap.low) <= margin
 
@@ -81,7 +81,7 @@ class Rates:
         )
 
     def gaps(self, names: Sequence[str]) -> pd.DataFrame:
-        """Between each two bots, the one ahead first. The intervals hold together."""
+        """Returns the gap between each two bots, the one ahead first. The intervals hold together."""
         pairs = list(itertools.combinations(sorted(range(len(names)), key=lambda bot: -self.of(bot).value), 2))
         together = replace(self, comparisons=len(pairs))
         rows = [(names[bot], names[other], *together.gap(bot, other)[:3]) for bot, other in pairs]

@@ -2,15 +2,12 @@
 
 import copy
 import inspect
-import os
 import pickle
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from types import ModuleType
-from typing import Any, NamedTuple
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -21,9 +18,10 @@ from dosrollos_sim.errors import BotError, InputError, shown, suggest
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.jit.fingerprint import code_hash, source_hash
-from dosrollos_sim.jit.link import Linker, Namespace, global_names, plain_function
+from dosrollos_sim.jit.fingerprint import Fingerprint, code_hash
+from dosrollos_sim.jit.link import KNOWN_AS, Linker, Namespace, global_names, plain_function
 
+F = TypeVar("F", bound=Callable[..., Any])
 ARGUMENTS = {"steal": "table, victim, card", "explode": "table, victim", "prepare": "table"}
 
 
@@ -32,8 +30,8 @@ class Functions(NamedTuple):
     explode: Callable[..., Any]
     prepare: Callable[..., Any] | None
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """By value, as a bot's file is no module that another process could import."""
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickles them by value, as a bot's file is no module that another process could import."""
         import cloudpickle
 
         return _unpickled_functions, (cloudpickle.dumps(tuple(self)),)
@@ -44,15 +42,22 @@ def _unpickled_functions(data: bytes) -> Functions:
 
 
 class Conditions(NamedTuple):
-    """What a solved bot was trained for."""
+    """Holds what a solved bot was trained for."""
 
     deck: Deck
     rules: Rules
     players: int
 
 
+class Origin(NamedTuple):
+    """Holds where a bot came from."""
+
+    place: str | None = None  # a shipped name or an absolute path
+    trained_for: Conditions | None = None
+
+
 class Bot(Namespace):
-    """A strategy: a function that rates steals and one that rates explosions.
+    """A bot is a strategy: a function that rates steals and one that rates explosions.
 
     `params` holds defaults that the functions read as `table.params.key`. `prepare(table)`, if given,
     runs once before each choice, and what it returns is `table.prepared`.
@@ -76,15 +81,14 @@ class Bot(Namespace):
                 _check_function(name, role, function)
         self._defaults = parameters.checked_defaults(name, {} if params is None else params)
         self._changes: dict[str, Param] = {}
-        self._origin: str | None = None  # a shipped name or an absolute path
-        self._trained_for: Conditions | None = None
+        self._origin = Origin()
 
     @property
     def params(self) -> dict[str, Param]:
         return self._defaults | self._changes
 
-    def with_params(self, **values: Any) -> "Bot":
-        """A copy with other values. They are data, so it needs no compiling."""
+    def with_params(self, **values: object) -> "Bot":
+        """Returns a copy with other values. They are data, so it needs no compiling."""
         for key in values:
             if key not in self._defaults:
                 raise InputError(f"bot {self.name} has no parameter {shown(key)}; {suggest(key, self._defaults)}")
@@ -96,34 +100,34 @@ class Bot(Namespace):
 
     @property
     def steal(self) -> Callable[[Table, int, Card], float]:
-        """For use in another bot. It brings along this one's parameters and `prepare`."""
+        """Another bot can use this function, which brings along this one's parameters and `prepare`."""
         own_steal, own_table = self._functions.steal, self._own_table()
 
         def steal(table: Table, victim: int, card: Card) -> float:
             return own_steal(own_table(table), victim, card)
 
-        return steal
+        return known_as("a borrowed steal", steal)
 
     @property
     def explode(self) -> Callable[[Table, int], float]:
-        """For use in another bot, like `steal`."""
+        """Another bot can use this function, like `steal`."""
         own_explode, own_table = self._functions.explode, self._own_table()
 
         def explode(table: Table, victim: int) -> float:
             return own_explode(own_table(table), victim)
 
-        return explode
+        return known_as("a borrowed explosion", explode)
 
     def _own_table(self) -> Callable[[Table], Table]:
-        params, prepare = parameters.as_tuple(self.params), self._functions.prepare or (lambda table: None)
+        params, prepare = parameters.as_tuple(self.params), self._functions.prepare or _prepare_nothing
 
         def own_table(table: Table) -> Table:
             own = with_params(table, params)
             return with_prepared(own, prepare(own))
 
-        return own_table
+        return known_as("a borrowed table", own_table)
 
-    def _as_module(self) -> ModuleType:
+    def __as_module__(self) -> ModuleType:
         module = ModuleType("a bot")
         vars(module).update(steal=self.steal, explode=self.explode)
         return module
@@ -133,6 +137,22 @@ class Bot(Namespace):
 
     def __repr__(self) -> str:
         return f"<Bot {self}>"
+
+
+def with_origin(bot: Bot, origin: Origin) -> Bot:
+    twin = copy.copy(bot)
+    twin._origin = origin
+    return twin
+
+
+def known_as(name: str, function: F) -> F:
+    """Returns a copy that stored runs know by this name, so that its code can be tidied without their noticing."""
+    twin = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
+    setattr(twin, KNOWN_AS, name)
+    return cast(F, twin)
+
+
+_prepare_nothing = known_as("nothing prepared", lambda table: None)
 
 
 def _check_function(name: str, role: str, function: Any) -> None:
@@ -145,22 +165,9 @@ def _check_function(name: str, role: str, function: Any) -> None:
         raise BotError(f"bot {name}{where} needs a function {role}({wanted}).") from None
 
 
-_wrapping = ContextVar("wrapping", default=False)
-
-
-@contextmanager
-def wrapping_if(wraps: bool) -> Iterator[None]:
-    """For the bots that are frozen meanwhile, so that a stored run keeps the arithmetic that it began with."""
-    before = _wrapping.set(wraps)
-    try:
-        yield
-    finally:
-        _wrapping.reset(before)
-
-
 @dataclass(frozen=True, eq=False)
 class FrozenBot:
-    """A bot as it was when a run began: later edits to its helpers or constants cannot reach it."""
+    """This is a bot as it was when a run began: later edits to its helpers or constants cannot reach it."""
 
     name: str
     label: str
@@ -168,10 +175,11 @@ class FrozenBot:
     params: dict[str, Param]
     changes: dict[str, Param]  # the parameters that differ from their defaults
     functions: Functions
-    code_hash: str
-    source_hash: str
+    code_hash: str  # of all that runs
+    stored_code_hash: str  # these two take a shipped function by its version, and any other by its code
+    stored_source_hash: str
     trained_for: Conditions | None
-    wraps: bool  # whether it is compiled with numba's arithmetic in place of Python's
+    exact_arithmetic: bool = True  # if not, it is compiled with numba's arithmetic in place of Python's
     # The user's own functions, so that a debugger and their globals work under --backend python.
     live: Functions | None = field(default=None, repr=False)
 
@@ -186,31 +194,37 @@ class FrozenBot:
         return cls(
             name=bot.name,
             label=str(bot),
-            origin=bot._origin,
+            origin=bot._origin.place,
             params=bot.params,
             changes=bot._changes,
             functions=functions,
             code_hash=code_hash(functions),
-            source_hash=source_hash(functions),
-            trained_for=bot._trained_for,
-            wraps=_wrapping.get() and (bot._origin is None or os.path.isabs(bot._origin)),  # shipped bots play alike
+            stored_code_hash=Fingerprint(use_marks=True).of(functions),
+            stored_source_hash=Fingerprint(use_source=True, use_marks=True).of(functions),
+            trained_for=bot._origin.trained_for,
             live=bot._functions,
         )
 
     @property
-    def identity(self) -> tuple[Any, ...]:
-        """Equal for bots with the same code and parameters."""
+    def version(self) -> str | None:
+        """A shipped or a solved bot has one, such as 'master 1'."""
+        marks = {getattr(function, KNOWN_AS, None) for function in self.functions if function}
+        return marks.pop() if len(marks) == 1 else None
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """It is equal for bots with the same code and parameters."""
         return self.code_hash, tuple(sorted((key, comparable(value)) for key, value in self.params.items()))
 
     @cached_property
-    def build(self) -> tuple[Any, ...]:
-        """Equal for bots that can share compiled code."""
+    def build(self) -> tuple[object, ...]:
+        """It is equal for bots that can share compiled code."""
         kinds = tuple((key, parameters.kind_of(value)) for key, value in self.params.items())
-        return self.code_hash, kinds, self.wraps
+        return self.code_hash, kinds, self.exact_arithmetic
 
     @property
     def spec(self) -> str | None:
-        """What to give `--bots` to get this bot again; None if no text can."""
+        """Returns what to give `--bots` to get this bot again; None if no text can."""
         if any(isinstance(value, np.ndarray) for value in self.changes.values()):
             return None
         return self.origin and self.origin + parameters.spell(self.changes)

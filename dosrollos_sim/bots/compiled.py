@@ -17,7 +17,7 @@ from dosrollos_sim.threads import in_background, result_of
 
 
 def _compile(bot: FrozenBot, capacity: int) -> MachineCode:
-    from dosrollos_sim.bots.compiling import compile_chooser
+    from dosrollos_sim.bots.compile.chooser import compile_chooser
 
     return compile_chooser(bot, capacity)
 
@@ -51,7 +51,7 @@ class CompiledChooser(UncompiledChooser):
         return picked
 
     def _fault_of_compiled_code(self, game: Game, arguments: tuple[np.ndarray | int, ...]) -> Fault:
-        from dosrollos_sim.jit.arithmetic import BEYOND_64_BITS
+        from dosrollos_sim.bots.compile.arithmetic import BEYOND_64_BITS
 
         try:
             # Cached code may be from before a line moved.

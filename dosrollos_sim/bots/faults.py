@@ -56,7 +56,7 @@ def has_power(function: FunctionType) -> bool:
 
 
 def describe_exception(error: BaseException) -> tuple[str, str]:
-    """Where in the user's code it was raised, and what it means."""
+    """Returns where in the user's code it was raised, and what it means."""
     if isinstance(error, SyntaxError) and error.filename:
         return at_line(error.filename, error.lineno), f"{type(error).__name__}: {error.msg}"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
@@ -120,7 +120,7 @@ _CAUSES = (
 
 
 def describe_compile_error(error: Exception, params: tuple[str, ...]) -> tuple[str, str]:
-    """The user's line that numba's report points to, and what to write instead."""
+    """Returns the user's line that numba's report points to, and what to write instead."""
     report = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     places = re.findall(r'File "(.+?)", line (\d+)| at (\S.*?) \((\d+)\)', report)
     lines = [(_full_path(a or c), int(b or d)) for a, b, c, d in places]

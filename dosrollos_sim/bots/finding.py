@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 
 from dosrollos_sim.bots import weights
-from dosrollos_sim.bots.bot import ARGUMENTS, Bot, Conditions, FrozenBot
+from dosrollos_sim.bots.bot import ARGUMENTS, Bot, FrozenBot, Origin, known_as, with_origin
 from dosrollos_sim.bots.faults import describe_exception
 from dosrollos_sim.bots.parameters import Params
 from dosrollos_sim.errors import BotError, DosRollosError, InputError, shown, suggest
@@ -49,7 +49,7 @@ def _named_files() -> dict[str, Path]:
 
 
 def available_bots() -> dict[str, tuple[Path, str]]:
-    """Each bot's name, file and one line about it. Nothing is run, so a broken bot hides no other."""
+    """Returns each bot's name, file and one line about it. Nothing is run, so a broken bot hides no other."""
     found = {}
     for name, path in sorted(_named_files().items()):
         try:
@@ -63,7 +63,7 @@ def available_bots() -> dict[str, tuple[Path, str]]:
 
 
 def load_bot(spec: BotLike) -> Bot:
-    """A bot by its name, its file or the folder of a `solve`, with any parameters, as `--bots` takes it."""
+    """Returns a bot by its name, its file or the folder of a `solve`, with any parameters, as `--bots` takes it."""
     if isinstance(spec, Bot):
         return spec
     if not isinstance(spec, str | os.PathLike):
@@ -121,16 +121,14 @@ def _source(path: Path) -> str:
 
 
 def _read_solved(folder: Path) -> Bot:
-    bot = solved_bot(_name_of(folder.resolve().name), *weights.read_weights(folder / weights.FILE))
-    bot._origin = str(folder.resolve())
-    return bot
+    params, trained_for = weights.read_weights(folder / weights.FILE)
+    return solved_bot(_name_of(folder.resolve().name), params, Origin(str(folder.resolve()), trained_for))
 
 
-def solved_bot(name: str, params: Params, trained_for: Conditions | None) -> Bot:
-    """`master` with other weights."""
-    bot = Bot(name, params=params, **stored_bot("master")._functions._asdict())
-    bot._trained_for = trained_for
-    return bot
+def solved_bot(name: str, params: Params, origin: Origin) -> Bot:
+    """A solved bot is `master` with other weights."""
+    functions = FrozenBot.of(stored_bot("master")).functions
+    return with_origin(Bot(name, params=params, **functions._asdict()), origin)
 
 
 def _read(path: Path) -> Bot:
@@ -154,11 +152,11 @@ def _read(path: Path) -> Bot:
     for role in ("steal", "explode"):
         if role not in found:
             raise BotError(f"bot {name} ({path}) needs a function {role}({ARGUMENTS[role]}).")
-    bot = Bot(
-        name, steal=found["steal"], explode=found["explode"], params=found.get("PARAMS"), prepare=found.get("prepare")
-    )
-    bot._origin = name if is_shipped(path) else str(path)
-    return bot
+    functions = {role: found[role] for role in ARGUMENTS if role in found}
+    if is_shipped(path):
+        functions = {role: known_as(f"{name} {found['VERSION']}", function) for role, function in functions.items()}
+    bot = Bot(name, params=found.get("PARAMS"), **functions)
+    return with_origin(bot, Origin(name if is_shipped(path) else str(path)))
 
 
 @contextmanager
@@ -200,7 +198,7 @@ def _fresh_neighbours(path: Path, module: ModuleType) -> Iterator[None]:
 
 
 def stored_bot(origin: str) -> Bot:
-    """The bot that a stored run names: a shipped one whatever lies in ./strategies, else a file."""
+    """Returns the bot that a stored run names: a shipped one whatever lies in ./strategies, else a file."""
     return load_bot(_files_in(shipped_folder()).get(origin, origin))
 
 

@@ -37,12 +37,12 @@ def functions_of(bot: FrozenBot) -> list[FunctionType]:
 
 
 def reads(bot: FrozenBot, *fields: str) -> bool:
-    """Whether its code names any of these fields of the table."""
+    """Tells whether its code names any of these fields of the table."""
     return any(set(fields) & set(all_names(function.__code__)) for function in functions_of(bot))
 
 
 def uncompilable(function: FunctionType) -> str:
-    """Why this function must not be compiled, if so."""
+    """Returns why this function must not be compiled, if so."""
     for name in global_names(function.__code__):
         if name in _NEEDS_PYTHON and name not in function.__globals__:
             return f"{name}() does not work in a compiled bot"
@@ -64,7 +64,7 @@ class Repeatability:
                 self._states[bot] = _state(bot)
 
     def new_doubts(self) -> list[str]:
-        """A sentence for each bot that has given cause since the last call."""
+        """Returns a sentence for each bot that has given cause since the last call."""
         doubts = []
         for bot, state in list(self._states.items()):
             if any(map(_draws_random_numbers, functions_of(bot))):

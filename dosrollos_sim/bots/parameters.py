@@ -61,25 +61,25 @@ def checked_value(default: Param, value: object, what: str) -> Param:
 
 
 def comparable(value: Param) -> bool | int | float | str:
-    """A number as it is, and an array as a hash."""
+    """Returns a number as it is, and an array as a hash."""
     if not isinstance(value, np.ndarray):
         return value
     return hashlib.sha256(repr((value.dtype.name, value.shape)).encode() + value.tobytes()).hexdigest()[:16]
 
 
-def kind_of(value: Param) -> Any:
+def kind_of(value: Param) -> str | tuple[str, tuple[int, ...]]:
     """Values of one kind share compiled code."""
     return (value.dtype.name, value.shape) if isinstance(value, np.ndarray) else type(value).__name__
 
 
 def spell(params: Params) -> str:
-    """As `--bots` takes them, such as ':a=1:b=2.5'."""
+    """Spells them as `--bots` takes them, such as ':a=1:b=2.5'."""
     return "".join(f":{key}={str(comparable(value)).lower().removesuffix('.0')}" for key, value in params.items())
 
 
 @cache
 def params_class(names: tuple[str, ...]) -> Any:
-    """What `table.params` is. Pickle finds it by its names, also in another process."""
+    """Returns what `table.params` is. Pickle finds it by its names, also in another process."""
     named: Any = namedtuple("Params", names)  # type: ignore[misc]
     named.__reduce__ = lambda self: (as_tuple, (self._asdict(),))  # type: ignore[method-assign, attr-defined]
     return named

@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dosrollos_sim.bots import lists
+from dosrollos_sim.bots.tuples import AsNamed, Replacer
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.kernel import lists
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.state import Game, Setup, Totals
 from dosrollos_sim.kernel.streams import random_for_bot
-from dosrollos_sim.kernel.tuples import AsNamed, Replacer
 
 
 class Table(NamedTuple):
-    """What a bot is given. Seats count from 0, and docs/bots.md describes each field."""
+    """Holds what a bot is given. Seats count from 0, and docs/bots.md describes each field."""
 
     me: int
     players: int
@@ -47,7 +47,7 @@ with_params, with_prepared, _with_option_random = Replacer("params"), Replacer("
 
 
 def table_of(game: Game, setup: Setup) -> Table:
-    """What every bot would see. Compiled, a bot pays only for the fields that it reads."""
+    """Returns what every bot would see. Compiled, a bot pays only for the fields that it reads."""
     per_turn, stealing = setup.rules.rolls_per_turn, game.steals_left > 0
     return Table(
         me=wide(game.me) & 7,

@@ -13,18 +13,18 @@ import numpy as np
 
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.faults import Fault, at_function, describe_exception
+from dosrollos_sim.bots.lists import card_at
 from dosrollos_sim.bots.parameters import as_tuple
 from dosrollos_sim.bots.table import for_option, table_of, with_params, with_prepared
 from dosrollos_sim.bots.watchdog import watching
 from dosrollos_sim.errors import shown
 from dosrollos_sim.jit.link import Linker, plain_function
 from dosrollos_sim.kernel import choices, hooks
-from dosrollos_sim.kernel.lists import card_at
 from dosrollos_sim.kernel.state import Game, Setup
 
 
 class _View:
-    """One choice: the table, and the ratings given so far."""
+    """Holds one choice: the table, and the ratings given so far."""
 
     def __init__(self, bot: FrozenBot, game: Game, setup: Setup) -> None:
         self.bot, self.functions, self.game = bot, bot.live or bot.functions, game
@@ -33,7 +33,7 @@ class _View:
         if self.functions.prepare:
             self.table = with_prepared(self.table, self._call(self.functions.prepare, self.table))
 
-    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
         try:
             return plain_function(function)(*arguments)
         except BdbQuit:
@@ -42,7 +42,7 @@ class _View:
             where, what = describe_exception(error)
             raise Fault(self.bot.label, what, where or at_function(function)) from error
 
-    def rate(self, role: str, option: int, *arguments: Any) -> float:
+    def rate(self, role: str, option: int, *arguments: object) -> float:
         function = getattr(self.functions, role)
         rating = self._call(function, for_option(self.table, self.game, option), *arguments)
         if not isinstance(rating, numbers.Real | np.bool_):
@@ -58,11 +58,11 @@ class _View:
         raise Fault(self.bot.label, f"{role} returned {given}; it must return a number", at_function(function))
 
 
-def _rate_steal(game: Game, setup: Setup, view: Any, victim: int, card: int) -> float:
+def _rate_steal(game: Game, setup: Setup, view: _View, victim: int, card: int) -> float:
     return view.rate("steal", card, victim, card_at(game, setup, 0, card))
 
 
-def _rate_explosion(game: Game, setup: Setup, view: Any, victim: int) -> float:
+def _rate_explosion(game: Game, setup: Setup, view: _View, victim: int) -> float:
     return view.rate("explode", victim, victim)
 
 
@@ -70,7 +70,7 @@ _best_option = Linker(swaps={hooks.rate_steal: _rate_steal, hooks.rate_explosion
 
 
 class UncompiledChooser:
-    """Called as the kernel calls a bot. `ratings` then holds the rating of each option."""
+    """The kernel calls this as it calls a bot. `ratings` then holds the rating of each option."""
 
     def __init__(self, bot: FrozenBot) -> None:
         self.bot = bot

@@ -7,14 +7,14 @@ import msgspec
 import numpy as np
 
 from dosrollos_sim.bots.bot import Conditions
+from dosrollos_sim.bots.network import Network
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.kernel.network import Network
 from dosrollos_sim.reading.deck_records import DeckRecord
 from dosrollos_sim.reading.rule_text import read_rules
 from dosrollos_sim.reading.text_files import read_bytes
 
 FILE = "weights.json"
-FORMAT_VERSION = 1  # stands for the inputs in learning/features.py and for these sizes
+FORMAT_VERSION = 1  # stands for the inputs in learning/network_1/features.py and for these sizes
 NETWORK = Network((48, 32, 16, 1))
 
 
@@ -43,7 +43,7 @@ def weights_json(weights: np.ndarray, reply: bool, trained_for: Conditions | Non
 
 
 def read_weights(path: Path) -> tuple[dict[str, Any], Conditions | None]:
-    """The parameters of a bot that plays by these weights, and what they were trained for."""
+    """Returns the parameters of a bot that plays by these weights, and what they were trained for."""
     data = read_bytes(path, "a bot's weights")
     try:
         if msgspec.json.decode(data, type=_Version).format_version > FORMAT_VERSION:

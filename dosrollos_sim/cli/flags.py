@@ -28,7 +28,7 @@ def assignments(what: str, example: str) -> Callable[..., dict[str, str] | None]
 
 
 def several(name: str, metavar: str, help: str) -> Decorator:
-    """A list with commas. Given again, the flag adds to it."""
+    """Declares a flag for a list with commas. Given again, the flag adds to it."""
     return click.option(
         name,
         metavar=metavar,
@@ -61,7 +61,7 @@ players = click.option(
 seating = click.option(
     "--seating",
     metavar="balanced|fixed",
-    help="Replay each deal with the bots moved round, or not.  [default: balanced]",
+    help="Replay each deal with the bots moved round, or not.",
 )
 deck = click.option(
     "--deck", metavar="FILE", help="A CSV, TSV or xlsx file, or stand-in (the default), face-value or action-heavy."
@@ -87,15 +87,13 @@ other_rules = click.option(
     help="Like --rule, for the second edition alone.",
 )
 targets = several("--targets", "N=T,...", "A target for some table sizes, such as 2=120,6=80.")
-pace = click.option("--pace", metavar="SECONDS", help="What a roll takes, with all that it brings.  [default: 8]")
+pace = click.option("--pace", metavar="SECONDS", help="What a roll takes, with all that it brings.")
 threads = click.option("--threads", metavar="N", help="[default: all cores]")
 seed = click.option("--seed", metavar="N", help="Fixes every game.  [default: fresh, and printed]")
 game = together(deck, rules, seed)
-local_backend = click.option(
-    "--backend", metavar="cpu|python", help="With python, bots run uncompiled.  [default: cpu]"
-)
+local_backend = click.option("--backend", metavar="cpu|python", help="With python, bots run uncompiled.")
 compute = together(
-    click.option("--backend", metavar="cpu|python|cuda", help="With python, bots run uncompiled.  [default: cpu]"),
+    click.option("--backend", metavar="cpu|python|cuda", help="With python, bots run uncompiled."),
     threads,
     click.option("--scheduler", metavar="ADDRESS", help="Spread the work over a Dask cluster; 'local' starts one."),
 )

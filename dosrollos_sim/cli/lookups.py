@@ -7,6 +7,7 @@ import click
 
 import dosrollos_sim as dr
 from dosrollos_sim.cli import flags
+from dosrollos_sim.cli.defaults import Calling
 from dosrollos_sim.cli.running import given, run_study
 from dosrollos_sim.cli.shell import say, show
 from dosrollos_sim.errors import InputError, command_line
@@ -47,7 +48,7 @@ def deck(file: str | None, template: str | None, rules: dict[str, str] | None) -
     check_winnable(cards, its_rules)
 
 
-@click.command()
+@click.command(cls=Calling)
 @click.argument("bot")
 @click.argument("position")
 @flags.deck
@@ -65,11 +66,11 @@ def ask(bot: str, position: str, deck: str | None, rules: dict[str, str] | None,
     show(f"{table}\n\n{text.table_text(shown, {'move': 'text', 'rating': 'number', 'how_often_picked': 'rate'})}")
 
 
-@click.command()
+@click.command(cls=Calling)
 @click.argument("first")
 @click.argument("second")
-@flags.games("Games to look through.  [default: 1000]")
-@click.option("--examples", metavar="N", help="Positions to show.  [default: 3]")
+@flags.games("Games to look through.")
+@click.option("--examples", metavar="N", help="Positions to show.")
 @flags.players
 @flags.game
 @flags.local_backend

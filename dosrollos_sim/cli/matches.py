@@ -7,6 +7,7 @@ import click
 
 import dosrollos_sim as dr
 from dosrollos_sim.cli import flags
+from dosrollos_sim.cli.defaults import Calling
 from dosrollos_sim.cli.running import given, run_study
 from dosrollos_sim.cli.shell import HELP_STYLE, say, show
 from dosrollos_sim.errors import InputError
@@ -20,9 +21,9 @@ _bots = flags.several(
 )
 
 
-@click.command(context_settings=HELP_STYLE)
+@click.command(cls=Calling, context_settings=HELP_STYLE)
 @_bots
-@flags.games("Such as 1e6 or 2.5M. With --precision, a cap; with --resume, the new total.  [default: 1e6]")
+@flags.games("Such as 1e6 or 2.5M. With --precision, a cap; with --resume, the new total.  [default: {DEFAULT_GAMES}]")
 @flags.precision("Play until every 95% interval is within this many percentage points.")
 @click.option(
     "--until-decided",
@@ -30,7 +31,7 @@ _bots = flags.several(
     is_flag=False,
     flag_value="",
     callback=lambda _, __, margin: True if margin == "" else margin,
-    help="Play until one of two bots is known to be better, or the two to be within this margin.  [margin: 0.05]",
+    help="Play until one of two bots is known to be better, or both within this margin.  [margin: {DEFAULT_MARGIN}]",
 )
 @flags.players
 @flags.seating
@@ -46,17 +47,17 @@ def simulate(per_game: str | None, **typed: Any) -> None:
       simulate --games 1e6 --bots greedy,leader-hunter
     """
     if per_game is not None:
-        from dosrollos_sim.studies.rows import check_target
+        from dosrollos_sim.studies.match.rows import check_target
 
         # Its folder may be the one that this run is about to make.
         check_target(per_game, folder_to_come=typed["out"])
-    result: Any = run_study(dr.simulate, typed)
+    result = run_study(dr.simulate, typed)
     if per_game is not None:
         result.save_per_game(per_game, **given({key: typed[key] for key in ("backend", "threads", "scheduler")}))
         say(f"Wrote a row for each game to {per_game}")
 
 
-def _load_match(path: str) -> Any:
+def _load_match(path: str) -> "dr.Result":
     result = dr.load(path)
     if not isinstance(result, dr.Result):
         raise InputError(f"{path} holds a study; name a run of `simulate`.")
@@ -74,7 +75,7 @@ def per_game(result: str, file: str, **typed: Any) -> None:
     say(f"Wrote a row for each game to {file}")
 
 
-@click.command()
+@click.command(cls=Calling)
 @click.argument("result", required=False)
 @click.argument("number", required=False, metavar="[GAME]")
 @click.option("--game", metavar="N", help="The game's number, from 1, if it is not given as GAME.")
@@ -105,7 +106,7 @@ def replay(
       dosrollos replay results/20261225-120000-simulate 17
       dosrollos replay --game 17 --bots greedy,mine.py --seed 42     (without a saved run)
     """
-    from dosrollos_sim.studies.replays import FailedGame
+    from dosrollos_sim.studies.replay.replays import FailedGame, picture_of
 
     typed, game = given(typed), game or number
     if game is None or (result is None and not {"bots", "seed"} <= typed.keys()):
@@ -129,7 +130,7 @@ def replay(
         say(f"Saved choice {export[0]} as {export[1]}")
     if not no_plots and (plot or result):
         path = Path(plot) if plot else run.folder / f"game-{story.game}.png"
-        write_atomically(path, story._picture())
+        write_atomically(path, picture_of(story))
         say(f"Plotted the scores and chances in {path}")
 
 

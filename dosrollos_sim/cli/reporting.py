@@ -6,20 +6,19 @@ import click
 
 import dosrollos_sim as dr
 from dosrollos_sim.cli import flags
+from dosrollos_sim.cli.defaults import Calling
 from dosrollos_sim.cli.running import run_study
 from dosrollos_sim.cli.shell import say
 from dosrollos_sim.errors import InputError, command_line
 from dosrollos_sim.game.rules import spell_changes
 
-
-def _sizes(default: str) -> flags.Decorator:
-    return flags.several("--players", "N,N,...", f"Table sizes.  [default: {default}]")
+_sizes = flags.several("--players", "N,N,...", "Table sizes.")
 
 
-@click.command()
+@click.command(cls=Calling)
 @flags.several("--bots", "A,B,...", "[default: all that `dosrollos bots` lists]")
-@flags.games("For each invasion, and for each bot at the mixed tables.  [default: 1e6]")
-@_sizes("4")
+@flags.games("For each invasion, and for each bot at the mixed tables.")
+@_sizes
 @flags.targets
 @flags.game
 @flags.delivery
@@ -29,7 +28,7 @@ def tournament(**typed: Any) -> None:
     run_study(dr.tournament, typed)
 
 
-@click.command()
+@click.command(cls=Calling, function="experiment")
 @click.argument("plan", required=False, metavar="EXPERIMENT.toml")
 @flags.games("For each cell, in place of the file's own.")
 @flags.seed
@@ -42,12 +41,12 @@ def run(**typed: Any) -> None:
     run_study(dr.experiment, typed)
 
 
-@click.command()
+@click.command(cls=Calling)
 @click.argument("files", nargs=-1, metavar="[DECK [OTHER]]")
 @click.option("--deck", "more", metavar="FILE", multiple=True, help="The same as naming a DECK.")
-@flags.games("For each deck, table size and removed symbol.  [default: 200000]")
-@_sizes("2,3,4,5,6")
-@click.option("--bot", metavar="NAME", help="Who plays.  [default: greedy]")
+@flags.games("For each deck, table size and removed symbol.")
+@_sizes
+@click.option("--bot", metavar="NAME", help="Who plays.")
 @flags.rules
 @flags.other_rules
 @flags.targets
@@ -62,10 +61,10 @@ def balance(files: tuple[str, ...], more: tuple[str, ...], **typed: Any) -> None
     run_study(dr.balance, typed | dict(zip(("deck", "other"), files + more, strict=False)))
 
 
-@click.command()
-@flags.several("--bots", "A,B", "The two to compare.  [default: greedy,leader-hunter]")
-@click.option("--decks", metavar="N", help="How many to generate, 30 or more.  [default: 100]")
-@flags.games("For each deck and ruling.  [default: 250000]")
+@click.command(cls=Calling)
+@flags.several("--bots", "A,B", "The two to compare.")
+@click.option("--decks", metavar="N", help="How many to generate, 30 or more.")
+@flags.games("For each deck and ruling.")
 @flags.players
 @flags.game
 @flags.delivery
@@ -75,11 +74,11 @@ def robustness(**typed: Any) -> None:
     run_study(dr.robustness, typed)
 
 
-@click.command()
+@click.command(cls=Calling)
 @click.argument("position", metavar="POSITION.toml")
-@flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.  [default: expert]")
+@flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.")
 @click.option(
-    "--rollouts", metavar="N", help="For each choice.  [default: 100000, and up to 1e6 more for the close ones]"
+    "--rollouts", metavar="N", help="For each choice.  [default: {HEAT}, and up to {FINAL} more for the close ones]"
 )
 @flags.game
 @flags.compute
@@ -105,14 +104,14 @@ def advise(position: str, deck: str | None, rules: dict[str, str] | None, **type
     run_study(dr.advise, typed | {"position": dr.read_position(position, deck=deck, rules=rules)}, saves=False)
 
 
-@click.command()
+@click.command(cls=Calling)
 @click.argument("bot")
-@flags.several("--field", "A,B,...", "The opponents.  [default: greedy]")
+@flags.several("--field", "A,B,...", "The opponents.")
 @click.option(
     "--param", "ranges", metavar="KEY[=LOW:HIGH]", multiple=True, help="Search only these.  [default: all numbers]"
 )
-@flags.games("For each candidate.  [default: 200000]")
-@click.option("--generations", metavar="N", help="[default: 20]")
+@flags.games("For each candidate.")
+@click.option("--generations", metavar="N", help="Rounds of the search.")
 @flags.players
 @flags.game
 @flags.delivery
@@ -122,11 +121,11 @@ def tune(ranges: tuple[str, ...], **typed: Any) -> None:
     run_study(dr.tune, typed | {"params": {key: ends.split(":") if ends else None for key, _, ends in parts}})
 
 
-@click.command()
+@click.command(cls=Calling)
 @click.argument("bot")
-@flags.several("--opponents", "A,B,...", "[default: greedy]")
-@flags.games("Games whose choices are judged, 30 or more.  [default: 1000]")
-@click.option("--rollouts", metavar="N", help="For each move.  [default: 10000]")
+@flags.several("--opponents", "A,B,...", "Who fills the other seats.")
+@flags.games("Games whose choices are judged, 30 or more.")
+@click.option("--rollouts", metavar="N", help="For each move.")
 @flags.players
 @flags.game
 @flags.delivery
@@ -135,11 +134,11 @@ def regret(**typed: Any) -> None:
     run_study(dr.regret, typed)
 
 
-@click.command()
+@click.command(cls=Calling)
 @click.argument("position", required=False, metavar="[POSITION.toml]")
 @flags.several("--scores", "N,N,...", "In place of a file: each seat's score, from the one about to roll.")
-@flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.  [default: master]")
-@click.option("--rollouts", metavar="N", help="[default: 200000]")
+@flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.")
+@click.option("--rollouts", metavar="N", help="")
 @flags.game
 @flags.compute
 @flags.out("nowhere")
@@ -160,10 +159,10 @@ def odds(
     run_study(dr.odds, typed | {"position": table}, saves=False)
 
 
-@click.command()
+@click.command(cls=Calling)
 @click.option("--against", metavar="BOT", help="Learn the best reply to a table of this bot.  [default: self-play]")
 @flags.games("To learn from.  [default: a few minutes' worth on two cores]")
-@click.option("--players", metavar="N", help="Seats, 2 to 8.  [default: 4]")
+@click.option("--players", metavar="N", help="Seats, 2 to 8.")
 @flags.game
 @flags.threads
 @flags.out()
@@ -173,12 +172,16 @@ def odds(
 def solve(**typed: Any) -> None:
     """Learn to play one deck, table size and set of rules. The run's folder is then a bot."""
     solution = run_study(dr.solve, typed)
-    deck, rules, players = solution._trained_for
+    from dosrollos_sim.bots.weights import FILE, read_weights
+
+    _, trained_for = read_weights(solution.folder / FILE)
+    assert trained_for
+    deck, rules, players = trained_for
     words = ["simulate", "--bots", f"{solution.folder},master", "--players", players, "--deck", deck.source or "FILE"]
     say(f"Play it with: {command_line(*words, *(f'--rule={change}' for change in spell_changes(rules)))}")
 
 
-@click.command()
+@click.command(cls=Calling)
 @click.argument("deck", required=False)
 @click.option(
     "--goal",
@@ -188,11 +191,11 @@ def solve(**typed: Any) -> None:
     callback=flags.assignments("goal", "median_rolls=75:85"),
     help="Repeatable. Any measure of `balance`; rates are fractions, and an end may be left out.",
 )
-@_sizes("4")
-@flags.several("--change", "WHAT,...", "Of counts, points, symbols, target and house-rules.  [default: counts,points]")
+@_sizes
+@flags.several("--change", "WHAT,...", "Of counts, points, symbols, target and house-rules.")
 @click.option("--lock", metavar="CARD", multiple=True, help="Repeatable. A card to leave as it is, such as '7 bolt'.")
 @flags.games("For each edit that is tried.  [default: about two minutes in all on two cores]")
-@click.option("--bot", metavar="NAME", help="Who plays.  [default: greedy]")
+@click.option("--bot", metavar="NAME", help="Who plays.")
 @flags.rules
 @flags.targets
 @flags.pace

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:
-    """Only what the user typed: the defaults are the library's, or a resumed run's."""
+    """Returns only what the user typed: the defaults are the library's, or a resumed run's."""
     return {key: value for key, value in flags.items() if value is not None}
 
 

@@ -16,7 +16,7 @@ FAILED, BAD_INPUT = 1, 2
 
 
 def show(result: object, end: str = "\n") -> None:
-    """On standard output. If its reader has gone, the command still goes on to write its files."""
+    """Prints on standard output. If its reader has gone, the command still goes on to write its files."""
     try:
         click.echo(f"{result}{end}", nl=False)
     except OSError as error:
@@ -26,7 +26,7 @@ def show(result: object, end: str = "\n") -> None:
 
 
 def say(message: object) -> None:
-    """On standard error, which leaves standard output to the result alone."""
+    """Prints on standard error, which leaves standard output to the result alone."""
     try:
         click.echo("\n".join(printable(line) for line in str(message).split("\n")), err=True)
     except OSError:
@@ -34,7 +34,7 @@ def say(message: object) -> None:
 
 
 def _silence(descriptor: int) -> None:
-    """Else Python would try to write the rest again at exit, and fail."""
+    """Discards all further output, as Python would try to write the rest again at exit, and fail."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 

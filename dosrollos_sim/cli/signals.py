@@ -7,7 +7,6 @@ import sys
 import threading
 from contextlib import suppress
 from types import FrameType
-from typing import Any
 
 from dosrollos_sim.files import remove_unfinished
 
@@ -31,7 +30,7 @@ def _stop(number: int, frame: FrameType | None) -> None:
         _leave(exit_status())
 
 
-def _raise_again(unraisable: Any) -> None:
+def _raise_again(unraisable: "sys.UnraisableHookArgs") -> None:
     """Python drops an exception that is raised inside a finalizer or a callback from C."""
     global received
     if isinstance(unraisable.exc_value, KeyboardInterrupt):

@@ -18,6 +18,7 @@ import numpy as np
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.watchdog import watching_from_afar
 from dosrollos_sim.engine.backends import backend_named
+from dosrollos_sim.engine.backends.builds import Build
 from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.pools import Pending
@@ -68,10 +69,10 @@ def _on_worker(ours: str, parcel: bytes, backend: str, span: tuple[int, int] | N
 class Cluster:
     chunk_seconds = 0.4
 
-    def __init__(self, scheduler: Any, backend: str, threads: int | None) -> None:
+    def __init__(self, scheduler: object, backend: str, threads: int | None) -> None:
         self._backend, self._ours = backend, _installed()
         self._owned: list[Any] = []
-        self._flying: set[Any] = set()
+        self._flying: set[distributed.Future] = set()
         self._parcel: tuple[Work, bytes] | None = None
         self._prepared: set[object] = set()
         self._counted = 0.0, 1
@@ -83,7 +84,7 @@ class Cluster:
             self.close()
             raise
 
-    def _connect(self, address: Any, threads: int | None) -> Any:
+    def _connect(self, address: object, threads: int | None) -> "distributed.Client":
         if not isinstance(address, str):
             raise InputError(f"scheduler must be an address, 'local' or a Client, not {shown(address)}.")
         _DASK_LOG.setLevel(logging.CRITICAL)  # it logs a traceback for each thing that a dead scheduler breaks
@@ -135,14 +136,14 @@ class Cluster:
                 pass
         raise DosRollosError("the Dask scheduler is gone; start it again, and continue with --resume.")
 
-    def _send(self, parcel: bytes, span: tuple[int, int] | None, **placement: Any) -> Any:
+    def _send(self, parcel: bytes, span: tuple[int, int] | None, **placement: object) -> "distributed.Future":
         key = f"dosrollos-{secrets.token_hex(8)}"
         arguments = self._ours, parcel, self._backend, span
         future = self._reach(lambda: self._client.submit(_on_worker, *arguments, key=key, **placement))
         self._flying.add(future)
         return future
 
-    def _receive(self, future: Any, again: Callable[[], Any]) -> Any:
+    def _receive(self, future: "distributed.Future", again: Callable[[], "distributed.Future"]) -> Any:
         """Dask reruns what a dead worker held, but only so often, and never a cancelled task."""
         for _ in range(_ATTEMPTS):
             try:
@@ -165,10 +166,7 @@ class Cluster:
 
     def prepare(self, matches: Sequence[Match]) -> None:
         """Has every worker compile now. One that joins later compiles before its first chunk."""
-        needs = {
-            (match.watcher.name, match.rules, len(match.deck) > 64, *(bot.build for bot in match.bots)): match
-            for match in matches
-        }
+        needs = {(Build.of(match).name, *(bot.build for bot in match.bots)): match for match in matches}
         if needs.keys() <= self._prepared:
             return
         self._prepared |= needs.keys()
@@ -184,7 +182,7 @@ class Cluster:
         future = self._send(parcel, (first, count))
 
         def result() -> tuple[Chunk, float]:
-            with watching_from_afar([bot.label for bot in work.matches[0].bots]):
+            with watching_from_afar(work.matches[0].labels):
                 return self._receive(future, lambda: self._send(parcel, (first, count)))
 
         return result
@@ -204,7 +202,7 @@ def _ignore_ctrl_c() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _wait(future: Any) -> None:
+def _wait(future: "distributed.Future") -> None:
     with suppress(TimeoutError, CancelledError):  # `result` reports a cancellation again
         future.exception(timeout=1)
 

@@ -94,7 +94,7 @@ def make_tracer(match: Match, backend: str) -> Tracer:
 
 
 def traced(tracer: Tracer, number: int) -> Trace:
-    """The match's game of this number, from 0, or the error that tells how to replay it."""
+    """Returns the match's game of this number, from 0, or the error that tells how to replay it."""
     try:
         return tracer.play(number)
     except Fault as fault:

@@ -11,11 +11,11 @@ from dosrollos_sim.engine import seating as seatings
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck, check_winnable
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, spell_changes
-from dosrollos_sim.kernel.hooks import UNWATCHED, Watcher
 from dosrollos_sim.kernel.records import capacity_for
 from dosrollos_sim.kernel.setups import make_setup, new_game
 from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
 from dosrollos_sim.kernel.streams import stream_keys
+from dosrollos_sim.kernel.watchers.watcher import UNWATCHED, Watcher
 from dosrollos_sim.reading.values import one_of, player_count
 from dosrollos_sim.words import in_words
 
@@ -34,6 +34,10 @@ class Match:
     @property
     def players(self) -> int:
         return len(self.seats)
+
+    @property
+    def labels(self) -> list[str]:
+        return [bot.label for bot in self.bots]
 
     @property
     def capacity(self) -> int:
@@ -56,11 +60,11 @@ class Match:
         return self.schedule.shape[1]
 
     def deals_for(self, games: int) -> int:
-        """Whole cycles that hold at least this many games."""
+        """Returns whole cycles that hold at least this many games."""
         return -(-games // (self.deals_per_cycle * self.games_per_deal)) * self.deals_per_cycle
 
     def independent_game(self, n: int) -> int:
-        """One game of the nth deal. Successive ones share no luck, and go through all the seatings."""
+        """Returns one game of the nth deal. Successive ones share no luck, and go through all the seatings."""
         return n * self.games_per_deal + n // self.deals_per_cycle % self.games_per_deal
 
     def make_setup(self) -> Setup:
@@ -72,7 +76,7 @@ class Match:
 
     @property
     def arrays(self) -> np.ndarray:
-        """The bytes of all the parameters that are arrays."""
+        """Returns the bytes of all the parameters that are arrays."""
         return self._params[1]
 
     @cached_property
@@ -89,7 +93,7 @@ class Match:
         return numbers, aligned
 
     def misfits(self) -> dict[str, str]:
-        """By label, a sentence about each solved bot that was trained for another game."""
+        """Returns by label, a sentence about each solved bot that was trained for another game."""
         found = {}
         for bot in self.bots:
             if game := bot.trained_for:
@@ -109,12 +113,12 @@ class Match:
         return self.start or new_game(make_setup(self.deck, self.rules, self.players), self.watcher.record)
 
     def snapshot(self) -> "Match":
-        """Without the user's live functions, so that it can be kept or sent to another machine."""
+        """Returns a copy without the user's live functions, so that it can be kept or sent to another machine."""
         return replace(self, bots=tuple(bot.snapshot() for bot in self.bots))
 
 
 def fill_table(named: Sequence[FrozenBot], players: object = None) -> list[FrozenBot]:
-    """A bot for each seat: the names cycle. One or two names mean four seats, as a duel has but one victim."""
+    """Returns a bot for each seat: the names cycle. One or two names mean four seats, as a duel has but one victim."""
     count = player_count(players) if players is not None else 4 if len(named) <= 2 else min(len(named), MAX_PLAYERS)
     if len(named) > count:
         fix = "name fewer" if len(named) > MAX_PLAYERS else "name fewer, or seat more players"
@@ -123,7 +127,7 @@ def fill_table(named: Sequence[FrozenBot], players: object = None) -> list[Froze
 
 
 def against(bot: FrozenBot, field: Sequence[FrozenBot], players: object) -> list[FrozenBot]:
-    """The bot in one seat, and the field's names cycling through the others."""
+    """Returns the bot in one seat, and the field's names cycling through the others."""
     count = player_count(max(4, len(field) + 1) if players is None else players)
     if len(field) >= count:
         raise InputError(f"{len(field)} opponents do not fit {count - 1} seats; name fewer, or seat more players.")

@@ -35,7 +35,7 @@ class Pool(Protocol):
 
 
 class Inline:
-    """In the caller's own thread, where a debugger works."""
+    """Plays in the caller's own thread, where a debugger works."""
 
     chunk_seconds, workers = 0.1, 1
 
@@ -52,7 +52,7 @@ class Inline:
 
 
 class Threads:
-    """Daemon threads, so that a bot that never returns does not keep the process alive."""
+    """Plays on daemon threads, so that a bot that never returns does not keep the process alive."""
 
     def __init__(self, backend: str, workers: int, chunk_seconds: float) -> None:
         self.backend, self.workers, self.chunk_seconds = backend, workers, chunk_seconds

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.position import Move, Tableau, rolls_made
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.kernel.lists import CARDS_HELD, UNDER
 from dosrollos_sim.kernel.play import carry_out, give
 from dosrollos_sim.kernel.row import EMPTY, card_in, lay
 from dosrollos_sim.kernel.setups import new_game
@@ -20,7 +20,7 @@ def move_of(game: Game, deck: Deck, option: int) -> Move:
 
 
 def distinct_moves(game: Game, deck: Deck, options: Iterable[int]) -> dict[Move, int]:
-    """One option for each move: a victim's copies of a card are one move."""
+    """Returns one option for each move: a victim's copies of a card are one move."""
     return {move_of(game, deck, option): option for option in options}
 
 
@@ -73,7 +73,7 @@ def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
 
 
 def after(game: Game, setup: Setup, option: int) -> Game:
-    """A copy in which the choice that was due has been made. No card is drawn, so no luck is spent."""
+    """Returns a copy in which the choice that was due has been made. No card is drawn, so no luck is spent."""
     game = game.copy()
     carry_out(game, setup, option)
     return game

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, Union
 
 import numpy as np
 
@@ -30,6 +30,10 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading import values
 from dosrollos_sim.threads import usable_cores
 
+if TYPE_CHECKING:
+    import distributed
+    from tqdm import tqdm
+
 log = logging.getLogger("dosrollos_sim")
 
 STRIDE = 2**40  # deals between the starts of two jobs that must share none: more than any job may play
@@ -40,12 +44,15 @@ _LOOK_GROWTH = 1.05
 _FIRST_ROLLS = 20_000_000
 
 
+Scheduler = Union[str, "distributed.Client", None]  # an address, "local" or a client
+
+
 class Compute(NamedTuple):
-    """Where and how to play. None of it changes a result."""
+    """Says where and how to play. None of it changes a result."""
 
     backend: str = "cpu"
     threads: int | str | None = None
-    scheduler: Any = None
+    scheduler: Scheduler = None
     progress: bool | None = None
 
 
@@ -56,7 +63,7 @@ class Job:
     first: int = 0  # the number of its first deal
     counts: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int64))
     enough: Callable[[Tally], bool] | None = None  # asked at fixed deal counts; true ends the job
-    on_chunk: Callable[[int, Chunk], None] | None = None  # also gets the number of deals before it
+    on_chunk: Callable[[int, Chunk], object] | None = None  # also gets the number of deals before it
 
     @classmethod
     def of(cls, match: Match, games: int, first: int = 0) -> Self:
@@ -82,7 +89,7 @@ class Job:
         return Tally.of(self.counts, sizes) if self.done else Tally.from_stored({}, sizes)
 
     def next_look(self, after: int) -> int:
-        """The first of the fixed deal counts beyond this one."""
+        """Returns the first of the fixed deal counts beyond this one."""
         if self.enough is None:
             return self.deals
         games = _FIRST_LOOK
@@ -97,7 +104,7 @@ class Job:
 
 
 def batched(match: Match, games: int, first: int = 0) -> list[Job]:
-    """The match in independent batches. The same batch of another match with this seed has the same deals."""
+    """Returns the match in independent batches. The same batch of another match with this seed has the same deals."""
     return [Job.of(match, -(-games // BATCHES), first + batch * STRIDE) for batch in range(BATCHES)]
 
 
@@ -106,7 +113,7 @@ def tallies(jobs: Sequence[Job]) -> list[Tally]:
 
 
 class Engine:
-    """A pool, opened for any number of runs."""
+    """Plays any number of runs on one pool."""
 
     def __init__(self, compute: Compute = Compute()) -> None:  # noqa: B008
         backend, threads, self._scheduler, progress = compute
@@ -116,7 +123,7 @@ class Engine:
             raise InputError("a cluster's workers set their own threads; leave out threads or scheduler.")
         on_screen = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
         self._progress = on_screen if progress is None else progress
-        self._bar: Any = None
+        self._bar: tqdm | None = None
         self._speeds: dict[object, float] = {}  # games a second of one worker, by kind of match
         self._repeatability = Repeatability()
         self.misfits: dict[str, str] = {}  # see Match.misfits
@@ -156,8 +163,8 @@ class Engine:
             raise explain_compile_fault(matches, fault) from None
 
     @contextmanager
-    def progress(self, total: int | None, unit: str = "games", done: int = 0) -> Iterator[Any]:
-        """One bar at a time: inside a study's own bar, runs show none."""
+    def progress(self, total: int | None, unit: str = "games", done: int = 0) -> Iterator["tqdm | None"]:
+        """Shows one bar at a time: inside a study's own bar, runs show none."""
         if self._bar is not None or not self._progress:
             yield None
             return
@@ -200,7 +207,7 @@ class Engine:
                 yield job, count, self._pool.submit(job.work, job.first + sent, count)
                 sent, games_left = sent + count, games_left - count * per_deal
 
-    def _drain(self, chunks: Iterator[tuple[Job, int, pools.Pending]], bar: Any) -> None:
+    def _drain(self, chunks: Iterator[tuple[Job, int, pools.Pending]], bar: "tqdm | None") -> None:
         flying: deque[tuple[Job, int, pools.Pending]] = deque()
         clock = time.perf_counter()
         while True:

@@ -20,7 +20,7 @@ Seating = tuple[int, ...]
 
 @lru_cache(maxsize=64)
 def schedule(seats: Seating, seating: str) -> np.ndarray:
-    """One cycle of deals, as [deal, game, seat] -> bot.
+    """Returns one cycle of deals, as [deal, game, seat] -> bot.
 
     Balanced, every bot has its share of every seat within each deal, and every distinct seating
     comes equally often within the cycle.
@@ -52,7 +52,7 @@ def schedule(seats: Seating, seating: str) -> np.ndarray:
 
 @lru_cache(maxsize=64)
 def cycle(seats: Seating, seating: str) -> np.ndarray:
-    """The schedule as the kernel reads it; see `DEAL_WORDS`."""
+    """Returns the schedule as the kernel reads it; see `DEAL_WORDS`."""
     bots = schedule(seats, seating).astype(np.uint64)
     games, players = (np.arange(n, dtype=np.uint64) for n in bots.shape[1:])
     words = np.zeros((len(bots), DEAL_WORDS), np.uint64)

@@ -55,17 +55,17 @@ class Tally:
         return self.games - self.unfinished
 
     def products(self, wins: str) -> np.ndarray:
-        """Summed over deals: the product of each two bots' (or seats') wins in a deal."""
+        """Returns the product of each two bots' (or seats') wins in a deal, summed over the deals."""
         pairs = self["win_pairs" if wins == "wins" else "seat_pairs"].reshape(SIDE, SIDE)
         return pairs + pairs.T + np.diag(self[wins])
 
     def lengths(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Of finished games: each bin's shortest and longest length in rolls, and its games."""
+        """Returns each bin's shortest and longest length in rolls, and its finished games."""
         used = np.flatnonzero(self["lengths"])
         return _BIN_EDGES[used], _BIN_EDGES[used + 1] - 1, self["lengths"][used]
 
     def adds_up(self, games_per_deal: int) -> bool:
-        """Whether games could have given these counts."""
+        """Tells whether games could have given these counts."""
         shortest, longest, games = self.lengths()
         return (
             self.counts.min() >= 0

@@ -10,10 +10,11 @@ from dosrollos_sim.bots.uncompiled import UncompiledChooser
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.link import Linker
-from dosrollos_sim.kernel import choices, events, hooks
+from dosrollos_sim.kernel import choices, hooks
 from dosrollos_sim.kernel.deals import begin
 from dosrollos_sim.kernel.play import play
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.watchers import events
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Tracer:
         self.latest = Trace([], 0)  # as far as it got, if a bot failed
 
     def play(self, number: int) -> Trace:
-        """The match's game of this number, counted from 0."""
+        """Returns the match's game of this number, counted from 0."""
         deal, n = divmod(number, self.match.games_per_deal)
         seats = self.match.schedule[deal % self.match.deals_per_cycle, n]
         game = self.begin(number)
@@ -78,7 +79,7 @@ class Tracer:
         return self._play(game, self.setup)
 
     def ratings(self, bot: int, game: Game) -> dict[int, float]:
-        """What any of the bots makes of the choice that is due."""
+        """Returns what any of the bots makes of the choice that is due."""
         self.pick(bot, game)
         return self._choosers[bot].ratings
 

@@ -14,7 +14,7 @@ _MAX_ROWS, _MAX_LOGGED = 50_000, 1000  # games in one chunk, to keep memory flat
 
 @dataclass(frozen=True, eq=False)
 class Games:
-    """A match's tally and, if wanted, a row for each game."""
+    """Asks for a match's tally and, if wanted, a row for each game."""
 
     match: Match
     want_rows: bool = False
@@ -37,7 +37,7 @@ class Games:
 
 @dataclass(frozen=True, eq=False)
 class Rollouts:
-    """Several positions played on with the same dice and draws.
+    """Asks for several positions played on with the same dice and draws.
 
     The counts are the deals, then a square: for each two positions, the deals that `seat` won from both.
     """

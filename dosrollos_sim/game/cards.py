@@ -12,7 +12,7 @@ MAX_POINTS = 1000
 
 
 class Symbol(NamedTuple):
-    """All that is declared about a symbol. Its name is that of its field in `Card`."""
+    """Holds all that is declared about a symbol. Its name is that of its field in `Card`."""
 
     effect: str
     words: str  # what else people call it in a deck's file, with commas between
@@ -22,7 +22,7 @@ class Symbol(NamedTuple):
 
 
 class Card(NamedTuple):
-    """A card: the dice total that wins it, its points and its symbols."""
+    """A card has a number, which is the dice total that wins it, points and any symbols."""
 
     number: int
     points: int
@@ -63,7 +63,7 @@ def make_card(number: int, points: int, symbols: Iterable[str] = ()) -> Card:
 
 
 def card_in_words(card: Card) -> str:
-    """Such as 'an 11 worth 20 with bolt'."""
+    """Returns words such as 'an 11 worth 20 with bolt'."""
     words = f"{'an' if card.number in (8, 11) else 'a'} {card.number} worth {card.points}"
     return f"{words} with {in_words(symbols_of(card))}" if symbols_of(card) else words
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.cards import Card, card_in_words, check_card, make_card, symbols_of
+from dosrollos_sim.game.effects import can_be_kept
 from dosrollos_sim.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, by_seat
 
 if TYPE_CHECKING:
@@ -47,15 +48,15 @@ class Deck:
 
     @property
     def keepable_points(self) -> int:
-        return sum(card.points for card in self.cards if not card.stack)
+        return sum(card.points for card in self.cards if can_be_kept(card))
 
     def describe(self, card: Card) -> str:
-        """The card in words, with its name if it has one."""
+        """Returns the card in words, with its name if it has one."""
         words = card_in_words(card)
         return f"{self.card_names[card]} ({words})" if card in self.card_names else words
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row per kind of card, with the columns of a deck file."""
+        """Returns one row per kind of card, with the columns of a deck file."""
         import pandas as pd
 
         return pd.DataFrame(deck_rows(self))
@@ -80,13 +81,13 @@ def check_winnable(deck: Deck, rules: Rules, players: int = MAX_PLAYERS) -> None
 
 
 def can_run_out(deck: Deck, rules: Rules) -> list[int]:
-    """The player counts whose players have room, all still short of the target, for every point."""
+    """Returns the player counts whose players have room, all still short of the target, for every point."""
     sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1)
     return [n for n in sizes if deck.keepable_points + sum(by_seat(rules.head_start, n)) <= n * (rules.target - 1)]
 
 
 def without_symbols(deck: Deck, symbols: Iterable[str]) -> Deck:
-    """The same cards with these symbols rubbed off."""
+    """Returns the same cards with these symbols rubbed off."""
     blank: dict[str, Any] = dict.fromkeys(symbols, False)
     cards = tuple(card._replace(**blank) for card in deck.cards)
     return Deck(cards, f"{deck.name} without {', '.join(blank)}", deck.stand_in)

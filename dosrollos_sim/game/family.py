@@ -8,6 +8,7 @@ from dosrollos_sim.game.cards import Card, make_card
 from dosrollos_sim.game.deck import Deck
 
 # Each feature is drawn uniformly and independently, so that its effect can be told from the others'.
+# A seed must keep its decks, so these hold the sheet's five symbols and no later one.
 SIZES = (40, 100)
 MEAN_POINTS = (9.0, 14.0)
 SHARES = {
@@ -21,7 +22,7 @@ SCHEMES = ("rarity", "number", "flat", "scattered")
 
 
 def plausible_deck(seed: int, number: int) -> tuple[Deck, dict[str, Any]]:
-    """The family's deck of this number, and its features."""
+    """Returns the family's deck of this number, and its features."""
     random = np.random.default_rng([seed, number])
     size, scheme = int(random.integers(SIZES[0], SIZES[1] + 1)), SCHEMES[random.integers(len(SCHEMES))]
     counts = {symbol: round(size * random.uniform(*share)) for symbol, share in SHARES.items()}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.effects import actions_of, can_be_kept, effects_of
 from dosrollos_sim.game.rules import Rules, by_seat
 from dosrollos_sim.words import capitalised, in_words, plural
 
@@ -63,13 +64,13 @@ class Tableau:
 
 
 class Move(NamedTuple):
-    """A steal, or with no card an explosion. The victim's seat counts from 1."""
+    """A move is a steal, or with no card an explosion. The victim's seat counts from 1."""
 
     victim: int
     card: Card | None = None
 
     def __str__(self) -> str:
-        """The short form, which tables hold."""
+        """Returns the short form, which tables hold."""
         return f"steal {self.card} from seat {self.victim}" if self.card else f"explode seat {self.victim}"
 
     def in_words(self, deck: Deck, names: tuple[str, ...] = ()) -> str:
@@ -78,14 +79,14 @@ class Move(NamedTuple):
 
 
 def seat_name(position: Tableau, seat: int, first: bool = False) -> str:
-    """With `first`, as the first word of a sentence."""
+    """Returns the seat's name; with `first`, as the first word of a sentence."""
     if position.names:
         return position.names[seat - 1]
     return capitalised(f"seat {seat}") if first else f"seat {seat}"
 
 
 def cards_out(position: Tableau) -> list[Card]:
-    """The cards that are not in the shuffled part of the pile."""
+    """Returns the cards that are not in the shuffled part of the pile."""
     return [*(card for cards in position.held for card in cards), *filter(None, position.row), *position.under]
 
 
@@ -99,16 +100,6 @@ def rolls_made(position: Tableau) -> int:
     return earlier + 1 if action_is_due(position) else earlier
 
 
-def actions_of(won: Iterable[Card], rules: Rules) -> tuple[int, int] | None:
-    """The steals and explosions for winning these cards on one roll; None if no roll could win them all."""
-    won = list(won)
-    swept = any(card.ojos for card in won)
-    if len(won) > rules.row_size or (not swept and len({card.number for card in won}) > 1):
-        return None
-    acting = [card for card in won if rules.swept_cards_act or not swept or card.number == 2]
-    return sum(card.bolt for card in acting), sum(card.explosiva for card in acting)
-
-
 def check_consistent(position: Tableau) -> None:
     copies, rules = Counter(position.deck.cards), position.rules
     for card, count in Counter(cards_out(position)).items():
@@ -116,15 +107,12 @@ def check_consistent(position: Tableau) -> None:
             raise InputError(f"the position has {count} of the card '{card}', but the deck has only {copies[card]}.")
     for seat, (cards, score) in enumerate(zip(position.held, position.scores, strict=True), 1):
         name = seat_name(position, seat)
-        if stack := next((card for card in cards if card.stack), None):
-            raise InputError(f"{name} cannot hold '{stack}': a stack card goes under the pile. List it in under.")
-        if (
-            score >= rules.target
-            and not rules.equal_turns
-            and not (seat == position.roller and action_is_due(position))
-        ):
+        if gone := next((card for card in cards if not can_be_kept(card)), None):
+            raise InputError(f"{name} cannot hold '{gone}': that card goes under the pile. List it in under.")
+        still_acting = seat == position.roller and action_is_due(position)
+        if score >= rules.target and not rules.equal_turns and not still_acting:
             raise InputError(f"{name} has {score} points and would already have won; check its cards.")
-    if other := next((card for card in position.under if not card.stack), None):
+    if other := next((card for card in position.under if can_be_kept(card)), None):
         raise InputError(f"'{other}' cannot be known to lie under the pile: only stack cards go there.")
     if rolls_made(position) > rules.max_rolls:
         raise InputError(f"round {position.round} is past the rule max_rolls; lower it.")
@@ -151,7 +139,7 @@ def check_reachable(position: Tableau) -> None:
         return
     # After one explosion of two, stack cards are out of sight, and the pile has cards again while the row waits.
     if position.steals or position.roller not in position.last_exploded_by:
-        _check_actions_were_won(position, [*position.under, *(card for card in row if card.stack)])
+        _check_actions_were_won(position, [*position.under, *(card for card in row if not can_be_kept(card))])
         if rules.refill_before_actions and len(row) < rules.row_size and pile:
             count = {2: "two", 3: "three", 4: "four"}[rules.row_size]
             raise InputError(f"the row is refilled before any steal or explosion; list its {count} cards.")
@@ -159,19 +147,19 @@ def check_reachable(position: Tableau) -> None:
         raise InputError("with refill_before_actions off, the won card's place is still empty; write '-' for it.")
 
 
-def _check_actions_were_won(position: Tableau, stack_cards: list[Card]) -> None:
+def _check_actions_were_won(position: Tableau, gone_under: list[Card]) -> None:
     roller, rules = seat_name(position, position.roller), position.rules
-    candidates = [*position.held[position.roller - 1], *stack_cards]
-    for symbol, action, due in (("bolt", "steal", position.steals), ("explosiva", "explosion", position.explosions)):
-        if (found := sum(getattr(card, symbol) for card in candidates)) < due:
+    candidates = [*position.held[position.roller - 1], *gone_under]
+    for action, due in (("steal", position.steals), ("explosion", position.explosions)):
+        if (found := sum(getattr(effects_of(card, rules), f"{action}s") for card in candidates)) < due:
             raise InputError(
-                f"{plural(due, action)} {'are' if due > 1 else 'is'} due, but {roller} has won {found} {symbol} "
-                "cards; list each with that seat's cards, or in under if it is a stack card."
+                f"{plural(due, action)} {'are' if due > 1 else 'is'} due, but {roller} has won cards that give {found}; "
+                "list each such card with that seat's cards, or in under if it went under the pile."
             )
-    kinds = Counter(Card(c.number, 0, c.bolt, ojos=c.ojos, explosiva=c.explosiva) for c in candidates)
+    kinds = Counter(card._replace(points=0) for card in candidates if any(effects_of(card, rules)))
     sizes = range(1, rules.row_size + 1)
     rolls = (won for n in sizes for won in itertools.combinations_with_replacement(kinds, n) if Counter(won) <= kinds)
-    possible = {actions for won in rolls if (actions := actions_of(won, rules))}
+    possible = {actions for won in rolls for actions in actions_of(won, rules)}
     enough = [
         explosions for steals, explosions in possible if steals >= position.steals and explosions >= position.explosions
     ]
@@ -182,6 +170,6 @@ def _check_actions_were_won(position: Tableau, stack_cards: list[Card]) -> None:
     # Explosions come after all steals, so while a steal is due, none has been made.
     if position.steals and min(enough) > position.explosions:
         raise InputError(
-            f"{roller} can steal only for a bolt on an explosiva, so an explosion must be due too; "
+            f"{roller} can steal only for a card that also explodes, so an explosion must be due too; "
             f"set explosions = {min(enough)}."
         )

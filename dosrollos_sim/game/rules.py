@@ -18,7 +18,7 @@ class Source(Enum):
 
 
 class Rule(NamedTuple):
-    """All that is declared about a rule, beside its name, type and default."""
+    """Holds all that is declared about a rule, beside its name, type and default."""
 
     source: Source
     meaning: str
@@ -27,7 +27,7 @@ class Rule(NamedTuple):
 
 
 class Rules(NamedTuple):
-    """The switchable rules. A new one goes last, with a default under which games stay as they were."""
+    """Holds the switchable rules. A new one goes last, with a default under which games stay as they were."""
 
     target: Annotated[int, Rule(Source.SHEET, "the points that win", 1, MAX_TARGET)] = 100
     rolls_per_turn: Annotated[int, Rule(Source.SHEET, "rolls in a turn", 1, 100)] = 2
@@ -52,7 +52,7 @@ def by_seat(values: BySeat, players: int) -> BySeat:
 
 
 def changed(rules: Rules) -> dict[str, Any]:
-    """Those that differ from their defaults."""
+    """Returns the rules that differ from their defaults."""
     return {name: value for name, value in rules._asdict().items() if value != DEFAULTS[name]}
 
 
@@ -61,6 +61,6 @@ def spell_value(value: object) -> str:
 
 
 def spell_changes(rules: Rules, house: bool | None = None) -> list[str]:
-    """As `--rule` takes them, such as 'target=50'. With `house`, only the house rules or only the others."""
+    """Spells changed rules as `--rule` takes them. With `house`, it keeps only the house rules or only the others."""
     names = [name for name in changed(rules) if house in (None, RULES[name].source is Source.HOUSE)]
     return [f"{name}={spell_value(getattr(rules, name))}" for name in names]

@@ -1,6 +1,6 @@
 """Compiles linked functions with numba, and cuts the result loose as an object file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any
 
@@ -8,21 +8,19 @@ import llvmlite.binding as llvm
 import numba
 
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.jit import arithmetic
 from dosrollos_sim.jit.intrinsics import PRIMITIVES
-from dosrollos_sim.jit.link import Linker
+from dosrollos_sim.jit.link import Linker, unchanged
 from dosrollos_sim.jit.machine_code import ENTRY, MachineCode, target_machine
 from dosrollos_sim.jit.pipeline import Pipeline
-from dosrollos_sim.jit.structures import compiled_form
 from dosrollos_sim.kernel.hooks import OUT_OF_LINE
 
-_INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": Pipeline}
+INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": Pipeline}
 
 
 def own_code(function: FunctionType, checked: bool = False, allocates: bool = True) -> Any:
     """The package's own code never divides by 0. If it handles a bot's values, it must count references."""
     inline = not hasattr(function, OUT_OF_LINE)
-    compiled = numba.njit(**_INTERNAL, forceinline=inline, _nrt=allocates, error_model="numpy", boundscheck=checked)(
+    compiled = numba.njit(**INTERNAL, forceinline=inline, _nrt=allocates, error_model="numpy", boundscheck=checked)(
         function
     )
     # numba would compile it again for each constant that it is called with, which inlining folds anyway.
@@ -31,18 +29,12 @@ def own_code(function: FunctionType, checked: bool = False, allocates: bool = Tr
     return compiled
 
 
-def users_code(function: FunctionType, powers: str | None) -> Any:
-    """In users' code, a bad index or a division by zero must raise, and so must an overflow unless `powers` is None."""
-    function.__globals__[arithmetic.MODE] = powers
-    return numba.njit(**_INTERNAL, forceinline=True, boundscheck=True, error_model="python")(function)
-
-
-def kernel_linker(swaps: Mapping[Any, Any] | None = None, checked: bool = False, allocates: bool = False) -> Linker:
+def kernel_linker(
+    swaps: Mapping[Any, Any], checked: bool = False, allocates: bool = False, convert: Callable[[Any], Any] = unchanged
+) -> Linker:
     if numba.config.DISABLE_JIT:
         raise InputError("NUMBA_DISABLE_JIT is set; unset it, or use --backend python.")
-    return Linker(
-        lambda function: own_code(function, checked, allocates), {**PRIMITIVES, **(swaps or {})}, compiled_form
-    )
+    return Linker(lambda function: own_code(function, checked, allocates), {**PRIMITIVES, **swaps}, convert)
 
 
 def start_numba() -> None:

@@ -27,9 +27,9 @@ def folder() -> Path:
 
 @cache
 def engine_hash() -> str:
-    """Of the package's code that decides how games go, or how they are compiled."""
+    """Hashes the package's code that decides how games go, or how they are compiled."""
     digest = hashlib.sha256()
-    for layer in ("game", "kernel", "jit", "bots", "engine", "learning"):
+    for layer in ("game", "kernel", "jit", "bots", "engine", "learning", "environments"):
         for path in sorted((PACKAGE_FOLDER / layer).rglob("*.py")):
             digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()

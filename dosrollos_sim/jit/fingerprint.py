@@ -6,37 +6,41 @@ import hashlib
 import inspect
 import linecache
 import pickle
+import sys
 import textwrap
 import tokenize
 from collections.abc import Iterator
-from types import CellType, CodeType, FunctionType, ModuleType
+from dataclasses import dataclass, field
+from functools import partial
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from dosrollos_sim.jit.link import all_names, global_names, is_library
+from dosrollos_sim.jit.link import KNOWN_AS, all_names, global_names, is_library
 
 _SIMPLE = (type(None), bool, int, float, complex, str, bytes, range, np.generic)
 
 
-def code_hash(value: Any) -> str:
-    """From bytecode: true to what will run and blind to comments, but tied to one version of Python."""
-    return _digest(_Walk(use_source=False).parts(value, []))
+def code_hash(value: object) -> str:
+    """Hashes all the bytecode that would run. That is blind to comments, but tied to one version of Python."""
+    return Fingerprint().of(value)
 
 
-def source_hash(value: Any) -> str:
-    """From source text, where there is any: the same under every version of Python."""
-    return _digest(_Walk(use_source=True).parts(value, []))
+def _is_library_class(kind: type) -> bool:
+    return kind.__module__ in sys.modules and is_library(sys.modules[kind.__module__])
 
 
-def _digest(parts: Iterator[str]) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
+@dataclass
+class Fingerprint:
+    """Walks through one value and all that it reaches."""
 
+    use_source: bool = False  # where there is any: it is the same under every version of Python
+    use_marks: bool = False  # whether a function that has KNOWN_AS counts as that, whatever its code
+    _seen: dict[int, tuple[int, object]] = field(default_factory=dict)
 
-class _Walk:
-    def __init__(self, use_source: bool) -> None:
-        self._use_source = use_source
-        self._seen: dict[int, tuple[int, Any]] = {}
+    def of(self, value: object) -> str:
+        return hashlib.sha256("\0".join(self.parts(value, [])).encode(errors="replace")).hexdigest()
 
     def parts(self, value: Any, names: list[str]) -> Iterator[str]:
         if isinstance(value, _SIMPLE):
@@ -45,6 +49,7 @@ class _Walk:
             yield f"tuple {getattr(value, '_fields', '')} {len(value)}"
             for item in value:
                 yield from self.parts(item, names)
+            yield from self.behaviour_of(value)
         elif isinstance(value, set | frozenset):
             yield repr(sorted(map(repr, value)))
         elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
@@ -82,16 +87,37 @@ class _Walk:
         else:
             try:
                 yield hashlib.sha256(pickle.dumps(value, 5)).hexdigest()
-            except Exception:  # nothing unpicklable compiles, so no stale code can follow
+            except Exception:
                 yield type(value).__qualname__
+        yield from self.behaviour_of(value)
+
+    def behaviour_of(self, value: Any) -> Iterator[str]:
+        """Covers the code and the state behind a class or an object, of which pickle tells only a name."""
+        if isinstance(value, MethodType):
+            yield from self.parts((value.__func__, value.__self__), [])
+        elif isinstance(value, partial):
+            yield from self.parts((value.func, value.args, value.keywords), [])
+        elif isinstance(value, property):
+            yield from self.parts(value.fget, [])
+        elif isinstance(value, type) and not _is_library_class(value):
+            for name, member in vars(value).items():
+                if inspect.isfunction(member) or not name.startswith(("__", "_abc_")):  # not Python's own bookkeeping
+                    yield from self.parts((name, member), [])
+            yield from self.parts(value.__bases__, [])
+        elif not _is_library_class(type(value)):
+            slots = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
+            yield from self.parts((type(value), tuple(getattr(value, "__dict__", slots).items())), [])
 
     def _function(self, function: FunctionType) -> Iterator[str]:
         code = function.__code__
-        yield from self._source(code) if self._use_source else self._code(code)
+        cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
+        if self.use_marks and hasattr(function, KNOWN_AS):
+            yield from self.parts((getattr(function, KNOWN_AS), *cells), [])
+            return
+        yield from self._source(code) if self.use_source else self._code(code)
         used = [
             (name, function.__globals__[name]) for name in sorted(global_names(code)) if name in function.__globals__
         ]
-        cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
         yield from self.parts((*used, *cells, function.__defaults__, function.__kwdefaults__), all_names(code))
 
     def _source(self, code: CodeType) -> Iterator[str]:

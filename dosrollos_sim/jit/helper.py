@@ -24,7 +24,7 @@ class Helper:
             )
 
     def build(self, build: Callable[[], MachineCode]) -> MachineCode | None:
-        """None after any trouble. The main process then tries, and can say what is wrong."""
+        """Returns None after any trouble. The main process then tries, and can say what is wrong."""
         import cloudpickle
 
         if not (self._process and self._process.stdin and self._process.stdout):

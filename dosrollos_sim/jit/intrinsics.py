@@ -5,26 +5,25 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
+from llvmlite.ir import IRBuilder
 from numba import types
 from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.extending import intrinsic
 
-from dosrollos_sim.game.cards import SYMBOLS, Card
-from dosrollos_sim.kernel import bits, lists, logs
+from dosrollos_sim.kernel import bits
 from dosrollos_sim.kernel.deals import LANES
 from dosrollos_sim.kernel.records import Record, scratch_fields
-
-CARD_TYPE = types.NamedTuple([types.int64] * 2 + [types.boolean] * len(SYMBOLS), Card)
+from dosrollos_sim.kernel.watchers import logs
 
 I64, I128 = ir.IntType(64), ir.IntType(128)
 ONE = I64(1)
 
 
 def _on_words(emit: Callable[..., Any]) -> Any:
-    """An intrinsic that takes one or two integers of any width as 64-bit words."""
+    """Returns an intrinsic that takes one or two integers of any width as 64-bit words."""
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         words = (context.cast(builder, v, kind, types.int64) for v, kind in zip(values, signature.args, strict=True))
         return emit(builder, *words)
 
@@ -33,25 +32,25 @@ def _on_words(emit: Callable[..., Any]) -> Any:
     return intrinsic(lambda context, a, b: (types.int64(a, b), codegen))
 
 
-def call_from_intrinsic(context: Any, builder: Any, function: Any, kinds: tuple[Any, ...], values: Any) -> Any:
+def call_from_intrinsic(context: Any, builder: IRBuilder, function: Any, kinds: tuple[Any, ...], values: Any) -> Any:
     function_type = context.typing_context.resolve_value_type(function)
     signature = context.typing_context.resolve_function_type(function_type, kinds, {})
     return context.get_function(function_type, signature)(builder, values)
 
 
-def _halves(builder: Any, a: Any, b: Any) -> tuple[Any, Any]:
+def _halves(builder: IRBuilder, a: Any, b: Any) -> tuple[Any, Any]:
     product = builder.mul(builder.zext(a, I128), builder.zext(b, I128))
     return builder.trunc(builder.lshr(product, I128(64)), I64), builder.trunc(product, I64)
 
 
-def _expect_zero(builder: Any, mask: Any) -> Any:
+def _expect_zero(builder: IRBuilder, mask: Any) -> Any:
     expect = cgutils.get_or_insert_function(builder.module, ir.FunctionType(I64, [I64, I64]), "llvm.expect.i64")
     return builder.call(expect, [mask, I64(0)])
 
 
 @intrinsic
 def _either(typing_context: Any, condition: Any, yes: Any, no: Any) -> Any:
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         choice = builder.select(*values)
         choice.set_metadata("unpredictable", builder.module.add_metadata([]))
         return choice
@@ -60,7 +59,7 @@ def _either(typing_context: Any, condition: Any, yes: Any, no: Any) -> Any:
 
 
 def restorer(record: type[Record]) -> Any:
-    """`hooks.restore` for games of this record."""
+    """Returns `hooks.restore` for games of this record."""
     scratch = scratch_fields(record)
 
     @intrinsic
@@ -68,7 +67,7 @@ def restorer(record: type[Record]) -> Any:
         begins = sorted((game.offset(name), name in scratch) for name in game.fields)
         runs = [next(run) for _, run in itertools.groupby(begins, key=lambda begin: begin[1])] + [(game.size, True)]
 
-        def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
             for (begin, skipped), (end, _) in itertools.pairwise(runs):
                 if not skipped:
                     target, source = (cgutils.pointer_add(builder, value, begin) for value in values)
@@ -82,9 +81,9 @@ def restorer(record: type[Record]) -> Any:
 
 @intrinsic
 def lanes_at(typing_context: Any, stages: Any, stage: Any) -> Any:
-    """The set of lanes whose byte is this one, by one vector comparison."""
+    """Returns the set of lanes whose byte is this one, by one vector comparison."""
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), LANES)
         data = context.make_array(stages)(context, builder, values[0]).data
         wanted = builder.insert_element(vector(None), builder.trunc(values[1], vector.element), I64(0))
@@ -95,7 +94,7 @@ def lanes_at(typing_context: Any, stages: Any, stage: Any) -> Any:
     return types.int64(stages, types.int64), codegen
 
 
-def array_from(context: Any, builder: Any, kind: Any, data: Any, lengths: list[Any]) -> Any:
+def array_from(context: Any, builder: IRBuilder, kind: Any, data: Any, lengths: list[Any]) -> Any:
     array, strides = context.make_array(kind)(context, builder), [I64(_size_of(context, kind.dtype))]
     for length in reversed(lengths[1:]):
         strides.insert(0, builder.mul(strides[0], length))
@@ -110,10 +109,10 @@ def _size_of(context: Any, kind: Any) -> int:
 
 @intrinsic
 def one_per_lane(typing_context: Any, like: Any) -> Any:
-    """An unset array of such values. On the stack, it takes no register and nothing else can point into it."""
+    """Returns an unset array of such values. On the stack, it takes no register and nothing else can point into it."""
     kind = types.Array(like, 1, "C")
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         with builder.goto_entry_block():
             space = builder.alloca(ir.ArrayType(ir.IntType(8), _size_of(context, like) * LANES))
         space.align = 64
@@ -124,10 +123,10 @@ def one_per_lane(typing_context: Any, like: Any) -> Any:
 
 @intrinsic
 def array_at(typing_context: Any, pointer: Any, shape: Any) -> Any:
-    """`numba.carray`, which cannot be had without reference counting."""
+    """Does the work of `numba.carray`, which cannot be had without reference counting."""
     kind = types.Array(pointer.dtype, len(shape), "C")
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         return array_from(context, builder, kind, values[0], cgutils.unpack_tuple(builder, values[1]))
 
     return kind(pointer, types.UniTuple(types.int64, len(shape))), codegen
@@ -137,7 +136,7 @@ def array_at(typing_context: Any, pointer: Any, shape: Any) -> Any:
 def is_set(typing_context: Any, flag: Any) -> Any:
     """Reads a flag that another thread may set."""
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         return builder.load_atomic(values[0], "monotonic", 8)
 
     return types.int64(flag), codegen
@@ -147,7 +146,7 @@ def is_set(typing_context: Any, flag: Any) -> Any:
 def call_chooser(typing_context: Any, address: Any, game: Any, setup: Any, bot: Any, ratings: Any) -> Any:
     """Calls a separately compiled bot, and passes on any error that it raises."""
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         kinds = (game, setup, types.int64, types.int64)
         function = builder.inttoptr(values[0], context.call_conv.get_function_type(types.int64, kinds).as_pointer())
         status, option = context.call_conv.call_function(builder, function, types.int64, kinds, values[1:])
@@ -160,12 +159,12 @@ def call_chooser(typing_context: Any, address: Any, game: Any, setup: Any, bot: 
 
 @intrinsic
 def as_rating(typing_context: Any, value: Any) -> Any:
-    """Any real number as a float64. Where a bot may return nothing, the conversion raises."""
+    """Returns any real number as a float64. Where a bot may return nothing, the conversion raises."""
     kind = value.type if isinstance(value, types.Optional) else value
     if not isinstance(kind, types.Integer | types.Float | types.Boolean):
         raise TypingError(f"a rating must be a number, not {kind}")
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         return context.cast(builder, values[0], value, types.float64)
 
     return types.float64(value), codegen
@@ -173,7 +172,7 @@ def as_rating(typing_context: Any, value: Any) -> Any:
 
 @intrinsic
 def address_of(typing_context: Any, array: Any) -> Any:
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         return builder.ptrtoint(context.make_array(array)(context, builder, values[0]).data, I64)
 
     return types.int64(array), codegen
@@ -183,7 +182,7 @@ def address_of(typing_context: Any, array: Any) -> Any:
 def _floats_at(typing_context: Any, address: Any, length: Any) -> Any:
     kind = types.Array(types.float64, 1, "C")
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         return array_from(context, builder, kind, builder.inttoptr(values[0], cgutils.voidptr_t), [values[1]])
 
     return kind(types.int64, types.int64), codegen
@@ -191,22 +190,13 @@ def _floats_at(typing_context: Any, address: Any, length: Any) -> Any:
 
 @intrinsic
 def _write_at(typing_context: Any, floats: Any, first: Any, numbers: Any) -> Any:
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         data = builder.gep(context.make_array(floats)(context, builder, values[0]).data, [values[1]])
         for n, number in enumerate(cgutils.unpack_tuple(builder, values[2], len(numbers))):
             builder.store(context.cast(builder, number, numbers[n], types.float64), builder.gep(data, [I64(n)]))
         return context.get_dummy_value()
 
     return types.none(floats, types.int64, numbers), codegen
-
-
-@intrinsic
-def _unpack_card(typing_context: Any, number: Any, points: Any, symbols: Any) -> Any:
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        flags = [builder.trunc(builder.lshr(values[2], I64(bit)), ir.IntType(1)) for bit in range(len(SYMBOLS))]
-        return context.make_tuple(builder, CARD_TYPE, [values[0], values[1], *flags])
-
-    return CARD_TYPE(types.int64, types.int64, types.int64), codegen
 
 
 PRIMITIVES: dict[Any, Any] = {
@@ -224,7 +214,6 @@ PRIMITIVES: dict[Any, Any] = {
     bits.wide: _on_words(lambda builder, number: number),
     bits.unlikely: _on_words(_expect_zero),
     bits.either: _either,
-    lists.unpack_card: _unpack_card,
     logs.floats_at: _floats_at,
     logs.write_at: _write_at,
 }

@@ -18,6 +18,7 @@ import numpy as np
 from dosrollos_sim.kernel.hooks import OUT_OF_LINE
 
 PACKAGE_FOLDER = Path(__file__).parent.parent
+KNOWN_AS = "known_as"  # an attribute by which stored runs know a function, in place of its code
 _STDLIB = Path(sysconfig.get_path("stdlib"))
 
 
@@ -26,9 +27,9 @@ class RecursiveFunction(Exception):
 
 
 class Namespace:
-    """An object that compiled code uses only for its attributes, as it uses a module."""
+    """Compiled code uses such an object only for its attributes, as it uses a module."""
 
-    def _as_module(self) -> ModuleType:
+    def __as_module__(self) -> ModuleType:
         raise NotImplementedError
 
 
@@ -50,12 +51,12 @@ def all_names(code: CodeType) -> list[str]:
 
 
 def plain_function(value: Any) -> Any:
-    """The Python function inside a numba-decorated one; any other value as it is."""
+    """Returns the Python function inside a numba-decorated one; any other value as it is."""
     return value.py_func if type(value).__module__.startswith("numba") and hasattr(value, "py_func") else value
 
 
 def is_library(value: FunctionType | ModuleType) -> bool:
-    """Whether it is part of Python or of an installed package, and so is known by name and left alone."""
+    """Tells whether it is part of Python or of an installed package, and so is known by name and left alone."""
     file = value.__code__.co_filename if isinstance(value, FunctionType) else vars(value).get("__file__")
     if file is None:
         return value.__name__ in sys.stdlib_module_names
@@ -73,6 +74,10 @@ def is_library_file(file: str) -> bool:
     )
 
 
+def unchanged(value: Any) -> Any:
+    return value
+
+
 class Linker:
     """Copies values. Each function's copy goes through `wrap`, and any other through `convert`.
 
@@ -83,7 +88,7 @@ class Linker:
         self,
         wrap: Callable[[FunctionType], Any] | None = None,
         swaps: Mapping[Any, Any] | None = None,
-        convert: Callable[[Any], Any] = lambda value: value,
+        convert: Callable[[Any], Any] = unchanged,
     ) -> None:
         self._wrap, self._convert = wrap, convert
         self._swaps = {id(old): (old, new) for old, new in (swaps or {}).items()}
@@ -101,7 +106,7 @@ class Linker:
             return value
         inside = (*inside, id(value))
         if isinstance(value, Namespace):
-            value = value._as_module()
+            value = value.__as_module__()
         if isinstance(value, ModuleType) and not is_library(value):
             module = ModuleType(f"<copy of {value.__name__}>")
             used = (name for name in names or () if name in vars(value))
@@ -126,7 +131,7 @@ class Linker:
         }
         copy = FunctionType(code, basics, function.__name__, None, cells)
         copy.__qualname__, copy.__doc__ = function.__qualname__, function.__doc__
-        vars(copy).update({key: True for key in vars(function) if key == OUT_OF_LINE})
+        vars(copy).update({key: mark for key, mark in vars(function).items() if key in (OUT_OF_LINE, KNOWN_AS)})
         self._copies[key] = function, copy
         self._open.add(key)
         names = all_names(code)
@@ -144,5 +149,5 @@ class Linker:
 
     @property
     def functions(self) -> list[FunctionType]:
-        """The originals of all functions met so far."""
+        """Returns the originals of all functions met so far."""
         return [original for original, _ in self._copies.values()]

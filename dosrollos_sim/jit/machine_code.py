@@ -17,7 +17,7 @@ class MachineCode(NamedTuple):
 
 
 class Native:
-    """A loaded function that takes arrays, by address, and integers, and returns an integer."""
+    """Holds a loaded function that takes arrays, by address, and integers, and returns an integer."""
 
     def __init__(self, machine_code: MachineCode) -> None:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())

@@ -1,15 +1,13 @@
-"""numba's compiler, changed in two ways.
+"""Keeps numba's compiler from doing its work twice.
 
 It would optimise every small function and make machine code of it, only for its caller to do both again. Here a
-function stays as LLVM text until `build` joins them all. And a bot's arithmetic is made Python's.
+function stays as LLVM text until `build` joins them all.
 """
 
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import cgutils, codegen, compiler, compiler_machinery
-
-from dosrollos_sim.jit import arithmetic
+from numba.core import cgutils, codegen, compiler
 
 
 class _NoEnvironment:
@@ -18,7 +16,7 @@ class _NoEnvironment:
 
 
 class LateLibrary(codegen.JITCodeLibrary):
-    """One function, and the libraries of those that it calls."""
+    """Holds one function, and the libraries of those that it calls."""
 
     def add_ir_module(self, module: Any) -> None:
         self.add_llvm_module(llvm.parse_assembly(cgutils.normalize_ir_text(str(module))))
@@ -39,7 +37,7 @@ class LateLibrary(codegen.JITCodeLibrary):
         return _NoEnvironment()
 
     def _get_module_for_linking(self) -> Any:
-        """A new module with this function and all that it needs."""
+        """Returns a new module with this function and all that it needs."""
         libraries = [self]
         for library in libraries:
             if isinstance(library, LateLibrary):
@@ -55,27 +53,7 @@ class LateLibrary(codegen.JITCodeLibrary):
         return module
 
 
-@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
-class _PythonArithmetic(compiler_machinery.FunctionPass):
-    _name = "dosrollos_python_arithmetic"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        return arithmetic.rewrite(state)
-
-
-def after_closures(passes: Any, extra: type) -> None:
-    """Adds a pass where it also sees the insides of comprehensions."""
-    inlining = next(step for step, _ in passes.passes if step.__name__ == "InlineClosureLikes")
-    passes.add_pass_after(extra, inlining)
-    passes.finalize()
-
-
 class Pipeline(compiler.Compiler):
     def define_pipelines(self) -> list[Any]:
         self.state.library = LateLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        (passes,) = super().define_pipelines()
-        after_closures(passes, _PythonArithmetic)
-        return [passes]
+        return super().define_pipelines()

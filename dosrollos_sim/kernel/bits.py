@@ -16,7 +16,7 @@ def times(a: int, b: int) -> int:
 
 
 def fold(a: int, b: int) -> int:
-    """The two halves of the 128-bit product, xor-ed."""
+    """Returns the two halves of the 128-bit product, xor-ed."""
     product = a * b
     return (product >> 64) ^ (product & _WORD)
 
@@ -35,12 +35,12 @@ def count(mask: int) -> int:
 
 
 def lowest(mask: int) -> int:
-    """The position of the lowest set bit of a mask that is not 0."""
+    """Returns the position of the lowest set bit of a mask that is not 0."""
     return (mask & -mask).bit_length() - 1
 
 
 def highest(mask: int) -> int:
-    """The position of the highest set bit of a mask that is not 0."""
+    """Returns the position of the highest set bit of a mask that is not 0."""
     return mask.bit_length() - 1
 
 
@@ -53,12 +53,12 @@ def without_lowest(mask: int) -> int:
 
 
 def through_lowest(mask: int) -> int:
-    """The lowest set bit and all bits below it; of 0, all bits."""
+    """Returns the lowest set bit and all bits below it; of 0, all bits."""
     return mask ^ (mask - 1)
 
 
 def wide(number: int) -> int:
-    """As a signed 64-bit integer. Narrow fields are unsigned, and would wrap in a subtraction."""
+    """Returns the number as a signed 64-bit integer. Narrow fields are unsigned, and would wrap in a subtraction."""
     return number
 
 
@@ -68,5 +68,5 @@ def either(condition: object, yes: int, no: int) -> int:
 
 
 def unlikely(mask: int) -> int:
-    """The mask itself. Tells the compiler that it is seldom other than 0."""
+    """Returns the mask itself. Tells the compiler that it is seldom other than 0."""
     return mask

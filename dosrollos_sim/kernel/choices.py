@@ -1,7 +1,5 @@
 """The legal options of a steal or an explosion, and how the best-rated one is picked."""
 
-from typing import Any
-
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.bits import (
     count,
@@ -51,7 +49,7 @@ def _nth(options: int, n: int) -> int:
     return lowest(options)
 
 
-def best_steal(game: Game, setup: Setup, view: Any) -> int:
+def best_steal(game: Game, setup: Setup, view: object) -> int:
     """Cards come 64 at a time. Each word's tied cards take over the pick with their share of all ties so far."""
     best, ties, picked = _LOWEST_RATING, 0, NO_OPTION
     for word in range(words(setup)):
@@ -67,7 +65,7 @@ def best_steal(game: Game, setup: Setup, view: Any) -> int:
     return picked
 
 
-def best_explosion(game: Game, setup: Setup, view: Any) -> int:
+def best_explosion(game: Game, setup: Setup, view: object) -> int:
     seats, best, tied = may_explode(game, setup), _LOWEST_RATING, 0
     while seats:
         best, tied = consider(seats, rate_explosion(game, setup, view, lowest(seats)), best, tied)
@@ -75,7 +73,7 @@ def best_explosion(game: Game, setup: Setup, view: Any) -> int:
     return _nth(tied, scale(word_at(game.tie_stream, 0), count(tied))) if tied else NO_OPTION
 
 
-def best_option(game: Game, setup: Setup, view: Any) -> int:
+def best_option(game: Game, setup: Setup, view: object) -> int:
     """Rates each legal option of the choice that is due, and picks uniformly among the best."""
     return best_steal(game, setup, view) if game.steals_left else best_explosion(game, setup, view)
 
@@ -87,11 +85,11 @@ def bot_in(seating: int, seat: int) -> int:
 def close_choice(game: Game, setup: Setup, option: int) -> None:
     """Moves on to the tie-breaks of the next choice, whether or not this one needed any."""
     game.tie_stream = ahead(game.tie_stream, words(setup))
-    game.choices = fold(plus(game.choices, option + 2), game.tie_stream)
+    game.picks = fold(plus(game.picks, option + 2), game.tie_stream)
 
 
 def options_in(game: Game, setup: Setup, word: int) -> int:
-    """Those of the choice that is due, 64 at a time: cards to steal, or seats to explode."""
+    """Returns the options of the choice that is due, 64 at a time: cards to steal, or seats to explode."""
     if game.steals_left:
         return may_steal(game, setup, word)
     return 0 if word else may_explode(game, setup)
@@ -108,6 +106,6 @@ SAME_FOR_ALL_BOTS = (may_steal, may_explode, has_option, consider, _nth, word_at
 
 
 def legal_options(game: Game, setup: Setup) -> list[int]:
-    """As a list, for uncompiled code."""
+    """Returns the options as a list, for uncompiled code."""
     masks = [options_in(game, setup, word) for word in range(words(setup))]
     return [64 * word + bit for word, mask in enumerate(masks) for bit in range(mask.bit_length()) if mask >> bit & 1]

@@ -11,7 +11,7 @@ _EXACT_LENGTHS = 512
 
 
 def length_bin(rolls: int) -> int:
-    """A bin for each length below 512 rolls, then 64 bins to each doubling."""
+    """Returns a bin for each length below 512 rolls, then 64 bins to each doubling."""
     rolls = wide(rolls)
     if rolls < _EXACT_LENGTHS:
         return rolls
@@ -43,5 +43,5 @@ SIZES = {
 
 
 def offsets(sizes: dict[str, int], first: int = sum(SIZES.values())) -> list[int]:
-    """Where each of these counts begins; by default, as a watcher's."""
+    """Returns where each of these counts begins; by default, as a watcher's."""
     return list(itertools.accumulate(sizes.values(), initial=first))[:-1]

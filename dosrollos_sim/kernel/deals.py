@@ -1,9 +1,11 @@
 """Begins the games of a deal and counts them. The counts do not depend on the order in which games are played."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
-from dosrollos_sim.kernel.bits import count, either, lowest, wide, without_lowest
+from dosrollos_sim.kernel.bits import complement, count, either, lowest, only_lowest, wide, without_lowest
 from dosrollos_sim.kernel.choices import bot_in
 from dosrollos_sim.kernel.counts import SIDE, SIZES, length_bin, offsets
 from dosrollos_sim.kernel.hooks import add, restore, tally_watched
@@ -19,16 +21,28 @@ ROW_WIDTH = 4 + MAX_PLAYERS  # a game's row: winner, rolls, steals, explosions, 
 # a byte for each bot that holds the set of the games in which that bot sits there.
 DEAL_WORDS = 2 * MAX_PLAYERS
 
-# Of the games of a deal that are over: the set of them; their winners, a byte each; the checksum of the
-# last one's choices; and whether any two differed in a choice.
-SoFar = tuple[int, int, int, int]
-NONE_YET = (0, 0, 0, 0)
+
+class SoFar(NamedTuple):
+    """Holds what is known of a deal from those of its games that are over."""
+
+    over: int  # the set of those games
+    winners: int  # a byte for each game: the winner's bot in the low half, and its seat in the high
+    picks: int  # the checksum of the last one's picks
+    split: int  # whether any two differed in a pick
+
+
+NONE_YET = SoFar(0, 0, 0, 0)
 
 LANES = 64  # the deals that one CPU thread has in play: a bit each in a word
 
 
 def all_games(setup: Setup) -> int:
     return (1 << wide(setup.games_per_deal)) - 1
+
+
+def next_game(so_far: SoFar) -> int:
+    """Returns the set that holds just the first game of the deal that is still to be played."""
+    return only_lowest(complement(so_far.over))
 
 
 def begin(game: Game, start: Game, setup: Setup, cycle: np.ndarray, deal: int, sharers: int) -> None:
@@ -48,8 +62,8 @@ def tally_game(
     game: Game, setup: Setup, cycle: np.ndarray, at: int, so_far: SoFar, tally: np.ndarray, rows: np.ndarray
 ) -> SoFar:
     """Counts a game of the chunk's deal `at`. After the deal's last, it counts the deal too and returns NONE_YET."""
-    (over, winners, choices, split), winner, sharers = so_far, winner_of(game, setup), wide(game.sharers)
-    split |= (over != 0) & (game.choices != choices)
+    (over, winners, picks, split), winner, sharers = so_far, winner_of(game, setup), wide(game.sharers)
+    split |= (over != 0) & (game.picks != picks)
     over, copies = over | sharers, count(sharers)
     add(tally, STEALS, copies * wide(game.steals))
     add(tally, EXPLOSIONS, copies * wide(game.explosions))
@@ -63,19 +77,25 @@ def tally_game(
         tally_watched(game, setup, winner, tally)
         _write_row(game, winner, rows, at * setup.games_per_deal + n)
     if over != all_games(setup):
-        return over, winners, game.choices, split
+        return SoFar(over, winners, game.picks, split)
     _tally_deal(setup, winners, split, tally)
     return NONE_YET
 
 
+def _winner_in(winners: int, game: int) -> tuple[int, int]:
+    """Returns the bot and the seat."""
+    return winners >> 8 * game & 15, winners >> (8 * game + 4) & 15
+
+
 def _tally_deal(setup: Setup, winners: int, split: int, tally: np.ndarray) -> None:
     for n in range(setup.games_per_deal):
-        bot, seat = winners >> 8 * n & 15, winners >> (8 * n + 4) & 15
+        bot, seat = _winner_in(winners, n)
         add(tally, WINS + bot, 1)
         add(tally, SEAT_WINS + seat, 1)
         for other in range(n):
-            add(tally, WIN_PAIRS + (winners >> 8 * other & 15) * SIDE + bot, 1)
-            add(tally, SEAT_PAIRS + (winners >> (8 * other + 4) & 15) * SIDE + seat, 1)
+            other_bot, other_seat = _winner_in(winners, other)
+            add(tally, WIN_PAIRS + other_bot * SIDE + bot, 1)
+            add(tally, SEAT_PAIRS + other_seat * SIDE + seat, 1)
     add(tally, SPLIT_DEALS, split)
     add(tally, DEALS, 1)
 

@@ -36,7 +36,7 @@ def throw_dice(game: Game) -> None:
 
 
 def seat_of_roll(setup: Setup, roll: int) -> int:
-    """`roll // rolls_per_turn % players`, without dividing. Rolls count from 0.
+    """Returns `roll // rolls_per_turn % players`, without dividing. Rolls count from 0.
 
     `round_step` is rounded up by under 2**-64, and a million such errors are far less than one roll.
     """
@@ -44,7 +44,7 @@ def seat_of_roll(setup: Setup, roll: int) -> int:
 
 
 def each_roll(stream: int) -> Iterator[tuple[int, int]]:
-    """The faces that `throw_dice` deals from this stream, one roll at a time, for replays."""
+    """Yields the faces that `throw_dice` deals from this stream, one roll at a time, for replays."""
     while True:
         words = [word_at(stream, n) for n in range(_WORDS)]
         stream = ahead(stream, _WORDS)

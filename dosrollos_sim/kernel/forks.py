@@ -23,15 +23,20 @@ def shared_choice(game: Game, setup: Setup, cycle: np.ndarray) -> tuple[int, int
 
     Returns the first one's option, and the set of the games whose bots want another.
     """
+    # A byte for each bot: the games, of those that this one stands for, in which it has the seat.
     holders = cycle[wide(game.first_seating) + MAX_PLAYERS + wide(game.me)] & times(game.sharers, _EACH_BYTE)
-    bot = lowest(holders) >> 3
+    bot, _, holders = _next_holder(holders)
     option, parting = ask(game, setup, bot), 0
-    holders &= ~(0xFF << 8 * bot)
     while holders:
-        bot = lowest(holders) >> 3
-        parting |= either(ask(game, setup, bot) == option, 0, holders >> 8 * bot & 0xFF)
-        holders &= ~(0xFF << 8 * bot)
+        bot, its_games, holders = _next_holder(holders)
+        parting |= either(ask(game, setup, bot) == option, 0, its_games)
     return option, parting
+
+
+def _next_holder(holders: int) -> tuple[int, int, int]:
+    """Returns the first bot that has the seat, the games in which it does, and the holders without it."""
+    bot = lowest(holders) >> 3
+    return bot, holders >> 8 * bot & 0xFF, holders & ~(0xFF << 8 * bot)
 
 
 def part(game: Game, fork: Game, cycle: np.ndarray, parting: int) -> None:

@@ -1,12 +1,9 @@
 """The functions that `jit.link` replaces when it builds a kernel. Here, each does what uncompiled code needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from dosrollos_sim.kernel import counts
 from dosrollos_sim.kernel.state import Game, Setup
 
 
@@ -15,18 +12,18 @@ def ask(game: Game, setup: Setup, bot: int) -> int:
     raise NotImplementedError
 
 
-def rate_steal(game: Game, setup: Setup, view: Any, victim: int, card: int) -> float:
+def rate_steal(game: Game, setup: Setup, view: object, victim: int, card: int) -> float:
     """Calls the bot's `steal`."""
     raise NotImplementedError
 
 
-def rate_explosion(game: Game, setup: Setup, view: Any, victim: int) -> float:
+def rate_explosion(game: Game, setup: Setup, view: object, victim: int) -> float:
     """Calls the bot's `explode`."""
     raise NotImplementedError
 
 
 def has_house_rules() -> bool:
-    """False in the build for games without them, from which the compiler then drops all that they need."""
+    """It is false in the build for games without them, from which the compiler then drops all that they need."""
     return True
 
 
@@ -40,11 +37,11 @@ def add(tally: np.ndarray, index: int, amount: int) -> None:
     tally[index] += amount
 
 
-def note(game: Any, setup: Setup, event: np.int64, first: int, second: int) -> None:
+def note(game: Game, setup: Setup, event: np.int64, first: int, second: int) -> None:
     """Tells a watcher of one of `events`. With no watcher, it compiles to nothing."""
 
 
-def tally_watched(game: Any, setup: Setup, winner: int, tally: np.ndarray) -> None:
+def tally_watched(game: Game, setup: Setup, winner: int, tally: np.ndarray) -> None:
     """Lets a watcher add its counts at the end of a game."""
 
 
@@ -55,29 +52,3 @@ def out_of_line(function: Callable[..., None]) -> Callable[..., None]:
     """Marks a large function, which is then compiled once and not into each place that calls it."""
     setattr(function, OUT_OF_LINE, True)
     return function
-
-
-@dataclass(frozen=True, eq=False)
-class Watcher:
-    """Follows games from inside the kernel, which is built anew for each watcher. flow.py is an example."""
-
-    name: str
-    record: type[Game] = Game  # a subclass holds what it remembers during a game
-    note: Callable[..., None] = note
-    tally: Callable[..., None] = tally_watched
-    sizes: dict[str, int] = field(default_factory=dict)  # of its own counts
-    log_width: int = 0  # of the rows that it writes to `setup.log`, if any
-    wants_ratings: bool = False  # if so, its record has the field `ratings`, and the bots fill it
-    shares_openings: bool = True  # false if it logs, or keeps what it needs in scratch fields; see forks.py
-    checked: bool = False  # whether to check every index, for tests
-
-    @property
-    def all_sizes(self) -> dict[str, int]:
-        return counts.SIZES | self.sizes
-
-    @property
-    def swaps(self) -> dict[Any, Any]:
-        return {note: self.note, tally_watched: self.tally}
-
-
-UNWATCHED = Watcher("game")

@@ -1,16 +1,20 @@
 """What the house rules change. A head start needs nothing here: it is each seat's score when a game begins."""
 
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.effects import effects_of
 from dosrollos_sim.game.rules import DEFAULTS, MAX_ROW_SIZE, Rules
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.hooks import has_house_rules
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 
 _USUAL_ROW_SIZE = DEFAULTS["row_size"]
+USUAL_SWEEP = 2  # the one total that can sweep the row in the usual build
 
 
-def needs_house_build(rules: Rules) -> bool:
-    """Whether a rule is on that the kernel reads only behind `has_house_rules`."""
-    return rules.row_size != _USUAL_ROW_SIZE or rules.equal_turns
+def needs_house_build(deck: Deck, rules: Rules) -> bool:
+    """Tells whether the game has anything that the kernel reads only behind `has_house_rules`."""
+    unusual_sweep = any(effects_of(card, rules).sweeps and card.number != USUAL_SWEEP for card in deck.cards)
+    return rules.row_size != _USUAL_ROW_SIZE or rules.equal_turns or unusual_sweep
 
 
 def row_size(setup: Setup) -> int:
@@ -18,12 +22,12 @@ def row_size(setup: Setup) -> int:
 
 
 def most_places() -> int:
-    """As many as a row can have in this build: a constant, so that a loop over them unrolls."""
+    """Returns the most places that a row has in this build: a constant, so that a loop over them unrolls."""
     return MAX_ROW_SIZE if has_house_rules() else _USUAL_ROW_SIZE
 
 
 def sole_leader(game: Game, setup: Setup) -> int:
-    """The seat that alone has the highest score, if that is at least the target; else NOBODY."""
+    """Returns the seat that alone has the highest score, if that is at least the target; else NOBODY."""
     leader, top = NOBODY, setup.rules.target - 1
     for seat in range(wide(setup.players)):
         if game.score[seat] >= top:

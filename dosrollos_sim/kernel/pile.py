@@ -34,21 +34,21 @@ def card_under(game: Game, depth: int) -> int:
 def draw_shuffled(game: Game) -> int:
     """Nothing is shuffled in advance: a uniform pick is exactly the top card of a shuffled pile."""
     top, stream = wide(game.top), game.card_stream
-    picked = _slot(game, top + scale(word_at(stream, 0), shuffled_size(game)))
-    card = wide(game.pile[picked])
-    game.pile[picked] = game.pile[_slot(game, top)]
+    slot = _slot(game, top + scale(word_at(stream, 0), shuffled_size(game)))
+    card = wide(game.pile[slot])
+    game.pile[slot] = game.pile[_slot(game, top)]
     game.top, game.card_stream = top + 1, ahead(stream, 1)
     return card
 
 
 def draw(game: Game) -> int:
-    """When the shuffled cards run out, draws the first card that was put under them."""
+    """Draws a shuffled card or, when those run out, the first that was put under them."""
     game.seam = max(wide(game.seam), wide(game.top) + 1)
     return draw_shuffled(game)
 
 
 def put_under_if(game: Game, card: int, goes_under: int) -> None:
-    """With `goes_under` 0, writes to a free slot and changes nothing, which spares the caller a branch."""
+    """With `goes_under` 0, it writes to a free slot and changes nothing, which spares the caller a branch."""
     bottom = wide(game.bottom)
     game.pile[_slot(game, bottom)] = card
     game.bottom = bottom + goes_under

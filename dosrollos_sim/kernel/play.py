@@ -1,10 +1,12 @@
 """The rules of Dos Rollos, a function a step. The numbers are those of docs/rules.md.
 
+Steps 1 to 3 have two paths that must agree: `roll` takes the usual win one card at a time, which is faster, and
+`win` takes any other. `_can_go_card_by_card` decides between them.
+
 Each stage returns the stage that the game then waits for, so that a back end can take turns between games.
 """
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
-from dosrollos_sim.kernel import events
 from dosrollos_sim.kernel.bits import (
     count,
     either,
@@ -20,7 +22,7 @@ from dosrollos_sim.kernel.card_sets import held_by, word_of, words
 from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice
 from dosrollos_sim.kernel.dice import seat_of_roll, throw_dice
 from dosrollos_sim.kernel.hooks import ask, has_house_rules, note
-from dosrollos_sim.kernel.house import sole_leader
+from dosrollos_sim.kernel.house import USUAL_SWEEP, sole_leader
 from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under_if, shuffle_whole_pile, shuffled_size
 from dosrollos_sim.kernel.row import (
     filled_places,
@@ -30,11 +32,12 @@ from dosrollos_sim.kernel.row import (
     matched_places,
     matching_throws,
     places_with,
+    total_in,
 )
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.watchers import events
 
 ROLL, THROW, OVER, ACT, WIN = range(5)  # the stages, numbered so that choosing between them is cheap
-_OJOS_NUMBER = 2
 
 
 def play(game: Game, setup: Setup) -> int:
@@ -77,33 +80,38 @@ def roll(game: Game, setup: Setup) -> int:
         return WIN
     place, others = first_match_and_others(game)
     card, drawn = wide(game.row[place]), draw_shuffled(game)
-    _claim(game, setup.bolt[card], setup.explosiva[card])  # 1
+    _claim(game, setup.steals[card], setup.explosions[card])  # 1
     _keep_card(game, setup, place, card)  # 2
     _turn_up(game, setup, place, drawn)  # 3
     return _stage_due(game, setup, others | game.matching[place])
 
 
 def _can_go_card_by_card(game: Game, setup: Setup, hit: int) -> bool:
-    """Whether taking steps 1 to 3 for one card at a time comes to the same as `win`, which takes each for all.
+    """Tells whether taking steps 1 to 3 for one card at a time comes to the same as `win`, which takes each for all.
 
     It does if nothing sweeps the row, and a shuffled card is left: then the row has no gap, and no card that goes
     under the pile now is drawn. With no action due, step 6 follows at once, so the rules may skip step 3.
     """
-    if unlikely(hit & game.throws_of[_OJOS_NUMBER]) or unlikely(shuffled_size(game) == 0):
+    if unlikely(_may_sweep(game, setup, hit)) or unlikely(shuffled_size(game) == 0):
         return False
     if unlikely(not setup.rules.refill_before_actions):
-        acting = places_with(game, setup, setup.bolt) | places_with(game, setup, setup.explosiva)
+        acting = places_with(game, setup, setup.steals) | places_with(game, setup, setup.explosions)
         return not acting & matched_places(game)
     return True
 
 
+def _may_sweep(game: Game, setup: Setup, hit: int) -> int:
+    if has_house_rules():
+        return matched_places(game) & places_with(game, setup, setup.sweeps)
+    return hit & game.throws_of[USUAL_SWEEP]
+
+
 def win(game: Game, setup: Setup) -> int:
-    """Steps 1 to 3. The roller wins each card whose number is the total, and an ojos among them sweeps the row."""
+    """Steps 1 to 3. The roller wins each card whose number is the total, or the whole row if one of those sweeps."""
     matched = matched_places(game)
-    won = either(matched & places_with(game, setup, setup.ojos), filled_places(game, setup), matched)  # 1
+    won = either(matched & places_with(game, setup, setup.sweeps), filled_places(game, setup), matched)  # 1
     acting = either(setup.rules.swept_cards_act, won, matched)
-    bolts, explosivas = places_with(game, setup, setup.bolt), places_with(game, setup, setup.explosiva)
-    _claim(game, count(acting & bolts), count(acting & explosivas))
+    _claim(game, total_in(game, acting, setup.steals), total_in(game, acting, setup.explosions))
     keep(game, setup, won)  # 2
     if setup.rules.refill_before_actions:
         refill(game, setup)  # 3
@@ -130,10 +138,10 @@ def _skip_to_the_end(game: Game, setup: Setup) -> int:
 
 
 def _is_dead(game: Game, setup: Setup) -> bool:
-    """Whether no score can ever change again: all that is left, if anything, is stack cards that do nothing."""
-    if shuffled_size(game) or filled_places(game, setup) & ~places_with(game, setup, setup.stack):
+    """Tells whether no score can ever change again: any cards that are left only go under the pile."""
+    if shuffled_size(game) or filled_places(game, setup) & ~places_with(game, setup, setup.goes_under):
         return False
-    return not filled_places(game, setup) or not setup.stack_cards_act
+    return not filled_places(game, setup) or not setup.cards_under_act
 
 
 def act(game: Game, setup: Setup) -> int:
@@ -173,8 +181,9 @@ def _stage_due(game: Game, setup: Setup, matching: int) -> int:
         note(game, setup, events.SETTLED, 0, 0)
         if _has_equal_turns(setup):
             _plan_the_end(game, setup)
-    stage = either(winner_of(game, setup) == NOBODY, either(matching, ROLL, THROW), OVER)  # 7
-    return either(cards_to_take, ROLL, either(actions, ACT, stage))
+    next_roll = either(matching, ROLL, THROW)
+    once_settled = either(winner_of(game, setup) == NOBODY, next_roll, OVER)  # 7
+    return either(cards_to_take, ROLL, either(actions, ACT, once_settled))
 
 
 def _plan_the_end(game: Game, setup: Setup) -> None:
@@ -197,7 +206,7 @@ def winner_of(game: Game, setup: Setup) -> int:
 
 
 def keep(game: Game, setup: Setup, won: int) -> None:
-    """Step 2."""
+    """Takes step 2 for these places."""
     game.gaps |= won
     while won:
         place, won = lowest(won), without_lowest(won)
@@ -214,7 +223,7 @@ def refill(game: Game, setup: Setup) -> None:
 
 def _keep_card(game: Game, setup: Setup, place: int, card: int) -> None:
     """A stack card goes under the pile, and any other to the roller."""
-    put_under_if(game, card, wide(setup.stack[card]))
+    put_under_if(game, card, wide(setup.goes_under[card]))
     give(game, setup, card)
     note(game, setup, events.WON, place, card)
 
@@ -238,7 +247,7 @@ def take(game: Game, setup: Setup, victim: int, card: int) -> None:
 
 
 def steal(game: Game, setup: Setup, card: int) -> None:
-    """Step 4, for one bolt."""
+    """Takes step 4 for one steal."""
     game.steals_left -= 1
     if card == NO_OPTION:
         note(game, setup, events.STEAL_LAPSED, 0, 0)
@@ -253,7 +262,7 @@ def steal(game: Game, setup: Setup, card: int) -> None:
 
 
 def explode(game: Game, setup: Setup, victim: int) -> None:
-    """Step 5, for one explosiva."""
+    """Takes step 5 for one explosion."""
     game.explosions_left -= 1
     if victim == NO_OPTION:
         note(game, setup, events.EXPLOSION_LAPSED, 0, 0)

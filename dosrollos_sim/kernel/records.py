@@ -51,7 +51,7 @@ def capacity_in_words(capacity: int) -> str:
 
 
 def layout(record: type[Record], capacity: int, unit: int = CACHE_LINE) -> np.dtype:
-    """Padded to an odd number of units. That spreads games over a CPU's cache, or a GPU's banks of memory."""
+    """Returns a dtype padded to an odd number of units, which spreads games over a CPU's cache or a GPU's banks."""
     return _layout(cast(Hashable, record), capacity, unit)
 
 
@@ -84,7 +84,7 @@ def _blank(dtype: np.dtype) -> dict[str, Any]:
 
 
 def pack(record: Record, capacity: int, unit: int = CACHE_LINE) -> np.ndarray:
-    """The record as compiled code reads it: an array of length 1."""
+    """Returns the record as compiled code reads it: an array of length 1."""
     packed = np.zeros(1, layout(type(record), capacity, unit))
     for name, value in vars(record).items():
         field = packed[name]

@@ -1,7 +1,5 @@
 """The row of face-up cards. Each place knows which of the throws in hand would match its card."""
 
-from typing import Any
-
 from dosrollos_sim.kernel.bits import either, lowest, unlikely, wide, without_lowest
 from dosrollos_sim.kernel.house import most_places, row_size
 from dosrollos_sim.kernel.state import Game, Setup
@@ -10,7 +8,7 @@ EMPTY = -1
 
 
 def whole_row(setup: Setup) -> int:
-    """The set of all its places."""
+    """Returns the set of all its places."""
     return (1 << row_size(setup)) - 1
 
 
@@ -19,16 +17,24 @@ def filled_places(game: Game, setup: Setup) -> int:
 
 
 def card_in(game: Game, setup: Setup, place: int) -> int:
-    """Its index in the deck, or EMPTY."""
+    """Returns its index in the deck, or EMPTY."""
     return either(filled_places(game, setup) >> place & 1, game.row[place], EMPTY)
 
 
-def places_with(game: Game, setup: Setup, symbol: Any) -> int:
-    """Those whose cards bear a symbol, such as `setup.bolt`."""
+def places_with(game: Game, setup: Setup, effect: list[int]) -> int:
+    """Returns the places whose cards have an effect, such as `setup.sweeps`."""
     places = 0
     for place in range(most_places()):
-        places |= wide(symbol[game.row[place]]) << place
+        places |= either(effect[game.row[place]], 1 << place, 0)
     return places & filled_places(game, setup)
+
+
+def total_in(game: Game, places: int, effect: list[int]) -> int:
+    """Adds up an effect, such as `setup.steals`, over the cards in these places."""
+    total = 0
+    for place in range(most_places()):
+        total += either(places >> place & 1, effect[game.row[place]], 0)
+    return total
 
 
 def lay(game: Game, setup: Setup, place: int, card: int) -> None:
@@ -51,7 +57,7 @@ def matching_throws(game: Game) -> int:
 
 
 def matched_places(game: Game) -> int:
-    """Those whose number has been rolled, and whose card is still to be taken."""
+    """Returns the places whose number has been rolled, and whose card is still to be taken."""
     places = 0
     for place in range(most_places()):
         places |= either(game.matching[place] & ~game.throws, 1 << place, 0)
@@ -59,7 +65,7 @@ def matched_places(game: Game) -> int:
 
 
 def first_match_and_others(game: Game) -> tuple[int, int]:
-    """The lowest of `matched_places`, if there is one, and the throws that match the other places."""
+    """Returns the lowest of `matched_places`, if there is one, and the throws that match the other places."""
     first, others, further_right = most_places() - 1, 0, game.matching[most_places() - 1]
     for place in range(most_places() - 2, -1, -1):
         matched = game.matching[place] & ~game.throws

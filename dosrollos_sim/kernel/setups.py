@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from dosrollos_sim.game.cards import SYMBOLS, Card
+from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.effects import Effects, effects_of
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, by_seat
 from dosrollos_sim.kernel.records import capacity_for
 from dosrollos_sim.kernel.row import whole_row
@@ -18,7 +19,7 @@ def card_set(cards: Iterable[int], words: int) -> list[int]:
 
 @lru_cache(maxsize=64)
 def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
-    """Shared between callers: copy it before changing it."""
+    """The setup is shared between callers, so copy it before changing it."""
     setup = Setup(capacity_for(len(deck)))
     seated = {
         name: by_seat(by_seat(v, players), MAX_PLAYERS) for name, v in rules._asdict().items() if type(v) is tuple
@@ -27,19 +28,21 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
     setup.players, setup.cards, setup.words = players, len(deck), -(-len(deck) // 64)
     setup.round_step = -(-(2**64) // (players * rules.rolls_per_turn))
     setup.games_per_deal = setup.deals_per_cycle = 1
-    for field in vars(setup).keys() & Card._fields:  # a table by card, for each field that Setup declares
-        getattr(setup, field)[: len(deck)] = (int(getattr(card, field)) for card in deck.cards)
-    for index, card in enumerate(deck.cards):
+    effects = [effects_of(card, rules) for card in deck.cards]
+    for index, (card, its_effects) in enumerate(zip(deck.cards, effects, strict=True)):
+        setup.number[index], setup.points[index] = card.number, card.points
         setup.symbols[index] = sum(getattr(card, symbol) << bit for bit, symbol in enumerate(SYMBOLS))
-        if not card.stack:
+        for name in vars(setup).keys() & Effects._fields:
+            getattr(setup, name)[index] = int(getattr(its_effects, name))
+        if not its_effects.goes_under:
             setup.kept_points[index], setup.kept_bit[index] = card.points, 1 << index % 64
-    setup.stack_cards_act = any(card.stack and (card.bolt or card.explosiva) for card in deck.cards)
+    setup.cards_under_act = any(one.goes_under and one.acts for one in effects)
     with_symbol = (sum(getattr(card, symbol) for card in deck.cards) for symbol in SYMBOLS)
     setup.totals = Totals(sum(card.points for card in deck.cards), deck.keepable_points, *with_symbol)
     words = len(setup.in_deck)
     setup.in_deck = card_set(range(len(deck)), words)
-    setup.stealable = card_set((index for index, card in enumerate(deck.cards) if not card.hand), words)
-    setup.explodable = setup.stealable if rules.hand_blocks_explosion else setup.in_deck
+    setup.stealable = card_set((index for index, one in enumerate(effects) if not one.unstealable), words)
+    setup.explodable = card_set((index for index, one in enumerate(effects) if not one.unexplodable), words)
     return setup
 
 

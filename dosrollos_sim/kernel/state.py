@@ -29,7 +29,7 @@ class Setup(Record):
     cards: Byte
     words: Byte  # 64-bit words in a set of cards
     games_per_deal: Byte
-    stack_cards_act: Byte  # whether any bears a bolt or is an explosiva
+    cards_under_act: Byte  # whether any card that goes under the pile also steals or explodes
     round_step: Int  # one roll as a 64-bit fraction of a round
     deals_per_cycle: Int
     rules: Rules  # with a head start for each of MAX_PLAYERS seats
@@ -39,15 +39,15 @@ class Setup(Record):
     stealable: Annotated[list[int], "i8", "words"]
     explodable: Annotated[list[int], "i8", "words"]
     number: Annotated[list[int], "u1", "cards"]
-    # 1 or 0, for the symbols that act in the row: a table of its own is quicker to read than a bit.
-    bolt: Annotated[list[int], "u1", "cards"]
-    explosiva: Annotated[list[int], "u1", "cards"]
-    stack: Annotated[list[int], "u1", "cards"]
-    ojos: Annotated[list[int], "u1", "cards"]
+    # By card, for the effects that happen in the row. A table named like a field of `Effects` is filled from it.
+    steals: Annotated[list[int], "u1", "cards"]
+    explosions: Annotated[list[int], "u1", "cards"]
+    goes_under: Annotated[list[int], "u1", "cards"]
+    sweeps: Annotated[list[int], "u1", "cards"]
     symbols: Annotated[list[int], "u2", "cards"]  # a bit for each, in the order of Card's fields
     points: Annotated[list[int], "u2", "cards"]
-    kept_points: Annotated[list[int], "u2", "cards"]  # 0 for a stack card
-    kept_bit: Annotated[list[int], "i8", "cards"]  # a card's bit in its word of a set; 0 for a stack card
+    kept_points: Annotated[list[int], "u2", "cards"]  # 0 for a card that goes under
+    kept_bit: Annotated[list[int], "i8", "cards"]  # a card's bit in its word of a set; 0 for a card that goes under
     chooser: Annotated[list[int], "i8", MAX_PLAYERS]  # by bot: where `hooks.ask` finds it
     params: Annotated[list[float], "f8", MAX_PLAYERS * MAX_PARAMS]  # for an array, its offset in `arrays`
     arrays: Int  # the address of the parameters that are arrays
@@ -80,7 +80,7 @@ class Game(Record):
     steals: Count
     explosions: Count
     tie_stream: Int
-    choices: Int  # a checksum, to tell whether bots chose alike
+    picks: Int  # a checksum of the options picked so far, to tell whether bots chose alike
     deal: Int
     last_robbed_by: Annotated[list[int], "u1", MAX_PLAYERS]
     last_exploded_by: Annotated[list[int], "u1", MAX_PLAYERS]

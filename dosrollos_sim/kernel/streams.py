@@ -18,7 +18,7 @@ _FOR_BOTS = 0x4B33A62ED433D4A3
 
 
 def hashed(*parts: object) -> int:
-    """A 64-bit word that depends on all of the parts, so that neighbouring seeds have nothing in common."""
+    """Returns a 64-bit word that depends on all of the parts, so that neighbouring seeds have nothing in common."""
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8], "little")
 
 
@@ -36,7 +36,7 @@ def word_at(stream: int, steps: int) -> int:
 
 
 def random_for_bot(game: Game, n: int) -> float:
-    """The nth number from 0 up to 1 that belongs to the choice that is due. Reading one moves no stream."""
+    """Returns the nth number from 0 up to 1 that belongs to the choice that is due. Reading one moves no stream."""
     return scale(word_at(word_at(game.tie_stream ^ _FOR_BOTS, 0), n), 1 << 53) / (1 << 53)
 
 

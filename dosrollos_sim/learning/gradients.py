@@ -18,7 +18,7 @@ def first_weights(random: np.random.Generator) -> np.ndarray:
 
 
 def _forward(layers: list[np.ndarray], states: np.ndarray) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
-    """Each layer's inputs, then the log of each seat's chance, as [seat, state], and of nobody's."""
+    """Returns each layer's inputs, then the log of each seat's chance, as [seat, state], and of nobody's."""
     flowing = [states.reshape(-1, states.shape[2])]
     for layer in layers:
         values = flowing[-1] @ layer[1:]
@@ -31,14 +31,14 @@ def _forward(layers: list[np.ndarray], states: np.ndarray) -> tuple[list[np.ndar
 
 
 def chances(weights: np.ndarray, states: np.ndarray) -> np.ndarray:
-    """From [state, seat, input], each seat's chance to win."""
+    """Takes [state, seat, input], and returns each seat's chance to win."""
     layers = NETWORK.layers(weights)
     blocks = (states[at : at + _BLOCK] for at in range(0, len(states), _BLOCK))
     return np.concatenate([np.exp(_forward(layers, block)[1]).T for block in blocks])
 
 
 def loss_and_gradient(weights: np.ndarray, states: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
-    """The cross-entropy of the network's chances with the targets, summed over the states."""
+    """Returns the cross-entropy of the network's chances with the targets, summed over the states."""
     layers, gradient = NETWORK.layers(weights), np.empty_like(weights)
     flowing, logs, log_of_nobody = _forward(layers, states)
     wanted = targets.T

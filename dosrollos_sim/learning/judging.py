@@ -17,7 +17,7 @@ from dosrollos_sim.learning.samples import inputs_of
 
 
 class Judge:
-    """By `master`, or by a bot of the match that was solved for this very game."""
+    """Judges by `master`, or by a bot of the match that was solved for this very game."""
 
     def __init__(self, match: Match) -> None:
         game = (match.deck, match.rules, match.players)
@@ -26,7 +26,7 @@ class Judge:
         self._setup, self._chooser = make_setup(*game), UncompiledChooser(self.bot)
 
     def chances(self, game: Game) -> np.ndarray:
-        """After any actions that are due have been made as the network would make them."""
+        """Returns the chances after any actions that are due have been made as the network would make them."""
         while game.steals_left or game.explosions_left:
             game = after(game, self._setup, self._chooser(game, self._setup, 0))
         if (winner := winner_of(game, self._setup)) != NOBODY:

@@ -1,22 +1,23 @@
 """The states that training learns from. A watcher in the kernel logs them, through the inputs that the bot uses."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dosrollos_sim.bots.table import table_of
+from dosrollos_sim.bots.tuples import for_each_seat
 from dosrollos_sim.bots.weights import NETWORK
 from dosrollos_sim.engine.backends.chunks import Chunk
-from dosrollos_sim.kernel import events
 from dosrollos_sim.kernel.bits import wide
-from dosrollos_sim.kernel.hooks import Watcher, out_of_line
-from dosrollos_sim.kernel.logs import floats_at, new_rows, write_at
+from dosrollos_sim.kernel.hooks import out_of_line
 from dosrollos_sim.kernel.play import winner_of
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
-from dosrollos_sim.kernel.tuples import for_each_seat
-from dosrollos_sim.learning.features import inputs, scene_of, standings_of
+from dosrollos_sim.kernel.watchers import events
+from dosrollos_sim.kernel.watchers.logs import floats_at, new_rows, write_at
+from dosrollos_sim.kernel.watchers.watcher import Watcher
 from dosrollos_sim.learning.gradients import chances
-from dosrollos_sim.learning.seats import EMPTY, read_seats
+from dosrollos_sim.learning.network_1.features import inputs, scene_of, standings_of
+from dosrollos_sim.learning.network_1.seats import EMPTY, read_seats
 
 INPUTS = NETWORK.sizes[0]
 LEARNER = 17  # the input that marks the seat of a reply
@@ -49,7 +50,7 @@ SAMPLES = Watcher("game for training", note=_note, log_width=_WIDTH, shares_open
 
 
 def inputs_of(game: Game, setup: Setup) -> np.ndarray:
-    """[seat, input], uncompiled."""
+    """Works out the inputs as [seat, input], uncompiled."""
     rows = np.zeros(setup.players * _WIDTH)
     state_inputs(game, setup, rows)
     return rows.reshape(-1, _WIDTH)[:, :INPUTS].astype(np.float32)
@@ -63,7 +64,7 @@ class Samples(NamedTuple):
 def samples_from(
     chunk: Chunk, first: int, players: int, learner: int | None, weights: np.ndarray, trace: float
 ) -> Samples:
-    """Of a chunk with one game to a deal. A state's target is its TD(λ) return, with `trace` as λ."""
+    """Takes a chunk with one game to a deal. A state's target is its TD(λ) return, with `trace` as λ."""
     log = chunk.log.reshape(-1, players, _WIDTH)
     states = log[:, :, :INPUTS].astype(np.float32)
     if learner is not None:
@@ -72,7 +73,7 @@ def samples_from(
     values, order = chances(weights, states), np.argsort(games, kind="stable")
     lengths = np.bincount(games, minlength=len(chunk.rows))
     ends, targets = lengths.cumsum(), np.empty_like(values)
-    playing: Any = np.arange(len(lengths))
+    playing: np.ndarray = np.arange(len(lengths))
     ahead = (chunk.rows[:, :1] == np.arange(players)).astype(np.float32)
     for back in range(1, lengths.max() + 1):  # all games step back from their ends together
         going = lengths[playing] >= back

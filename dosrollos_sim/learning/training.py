@@ -28,7 +28,7 @@ _LAST_RATE = 1e-5
 
 
 class Lesson(NamedTuple):
-    """The table for one part of a round."""
+    """Holds the table for one part of a round."""
 
     deck: Deck
     rules: Rules
@@ -51,7 +51,7 @@ class Course:
         return self.parts * self.part_games
 
     def match(self, part: int, weights: np.ndarray) -> tuple[Match, int | None]:
-        """And the learner's seat, in a reply."""
+        """Returns the part's match and, in a reply, the learner's seat."""
         deck, rules, players, field = self.lessons(part)
         learner = self.bot.with_values({"weights": weights, "reply": field is not None})
         seated = [field if field and seat != part % players else learner for seat in range(players)]
@@ -71,7 +71,7 @@ class Course:
 
 @dataclass
 class Progress:
-    """All that is needed to go on after a round."""
+    """Holds all that is needed to go on after a round."""
 
     adam: Adam
     playing_by: np.ndarray  # the weights of the next round's games, which are played while this one is learnt
@@ -83,7 +83,7 @@ class Progress:
 
 
 def _learn(adam: Adam, parts: list[Samples], rate: float, random: np.random.Generator) -> None:
-    """One pass in random order, in batches of one table size each."""
+    """Makes one pass in random order, in batches of one table size each."""
     by_size: dict[int, list[Samples]] = {}
     for part in parts:
         by_size.setdefault(part.targets.shape[1], []).append(part)

@@ -47,7 +47,7 @@ def _row_with(sheet: Sheet, *columns: str) -> int | None:
 
 
 class _CardList:
-    """The rows under a sheet's headings."""
+    """Reads the rows under a sheet's headings."""
 
     def __init__(self, sheet: Sheet, header: int) -> None:
         self._sheet, self._header = sheet, header

@@ -14,7 +14,7 @@ _TOLD_BY_NUMBER = {name for name, symbol in SYMBOLS.items() if symbol.only_on}
 
 
 def _parts(text: object) -> tuple[int, int | None, set[str]]:
-    """Of '7:5 bolt' or 'a 7 worth 5 with bolt'. The points may be left out."""
+    """Reads '7:5 bolt' or 'a 7 worth 5 with bolt'. The points may be left out."""
     match = _CARD.fullmatch(plain(str(text)))
     if not match:
         raise InputError(f"{shown(text)} is not a card; write one like 7, '7 bolt' or '7 worth 5 with bolt'.")
@@ -22,7 +22,7 @@ def _parts(text: object) -> tuple[int, int | None, set[str]]:
 
 
 def read_card(text: object) -> Card:
-    """Where there is no deck to look it up in."""
+    """Reads a card where there is no deck to look it up in."""
     number, points, symbols = _parts(text)
     if points is None:
         raise InputError(f"{shown(text)} needs its points, like '7:5 bolt'.")
@@ -30,7 +30,7 @@ def read_card(text: object) -> Card:
 
 
 def find_card(text: CardLike, deck: Deck) -> Card:
-    """By its name, or by as much of its number, points and symbols as tells it from the deck's others."""
+    """Finds a card by its name, or by as much of its number, points and symbols as tells it from the deck's others."""
     kinds = fitting = _named(text, deck)
     if not fitting:
         number, points, symbols = _parts(text)

@@ -20,7 +20,7 @@ SHIPPED_DECKS = ("stand-in", "face-value", "action-heavy")
 
 
 def read_deck(source: DeckLike = None) -> Deck:
-    """A deck from a shipped deck's name, a CSV, TSV or xlsx file, or a DataFrame. None is the stand-in."""
+    """Reads a deck from a shipped deck's name, a CSV, TSV or xlsx file, or a DataFrame. None is the stand-in."""
     if isinstance(source, Deck):
         return source
     if source is None:

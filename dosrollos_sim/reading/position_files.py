@@ -12,7 +12,8 @@ from dosrollos_sim.errors import InputError, shown, suggest
 from dosrollos_sim.files import write_new
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck, check_winnable
-from dosrollos_sim.game.position import Tableau, actions_of, check_consistent, seat_name
+from dosrollos_sim.game.effects import actions_of, can_be_kept, most_actions
+from dosrollos_sim.game.position import Tableau, check_consistent, seat_name
 from dosrollos_sim.game.rules import by_seat, changed
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.card_text import CardLike, find_card, read_card
@@ -25,7 +26,7 @@ FORMAT_VERSION = 1
 
 
 class Position(Tableau):
-    """Who holds what, the row, whose roll it is and which actions are due. Seats count from 1.
+    """Says who holds what, the row, whose roll it is and which actions are due. Seats count from 1.
 
     A card is written `7`, `"7 bolt"`, `"7 worth 5 with bolt"` or by its name. `players` gives names, which then
     serve wherever a seat does. `won` lists the cards won on this roll, in place of counting `steals` and
@@ -65,8 +66,8 @@ class Position(Tableau):
         check_winnable(self.deck, self.rules, self.players)
         self.row, self.under = self._row(row), self._cards(under, "under")
         self.roller = self._seat(roller, "roller", lowest=1)
-        self.steals = values.whole_number(steals, "steals", 0, self.rules.row_size)
-        self.explosions = values.whole_number(explosions, "explosions", 0, self.rules.row_size)
+        self.steals = values.whole_number(steals, "steals", 0, most_actions(self.deck.cards, self.rules))
+        self.explosions = values.whole_number(explosions, "explosions", 0, most_actions(self.deck.cards, self.rules))
         self.roll = values.whole_number(roll, "roll", 1, self.rules.rolls_per_turn)
         self.round = values.whole_number(round, "round", 1, self.rules.max_rolls)
         self.last_robbed_by = self._seats(last_robbed_by, "last_robbed_by")
@@ -77,8 +78,8 @@ class Position(Tableau):
             raise InputError("a steal or an explosion depends on the cards; give held in place of scores.")
         check_consistent(self)
 
-    def _for_each_seat(self, given: Any, names: Any, what: str, example: str) -> list[Any]:
-        """A list in seat order, from one or from a table by name. Also reads the names."""
+    def _for_each_seat(self, given: object, names: object, what: str, example: str) -> list[Any]:
+        """Returns a list in seat order, from one or from a table by name. Also reads the names."""
         if isinstance(given, Mapping) and names is None:
             names = list(given)
         self.names = () if names is None else tuple(_list(names, "players", 'a list of names, such as ["Me", "Ana"]'))
@@ -105,13 +106,13 @@ class Position(Tableau):
             for seat, (score, start) in enumerate(zip(scores, starts, strict=True), 1)
         )
 
-    def _cards(self, cards: Any, where: str) -> tuple[Card, ...]:
+    def _cards(self, cards: object, where: str) -> tuple[Card, ...]:
         try:
             return tuple(find_card(card, self.deck) for card in _list(cards, "it"))
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
 
-    def _row(self, row: Any) -> tuple[Card | None, ...]:
+    def _row(self, row: object) -> tuple[Card | None, ...]:
         places = [None if card is None or str(card).strip() in NOTHING else card for card in _list(row, "row")]
         if len(places) > self.rules.row_size:
             raise InputError(f"the row has {self.rules.row_size} places, not {len(places)}.")
@@ -127,21 +128,22 @@ class Position(Tableau):
                 raise InputError(f"{what} names {shown(seat)}, who is not a player; {suggest(seat, self.names)}")
         return values.whole_number(seat, what, lowest, self.players)
 
-    def _seats(self, seats: Any, what: str) -> tuple[int, ...]:
+    def _seats(self, seats: object, what: str) -> tuple[int, ...]:
         given = [0] * self.players if seats is None else _list(seats, what, "a seat for each seat, 0 for nobody")
         if len(given) != self.players:
             raise InputError(f"{what} needs an entry for each of the {self.players} seats, 0 for nobody.")
         return tuple(self._seat(seat, what, lowest=0) for seat in given)
 
     def _count_actions(self, won: tuple[Card, ...]) -> None:
-        actions = actions_of(won, self.rules)
-        if actions is None:
+        possible = actions_of(won, self.rules)
+        if not possible:
             raise InputError("one roll wins cards of one number, or a row with an ojos; list only those in won.")
-        if (self.steals or self.explosions) and (self.steals, self.explosions) != actions:
+        actions = (self.steals, self.explosions) if self.steals or self.explosions else max(possible)
+        if actions not in possible:
             raise InputError("steals and explosions do not match the cards in won; leave those two keys out.")
         self.steals, self.explosions = actions
         unplaced = Counter(won) - Counter([*self.held[self.roller - 1], *self.under])
-        if kept := next((card for card in unplaced if not card.stack), None):
+        if kept := next((card for card in unplaced if can_be_kept(card)), None):
             raise InputError(f"{seat_name(self, self.roller)} won '{kept}'; list it among that seat's held cards too.")
         # A stack card went under the pile, unless it has come straight back up.
         spare = Counter(self.deck.cards) - Counter([*self.under, *filter(None, self.row)])
@@ -189,14 +191,14 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
 
 
-def _list(value: Any, what: str, form: str = "a list of cards, such as [7, '5 bolt']") -> list[Any]:
+def _list(value: object, what: str, form: str = "a list of cards, such as [7, '5 bolt']") -> list[Any]:
     if not isinstance(value, list | tuple) or isinstance(value, Card):
         raise InputError(f"{what} must be {form}, not {shown(value)}.")
     return list(value)
 
 
 def read_position(source: PositionLike, *, deck: DeckLike = None, rules: RulesLike = None) -> Position:
-    """The position in a TOML file. `deck` replaces the file's own, and `rules` change its rules."""
+    """Reads the position in a TOML file. `deck` replaces the file's own, and `rules` change its rules."""
     if isinstance(source, Position):
         if deck is None and rules is None:
             return source
@@ -212,7 +214,7 @@ def read_position(source: PositionLike, *, deck: DeckLike = None, rules: RulesLi
 
 
 def parse_position(toml: str) -> Position:
-    """The reverse of `Position.to_toml`."""
+    """Does the reverse of `Position.to_toml`."""
     return _position(tomllib.loads(toml), None, None)
 
 

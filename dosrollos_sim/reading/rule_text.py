@@ -35,7 +35,7 @@ def read_rule(name: str, value: object) -> Any:
 
 
 def read_targets(targets: TargetsLike, sizes: Sequence[int]) -> dict[int, int]:
-    """A target for some of a study's table sizes, from a dict or from text such as '2=120,6=80'."""
+    """Reads a target for some of a study's table sizes, from a dict or from text such as '2=120,6=80'."""
     if isinstance(targets, str):
         parts = [part.replace(":", "=").partition("=") for part in values.listed(targets)]
         if all(equals for _, equals, _ in parts) and len({size.strip() for size, _, _ in parts}) == len(parts):

@@ -24,7 +24,7 @@ class Sheet(NamedTuple):
 
 
 def readings(path: Path) -> list[Sheet]:
-    """Every way to read the file: a workbook's sheets, or the text under each delimiter."""
+    """Returns every way to read the file: a workbook's sheets, or the text under each delimiter."""
     data = read_bytes(path, "a deck")
     if data.startswith(b"PK\x03\x04"):
         return _workbook(path, data)

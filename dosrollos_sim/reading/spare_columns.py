@@ -34,7 +34,7 @@ def _adds_symbols(cell: str, number: int, symbols: set[str]) -> bool:
 
 
 def _symbols_it_could_tick(cells: list[str], cards: Cards, present: set[str]) -> list[str]:
-    """Those that the deck otherwise lacks, if some rows are ticked and some are not."""
+    """Returns the symbols that the deck otherwise lacks, if some rows are ticked and some are not."""
     ticked = [number for cell, (number, _) in zip(cells, cards, strict=True) if cell not in spelling.NO]
     marks = set(cells) - spelling.NO
     is_tick = all(mark in spelling.YES or (len(mark) == 1 and not mark.isalnum()) for mark in marks)

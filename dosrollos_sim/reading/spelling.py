@@ -45,7 +45,7 @@ NO = NOTHING | {"no", "n", "false", "f", "0", "0.0", "0,0", "\u2610"}
 
 
 def plain(text: str) -> str:
-    """Lower case, without accents, invisible marks, emoji's skin tones or stray spaces."""
+    """Returns the text in lower case, without accents, invisible marks, emoji's skin tones or stray spaces."""
     letters = (c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c) not in ("Mn", "Cf"))
     return " ".join(re.sub("[\U0001f3fb-\U0001f3ff]", "", "".join(letters)).casefold().split())
 
@@ -55,7 +55,7 @@ def heading(text: str) -> str:
 
 
 def column_of(word: str) -> str | None:
-    """What a heading stands for: a column of a deck file, or a symbol whose column holds ticks."""
+    """Returns what a heading stands for: a column of a deck file, or a symbol whose column holds ticks."""
     if word in _COLUMN_OF:
         return _COLUMN_OF[word]
     if _COLUMN_OF.get(re.sub(r"^(first|second|third|1st|2nd|3rd|other|extra) | ?\d$", "", word)) == "symbols":
@@ -64,7 +64,7 @@ def column_of(word: str) -> str | None:
 
 
 def misspelt_heading(word: str, present: Iterable[str]) -> str | None:
-    """The heading of a missing column, if this one is a slip for it."""
+    """Returns the heading of a missing column, if this one is a slip for it."""
     return _slip_for(word, (known for known, column in _COLUMN_OF.items() if column not in present))
 
 
@@ -100,7 +100,7 @@ def read_symbols(text: str) -> list[str]:
 
 
 def symbols_if_any(text: str) -> set[str]:
-    """Of a cell that need not hold symbols: those that it holds, if it holds nothing else."""
+    """Returns the symbols in a cell that need not hold any, if it holds nothing else."""
     try:
         return set(read_symbols(text))
     except InputError:

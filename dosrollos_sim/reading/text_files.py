@@ -25,7 +25,7 @@ def read_bytes(path: Path, what: str) -> bytes:
 
 
 def decode(data: bytes) -> str | None:
-    """The text, with Unix line ends; None if it is not text."""
+    """Returns the text, with Unix line ends; None if it is not text."""
     import chardet  # slow to start, and the shipped files do without it
 
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
@@ -47,6 +47,6 @@ def read_toml(path: Path, what: str, version: int) -> dict[str, Any]:
     return stored
 
 
-def beside(path: Path, name: Any) -> Any:
+def beside(path: Path, name: object) -> object:
     """A file named inside a file is looked for beside it first."""
     return str(path.parent / name) if isinstance(name, str) and os.path.isfile(path.parent / name) else name

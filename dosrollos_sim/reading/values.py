@@ -12,6 +12,9 @@ from pathlib import Path
 from dosrollos_sim.errors import InputError, shown, suggest
 from dosrollos_sim.game.rules import MAX_PLAYERS, MIN_PLAYERS
 
+Count = float | str  # such as 1000, 1e6 or "2.5M"
+Sizes = int | Iterable[int] | str  # of tables
+
 # Keeps every tally, the sum of rolls included, far inside 64 bits.
 MAX_GAMES = 10**12
 
@@ -84,7 +87,7 @@ def path(value: object, what: str) -> Path:
 
 
 def listed(value: object) -> list:
-    """One value, several, or several in one comma-separated string."""
+    """Returns one value, several, or several in one comma-separated string."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",")]
     return list(value) if isinstance(value, Iterable) else [value]
@@ -99,7 +102,7 @@ def player_counts(value: object) -> list[int]:
 
 
 def number_range(value: object, what: str) -> tuple[float, float]:
-    """From 'LOW:HIGH' or a pair. An end that is left out is no limit."""
+    """Reads 'LOW:HIGH' or a pair. An end that is left out is no limit."""
     ends = value.split(":") if isinstance(value, str) else listed(value)
     if len(ends) == 2:
         low, high = (

@@ -30,7 +30,7 @@ def _grey() -> tuple[float, ...]:
 
 
 def label(text: object, width: int = 40, lines: int = 2) -> str:
-    """Wrapped, and never read as mathematics."""
+    """Wraps the text, and keeps it from being read as mathematics."""
     wrapped = textwrap.wrap(printable(text), width)
     if len(wrapped) > lines:
         wrapped = [*wrapped[: lines - 1], "…" + printable(text)[-width:]]  # the end is where variants differ
@@ -72,7 +72,7 @@ def draw(chart: Chart, frame: pd.DataFrame, title: str, caption: str, ax: Any = 
     return figure
 
 
-def _paint(grid: list[Axes], chart: Chart, panels: list[tuple[Any, pd.DataFrame]]) -> None:
+def _paint(grid: list[Axes], chart: Chart, panels: list[tuple[object, pd.DataFrame]]) -> None:
     for axes, (name, rows) in zip(grid, panels, strict=False):
         own = chart
         if not chart.unit:
@@ -99,7 +99,7 @@ def _panel_size(chart: Chart, frame: pd.DataFrame, panels: int) -> tuple[float, 
 
 
 def _widened(limits: tuple[float, float], chart: Chart) -> tuple[float, float]:
-    """So that a difference which nobody would notice does not fill the plot."""
+    """Widens an axis, so that a difference which nobody would notice does not fill the plot."""
     (low, high), least = limits, 4 * chart.trifle * SCALES.get(chart.unit, 1)
     if high - low < least:
         low, high = (low + high - least) / 2, (low + high + least) / 2
@@ -108,12 +108,12 @@ def _widened(limits: tuple[float, float], chart: Chart) -> tuple[float, float]:
     return low, high
 
 
-def _groups(frame: pd.DataFrame, column: str | None) -> Iterator[tuple[Any, pd.DataFrame]]:
+def _groups(frame: pd.DataFrame, column: str | None) -> Iterator[tuple[object, pd.DataFrame]]:
     yield from frame.groupby(column, sort=False) if column else [("", frame)]
 
 
 def _series(frame: pd.DataFrame, chart: Chart) -> Iterator[tuple[int, pd.DataFrame, np.ndarray, Any, dict[str, Any]]]:
-    """Each series with its values, the lengths of its error bars, and its style."""
+    """Yields each series with its values, the lengths of its error bars, and its style."""
     for n, (name, rows) in enumerate(_groups(frame, chart.series)):
         values = rows[interval_columns(rows, chart.y)].to_numpy(float).T * SCALES.get(chart.unit, 1)
         bars = np.nan_to_num(np.abs(values[1:] - values[0]), posinf=0) if len(values) > 1 else None
@@ -122,13 +122,13 @@ def _series(frame: pd.DataFrame, chart: Chart) -> Iterator[tuple[int, pd.DataFra
         yield n, rows, values[0], bars, {"color": COLOURS[n % len(COLOURS)], "label": indented}
 
 
-def _reference(line: Callable[..., Any], chart: Chart) -> None:
+def _reference(line: Callable[..., object], chart: Chart) -> None:
     if chart.reference is not None:
         line(chart.reference * SCALES.get(chart.unit, 1), color=_grey(), linewidth=1, linestyle="--", zorder=0)
 
 
 def _intervals(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
-    """Dots on an axis that fits them, where bars from zero would hide a gap of a tenth of a percentage point."""
+    """Draws dots on an axis that fits them, where bars from zero would hide a gap of a tenth of a percentage point."""
     names = list(dict.fromkeys(frame[chart.x]))
     series = list(_series(frame, chart))
     for n, rows, values, bars, style in series:
@@ -192,7 +192,7 @@ def _steps(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
 
 
 def _histogram(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
-    """Of a table of game lengths, without the longest one game in a thousand."""
+    """Draws a table of game lengths, without the longest one game in a thousand."""
     games = frame["games"].to_numpy()
     if len(games):
         shown = frame[: np.searchsorted(games.cumsum(), 0.999 * games.sum()) + 1]

@@ -19,7 +19,7 @@ class Plot(Figure):
         return png(self)
 
     def _ipython_display_(self) -> None:
-        """As a cell's value. It leaves pyplot, which would show it again at the end of the cell."""
+        """Shows it as a cell's value. It leaves pyplot, which would show it again at the end of the cell."""
         from IPython.display import display
         from matplotlib import pyplot
 
@@ -45,7 +45,7 @@ def new_figure(width: float, height: float, for_file: bool) -> Figure:
 
 
 def panels_in(ax: Any, count: int, across: int) -> list[Axes]:
-    """A user's axes, one for each panel. A single one is divided up if several are needed."""
+    """Returns a user's axes, one for each panel. A single one is divided up if several are needed."""
     given = list(np.ravel(ax))
     if not all(isinstance(one, Axes) for one in given) or (len(given) != 1 and len(given) < count):
         raise InputError(f"ax must be a matplotlib Axes, or one for each of this plot's {count} panels.")

@@ -29,7 +29,7 @@ class Report:
         return frame
 
     def _cells(self, section: Section) -> tuple[list[list[str]], list[bool]] | None:
-        """The rows of text of its table, and which columns are aligned left."""
+        """Returns the rows of text of its table, and which columns are aligned left."""
         if section.cells:
             rows = [[text.printable(cell) for cell in row] for row in section.cells]
             return rows, [not all(map(text.is_figure, column[1:])) for column in zip(*rows, strict=True)]

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules, spell_changes
@@ -13,6 +13,7 @@ from dosrollos_sim.words import in_words
 if TYPE_CHECKING:
     import pandas as pd
 
+T = TypeVar("T")
 SCALES = {"rate": 100, "pp": 100}
 NONE_FINISHED = "No game finished, so nobody is ahead; raise max_rolls, lower the target or use a richer deck."
 
@@ -23,7 +24,7 @@ def printable(text: object) -> str:
 
 
 def _places(figures: Sequence[float], unit: str, least: int) -> int:
-    """Enough that no figure is rounded to zero or to 100%, which would say more than it does."""
+    """Returns enough places that no figure is rounded to zero or to 100%, which would say more than it does."""
     limits = (0, 100) if unit == "rate" else (0,)
     inexact = [x for x in figures if math.isfinite(x) and all(abs(x - limit) > 1e-11 for limit in limits)]
     return next((n for n in range(least, 11) if not any(round(x, n) in limits for x in inexact)), 11)
@@ -36,7 +37,7 @@ def _spell(figure: float, unit: str, places: int) -> str:
 
 
 def number(value: Any, unit: str, places: int = 2) -> str:
-    """Units: rate (a percentage), pp (a signed gap between rates), number, change (signed), count, text."""
+    """The unit is rate (a percentage), pp (a signed gap between rates), number, change (signed), count or text."""
     if value is None or value != value:
         return "n/a"
     if unit == "text" or isinstance(value, str):
@@ -48,7 +49,7 @@ def number(value: Any, unit: str, places: int = 2) -> str:
 
 
 def _figures(estimate: Sequence[float], unit: str) -> list[str]:
-    """The value and the ends of its interval, to two places, or to more where two would mislead."""
+    """Returns the value and the ends of its interval, to two places, or to more where two would mislead."""
     figures = [math.inf if part != part else part * SCALES.get(unit, 1) for part in estimate[:3]]
     _, low, high = figures
     whole = unit in ("count", "change") and all(math.isinf(figure) or figure == round(figure) for figure in figures)
@@ -66,13 +67,13 @@ def with_interval(estimate: Sequence[float], unit: str) -> str:
 
 
 def percentage_points(estimate: Sequence[float]) -> str:
-    """Such as '0.12 percentage points (95% interval 0.09 to 0.15)'."""
+    """Returns words such as '0.12 percentage points (95% interval 0.09 to 0.15)'."""
     value, low, high = (figure.removeprefix("+") for figure in _figures(estimate, "pp"))
     return f"{value} percentage points (95% interval {low} to {high})"
 
 
 def at_most(gap: float) -> str:
-    """A bound, in percentage points, rounded up."""
+    """Returns a bound, in percentage points, rounded up."""
     places = _places([100 * gap], "pp", 2)
     return f"{math.ceil(100 * gap * 10**places - 1e-6) / 10**places:.{places}f} percentage points"
 
@@ -101,22 +102,22 @@ def conditions(decks: Sequence[Deck], rules: Rules | None, seed: int, targets: M
 
 
 def flat(frame: "pd.DataFrame") -> "pd.DataFrame":
-    """With any named index as a column."""
+    """Returns the frame with any named index as a column."""
     return frame.reset_index() if frame.index.name else frame
 
 
 def interval_columns(frame: "pd.DataFrame", column: str) -> list[str]:
-    """The column and, if it has them, the two that hold its interval."""
+    """Returns the column and, if it has them, the two that hold its interval."""
     ends = ["ci_low", "ci_high"] if column == "win_rate" and "ci_low" in frame else [f"{column}_low", f"{column}_high"]
     return [column, *ends] if ends[0] in frame else [column]
 
 
-def estimate_in(row: Any, column: str) -> tuple[float, float, float]:
+def estimate_in(row: "pd.Series", column: str) -> tuple[float, float, float]:
     return row[column], row[f"{column}_low"], row[f"{column}_high"]
 
 
 def cells(frame: "pd.DataFrame", units: Mapping[str, str]) -> list[list[str]]:
-    """The columns named in `units`, as rows of text under a row of headings."""
+    """Returns the columns named in `units`, as rows of text under a row of headings."""
     columns = []
     for name, unit in units.items():
         values = frame[interval_columns(frame, name)].to_numpy(object).tolist()
@@ -140,12 +141,12 @@ def table_text(frame: "pd.DataFrame", units: Mapping[str, str]) -> str:
     return aligned(cells(frame, units), [unit == "text" for unit in units.values()])
 
 
-def spreadsheet_safe(text: Any) -> Any:
-    """Without escape characters. A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+def spreadsheet_safe(text: T) -> T | str:
+    """Spells out escape characters. A leading apostrophe keeps a spreadsheet from running a name as a formula."""
     if not isinstance(text, str):
         return text
-    text = "\n".join(map(printable, text.split("\n")))
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    safe = "\n".join(map(printable, text.split("\n")))
+    return "'" + safe if safe.lstrip().startswith(("=", "+", "-", "@")) else safe
 
 
 def csv_text(frame: "pd.DataFrame") -> str:

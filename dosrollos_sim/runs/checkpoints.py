@@ -7,21 +7,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import Job
 from dosrollos_sim.engine.tally import StoredTally, Tally
+from dosrollos_sim.engine.work import Games
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.files import write_atomically
 from dosrollos_sim.kernel.counts import SIZES
+from dosrollos_sim.runs import releases
 from dosrollos_sim.runs.folder import CHECKPOINT, RESULT
 from dosrollos_sim.runs.formats import (
-    WATCHERS_VERSION,
     Damaged,
     RunRecord,
     checksum_of,
     json_text,
     jsonable,
-    read_record,
 )
 
 SECONDS = 2.0  # between checkpoints,
@@ -30,7 +29,7 @@ _MOST_SECONDS = 5.0  # or up to this, if writing one is slow
 
 @dataclass(frozen=True)
 class Resumed:
-    """As `out`: the file of the run to continue, and what it holds."""
+    """As `out`, this names the file of the run to continue, and what it holds."""
 
     file: Path
     record: RunRecord
@@ -40,12 +39,15 @@ class Resumed:
         return self.file.parent
 
 
-def latest(folder: Path) -> Resumed:
-    """The checkpoint, unless there is a result that has as many games. A damaged one does not hide the other."""
+def latest(folder: Path, read: Callable[[Path], RunRecord]) -> Resumed:
+    """Returns the checkpoint, unless there is a result that has as many games.
+
+    A damaged one does not hide the other.
+    """
     found, errors = [], []
     for file in [folder / name for name in (RESULT, CHECKPOINT) if (folder / name).exists()] or [folder / RESULT]:
         try:
-            found.append(Resumed(file, read_record(file)))
+            found.append(Resumed(file, read(file)))
         except InputError as error:
             errors.append(error)
     if not found:
@@ -74,17 +76,18 @@ def checked_tally(stored: StoredTally, games_per_deal: int, sizes: dict[str, int
 
 
 def restore(jobs: Sequence[Job], record: RunRecord) -> None:
-    older = record.versions.watchers < WATCHERS_VERSION
+    def is_kept(job: Job) -> bool:
+        return not releases.lacks_counts(job.match, record.versions)
 
-    def is_kept(match: Match) -> bool:
-        return not (older and match.watcher.sizes)
+    for job in jobs:
+        job.work = Games(releases.as_played_then(job.match, record.versions))
 
     stored = record.tallies or []
     # A study's newer jobs come last, and are all watched.
-    if len(stored) > len(jobs) or any(is_kept(job.match) for job in jobs[len(stored) :]):
+    if len(stored) > len(jobs) or any(is_kept(job) for job in jobs[len(stored) :]):
         raise Damaged(f"it has {len(stored):,} tallies for {len(jobs):,} matches")
     for job, tally in zip(jobs, stored, strict=False):
-        if tally and is_kept(job.match):
+        if tally and is_kept(job):
             job.counts = checked_tally(tally, job.match.games_per_deal, job.match.watcher.all_sizes).counts
             if job.done > job.deals:
                 raise InputError(f"games is the new total, and this run already has {job.tally.games:,}; ask for more.")

@@ -19,7 +19,7 @@ _LOCK = ".dosrollos.lock"
 
 
 class NewFolder:
-    """As `out`: a folder under ./results that is named after the run."""
+    """As `out`, this asks for a folder under ./results that is named after the run."""
 
 
 class Folder:

@@ -6,6 +6,7 @@ A field that format 1 did not always have needs a default.
 import hashlib
 import json
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -17,14 +18,14 @@ from dosrollos_sim.engine.seating import SCHEDULE_VERSION
 from dosrollos_sim.engine.tally import StoredTally
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.kernel.streams import STREAMS_VERSION
-from dosrollos_sim.reading.deck_records import DeckRecord
 from dosrollos_sim.version import VERSION
 
 FORMAT_VERSION = 1
 # Raise this when a watcher gains a count: a checkpoint's watched games are then played again.
 WATCHERS_VERSION = 2
-# Of bots and decks. At 1, compiled bots had numba's arithmetic, and a deck's symbols came from fewer columns.
+# Raise these when a bot or a deck is read, or a bot is hashed, in a new way; releases.py then keeps the old way.
 READING_VERSION = 2
+HASHING_VERSION = 2
 
 T = TypeVar("T")
 Natural = Annotated[int, msgspec.Meta(ge=0)]
@@ -36,10 +37,6 @@ class Versions(Struct, omit_defaults=True):
     schedule: int
     watchers: int = 1
     reading: int = 1
-
-    @property
-    def bots_wrap(self) -> bool:
-        return self.reading == 1
 
 
 NOW = Versions(VERSION, STREAMS_VERSION, SCHEDULE_VERSION, WATCHERS_VERSION, READING_VERSION)
@@ -53,18 +50,8 @@ class BotRecord(Struct):
     source_hash: str
     code_hash: str
     python: str
-
-
-class MatchSettings(Struct):
-    bots: Annotated[list[BotRecord], msgspec.Meta(min_length=1)]
-    games: Natural
-    precision: float | None
-    players: Annotated[int, msgspec.Meta(ge=2, le=8)]
-    seating: str
-    deck: DeckRecord
-    rules: dict[str, Any]
-    seed: Natural
-    until_decided: float | None = None
+    version: str | None = None  # of a shipped or solved bot
+    hashing: int = 1
 
 
 class ChartRecord(Struct):
@@ -105,19 +92,9 @@ class LayoutRecord(Struct):
     answer_first: bool = False
 
 
-class TrainingRecord(Struct):
-    """Of a `solve` that is under way."""
-
-    rounds: Natural
-    steps: Natural
-    weights: list[float]
-    mean: list[float]
-    square: list[float]
-    playing_by: list[float]
-    curve: list[dict[str, float]]
-
-
 class RunRecord(Struct, kw_only=True, omit_defaults=True):
+    """Holds what every run stores. A study that stores more declares a subclass."""
+
     format_version: int
     kind: str
     versions: Versions
@@ -128,31 +105,17 @@ class RunRecord(Struct, kw_only=True, omit_defaults=True):
     settings: dict[str, Any]  # the arguments of the study's function; see settings.py
     misfits: list[str] = field(default_factory=list)  # about solved bots that played another game than theirs
     doubts: list[str] = field(default_factory=list)  # about bots whose games no seed can repeat
-    # Of a checkpoint, or of a match.
+    # Of a checkpoint, or of a study that can be extended.
     tallies: list[StoredTally] | None = None
     checksum: str | None = None  # of the tallies
-    training: TrainingRecord | None = None
-    # Of a match.
-    partial: bool | None = None
-    aliases: list[tuple[str, str]] | None = None
     # Of a finished study.
     finding: list[str] | None = None
     tables: dict[str, list[dict[str, Any]]] | None = None
     layout: LayoutRecord | None = None
-    # Of `tune`.
-    params: dict[str, Any] | None = None
-    spec: str | None = None
-    gain: float | None = None
-    gain_low: float | None = None
-    gain_high: float | None = None
-    # Of `solve`, and of `design`.
-    weights: list[float] | None = None
-    proposed_deck: DeckRecord | None = None
-    proposed_rules: dict[str, Any] | None = None
 
 
 def jsonable(value: Any) -> Any:
-    """As JSON's own values. What is undefined, such as the mean length of no games, becomes null."""
+    """Returns JSON's own values. What is undefined, such as the mean length of no games, becomes null."""
     if isinstance(value, Struct):
         value = msgspec.to_builtins(value, enc_hook=lambda other: other.tolist())
     if isinstance(value, dict):
@@ -164,7 +127,10 @@ def jsonable(value: Any) -> Any:
 
 
 def json_text(fields: dict[str, Any], **ready: str) -> str:
-    """A top-level key to a line: easy to read, without a line for each count. `ready` values are JSON already."""
+    """Writes a top-level key to a line: easy to read, without a line for each count.
+
+    `ready` values are JSON already.
+    """
     texts = {key: json.dumps(value, allow_nan=False) for key, value in jsonable(fields).items()} | ready
     return "{\n" + ",\n".join(f"  {json.dumps(key)}: {text}" for key, text in texts.items()) + "\n}\n"
 
@@ -180,14 +146,15 @@ class Damaged(Exception):
         return InputError(f"{path} is damaged or was edited ({self}); restore it from a copy, or run it again.")
 
 
-def typed(value: Any, kind: type[T]) -> T:
+def typed(value: object, kind: type[T]) -> T:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
         raise Damaged(str(error)) from None
 
 
-def read_record(path: Path) -> RunRecord:
+def read_record(path: Path, record_of: Callable[[str], type[RunRecord]]) -> RunRecord:
+    """`record_of` gives the class of record for a kind of study."""
     try:
         fields = json.loads(path.read_bytes())
     except OSError as error:
@@ -199,7 +166,7 @@ def read_record(path: Path) -> RunRecord:
     if fields["format_version"] > FORMAT_VERSION:
         raise InputError(f"{path} was written by a later dosrollos-sim; upgrade to read it.")
     try:
-        record = typed(fields, RunRecord)
+        record = typed(fields, record_of(str(fields["kind"])))
         if record.checksum and record.checksum != checksum_of(json.dumps(record.tallies)):
             raise Damaged("its tallies do not match their checksum")
         if record.seed != record.settings.get("seed"):

@@ -21,7 +21,7 @@ from dosrollos_sim.runs.checkpoints import Checkpoints, Resumed
 from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder, NewFolder
 from dosrollos_sim.runs.formats import RunRecord
 from dosrollos_sim.runs.settings import check_same, encode
-from dosrollos_sim.runs.study import Study
+from dosrollos_sim.runs.study import Study, record_class, write_files
 from dosrollos_sim.threads import in_background
 from dosrollos_sim.words import plural
 
@@ -38,12 +38,12 @@ class NotSaved(DosRollosError):
 
 
 class Stopped(KeyboardInterrupt):
-    """Ctrl-C, in a run that can be continued from this folder."""
+    """Stands for ctrl-C, in a run that can be continued from this folder."""
 
 
 def write_study(study: S, folder: Folder, plots: bool) -> S:
     try:
-        study._write(folder, plots)
+        write_files(study, folder, plots)
     except OSError as error:
         kept = any((folder.path / name).exists() for name in (RESULT, CHECKPOINT))
         fix = f"then finish the folder with `dosrollos resume {folder.path}`" if kept else "and run it again"
@@ -64,8 +64,8 @@ class Session(Generic[S]):
         extendable: Sequence[str] = (),
     ) -> None:
         """`settings` are the study's own arguments, checked and in full, so that they can start it again."""
-        self._kind, self._settings, self._extendable = kind, encode(settings), extendable
-        self._out, self._plots = out, plots
+        self._kind, self._settings, self._extendable = kind, settings, extendable
+        self._out, self._plots, self._encoded = out, plots, encode(settings)
         self.resumed = out.record if isinstance(out, Resumed) else None
         self.engine = Engine(compute)
         self.games = 0  # played, beside those of the jobs in hand
@@ -90,7 +90,7 @@ class Session(Generic[S]):
             self._stack = stack.pop_all()
         return self
 
-    def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self._stack.close()
         path = self.folder
         if (
@@ -108,9 +108,10 @@ class Session(Generic[S]):
         if self._folder:
             self._folder.check_free(names)
 
-    def record(self, **more: Any) -> RunRecord:
+    def record(self, **more: Any) -> Any:
+        """Returns one of the class that the study declares."""
         began_under = self.resumed.versions if self.resumed else formats.NOW
-        return RunRecord(
+        return record_class(self._kind)(
             format_version=formats.FORMAT_VERSION,
             kind=self._kind.kind,
             versions=msgspec.structs.replace(formats.NOW, reading=began_under.reading),
@@ -118,14 +119,14 @@ class Session(Generic[S]):
             seed=self._settings["seed"],
             play_seconds=self.engine.play_seconds,
             backend=self.engine.backend,
-            settings=self._settings,
+            settings=self._encoded,
             misfits=list(self.engine.misfits.values()),
             doubts=list(dict.fromkeys(self.engine.doubts)),
             **more,
         )
 
     def run(self, jobs: Sequence[Job]) -> None:
-        """For a study whose next jobs depend on these, and which therefore keeps no checkpoint of them."""
+        """Plays jobs for a study whose next jobs depend on these, and which therefore keeps no checkpoint of them."""
         self._jobs = jobs
         try:
             self.engine.run(jobs)
@@ -165,13 +166,13 @@ class Session(Generic[S]):
             self._stack.callback(wait, [loading])  # Python cannot exit cleanly in the middle of an import
         saver.write_if_due()
 
-    def finish(self, report: Report, **more: Any) -> S:
+    def finish(self, report: Report, **more: object) -> S:
         """`more` are further fields of its record."""
         record = self.record(**more)
         if self._all_unfinished:  # then "too close to call" would hide the cause
             report.finding = [NONE_FINISHED]
         report.about[-1:-1] = [f"{plural(record.games, 'game')} in all.", *record.misfits, *record.doubts]
-        return self.save(self._kind(report, record))
+        return self.save(self._kind(record, report))
 
     def save(self, study: S) -> S:
         return write_study(study, self._folder, self._plots) if self._folder else study

@@ -10,10 +10,11 @@ from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.report.text import flat
 from dosrollos_sim.runs.formats import ChartRecord, Damaged, LayoutRecord, RunRecord, SectionRecord, jsonable, typed
+from dosrollos_sim.runs.releases import unit_now
 
 
 def stored_fields(report: Report) -> dict[str, object]:
-    """The `finding`, `tables` and `layout` of a record."""
+    """Returns the `finding`, `tables` and `layout` of a record."""
     tables = {name: flat(frame) for name, frame in report.tables.items()}
     layout = LayoutRecord(
         title=report.title,
@@ -41,16 +42,12 @@ def _stored_section(section: Section) -> SectionRecord:
     return SectionRecord(**fields)
 
 
-def _unit(stored: str) -> str:
-    return "pp" if stored == "points" else stored  # as the first release called percentage points
-
-
 def _section(stored: SectionRecord, columns: dict[str, list[str]]) -> Section:
     fields = _fields(stored, SectionRecord)
-    fields["units"] = {column: _unit(unit) for column, unit in stored.units.items()}
+    fields["units"] = {column: unit_now(unit) for column, unit in stored.units.items()}
     used = [*stored.units, *stored.where]
     if chart := stored.chart:
-        fields["chart"] = replace(Chart(**_fields(chart, ChartRecord)), unit=_unit(chart.unit))
+        fields["chart"] = replace(Chart(**_fields(chart, ChartRecord)), unit=unit_now(chart.unit))
         used += filter(None, [chart.x, chart.y, chart.series, chart.panel])
     if lacking := set(used) - set(columns.get(stored.table, ())):
         raise Damaged(f"its table {stored.table} lacks {min(lacking)}")

@@ -3,13 +3,11 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, get_type_hints, overload
 
 import msgspec
 import pandas as pd
 
-from dosrollos_sim.game.rules import RULES, Rules, spell_changes
-from dosrollos_sim.reading.rule_text import read_rules
 from dosrollos_sim.reading.values import one_of
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.report.text import csv_text, flat
@@ -21,35 +19,35 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 F = TypeVar("F", bound=Callable[..., Any])
+RESUMERS: dict[str, Callable[..., "Study"]] = {}
 KINDS: dict[str, type["Study"]] = {}
 
 
+class RowConditions(NamedTuple):
+    """Holds the game behind one row of a table."""
+
+    deck: str
+    rules: str
+    players: int | None
+
+
 class Study:
-    """A finding, the DataFrames behind it and their plots. Each table is also an attribute."""
+    """A study has a finding, the DataFrames behind it and their plots. Each table is also an attribute."""
 
     kind: ClassVar[str]  # in stored files, and the name of its command
-    _resume: ClassVar[Callable[..., Any] | None] = None
+    _has_page = True
+    _record: RunRecord  # a subclass that stores more declares its own class here
 
     def __init_subclass__(cls, kind: str | None = None) -> None:
         """A kind of study is declared by its class, which also lists its tables for type checkers."""
         if kind:
             cls.kind, KINDS[kind] = kind, cls
 
-    @classmethod
-    def _resumed_by(cls, function: F) -> F:
-        """Marks the function that makes these studies as able to continue one, given its settings and `out`."""
-        cls._resume = staticmethod(function)
-        return function
-
-    def __init__(self, report: Report, record: RunRecord) -> None:
-        self._report, self._record = report, record
+    def __init__(self, record: RunRecord, report: Report | None = None) -> None:
+        """Without a report, it takes the one in the record."""
+        self._report = report or stored_reports.report_of(record)
+        self._record = msgspec.structs.replace(record, finding=None, tables=None, layout=None)
         self.folder: Path | None = None  # where it was saved or loaded from
-
-    @classmethod
-    def _from_record(cls, record: RunRecord) -> Self:
-        return cls(
-            stored_reports.report_of(record), msgspec.structs.replace(record, finding=None, tables=None, layout=None)
-        )
 
     @property
     def finding(self) -> str:
@@ -85,7 +83,7 @@ class Study:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The arguments that it ran with, as result.json holds them."""
+        """Returns the arguments that it ran with, as result.json holds them."""
         return jsonable(self._record.settings)
 
     @property
@@ -99,36 +97,19 @@ class Study:
     def plot(self, name: str | None = None, *, ax: Any) -> Any: ...
 
     def plot(self, name: str | None = None, *, ax: Any = None) -> Any:
-        """One of `plots`; by default the first. Returns a new Figure, or `ax` if that is given."""
+        """Returns one of `plots`; by default the first. Returns a new Figure, or `ax` if that is given."""
         return self._report.plot(name or next(iter(self.plots), ""), ax)
 
     def tidy(self, table: str | None = None) -> pd.DataFrame:
-        """A table, by default the first, with `deck`, `rules`, `players` and `seed` in each row, for `pd.concat`."""
+        """Returns a table, by default the first, with `deck`, `rules`, `players` and `seed` in each row."""
         frame = flat(self.tables[one_of(table or next(iter(self.tables)), "table", self.tables)])
-        found = [self._conditions({str(k): v for k, v in row.items()}) for row in frame.to_dict("records")]
-        columns = ["deck", "rules", "players"]
-        conditions = pd.DataFrame(
-            [
-                (deck, rules if isinstance(rules, str) else ", ".join(spell_changes(rules)) or "default", n)
-                for deck, rules, n in found
-            ],
-            columns=columns,
-        )
-        rest = frame.drop(columns=columns, errors="ignore").reset_index(drop=True)
-        return pd.concat([conditions.assign(seed=self.seed), rest], axis=1)
+        rows = [self._conditions({str(k): v for k, v in row.items()}) for row in frame.to_dict("records")]
+        conditions = pd.DataFrame(rows, columns=RowConditions._fields).assign(seed=self.seed)
+        rest = frame.drop(columns=list(RowConditions._fields), errors="ignore").reset_index(drop=True)
+        return pd.concat([conditions, rest], axis=1)
 
-    def _conditions(self, row: dict[str, Any]) -> tuple[str, Rules | str, int | None]:
-        """The deck, the rules and the table size behind a row of one of its tables."""
-        settings = self._record.settings
-        players = row.get("players", settings.get("players"))
-        players = players[0] if isinstance(players, list) and len(players) == 1 else players
-        deck = row["deck"] if "deck" in row else settings["deck"]["name"]
-        is_other = settings.get("other_rules") and deck == settings["other"]["name"]
-        rules = dict(settings.get("other_rules" if is_other else "rules") or {})
-        if target := (settings.get("targets") or settings.get("plan", {}).get("targets") or {}).get(str(players)):
-            rules["target"] = target
-        rules |= {name: row[name] for name in RULES if name in row}
-        return deck, row.get("rules") or read_rules(rules), None if isinstance(players, list) else players
+    def _conditions(self, row: dict[str, Any]) -> RowConditions:
+        raise NotImplementedError
 
     if not TYPE_CHECKING:  # so that a type checker knows only the tables that a subclass lists
 
@@ -159,27 +140,40 @@ class Study:
         """Writes the JSON, CSV tables, plots and page to a folder that holds no other run."""
         with Folder(folder, self.kind) as claimed:
             claimed.check_free([RESULT, CHECKPOINT])
-            self._write(claimed, plots)
+            write_files(self, claimed, plots)
         return claimed.path
 
     def _own_files(self) -> dict[str, str | bytes]:
-        """Beside the JSON, the tables, the plots and the page."""
+        """Returns the files to write beside the JSON, the tables, the plots and the page."""
         return {}
 
-    def _write(self, folder: Folder, plots: bool) -> None:
-        """The page comes last, so a folder that has it is finished."""
-        files = self._own_files() | {f"{name}.csv": csv_text(frame) for name, frame in self.tables.items()}
-        made_from_result = [*files, *(f"{name}.png" for name in self.plots), PAGE]
-        folder.check_free(made_from_result)
-        # No plot of an earlier state may stay. Then first what all else can be made from, in case the disk fills.
-        folder.remove(reversed(made_from_result))
-        folder.write({RESULT: self.to_json()})
-        self.folder = folder.path
-        folder.remove([CHECKPOINT])
-        folder.write(files)
-        pictures = self._report.pictures() if plots else {}
-        folder.write({f"{name}.png": picture for name, picture in pictures.items()})
-        if self._has_page:
-            folder.write({PAGE: self._report.as_html(pictures, whole_page=True)})
 
-    _has_page = True
+def record_class(kind: type[Study]) -> type[RunRecord]:
+    return get_type_hints(kind)["_record"]
+
+
+def resumes(kind: type[Study]) -> Callable[[F], F]:
+    """Marks the function that makes these studies as able to continue one, given its settings and `out`."""
+
+    def mark(function: F) -> F:
+        RESUMERS[kind.kind] = function
+        return function
+
+    return mark
+
+
+def write_files(study: Study, folder: Folder, plots: bool) -> None:
+    """The page comes last, so a folder that has it is finished."""
+    files = study._own_files() | {f"{name}.csv": csv_text(frame) for name, frame in study.tables.items()}
+    made_from_result = [*files, *(f"{name}.png" for name in study.plots), PAGE]
+    folder.check_free(made_from_result)
+    # No plot of an earlier state may stay. Then first what all else can be made from, in case the disk fills.
+    folder.remove(reversed(made_from_result))
+    folder.write({RESULT: study.to_json()})
+    study.folder = folder.path
+    folder.remove([CHECKPOINT])
+    folder.write(files)
+    pictures = study._report.pictures() if plots else {}
+    folder.write({f"{name}.png": picture for name, picture in pictures.items()})
+    if study._has_page:
+        folder.write({PAGE: study._report.as_html(pictures, whole_page=True)})

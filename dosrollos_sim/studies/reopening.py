@@ -9,27 +9,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from dosrollos_sim.bots.bot import wrapping_if
+from dosrollos_sim.bots.finding import BotLike, BotsLike
+from dosrollos_sim.engine.backends import BackendName
+from dosrollos_sim.engine.runner import Scheduler
+from dosrollos_sim.engine.seating import SeatingName
 from dosrollos_sim.errors import InputError, command_line
 from dosrollos_sim.reading import values
+from dosrollos_sim.reading.deck_files import DeckLike
+from dosrollos_sim.reading.rule_text import RulesLike
+from dosrollos_sim.reading.values import Count, Sizes
 from dosrollos_sim.runs import checkpoints
 from dosrollos_sim.runs.checkpoints import Resumed
 from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder
 from dosrollos_sim.runs.formats import Damaged, RunRecord, read_record
 from dosrollos_sim.runs.session import write_study
 from dosrollos_sim.runs.settings import decode
-from dosrollos_sim.runs.study import KINDS, Study
-from dosrollos_sim.studies.arguments import (
-    BackendName,
-    BotLike,
-    BotsLike,
-    Count,
-    DeckLike,
-    RulesLike,
-    Scheduler,
-    SeatingName,
-    Sizes,
-)
+from dosrollos_sim.runs.study import KINDS, RESUMERS, Study, record_class
+from dosrollos_sim.studies.match.report import MatchRecord
 
 
 class _AsStored:
@@ -40,13 +36,17 @@ class _AsStored:
 _STORED: Any = _AsStored()
 
 
-def kind_of(record: RunRecord) -> type[Study]:
-    if record.kind not in KINDS:
-        for module in pkgutil.iter_modules([str(Path(__file__).parent)]):  # each declares its own kind
-            importlib.import_module(f"{__package__}.{module.name}")
-    if record.kind not in KINDS:
-        raise InputError(f"this holds a run of `dosrollos {record.kind}`, which is unknown here; upgrade to read it.")
-    return KINDS[record.kind]
+def kind_named(name: str) -> type[Study]:
+    if name not in KINDS:
+        for module in pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}."):
+            importlib.import_module(module.name)  # each declares its own kind
+    if name not in KINDS:
+        raise InputError(f"this holds a run of `dosrollos {name}`, which is unknown here; upgrade to read it.")
+    return KINDS[name]
+
+
+def _read(file: Path) -> RunRecord:
+    return read_record(file, lambda kind: record_class(kind_named(kind)))
 
 
 @contextmanager
@@ -59,25 +59,25 @@ def _reading(file: Path) -> Iterator[None]:
 
 def _opened(file: Path, record: RunRecord) -> Study:
     with _reading(file):
-        study = kind_of(record)._from_record(record)
+        study = kind_named(record.kind)(record)
     study.folder = file.parent
     return study
 
 
 def load(path: str | os.PathLike) -> Any:
-    """A saved `Result` or `Study`, from its folder or its result.json."""
+    """Opens a saved `Result` or `Study`, from its folder or its result.json."""
     path = values.path(path, "a result")
     if path.is_dir():
         if not (path / RESULT).exists() and (path / CHECKPOINT).exists():
             finish = command_line("dosrollos", "resume", path)
             raise InputError(f"the run in {path} was cut short and has no result yet; finish it with {finish}")
         path /= RESULT
-    return _opened(path, read_record(path))
+    return _opened(path, _read(path))
 
 
 def latest_run(folder: str | os.PathLike) -> Resumed:
     folder = values.path(folder, "the folder")
-    return checkpoints.latest(folder.parent if folder.is_file() else folder)
+    return checkpoints.latest(folder.parent if folder.is_file() else folder, _read)
 
 
 def resume(
@@ -112,30 +112,30 @@ def resume(
 
 
 def resume_run(run: Resumed, changes: dict[str, Any]) -> Study:
-    record, kind = run.record, kind_of(run.record)
-    if record.layout or not kind._resume:
+    record, study = run.record, RESUMERS.get(run.record.kind)
+    if record.layout or study is None:
         if asked := sorted(changes.keys() & record.settings.keys()):
             raise InputError(
                 f"that study is finished, and only a match can be extended; for other {asked[0]}, start anew."
             )
         return _finish_folder(run, changes.get("plots", True))
-    takes = inspect.signature(kind._resume).parameters
+    takes = inspect.signature(study).parameters
     if unknown := sorted(changes.keys() - takes.keys()):
-        raise InputError(f"a run of `dosrollos {kind.kind}` has no {unknown[0]}; leave it out.")
-    with _reading(run.file), wrapping_if(record.versions.bots_wrap):
+        raise InputError(f"a run of `dosrollos {record.kind}` has no {unknown[0]}; leave it out.")
+    with _reading(run.file):
         if odd := sorted((record.settings.keys() - takes.keys()) | ({"games"} - record.settings.keys())):
             raise Damaged(f"its setting {odd[0]!r} is unknown or missing")
         kept = {key: value for key, value in record.settings.items() if key not in changes}
-        arguments = decode(kept, run.folder, record.versions.reading)
+        arguments = decode(kept, run.folder, record.versions)
         if record.backend == "python":  # its bots may not compile
             arguments["backend"] = "python"
         if changes.get("precision") and "games" not in changes and not record.settings.get("precision"):
             arguments["games"] = None
-        if "games" in changes and "precision" in arguments and record.partial is False:
+        if "games" in changes and isinstance(record, MatchRecord) and record.partial is False:
             arguments["precision"] = None  # it was reached, and would stop the run again at once
         if isinstance(changes.get("rules"), dict):
             changes = changes | {"rules": record.settings.get("rules", {}) | changes["rules"]}
-        return kind._resume(**arguments | changes, out=run)
+        return study(**arguments | changes, out=run)
 
 
 def _finish_folder(run: Resumed, plots: bool) -> Study:

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 
-from dosrollos_sim.analysis.measures import Context, Measure, Needs, Reading
+from dosrollos_sim.analysis.measures import DEFAULT_PACE, Context, Measure, Needs, Reading
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.finding import stored_bot
 from dosrollos_sim.engine.match import Match, against, make_match
 from dosrollos_sim.engine.runner import Job, batched, tallies
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.kernel.flow import FLOW
+from dosrollos_sim.kernel.watchers.flow import FLOW
 from dosrollos_sim.reading import values
 
 
 def read_pace(pace: object) -> float:
-    seconds = values.real_number(pace, "pace")
+    seconds = DEFAULT_PACE if pace is None else values.real_number(pace, "pace")
     if not 0 < seconds <= 3600:
         raise InputError(f"pace is the seconds that a roll takes, such as 8, not {seconds:g}.")
     return seconds

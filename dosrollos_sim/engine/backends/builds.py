@@ -3,9 +3,9 @@
 from typing import NamedTuple, Self
 
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.kernel.hooks import Watcher
 from dosrollos_sim.kernel.house import needs_house_build
 from dosrollos_sim.kernel.records import capacity_in_words
+from dosrollos_sim.kernel.watchers.watcher import Watcher
 
 
 class Build(NamedTuple):
@@ -15,7 +15,7 @@ class Build(NamedTuple):
 
     @classmethod
     def of(cls, match: Match) -> Self:
-        return cls(match.watcher, needs_house_build(match.rules), match.capacity)
+        return cls(match.watcher, needs_house_build(match.deck, match.rules), match.capacity)
 
     @property
     def name(self) -> str:

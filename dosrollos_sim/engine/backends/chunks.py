@@ -8,7 +8,7 @@ import numpy as np
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.kernel.deals import ROW_WIDTH
-from dosrollos_sim.kernel.logs import MAX_ROWS_AT_ONCE
+from dosrollos_sim.kernel.watchers.logs import MAX_ROWS_AT_ONCE
 
 
 class Chunk(NamedTuple):
@@ -30,7 +30,7 @@ class Backend(Protocol):
         """Compiles all that these need."""
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
-        """May return early, with a chunk that is of no use, once `stop[0]` is set."""
+        """It may return early, with a chunk that is of no use, once `stop[0]` is set."""
 
 
 def empty_chunk(match: Match, count: int, want_rows: bool, log_rows: int = 0) -> Chunk:

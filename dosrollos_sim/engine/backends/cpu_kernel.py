@@ -10,20 +10,23 @@ from typing import Any
 import numba
 import numpy as np
 
+from dosrollos_sim.bots.compile.lazy_lists import table_linker
 from dosrollos_sim.engine.backends.builds import Build
 from dosrollos_sim.engine.backends.swaps import swaps_for
 from dosrollos_sim.game.rules import MAX_PLAYERS
-from dosrollos_sim.jit.build import kernel_linker, machine_code
+from dosrollos_sim.jit.build import machine_code
 from dosrollos_sim.jit.intrinsics import address_of, array_at, call_chooser, is_set, lanes_at, one_per_lane
 from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel import hooks, play
-from dosrollos_sim.kernel.bits import complement, either, lowest, only_lowest, wide, without_lowest
+from dosrollos_sim.kernel.bits import either, lowest, wide, without_lowest
 from dosrollos_sim.kernel.choices import bot_in
-from dosrollos_sim.kernel.deals import DEAL_WORDS, LANES, NONE_YET, ROW_WIDTH, all_games, begin, tally_game
+from dosrollos_sim.kernel.deals import DEAL_WORDS, LANES, NONE_YET, ROW_WIDTH, all_games, begin, next_game, tally_game
 from dosrollos_sim.kernel.forks import copy_game, part, shared_choice
 from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN, act_on, settle
 from dosrollos_sim.kernel.records import layout
 from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.watchers.options_log import RatedGame
+from dosrollos_sim.kernel.watchers.watcher import Watcher
 
 # Further stages. A choice is made at _CHOICE + 2 * who chooses + whether it is a steal; 0 stands for several bots.
 _IDLE, _CHOICE = WIN + 1, WIN + 2
@@ -41,12 +44,12 @@ def _ask(game: Game, setup: Setup, bot: int) -> int:
     return _call_bot(game, setup, bot, 0)
 
 
-def _ask_for_ratings(game: Any, setup: Setup, bot: int) -> int:
+def _ask_for_ratings(game: RatedGame, setup: Setup, bot: int) -> int:
     return _call_bot(game, setup, bot, address_of(game.ratings))
 
 
 def _in_each_lane(stage: Callable[[Game, Setup], int]) -> Callable[..., None]:
-    def take(games: Any, setup: Setup, stages: Any, lanes: int) -> None:
+    def take(games: np.ndarray, setup: Setup, stages: np.ndarray, lanes: int) -> None:
         while lanes:
             stages[lowest(lanes)] = stage(games[lowest(lanes)], setup)
             lanes = without_lowest(lanes)
@@ -62,7 +65,15 @@ def _by_bot_and_action(game: Game, setup: Setup) -> int:
 _throw, _roll, _win, _act, _sort = map(_in_each_lane, (play.throw, play.roll, play.win, play.act, _by_bot_and_action))
 
 
-def _act_or_fork(games: Any, setup: Setup, stages: Any, lanes: int, cycle: Any, forks: Any, forked: Any) -> None:
+def _act_or_fork(
+    games: np.ndarray,
+    setup: Setup,
+    stages: np.ndarray,
+    lanes: int,
+    cycle: np.ndarray,
+    forks: np.ndarray,
+    forked: np.ndarray,
+) -> None:
     while lanes:
         lane, lanes = lowest(lanes), without_lowest(lanes)
         option, parting = shared_choice(games[lane], setup, cycle)
@@ -72,7 +83,9 @@ def _act_or_fork(games: Any, setup: Setup, stages: Any, lanes: int, cycle: Any, 
         stages[lane] = act_on(games[lane], setup, option)
 
 
-def _play_round(games: Any, setup: Setup, stages: Any, cycle: Any, forks: Any, forked: Any) -> None:
+def _play_round(
+    games: np.ndarray, setup: Setup, stages: np.ndarray, cycle: np.ndarray, forks: np.ndarray, forked: np.ndarray
+) -> None:
     for _ in range(_ROLLS_PER_ROUND):
         throwing = lanes_at(stages, THROW)  # found first, so that throwing need not wait for the rolls
         _roll(games, setup, stages, lanes_at(stages, ROLL))
@@ -89,7 +102,7 @@ def _play_round(games: Any, setup: Setup, stages: Any, cycle: Any, forks: Any, f
         acting, stage = acting & ~lanes, stage + 1
 
 
-def _deal_player(watcher: hooks.Watcher) -> Callable[..., int]:
+def _deal_player(watcher: Watcher) -> Callable[..., int]:
     counts_length = sum(watcher.all_sizes.values())
     shares = watcher.shares_openings
 
@@ -103,40 +116,35 @@ def _deal_player(watcher: hooks.Watcher) -> Callable[..., int]:
         rows: Any,
         row_count: int,
         stop: Any,
-        spare_games: Any,
+        spare_games: np.ndarray,
         used: int,
     ) -> int:
         """Each of the `used` lanes takes the next deal when it has finished one."""
         cycle = array_at(seatings, (setup.deals_per_cycle * DEAL_WORDS,))
         counts, table = array_at(tally, (counts_length,)), array_at(rows, (row_count, ROW_WIDTH))
-        games, stages, progress = one_per_lane(start), one_per_lane(np.uint8(0)), one_per_lane((first, 0, 0, 0, 0))
+        games, stages = one_per_lane(start), one_per_lane(np.uint8(0))
+        deal_in, progress = one_per_lane(first), one_per_lane(NONE_YET)  # a deal is counted from the chunk's first
         # Each lane has a stack of the games that have parted from its own and wait to be played on.
         forks, forked = array_at(spare_games, ((MAX_PLAYERS - 1) * LANES,)), one_per_lane(np.uint8(0))
         for lane in range(LANES):
-            progress[lane], stages[lane], forked[lane] = (lane, *NONE_YET), _IDLE, 0
+            deal_in[lane], progress[lane], stages[lane], forked[lane] = lane, NONE_YET, _IDLE, 0
         ready, next_deal = -1 if used == LANES else (1 << used) - 1, used
         while not is_set(stop):
             while ready:
                 lane, ready = lowest(ready), without_lowest(ready)
-                game, at, so_far = games[lane], progress[lane][0], progress[lane][1:]
+                game, at, so_far = games[lane], deal_in[lane], progress[lane]
                 if stages[lane] == OVER:
                     so_far = tally_game(game, setup, cycle, at, so_far, counts, table)
-                    at, next_deal = either(so_far[0], at, next_deal), next_deal + (so_far[0] == 0)
-                    progress[lane] = (at, *so_far)
+                    deal_is_done = so_far.over == 0
+                    at, next_deal = either(deal_is_done, next_deal, at), next_deal + deal_is_done
+                    deal_in[lane], progress[lane] = at, so_far
                 stages[lane] = _IDLE
                 if forked[lane]:
                     forked[lane] -= 1
                     copy_game(game, forks[wide(forked[lane]) * LANES + lane])
                     stages[lane] = ACT
                 elif at < count:
-                    begin(
-                        game,
-                        start,
-                        setup,
-                        cycle,
-                        first + at,
-                        all_games(setup) if shares else only_lowest(complement(so_far[0])),
-                    )
+                    begin(game, start, setup, cycle, first + at, all_games(setup) if shares else next_game(so_far))
                     stages[lane] = settle(game, setup)
             if lanes_at(stages, _IDLE) == -1:
                 break
@@ -152,6 +160,6 @@ def compile_kernel(build: Build) -> MachineCode:
     number, numbers, rows = numba.int64, numba.types.CPointer(numba.int64), numba.types.CPointer(numba.int32)
     game, setup = (numba.from_dtype(layout(record, build.capacity)) for record in (watcher.record, Setup))
     swaps = swaps_for(build) | {hooks.ask: _ask_for_ratings if watcher.wants_ratings else _ask}
-    kernel = kernel_linker(swaps, watcher.checked)(_deal_player(watcher))
+    kernel = table_linker(swaps, watcher.checked)(_deal_player(watcher))
     games = numba.types.CPointer(game)
     return machine_code(kernel, (game, setup, numbers, number, number, numbers, rows, number, numbers, games, number))

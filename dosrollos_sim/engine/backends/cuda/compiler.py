@@ -4,15 +4,13 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from typing import Any
 
 from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.compiling import compile_fault
+from dosrollos_sim.bots.compile import arithmetic
+from dosrollos_sim.bots.compile.chooser import compile_fault
 from dosrollos_sim.bots.faults import Fault, at_line
 from dosrollos_sim.bots.habits import functions_of
-from dosrollos_sim.jit import arithmetic
-from dosrollos_sim.jit.pipeline import after_closures
 
 # What a line may hold that a GPU lacks, and what to write instead. The first that fits is taken.
 _INSTEAD = (
@@ -33,41 +31,20 @@ def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
         setattr(owner, name, before)
 
 
-@cache
-def _users_pipeline() -> type:
-    from numba.cuda import compiler
-    from numba.cuda.core import compiler_machinery, ir
-
-    @compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
-    class PythonArithmetic(compiler_machinery.FunctionPass):
-        _name = "dosrollos_python_arithmetic_on_a_gpu"
-
-        def __init__(self) -> None:
-            super().__init__()
-
-        def run_pass(self, state: Any) -> bool:
-            return arithmetic.rewrite(state, ir)
-
-    class Pipeline(compiler.CUDACompiler):
-        def define_pipelines(self) -> list[Any]:
-            (passes,) = super().define_pipelines()
-            after_closures(passes, PythonArithmetic)
-            return [passes]
-
-    return Pipeline
-
-
 @contextmanager
 def compiling() -> Iterator[None]:
     """Inside it, a bad index, a division by zero or an overflow in users' code is compiled to raise."""
     from numba.cuda import compiler, target
+    from numba.cuda.core import compiler_machinery, ir
 
     plain = compiler.compile_extra
 
     def checked(**arguments: Any) -> Any:
         if arithmetic.MODE in arguments["func"].__globals__:
             arguments["flags"].boundscheck, arguments["flags"].error_model = True, "python"
-            arguments["pipeline_class"] = _users_pipeline()
+            arguments["pipeline_class"] = arithmetic.with_pythons_arithmetic(
+                compiler.CUDACompiler, compiler_machinery, ir
+            )
         return plain(**arguments)
 
     with ExitStack() as stack:
@@ -79,7 +56,7 @@ def compiling() -> Iterator[None]:
 
 
 def gpu_fault(bot: FrozenBot, error: Exception) -> Fault:
-    """Of a bot that compiles for the CPU but not for a GPU."""
+    """Explains the failure of a bot that compiles for the CPU but not for a GPU."""
     reported = compile_fault(bot, error).where
     # Where numba-cuda fails without naming a line, the bot's lines are searched for what it is known to lack.
     lines = (at_line(f.__code__.co_filename, n) for f in functions_of(bot) for *_, n in f.__code__.co_lines())

@@ -118,7 +118,7 @@ class Cuda:
         setup, chunk = match.make_setup(), empty_chunk(match, count, want_rows)
         setup.chooser[: len(match.bots)] = (bots.index(bot.build) for bot in match.bots)
         blocks, length = min(self._blocks, -(-count // gpu_kernel.BLOCK)), len(chunk.counts)
-        with self._lock, _driver_errors(), watching_from_afar([bot.label for bot in match.bots]):
+        with self._lock, _driver_errors(), watching_from_afar(match.labels):
             if length not in self._tallies:
                 self._tallies[length] = cuda.to_device(np.zeros((min(_TALLIES, self._blocks), length), np.int64))
             tallies, arrays = self._tallies[length], cuda.to_device(match.arrays)

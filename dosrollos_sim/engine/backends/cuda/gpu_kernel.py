@@ -7,12 +7,12 @@ import numba
 from numba import cuda
 
 from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.compiling import link_chooser
+from dosrollos_sim.bots.compile.chooser import link_chooser
+from dosrollos_sim.bots.compile.lazy_lists import table_linker
 from dosrollos_sim.engine.backends.builds import Build
 from dosrollos_sim.engine.backends.swaps import swaps_for
-from dosrollos_sim.jit.build import kernel_linker
 from dosrollos_sim.kernel import deals, hooks, play
-from dosrollos_sim.kernel.bits import complement, either, only_lowest
+from dosrollos_sim.kernel.bits import either
 from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN
 from dosrollos_sim.kernel.records import layout
 from dosrollos_sim.kernel.state import Game, Setup
@@ -37,7 +37,7 @@ def _by_action(game: Game, stage: int) -> int:
 
 
 def _elect(stage: int) -> int:
-    """The stage that the warp takes next: the one that its lanes need most.
+    """Returns the stage that the warp takes next: the one that its lanes need most.
 
     A warp runs one stage at a time, so a steal made by one lane costs as much as one made by all 32.
     Lanes therefore wait for company, and wait less for the rarer stages. Games do not notice the order.
@@ -50,7 +50,7 @@ def _elect(stage: int) -> int:
 
 
 def _asker(choosers: Sequence[Any], kind: int = 0) -> Any:
-    """A chain of tests for the bot's kind, as a GPU inlines what a CPU calls through a pointer."""
+    """Returns a chain of tests for the bot's kind, as a GPU inlines what a CPU calls through a pointer."""
     own = choosers[kind]
     if kind == len(choosers) - 1:
         return lambda game, setup, bot: own(game, setup, bot, 0)
@@ -58,17 +58,17 @@ def _asker(choosers: Sequence[Any], kind: int = 0) -> Any:
     return lambda game, setup, bot: own(game, setup, bot, 0) if setup.chooser[bot] == kind else other(game, setup, bot)
 
 
-def _begin_next(game: Game, start: Game, setup: Setup, cycle: Any, deal: int, over: int) -> int:
-    deals.begin(game, start, setup, cycle, deal, only_lowest(complement(over)))
+def _begin_next(game: Game, start: Game, setup: Setup, cycle: Any, deal: int, so_far: deals.SoFar) -> int:
+    deals.begin(game, start, setup, cycle, deal, deals.next_game(so_far))
     return play.settle(game, setup)
 
 
 def device_linker(swaps: dict[Any, Any]) -> Callable[[Any], Any]:
-    return kernel_linker(swaps | {hooks.add: _add_atomically})
+    return table_linker(swaps | {hooks.add: _add_atomically})
 
 
 def make_kernel(bots: Sequence[FrozenBot], build: Build) -> tuple[Any, tuple[Any, ...]]:
-    """The kernel as a plain function, and the types of its arguments."""
+    """Returns the kernel as a plain function, and the types of its arguments."""
     choosers = [link_chooser(bot, build.capacity) for bot in bots]
     swaps = {hooks.ask: _asker(choosers), **{chooser: chooser for chooser in choosers}}
     link = device_linker(swaps | swaps_for(build))
@@ -104,11 +104,11 @@ def make_kernel(bots: Sequence[FrozenBot], build: Build) -> tuple[Any, tuple[Any
             else:
                 if begun:
                     so_far = tally_game(game, setup, cycle, at, so_far, counts, rows)
-                    at += 0 if so_far[0] else cuda.gridsize(1)
+                    at += 0 if so_far.over else cuda.gridsize(1)
                 working[thread] = at if at < count else IDLE  # a bot that raises ends its thread, and this tells where
                 stage, begun = _DONE, True
                 if at < count:
-                    stage = begin_next(game, start, setup, cycle, first + at, so_far[0])
+                    stage = begin_next(game, start, setup, cycle, first + at, so_far)
             stage = by_action(game, stage)
 
     words, number = numba.int64[::1], numba.int64

@@ -1,0 +1,1 @@
+"""Turns a bot's Python into machine code."""

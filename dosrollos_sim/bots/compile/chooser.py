@@ -1,0 +1,131 @@
+"""Compiles a bot together with the loop over its options, so that asking it costs one call a choice."""
+
+import warnings
+from functools import cache, partial
+from types import FunctionType
+from typing import Any
+
+import numba
+
+from dosrollos_sim.bots import faults
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.compile import everyday, lazy_lists
+from dosrollos_sim.bots.compile.arithmetic import ANY_POWERS, WHOLE_POWERS, users_code
+from dosrollos_sim.bots.compile.lazy_lists import table_linker
+from dosrollos_sim.bots.compile.structures import compiled_form, params_reader
+from dosrollos_sim.bots.faults import Fault, at_function
+from dosrollos_sim.bots.habits import uncompilable
+from dosrollos_sim.bots.lists import LISTINGS, card_at
+from dosrollos_sim.bots.parameters import kind_of, params_class
+from dosrollos_sim.bots.table import for_option, table_of, with_params, with_prepared
+from dosrollos_sim.game.rules import MAX_PLAYERS
+from dosrollos_sim.jit.build import machine_code, own_code
+from dosrollos_sim.jit.intrinsics import as_rating
+from dosrollos_sim.jit.link import Linker, RecursiveFunction, all_names
+from dosrollos_sim.jit.machine_code import MachineCode
+from dosrollos_sim.kernel import choices, hooks
+from dosrollos_sim.kernel.records import CAPACITY, layout
+from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
+from dosrollos_sim.kernel.watchers.logs import floats_at
+
+
+def _arguments(capacity: int) -> tuple[Any, ...]:
+    return (*(numba.from_dtype(layout(record, capacity)) for record in (Game, Setup)), numba.int64, numba.int64)
+
+
+def _shown(ratings: int, option: int, rating: Any) -> float:
+    number = as_rating(rating)
+    if ratings:
+        floats_at(ratings, CAPACITY)[option & (CAPACITY - 1)] = number
+    return number
+
+
+@cache
+def _scaffolding() -> dict[Any, Any]:
+    """What is the same for every bot is linked once, so that numba compiles it once."""
+    link = table_linker({}, allocates=True)  # the table may carry an array
+    return {
+        function: link(function) for function in (table_of, for_option, card_at, _shown, *choices.SAME_FOR_ALL_BOTS)
+    }
+
+
+def _linked(bot: FrozenBot, powers: str) -> tuple[list[Any], list[FunctionType]]:
+    """Returns the bot's functions, ready to compile, and the originals of all that they reach."""
+
+    def wrap(function: FunctionType) -> Any:
+        if not faults.is_users(function.__code__.co_filename):
+            return own_code(function)
+        as_users = partial(users_code, powers=powers if bot.exact_arithmetic else None)
+        return as_users(everyday.rewritten(function, as_users))
+
+    if not all(isinstance(function, FunctionType | None) for function in bot.functions):
+        raise Fault(bot.label, "only a def or a lambda can be compiled; wrap the method or partial in one", "")
+    link = Linker(wrap, convert=lambda value: compiled_form(everyday.constant(value)))
+    try:
+        return [link(function) for function in bot.functions], link.functions
+    except RecursiveFunction as error:
+        raise Fault(bot.label, "compiled bots cannot recurse; write a loop", at_function(error.args[0])) from None
+
+
+def _chooser(bot: FrozenBot, functions: list[Any], whole_lists: list[Any]) -> Any:
+    steal, explode, prepare = functions
+    read_params = params_reader(params_class(tuple(bot.params)), tuple(map(kind_of, bot.params.values())))
+
+    def rate_steal(game: Game, setup: Setup, view: Any, victim: int, card: int) -> float:
+        return _shown(view[1], card, steal(for_option(view[0], game, card), victim, card_at(game, setup, 0, card)))
+
+    def rate_explosion(game: Game, setup: Setup, view: Any, victim: int) -> float:
+        return _shown(view[1], victim, explode(for_option(view[0], game, victim), victim))
+
+    def plain(game: Game, setup: Setup, bot: int, ratings: int) -> int:
+        params = read_params(setup.params, bot % MAX_PLAYERS * MAX_PARAMS, setup.arrays)
+        return choices.best_option(game, setup, (with_params(table_of(game, setup), params), ratings))
+
+    def preparing(game: Game, setup: Setup, bot: int, ratings: int) -> int:
+        if not choices.has_option(game, setup):
+            return choices.NO_OPTION
+        params = read_params(setup.params, bot % MAX_PLAYERS * MAX_PARAMS, setup.arrays)
+        table = with_params(table_of(game, setup), params)
+        return choices.best_option(game, setup, (with_prepared(table, prepare(table)), ratings))
+
+    swaps = {hooks.rate_steal: rate_steal, hooks.rate_explosion: rate_explosion, **_scaffolding()}
+    swaps |= {function: function for function in functions if function}
+    if whole_lists:
+        whole = {listing: lazy_lists.whole(listing) for listing in whole_lists}
+        swaps[table_of] = table_linker(whole, allocates=True)(table_of)
+    return table_linker(swaps, allocates=True)(preparing if prepare else plain)
+
+
+def link_chooser(bot: FrozenBot, capacity: int) -> Any:
+    """`chooser(game, setup, bot, ratings)` runs `best_option` for this bot, on a CPU or a GPU.
+
+    Unless `ratings` is 0, it is the address of an array that gets the rating of each option.
+    """
+    _, originals = _linked(bot, ANY_POWERS)
+    for function in originals:
+        if trouble := uncompilable(function):
+            raise Fault(bot.label, trouble, at_function(function))
+    names = {name for function in originals for name in all_names(function.__code__)}
+    read = [listing for listing in LISTINGS if listing.name in names]
+    # The first way that compiles is taken. Lazy lists are the fastest, but can only be indexed and looped over.
+    # A power of integers is a float, in case the exponent is negative, unless the bot needs it as an integer.
+    errors = []
+    for powers in (ANY_POWERS, WHOLE_POWERS) if any(map(faults.has_power, originals)) else (ANY_POWERS,):
+        for whole_lists in ([], read) if read else ([],):
+            chooser = _chooser(bot, _linked(bot, powers)[0], whole_lists)
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    chooser.compile(numba.int64(*_arguments(capacity)))
+                return chooser
+            except Exception as error:  # numba raises many kinds, not only its own
+                errors.append(error)
+    raise compile_fault(bot, errors[-1]) from errors[-1]
+
+
+def compile_chooser(bot: FrozenBot, capacity: int) -> MachineCode:
+    return machine_code(link_chooser(bot, capacity), _arguments(capacity))
+
+
+def compile_fault(bot: FrozenBot, error: Exception) -> Fault:
+    where, what = faults.describe_compile_error(error, tuple(bot.params))
+    return Fault(bot.label, what, where or at_function(bot.functions.steal))

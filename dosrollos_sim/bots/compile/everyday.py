@@ -1,0 +1,321 @@
+"""Rewrites everyday Python that numba lacks into Python that it has.
+
+A generator expression inside `sum`, say, becomes a loop in a helper of its own. All new code carries the line of what
+it replaces, so errors still point at the user's. A function that needs no rewriting is left as it is.
+"""
+
+import ast
+import builtins
+import copy
+import linecache
+import numbers
+import symtable
+from collections.abc import Callable
+from types import CodeType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from dosrollos_sim.bots.lists import LISTINGS
+from dosrollos_sim.jit.link import nested_code
+
+_SEAT_LISTS = {listing.name for listing in LISTINGS if listing.holds is int}
+
+# By built-in: what comes before the loop, in it and after it. ITEM, KEY and OTHER stand for the user's expressions.
+_EXTREME = (
+    "_found = False",
+    "_item = ITEM\n_key = KEY\nif not _found:\n _found, _best, _best_key = True, _item, _key\n"
+    "elif _key {} _best_key:\n _best, _best_key = _item, _key",
+    "if _found:\n return _best\nreturn OTHER",
+)
+_LOOPS = {
+    "any": ("", "if ITEM:\n return True", "return False"),
+    "all": ("", "if not ITEM:\n return False", "return True"),
+    "sum": ("_total = OTHER", "_total = _total + ITEM", "return _total"),
+    "next": ("", "return ITEM", "return OTHER"),
+    "min": tuple(part.format("<") for part in _EXTREME),
+    "max": tuple(part.format(">") for part in _EXTREME),
+    "sorted": (
+        "_items, _keys, _reverse = [], [], OTHER",
+        "_item = ITEM\n_key, _at = KEY, len(_keys)\n_items.append(_item)\n_keys.append(_key)\n"
+        "while _at and (_keys[_at - 1] < _key if _reverse else _key < _keys[_at - 1]):\n"
+        " _items[_at], _keys[_at] = _items[_at - 1], _keys[_at - 1]\n _at -= 1\n"
+        "_items[_at], _keys[_at] = _item, _key",
+        "return _items",
+    ),
+}
+_OTHER = {"sum": "start", "next": "default", "min": "default", "max": "default", "sorted": "reverse"}  # the keyword
+_WITHOUT_OTHER = {"sum": "0", "sorted": "False"}
+
+_LOOK_UP = """
+def _look_up(keys, values, key):
+    for n in range(len(keys)):
+        if keys[n] == key:
+            return values[n]
+    return OTHER
+"""
+
+
+def constant(value: Any) -> Any:
+    """Returns a list or a set from outside a function, as compiled code can have it."""
+    if isinstance(value, list) and len(value) > 64 and all(isinstance(item, numbers.Real) for item in value):
+        return np.array(value)
+    if isinstance(value, list) and any(isinstance(item, float) for item in _leaves(value)):
+        return _as_floats(value)  # only a tuple of one type can be indexed by a variable
+    return tuple(value) if isinstance(value, list | set | frozenset) else value
+
+
+def _leaves(value: Any) -> list[Any]:
+    return [leaf for item in value for leaf in _leaves(item)] if type(value) in (list, tuple) else [value]
+
+
+def _as_floats(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return tuple(map(_as_floats, value))
+    return float(value) if type(value) is int else value
+
+
+def rewritten(function: FunctionType, compile_helper: Callable[[FunctionType], Any]) -> FunctionType:
+    """Rewrites a linker's copy of a function, and may add helpers to its globals."""
+    tree = _tree_of(function.__code__)
+    if tree is not None:
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        space = function.__globals__ | {name: cell.cell_contents for name, cell in cells}
+        before, rewriter = ast.dump(tree), _Rewriter(space, function.__code__, compile_helper)
+        tree = rewriter.visit(tree)
+        if ast.dump(tree) != before:
+            new = rewriter.define(tree)
+            new.__defaults__, new.__kwdefaults__ = function.__defaults__, function.__kwdefaults__
+            function = new
+    return _without_keyword_only(function)
+
+
+def _without_keyword_only(function: FunctionType) -> FunctionType:
+    code = function.__code__
+    if code.co_kwonlyargcount:
+        names = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
+        function.__defaults__ = (*(function.__defaults__ or ()), *map((function.__kwdefaults__ or {}).get, names))
+        function.__code__ = code.replace(co_argcount=code.co_argcount + len(names), co_kwonlyargcount=0)
+        function.__kwdefaults__ = None
+    return function
+
+
+def _tree_of(code: CodeType) -> ast.FunctionDef | None:
+    """Returns the function's syntax tree, or None if its source is gone or has changed."""
+    try:
+        module = ast.parse("".join(linecache.getlines(code.co_filename)))
+    except (SyntaxError, ValueError):
+        return None
+    for node in ast.walk(module):
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+            if first == code.co_firstlineno and _is_source_of(tree := _bare(node), code):
+                return tree
+    return None
+
+
+def _bare(node: ast.FunctionDef | ast.Lambda) -> ast.FunctionDef:
+    """Returns it as a def, without what Python has evaluated already: decorators, defaults and annotations."""
+    tree = _parse(f"def {getattr(node, 'name', '_lambda')}(): pass", node)[0]
+    tree.args = copy.deepcopy(node.args)
+    tree.args.defaults, tree.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
+    for argument in ast.walk(tree.args):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    tree.body = copy.deepcopy(node.body) if isinstance(node.body, list) else _parse("return X", node, X=node.body)
+    return tree
+
+
+def _is_source_of(tree: ast.FunctionDef, code: CodeType) -> bool:
+    def gist(one: CodeType) -> tuple[set[str], set[str]]:
+        parts = list(nested_code(one))
+        names = {
+            name for part in parts for name in (*part.co_names, *part.co_varnames, *part.co_cellvars, *part.co_freevars)
+        }
+        return names, {repr(value) for part in parts for value in part.co_consts if isinstance(value, numbers.Number)}
+
+    try:
+        module = compile(ast.Module([tree], []), code.co_filename, "exec")
+    except SyntaxError:  # a nonlocal
+        return False
+    return gist(next(part for part in module.co_consts if isinstance(part, CodeType))) == gist(code)
+
+
+def _parse(text: str, place: Any, **parts: ast.AST) -> list[Any]:
+    """Statements on the line of `place`, with copies of `parts` where the text has their names."""
+
+    class Filler(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.AST:
+            return copy.deepcopy(parts[node.id]) if node.id in parts else node
+
+    module = ast.parse(text)
+    for node in ast.walk(module):
+        ast.copy_location(node, place)
+    return Filler().visit(module).body
+
+
+def _expression(text: str, place: Any, **parts: ast.AST) -> ast.expr:
+    return _parse(text, place, **parts)[0].value
+
+
+class _Rewriter(ast.NodeTransformer):
+    def __init__(self, space: dict[str, Any], code: CodeType, compile_helper: Callable[[FunctionType], Any]) -> None:
+        self._space, self._file, self._compile_helper = space, code.co_filename, compile_helper
+        self._locals = {name for part in nested_code(code) for name in (*part.co_varnames, *part.co_cellvars)}
+        self._seat_list_names: set[str] = set()
+        space.setdefault("__name__", __name__)
+
+    def define(self, tree: ast.FunctionDef) -> FunctionType:
+        made: dict[str, Any] = {}
+        exec(compile(ast.fix_missing_locations(ast.Module([tree], [])), self._file, "exec"), self._space, made)
+        return made[tree.name]
+
+    def _named(self, value: Any, place: ast.AST) -> ast.expr:
+        self._space[name := f"_made_{len(self._space)}"] = value
+        return _expression(name, place)
+
+    def _call_helper(self, tree: ast.FunctionDef, place: ast.AST, arguments: list[ast.expr]) -> ast.expr:
+        """Defines a helper and calls it, also passing it those of the function's variables that it reads."""
+        scopes = symtable.symtable(ast.unparse(ast.fix_missing_locations(tree)), "", "exec").get_children()
+        outer: set[str] = set()
+        for scope in scopes:
+            scopes += scope.get_children()
+            outer |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
+        passed = sorted(outer & self._locals)
+        tree.args.args += [ast.arg(name) for name in passed]
+        helper = self._named(self._compile_helper(self.define(tree)), place)
+        return ast.copy_location(ast.Call(helper, arguments + [_expression(name, place) for name in passed], []), place)
+
+    def _is_builtin(self, node: ast.AST) -> str | None:
+        name = getattr(node, "id", None)
+        return name if name in vars(builtins) and name not in self._locals and name not in self._space else None
+
+    def _dict_in(self, node: ast.AST) -> dict[Any, Any] | None:
+        value = self._space.get(node.id) if isinstance(node, ast.Name) and node.id not in self._locals else None
+        return value if isinstance(value, dict) else None
+
+    def _keys_if_dict(self, node: ast.expr) -> ast.expr:
+        """Replaces a dict or a set by its keys, where Python would go through those."""
+        if isinstance(node, ast.Set):
+            return ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)
+        found = self._dict_in(node)
+        return node if found is None else self._named(tuple(found), node)
+
+    def _look_up(self, found: dict[Any, Any], key: ast.expr, default: ast.expr | None, place: ast.AST) -> ast.expr:
+        if isinstance(key, ast.Constant) and key.value in found:
+            return self._named(constant(found[key.value]), place)
+        text = _LOOK_UP if default else _LOOK_UP.replace("return OTHER", "raise KeyError")
+        tree = _parse(text.replace("key):", "key, OTHER):") if default else text, place)[0]
+        keys, values = (self._named(constant(list(part)), place) for part in (found, found.values()))
+        return self._call_helper(tree, place, [keys, values, key, *filter(None, [default])])
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        found = self._dict_in(node.value) if isinstance(node.ctx, ast.Load) else None
+        return node if found is None else self._look_up(found, node.slice, None, node)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.ops[-1], ast.In | ast.NotIn):
+            node.comparators[-1] = self._keys_if_dict(node.comparators[-1])
+        return node
+
+    def visit_For(self, node: Any) -> ast.AST:
+        self.generic_visit(node)
+        node.iter = self._keys_if_dict(node.iter)
+        return node
+
+    visit_comprehension = visit_For
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(target := node.targets[0], ast.Name) and self._is_seat_list(node.value):
+            self._seat_list_names.add(target.id)
+        return node
+
+    def _is_seat_list(self, node: ast.AST) -> bool:
+        return getattr(node, "attr", None) in _SEAT_LISTS or getattr(node, "id", None) in self._seat_list_names
+
+    def _is_seat_array(self, node: ast.AST) -> bool:
+        whole = node.value if isinstance(node, ast.Subscript) else node
+        return self._is_seat_list(whole) or getattr(whole, "attr", None) == "score"
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        """Two slices of one of these lists are joined by +, as `SeatList` does uncompiled."""
+        self.generic_visit(node)
+        sides = [side for side in (node.left, node.right) if isinstance(side, ast.Subscript)]
+        sliced = [ast.dump(s.value) for s in sides if isinstance(s.slice, ast.Slice) and self._is_seat_list(s.value)]
+        if isinstance(node.op, ast.Add) and len(sliced) == 2 and sliced[0] == sliced[1]:
+            return _expression("list(A) + list(B)", node, A=node.left, B=node.right)
+        return node
+
+    def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
+        self.generic_visit(node)
+        return ast.copy_location(ast.ListComp(node.elt, node.generators), node)
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        call = node.value
+        if isinstance(call, ast.Call) and getattr(call.func, "attr", None) == "sort" and call.keywords:
+            node = _parse("X[:] = sorted(X)", node, X=call.func.value)[0]  # type: ignore[attr-defined]
+            node.value.keywords = call.keywords
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        lazy = bool(node.args) and isinstance(node.args[0], ast.GeneratorExp)
+        self.generic_visit(node)
+        name, keywords = self._is_builtin(node.func), {word.arg: word.value for word in node.keywords}
+        if isinstance(node.func, ast.Attribute) and (found := self._dict_in(node.func.value)) is not None:
+            if node.func.attr == "get" and node.args:
+                return self._look_up(found, node.args[0], [*node.args, _expression("None", node)][1], node)
+            if node.func.attr in ("keys", "values", "items"):
+                keys, values = constant(list(found)), constant(list(found.values()))
+                parts = {"keys": keys, "values": values, "items": tuple(zip(keys, values, strict=True))}
+                return self._named(parts[node.func.attr], node)
+        if getattr(node.func, "attr", None) == "array" and node.args and self._is_seat_array(node.args[0]):
+            dtype = [*node.args[1:], keywords.get("dtype")][0]  # numba's np.array takes no array
+            return (
+                _expression("X.astype(T)", node, X=node.args[0], T=dtype)
+                if dtype
+                else _expression("X.copy()", node, X=node.args[0])
+            )
+        if name in ("len", *_LOOPS) and node.args:
+            node.args[0] = self._keys_if_dict(node.args[0])
+        if name == "tuple" and node.args and isinstance(node.args[0], ast.ListComp):
+            return node.args[0]
+        if name in ("min", "max") and len(node.args) > 1:
+            if not keywords:
+                return node
+            node.args = [ast.copy_location(ast.Tuple(node.args, ast.Load()), node)]
+        if name in _LOOPS and node.args and (lazy or keywords or name in ("any", "all")):
+            return self._loop(name, node, keywords.get("key"), [*node.args[1:], keywords.get(_OTHER.get(name))][0])
+        return node
+
+    def _loop(self, name: str, call: ast.Call, key: ast.expr | None, other: ast.expr | None) -> ast.expr:
+        source = call.args[0]
+        if not isinstance(source, ast.ListComp):
+            source = _expression("[_each for _each in X]", call, X=source)
+        assert isinstance(source, ast.ListComp)
+        before, inside, after = _LOOPS[name]
+        if other is None and name in _WITHOUT_OTHER:
+            other = _expression(_WITHOUT_OTHER[name], call)
+        elif other is None:
+            after = after.replace("return OTHER", "raise ValueError('there is nothing to choose from')")
+        # What Python evaluates before the loop is passed in, so that the loop's variables cannot hide its names.
+        passed = {"_source": source.generators[0].iter} | ({"OTHER": other} if other else {})
+        source.generators[0].iter = _expression("_source", call)
+        rated = _expression("_item", call)
+        if isinstance(key, ast.Lambda):
+            tree = _bare(key)
+            rated = self._call_helper(tree, key, [rated])
+        elif isinstance(key, ast.Attribute) and key.attr == "get" and (found := self._dict_in(key.value)):
+            rated = self._look_up(found, rated, None, key)
+        elif key is not None:
+            rated = _expression("X(_item)", call, X=key)
+        body = _parse(inside, source.elt, ITEM=source.elt, KEY=rated)
+        for clause in reversed(source.generators):
+            for condition in reversed(clause.ifs):
+                body = [ast.copy_location(ast.If(condition, body, []), condition)]
+            body = [ast.copy_location(ast.For(clause.target, clause.iter, body, [], lineno=call.lineno), call)]
+        tree = _parse(f"def _{name}({', '.join(passed)}): pass", call)[0]
+        tree.body = [*_parse(before, call), *body, *_parse(after, call)]
+        return self._call_helper(tree, call, list(passed.values()))

@@ -1,0 +1,271 @@
+"""The table's lists in compiled code.
+
+Each is a numba type that can be measured, indexed and looped over, and nothing else: a bot cannot
+reach the game behind it, and pays only for what it reads.
+"""
+
+import operator
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite.ir import IRBuilder
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, impl_ret_borrowed, iternext_impl
+from numba.extending import intrinsic, lower_builtin, models, overload, register_model
+
+from dosrollos_sim.bots import lists
+from dosrollos_sim.bots.compile.structures import compiled_form
+from dosrollos_sim.bots.lists import LISTINGS, CardSet, Listing, card_at
+from dosrollos_sim.game.cards import SYMBOLS, Card
+from dosrollos_sim.jit.build import kernel_linker
+from dosrollos_sim.jit.intrinsics import I64, PRIMITIVES, call_from_intrinsic
+from dosrollos_sim.jit.link import Linker
+from dosrollos_sim.kernel import bits
+from dosrollos_sim.kernel.bits import count, lowest
+from dosrollos_sim.kernel.card_sets import words
+
+_END = -1
+CARD_TYPE = types.NamedTuple([types.int64] * 2 + [types.boolean] * len(SYMBOLS), Card)
+_INLINE = {"forceinline": True}
+
+
+class LazyList(types.IterableType):
+    def __init__(self, listing: Listing | CardSet, game: Any, setup: Any) -> None:
+        self.listing, self.game, self.setup = listing, game, setup
+        super().__init__(f"table.{listing.name}")
+
+    @property
+    def key(self) -> Any:
+        return self.listing, self.game, self.setup
+
+    @property
+    def mangling_args(self) -> Any:
+        return self.name, (self.game.size,)
+
+    @property
+    def iterator_type(self) -> Any:
+        return LazyIterator(self)
+
+
+class LazyIterator(types.SimpleIteratorType):
+    def __init__(self, source: LazyList) -> None:
+        self.source = source
+        item = _item_type(source.listing, source.game, source.setup)
+        super().__init__(f"iter({source}, {source.game.size})", item)
+
+
+@register_model(LazyList)
+class _ListModel(models.StructModel):
+    def __init__(self, manager: Any, kind: LazyList) -> None:
+        # Bare pointers: inside a tuple, numba would copy a record.
+        super().__init__(manager, kind, [("game", types.voidptr), ("setup", types.voidptr), ("seat", types.int64)])
+
+
+@register_model(LazyIterator)
+class _IteratorModel(models.StructModel):
+    def __init__(self, manager: Any, kind: LazyIterator) -> None:
+        super().__init__(manager, kind, [("source", kind.source), ("cursor", types.EphemeralPointer(types.int64))])
+
+
+def _item_type(listing: Listing | CardSet, game: Any, setup: Any) -> Any:
+    if isinstance(listing.holds, CardSet):
+        return LazyList(listing.holds, game, setup)
+    return types.int64 if listing.holds is int else CARD_TYPE
+
+
+def _struct(context: Any, builder: IRBuilder, kind: Any, *values: Any) -> Any:
+    return cgutils.make_anonymous_struct(builder, values, context.get_value_type(kind))
+
+
+def _constructor(listing: Listing | CardSet) -> Any:
+    @intrinsic
+    def construct(typing_context: Any, game: Any, setup: Any, seat: Any) -> Any:
+        kind = LazyList(listing, game, setup)
+
+        def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
+            pointers = (builder.bitcast(value, cgutils.voidptr_t) for value in values[:2])
+            return _struct(context, builder, kind, *pointers, values[2])
+
+        return kind(game, setup, types.int64), codegen
+
+    return construct
+
+
+@intrinsic
+def _parts(typing_context: Any, source: Any) -> Any:
+    parts = types.Tuple((source.game, source.setup, types.int64))
+
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
+        members = zip(cgutils.unpack_tuple(builder, values[0], 3), parts, strict=True)
+        return context.make_tuple(builder, parts, [builder.bitcast(v, context.get_value_type(t)) for v, t in members])
+
+    return parts(source), codegen
+
+
+@intrinsic
+def _read_only(typing_context: Any, array: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
+        return impl_ret_borrowed(context, builder, signature.return_type, values[0])
+
+    return types.Array(array.dtype, 1, "C", readonly=True)(array), codegen
+
+
+@intrinsic
+def _unpack_card(typing_context: Any, number: Any, points: Any, symbols: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
+        flags = [builder.trunc(builder.lshr(values[2], I64(bit)), cgutils.bool_t) for bit in range(len(SYMBOLS))]
+        return context.make_tuple(builder, CARD_TYPE, [values[0], values[1], *flags])
+
+    return CARD_TYPE(types.int64, types.int64, types.int64), codegen
+
+
+LAZY: dict[Any, Any] = {listing: _constructor(listing) for listing in LISTINGS}
+LAZY |= {lists.read_only: _read_only, lists.unpack_card: _unpack_card}
+
+
+def whole(listing: Listing | CardSet) -> Any:
+    """Makes a real array or list of it: slower, but all that numba knows about those then works."""
+    lazy = LAZY[listing]
+
+    def numbers(game: Any, setup: Any, seat: int) -> Any:
+        array = np.empty(setup.players, np.int64)
+        for n, number in enumerate(lazy(game, setup, seat)):
+            array[n] = number
+        return _read_only(array)
+
+    def cards(game: Any, setup: Any, seat: int) -> Any:
+        return [card for card in lazy(game, setup, seat)]  # noqa: C416
+
+    def hands(game: Any, setup: Any, seat: int) -> Any:
+        return [[card for card in hand] for hand in lazy(game, setup, seat)]  # noqa: C416
+
+    return numbers if listing.holds is int else hands if isinstance(listing.holds, CardSet) else cards
+
+
+class _Readers(NamedTuple):
+    """Holds the ways to read one listing."""
+
+    length: Any
+    following: Any  # the first index from a given one on, or _END
+    item: Any  # at an index
+    nth: Any
+
+
+def _item_reader(item_of: Any) -> Any:
+    def item(source: Any, index: int) -> Any:
+        game, setup, seat = _parts(source)
+        return item_of(game, setup, seat, index)
+
+    return item
+
+
+def _counted(length: Any, index_of: Any, item: Any) -> Any:
+    def nth(source: Any, n: int) -> Any:
+        size = length(source)
+        n = n + size if n < 0 else n
+        if not 0 <= n < size:
+            raise IndexError("index out of range")
+        return item(source, index_of(source, n))
+
+    return nth
+
+
+def _list_readers(listing: Listing) -> _Readers:
+    size_of, item = listing.size, _item_reader(listing.item)
+
+    def length(source: Any) -> int:
+        game, setup, _ = _parts(source)
+        return size_of(game, setup)
+
+    def following(source: Any, index: int) -> int:
+        return index if index < length(source) else _END
+
+    return _Readers(length, following, item, _counted(length, lambda source, n: n, item))
+
+
+def _set_readers(cards: CardSet) -> _Readers:
+    members, item = cards.members, _item_reader(card_at)
+
+    def length(source: Any) -> int:
+        game, setup, seat = _parts(source)
+        n = 0
+        for word in range(words(setup)):
+            n += count(members(game, setup, seat, word))
+        return n
+
+    def following(source: Any, index: int) -> int:
+        game, setup, seat = _parts(source)
+        while index < 64 * words(setup):
+            later = members(game, setup, seat, index >> 6) & -1 << (index & 63)
+            if later:
+                return (index & ~63) + lowest(later)
+            index = (index | 63) + 1
+        return _END
+
+    def index_of(source: Any, n: int) -> int:
+        index = following(source, 0)
+        for _ in range(n):
+            index = following(source, index + 1)
+        return index
+
+    return _Readers(length, following, item, _counted(length, index_of, item))
+
+
+def _compiled(listing: Listing | CardSet) -> _Readers:
+    return _Readers(*map(_link, _list_readers(listing) if isinstance(listing, Listing) else _set_readers(listing)))
+
+
+def table_linker(swaps: Mapping[Any, Any], checked: bool = False, allocates: bool = False) -> Linker:
+    """Returns a linker for code that may read a `Table`: a bot's surroundings, or a watcher."""
+    return kernel_linker(LAZY | dict(swaps), checked, allocates, compiled_form)
+
+
+_wide = PRIMITIVES[bits.wide]
+_link = table_linker({})
+_READERS = {listing: _compiled(listing) for listing in LISTINGS}
+
+
+@overload(len, jit_options=_INLINE, strict=False)
+def _len(source: Any) -> Any:
+    if isinstance(source, LazyList):
+        length = _READERS[source.listing].length
+        return lambda source: length(source)
+    return None
+
+
+@overload(bool, jit_options=_INLINE, strict=False)
+def _bool(source: Any) -> Any:
+    return (lambda source: len(source) > 0) if isinstance(source, LazyList) else None
+
+
+@overload(operator.getitem, jit_options=_INLINE, strict=False)
+def _getitem(source: Any, n: Any) -> Any:
+    if isinstance(source, LazyList) and isinstance(n, types.Integer):
+        nth = _READERS[source.listing].nth
+        return lambda source, n: nth(source, _wide(n))
+    return None
+
+
+@lower_builtin("getiter", LazyList)
+def _getiter(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
+    cursor = cgutils.alloca_once_value(builder, context.get_constant(types.int64, 0))
+    return _struct(context, builder, signature.return_type, values[0], cursor)
+
+
+@iternext_impl(RefType.UNTRACKED)
+def _iternext(context: Any, builder: IRBuilder, signature: Any, values: Any, result: Any) -> None:
+    kinds = (signature.args[0].source, types.int64)
+    readers = _READERS[kinds[0].listing]
+    source, cursor = cgutils.unpack_tuple(builder, values[0], 2)
+    index = call_from_intrinsic(context, builder, readers.following, kinds, [source, builder.load(cursor)])
+    found = builder.icmp_signed("!=", index, index.type(_END))
+    result.set_valid(found)
+    with builder.if_then(found):
+        result.yield_(call_from_intrinsic(context, builder, readers.item, kinds, [source, index]))
+        builder.store(builder.add(index, index.type(1)), cursor)
+
+
+_iternext.__module__ = __name__  # numba-cuda skips what seems to be numba's own
+lower_builtin("iternext", LazyIterator)(_iternext)

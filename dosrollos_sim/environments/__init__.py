@@ -1,0 +1,1 @@
+"""Offers the game to reinforcement learning."""

@@ -1,0 +1,155 @@
+"""The game as a PettingZoo environment, on the uncompiled kernel."""
+
+from typing import Any
+
+import numpy as np
+
+from dosrollos_sim.engine.diagnosis import failing_at, make_tracer
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.engine.positions import position_of
+from dosrollos_sim.errors import InputError, needs_extra
+from dosrollos_sim.game.effects import most_actions
+from dosrollos_sim.kernel import play
+from dosrollos_sim.kernel.card_sets import held_by
+from dosrollos_sim.kernel.choices import NO_OPTION, has_option, legal_options
+from dosrollos_sim.kernel.pile import card_under, under_size
+from dosrollos_sim.kernel.row import EMPTY, card_in
+from dosrollos_sim.kernel.state import NOBODY
+from dosrollos_sim.kernel.streams import stream_keys
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.position_files import Position
+
+try:
+    from gymnasium import spaces
+    from pettingzoo import AECEnv
+except ImportError:
+    raise needs_extra("the environment", "env") from None
+
+RENDER_MODES = ["ansi", "human"]
+
+
+class DosRollosEnv(AECEnv):
+    """docs/research.md describes its actions, observations and rewards."""
+
+    metadata = {"name": "dos_rollos_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}  # noqa: RUF012
+
+    def __init__(self, match: Match, agent_seats: list[int], backend: str, render_mode: str | None) -> None:
+        super().__init__()
+        self.render_mode, self._match, self._backend = render_mode, match, backend
+        self._seats = {f"seat_{seat + 1}": seat for seat in agent_seats}
+        self.possible_agents = list(self._seats)
+        self._tracer = make_tracer(match, backend if len(agent_seats) < match.players else "python")
+        self._games, self._game, self._stage = 0, self._tracer.begin(0), play.OVER
+        self._pass = len(match.deck) + match.players
+        size = len(self._observation(0))
+        self.action_spaces = {agent: spaces.Discrete(self._pass + 1) for agent in self._seats}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(0, 1, (size,), np.float32),
+                action_mask=spaces.Box(0, 1, (self._pass + 1,), np.int8),
+            )
+            for agent in self._seats
+        }
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Begins the seed's first game or, without a seed, the next game."""
+        if seed is not None:
+            self._tracer.setup.keys, self._games = stream_keys(values.seed_or_fresh(seed)), 0
+        self._game, self._games = self._tracer.begin(self._games), self._games + 1
+        self.agents = list(self.possible_agents)
+        self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
+        self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.agent_selection = self.agents[0]
+        self._play_on(play.settle(self._game, self._tracer.setup))
+
+    def _play_on(self, stage: int) -> None:
+        """Plays until an agent has a choice, or the game is over."""
+        game, setup = self._game, self._tracer.setup
+        while stage != play.OVER:
+            if stage != play.ACT:
+                stage = play.STAGES[stage](game, setup)
+            elif not has_option(game, setup):
+                stage = play.act_on(game, setup, NO_OPTION)
+            elif game.me in self._seats.values():
+                self.agent_selection = f"seat_{game.me + 1}"
+                break
+            else:
+                with failing_at(self._tracer, game):
+                    stage = play.act_on(game, setup, self._tracer.pick(self._match.seats[game.me], game))
+        self._stage = stage
+
+    def _legal(self, seat: int) -> dict[int, int]:
+        """Maps each action to the kernel's option."""
+        if self._stage == play.OVER:
+            return {self._pass: NO_OPTION}
+        options = legal_options(self._game, self._tracer.setup) if seat == self._game.me else []
+        if self._game.steals_left:
+            return {card: card for card in options}
+        return {len(self._match.deck) + (victim - seat) % self._match.players: victim for victim in options}
+
+    def step(self, action: int | None) -> None:
+        if not self._games:
+            raise InputError("no game has begun; call reset first.")
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        legal = self._legal(self._seats[agent])
+        picked = np.asarray(action)  # a network's answer comes in an array
+        if picked.size != 1 or picked.item() not in legal:
+            raise InputError(f"action {action} is not legal now; pick one whose action_mask is 1.")
+        self._cumulative_rewards[agent] = 0.0
+        if self._stage != play.OVER:
+            self._play_on(play.act_on(self._game, self._tracer.setup, legal[picked.item()]))
+        if self._stage == play.OVER:
+            winner = play.winner_of(self._game, self._tracer.setup)
+            self.rewards = {name: float(seat == winner) for name, seat in self._seats.items()}
+            (self.truncations if winner == NOBODY else self.terminations).update(dict.fromkeys(self.agents, True))
+        self._accumulate_rewards()
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, np.ndarray]:
+        mask = np.zeros(self._pass + 1, np.int8)
+        mask[list(self._legal(self._seats[agent]))] = 1
+        return {"observation": self._observation(self._seats[agent]), "action_mask": mask}
+
+    def _observation(self, me: int) -> np.ndarray:
+        game, match, rules = self._game, self._match, self._match.rules
+        seats = [(me + n) % match.players for n in range(match.players)]
+        places = np.zeros((len(match.deck), match.players + 2))
+        for card in range(len(match.deck)):
+            places[card, :-2] = [held_by(game, seat, card // 64) >> card % 64 & 1 for seat in seats]
+        for card in {card_in(game, self._tracer.setup, place) for place in range(rules.row_size)} - {EMPTY}:
+            places[card, -2] = 1
+        for depth in range(under_size(game)):
+            places[card_under(game, depth), -1] = 1 / (1 + depth)
+        scores = [min(1.0, game.score[seat] / (2 * rules.target)) for seat in seats]
+        most, rolls_left = most_actions(match.deck.cards, rules), -game.rolls % rules.rolls_per_turn
+        due = [game.steals_left / most, game.explosions_left / most, rolls_left / rules.rolls_per_turn]
+        chooser, first_seat = np.equal(seats, game.me), np.equal(seats, 0)
+        return np.concatenate([scores, chooser, first_seat, due, places.ravel()], dtype=np.float32)
+
+    def position(self) -> Position:
+        """Returns the table now, while an agent has a choice."""
+        if self._stage == play.OVER:
+            raise InputError("the game is over, so it has no position; call reset.")
+        return position_of(self._game, self._tracer.setup, self._match.deck, self._match.rules)
+
+    def render(self) -> str | None:
+        over = self._stage == play.OVER
+        shown = f"The game is over. Scores: {self._game.score[: self._match.players]}" if over else str(self.position())
+        if self.render_mode != "human":
+            return shown
+        print(shown)
+        return None
+
+    def close(self) -> None:
+        pass

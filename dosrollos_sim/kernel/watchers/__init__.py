@@ -1,0 +1,1 @@
+"""Watchers follow games from inside the kernel, and keep counts or a log of their own."""

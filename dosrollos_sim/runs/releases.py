@@ -1,0 +1,87 @@
+"""All that keeps the runs of earlier releases working. No other module knows what those did differently.
+
+A stored field that they lacked needs nothing here: it has a default in its record.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.jit.fingerprint import Fingerprint
+from dosrollos_sim.reading.deck_files import read_deck
+from dosrollos_sim.runs.formats import HASHING_VERSION, READING_VERSION, WATCHERS_VERSION, BotRecord, Versions
+
+log = logging.getLogger("dosrollos_sim")
+
+# Up to 0.2, a shipped or solved bot was known by the hash of its source.
+_VERSION_OF_HASH = {
+    "72ccb64a978ca6a4": "expert 1",
+    "0e90ec4f79fe8af3": "greedy 1",
+    "306246b5220fc06a": "leader-hunter 1",
+    "752b02ab500679b3": "master 1",
+    "dab7afce130b8727": "next-up 1",
+    "cb48a0d5915ae425": "planner 1",
+    "01181a6eff6fbe58": "random 1",
+    "e403ca067ec83778": "revenge 1",
+    "8a72be5cd4d1f44f": "rule-of-thumb 1",
+    "efa86ff44dbc7cc2": "underdog 1",
+}
+
+
+_warn_once = cache(log.warning)
+
+
+class _FingerprintOf02(Fingerprint):
+    def behaviour_of(self, value: object) -> Iterator[str]:
+        yield from ()
+
+
+def same_code(then: BotRecord, now: FrozenBot, by_source: bool) -> bool:
+    """Tells whether a stored bot has today's code, going by its source or else by its bytecode."""
+    stored = then.source_hash if by_source else then.code_hash
+    if then.hashing == HASHING_VERSION:
+        return stored == (now.stored_source_hash if by_source else now.stored_code_hash)
+    if stored == _FingerprintOf02(by_source).of(now.functions):
+        return True
+    if now.version and then.source_hash[:16] in _VERSION_OF_HASH:
+        return now.version == _VERSION_OF_HASH[then.source_hash[:16]]
+    if borrows := not now.version and now.code_hash != now.stored_code_hash:
+        # Its old hash took in our own code as it was then.
+        _warn_once(f"Bot {now.name} borrows from another, so it cannot be checked against this older run.")
+    return borrows
+
+
+def as_played_then(match: Match, versions: Versions) -> Match:
+    """Version 0.1 compiled users' bots with numba's arithmetic, in which integers wrap."""
+    if versions.reading > 1:
+        return match
+    return replace(match, bots=tuple(replace(bot, exact_arithmetic=bool(bot.version)) for bot in match.bots))
+
+
+def lacks_counts(match: Match, versions: Versions) -> bool:
+    """Tells whether the match's watcher has gained counts since, so that its games must be played again."""
+    return versions.watchers < WATCHERS_VERSION and bool(match.watcher.sizes)
+
+
+def deck_as_read_then(stored: Deck, file: str, versions: Versions) -> Deck:
+    """Reads the file again. An older run keeps its cards if only today's reading of their symbols differs."""
+    if versions.reading == READING_VERSION:
+        return read_deck(file)
+    with suppress(InputError):
+        deck = read_deck(file)
+        then, now = (sorted((card.number, card.points) for card in one.cards) for one in (stored, deck))
+        if deck == stored or then != now:
+            return deck
+    log.warning("%s reads otherwise now than when this run began; the run keeps its own cards.", stored.name)
+    return stored
+
+
+def unit_now(stored: str) -> str:
+    """Version 0.1 called percentage points 'points'."""
+    return "pp" if stored == "points" else stored

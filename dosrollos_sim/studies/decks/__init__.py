@@ -1,0 +1,1 @@
+"""Measures a deck, and searches for a better one."""

@@ -1,0 +1,247 @@
+"""Words and lays out the balance of a deck, or of two editions."""
+
+import itertools
+from collections import Counter
+from typing import NamedTuple
+
+import pandas as pd
+
+from dosrollos_sim.analysis.measures import DECK_MEASURES, Measure
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.report import text
+from dosrollos_sim.report.layout import Chart, Section
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.words import in_words, plural
+
+
+class Edition(NamedTuple):
+    deck: Deck
+    rules: Rules
+
+
+def _cell(row: pd.Series, column: str, unit: str) -> str:
+    return text.with_interval(text.estimate_in(row, column), unit)
+
+
+def _heading(measure: Measure) -> str:
+    return f"{measure.title}, pp" if measure.unit == "pp" else measure.title
+
+
+class _Page:
+    def __init__(self, editions: list[Edition], tables: dict[str, pd.DataFrame]) -> None:
+        self.editions, self.tables, self.names = editions, tables, [edition.deck.name for edition in editions]
+        self.sizes = list(dict.fromkeys(tables["summary"]["players"].tolist()))
+        self.usual = min(self.sizes, key=lambda size: abs(size - 4))
+        self.zero = [measure for name, measure in DECK_MEASURES.items() if (tables["summary"][name] == 0).all()]
+        self.shown = [measure for measure in DECK_MEASURES.values() if measure not in self.zero]
+
+    def rows(self, table: str, **where: object) -> pd.DataFrame:
+        frame = self.tables[table]
+        return frame[(frame[list(where)] == pd.Series(where)).all(axis=1)] if len(frame) else frame
+
+    def summary(self, deck: str, size: int) -> pd.Series:
+        return self.rows("summary", deck=deck, players=size).iloc[0]
+
+    def difference(self, measure: Measure, size: int) -> pd.Series:
+        return self.rows("differences", name=measure.name, players=size).iloc[0]
+
+    def verdict_on(self, measure: Measure) -> str:
+        _, low, high = text.estimate_in(self.difference(measure, self.usual), "difference")
+        if max(-low, high) < measure.trifle:
+            return "about the same"
+        return "higher" if low > 0 else "lower" if high < 0 else "too close to call"
+
+    def verdict(self) -> str:
+        """Judges the second edition against the first."""
+        changes = {}
+        for measure in self.shown:
+            if self.verdict_on(measure) in ("higher", "lower") and measure.more:
+                old, new = (self.summary(name, self.usual)[measure.name] for name in self.names)
+                words = measure.more if new > old else measure.less
+                figures = " against ".join(text.number(value, measure.unit, 1) for value in (new, old))
+                changes[abs(new - old) / measure.trifle] = f"{words} ({figures}{' pp' if measure.unit == 'pp' else ''})"
+        opening = f"With {self.usual} players, {self.names[1]}"
+        if not changes:
+            return f"{opening} was not shown to play noticeably otherwise than {self.names[0]}."
+        largest = [changes[size] for size in sorted(changes, reverse=True)]
+        rest = f" {plural(len(largest) - 4, 'more measure')} differ less; see the table." if len(largest) > 5 else ""
+        return f"{opening} differs from {self.names[0]}: {in_words(largest[:4] if rest else largest)}.{rest}"
+
+    def finding(self, name: str) -> str:
+        row, summary = self.summary(name, self.usual), self.rows("summary", deck=name)
+        stuck = [
+            f"{_cell(one, 'unfinished', 'rate')} with {one['players']} players"
+            for _, one in summary[summary["unfinished"] > 0.001].iterrows()
+        ]
+        warning = f" Some games cannot finish: {in_words(stuck)}." if stuck else ""
+        if row["unfinished"] == 1:
+            return f"{name}: no game with {self.usual} players finished.{warning}"
+        numbers, cards = (self.rows(table, deck=name, players=self.usual) for table in ("numbers", "cards"))
+        sentences = [
+            f"{name}, with {self.usual} players: "
+            f"a game takes {_cell(row, 'minutes', 'number')} minutes on average, and "
+            f"{_cell(row, 'missed_rolls', 'rate')} of rolls miss.",
+            f"Sitting first rather than last is worth {_cell(row, 'seat_gap', 'pp')} percentage points, "
+            f"and skill {_cell(row, 'skill', 'pp')}.",
+            f"The halfway leader wins {_cell(row, 'halfway_leader_wins', 'rate')} of games.",
+        ]
+        slowest = numbers.nlargest(1, "rolls_in_row").iloc[0]
+        if (numbers["rolls_in_row_high"] < slowest["rolls_in_row_low"]).any():
+            clogging = numbers["number"][numbers["rolls_in_row_high"] >= slowest["rolls_in_row_low"]]
+            sentences.append(
+                f"The {in_words([f'{n}s' for n in clogging])} clog the row most; "
+                f"a {slowest['number']} waits {_cell(slowest, 'rolls_in_row', 'number')} rolls."
+            )
+        for outlier, words in (("strong", "far more"), ("weak", "far less")):
+            flagged = (
+                cards[cards["outlier"] == outlier].sort_values("effect", ascending=outlier == "weak")["words"].tolist()
+            )
+            if flagged:
+                listed = flagged if len(flagged) <= 3 else [*flagged[:2], f"{len(flagged) - 2} more"]
+                sentences.append(f"Worth {words} to their winner than the rest: {in_words(listed)}.")
+        return " ".join(sentences) + warning
+
+    def editions_sections(self) -> list[Section]:
+        cells = [["measure", *self.names, "difference", "verdict"]]
+        for measure in self.shown:
+            figures = [_cell(self.summary(name, self.usual), measure.name, measure.unit) for name in self.names]
+            change = _cell(self.difference(measure, self.usual), "difference", measure.change_unit)
+            cells.append([_heading(measure), *figures, change, self.verdict_on(measure)])
+        copies = [Counter(edition.deck.cards) for edition in self.editions]
+        lists = [["card", *self.names, "change"]]
+        for card in sorted(copies[0] | copies[1]):
+            deck = self.editions[0 if card not in self.editions[1].deck.card_names else 1].deck
+            change = f"{copies[1][card] - copies[0][card]:+}" if copies[0][card] != copies[1][card] else ""
+            lists.append([deck.describe(card), *(str(some[card]) for some in copies), change])
+        lists.append(["all cards", *(str(some.total()) for some in copies), ""])
+        note = (
+            "The difference is the second less the first, on the same dice; "
+            "that of two percentages is in percentage points. Its intervals hold together."
+        )
+        return [
+            Section(name="differences", title=f"The two editions, with {self.usual} players", cells=cells, note=note),
+            Section(name="card_lists", title="The card lists", cells=lists, brief=False),
+        ]
+
+    def sizes_section(self) -> Section:
+        cells, two = [["measure", *(f"{size} players" for size in self.sizes)]], len(self.names) > 1
+        for measure, name in itertools.product(self.shown, self.names):
+            figures = (_cell(self.summary(name, size), measure.name, measure.unit) for size in self.sizes)
+            cells.append([f"{_heading(measure)}: {name}" if two else _heading(measure), *figures])
+        lines = (
+            [f"Zero in every game played: {in_words([measure.title.lower() for measure in self.zero])}."]
+            if self.zero
+            else []
+        )
+        return Section(
+            name="measures",
+            title="By table size",
+            table="measures",
+            where={"name": [measure.name for measure in self.shown if measure.name != "mean_rolls"]},
+            cells=cells,
+            lines=lines,
+            chart=Chart(
+                kind="lines", x="players", y="value", unit="", series="deck", panel="measure", same_scale=False
+            ),
+            brief=not two,
+        )
+
+    def card_sections(self, n: int, name: str) -> list[Section]:
+        where, suffix = {"deck": name, "players": self.usual}, f"_{n}" if n > 1 else ""
+        cells = [["card", "copies", "seen", "won", "stolen", "rolls in the row", "effect, pp", "outlier"]]
+        for _, row in self.rows("cards", **where).iterrows():
+            counts = (text.number(row[column], "number") for column in ("seen", "won", "stolen"))
+            cells.append(
+                [
+                    row["words"],
+                    str(row["count"]),
+                    *counts,
+                    text.number(row["rolls_in_row"], "number", 1),
+                    _cell(row, "effect", "pp"),
+                    row["outlier"],
+                ]
+            )
+        note = (
+            "Seen, won and stolen are times a game, for one copy. The effect is on the roller's chance to win: rolling "
+            "the card's number while it lies in the row, against rolling anything else. "
+            "An outlier lies far outside the middle half of the deck."
+        )
+        chart = Chart(
+            kind="intervals", x="words", y="effect", unit="pp", y_label="effect on the chance to win, pp", reference=0
+        )
+        sections = [
+            Section(
+                name=f"cards{suffix}",
+                title=f"Each card of {name}, with {self.usual} players",
+                table="cards",
+                where=where,
+                cells=cells,
+                note=note,
+                chart=chart,
+                brief=False,
+            )
+        ]
+        removed = self.rows("symbols", **where)
+        if len(removed):
+            cells = [["change in", *(f"no {symbol}" for symbol in removed["without"])]]
+            for measure in self.shown:
+                heading = f"{measure.title}, pp" if measure.change_unit == "pp" else measure.title
+                cells.append(
+                    [heading, *(_cell(row, measure.name, measure.change_unit) for _, row in removed.iterrows())]
+                )
+            note = (
+                "Each figure is the change when the symbol is rubbed off all its cards, on the same deals. "
+                "symbols.csv has every table size."
+            )
+            sections.append(
+                Section(
+                    name=f"symbols{suffix}",
+                    title=f"Removing a symbol from {name}, with {self.usual} players",
+                    cells=cells,
+                    note=note,
+                    brief=False,
+                )
+            )
+        return sections
+
+
+def balance_report(
+    editions: list[Edition], tables: dict[str, pd.DataFrame], effort: str, seed: int, targets: dict[int, int]
+) -> Report:
+    page, decks = _Page(editions, tables), [edition.deck for edition in editions]
+    finding = [page.finding(name) for name in page.names]
+    sections = [page.sizes_section()]
+    if len(editions) > 1:
+        finding.insert(0, page.verdict())
+        sections[:0] = page.editions_sections()
+    for n, name in enumerate(page.names, 1):
+        sections += page.card_sections(n, name)
+    clog = Chart(
+        kind="lines",
+        x="number",
+        y="rolls_in_row",
+        unit="number",
+        y_label="rolls that a card waits",
+        series="deck",
+        trifle=1,
+    )
+    title = f"Which numbers clog the row, with {page.usual} players"
+    sections.append(
+        Section(name="numbers", title=title, table="numbers", where={"players": page.usual}, chart=clog, brief=False)
+    )
+    meanings = [["measure", "meaning"], *([measure.title, measure.meaning] for measure in DECK_MEASURES.values())]
+    sections.append(Section(name="meanings", title="What the measures mean", cells=meanings, brief=False))
+    same_rules = editions[0].rules == editions[-1].rules
+    conditions = text.conditions(decks, editions[0].rules if same_rules else None, seed, targets)
+    if not same_rules:
+        conditions = " ".join(
+            [*(f"For {deck.name}. {text.rules_in_words(rules)}" for deck, rules in editions), conditions]
+        )
+    return Report(
+        title=f"Balance of {in_words(page.names)}",
+        finding=finding,
+        about=[effort, conditions],
+        tables=tables,
+        sections=sections,
+    )

@@ -1,0 +1,179 @@
+"""How a deck plays, what each symbol and each card contributes, and how two editions differ."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from dosrollos_sim.analysis.card_figures import card_rows, number_rows
+from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate
+from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE
+from dosrollos_sim.bots.finding import BotLike, gather
+from dosrollos_sim.engine.backends import BackendName
+from dosrollos_sim.engine.match import make_match
+from dosrollos_sim.engine.runner import Compute, Job, Scheduler, batched, tallies
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.game.deck import Deck, without_symbols
+from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.kernel.watchers.stays import STAYS
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.deck_files import DeckLike, read_deck
+from dosrollos_sim.reading.deck_records import DeckRecord
+from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at
+from dosrollos_sim.reading.values import Count, Sizes
+from dosrollos_sim.runs.formats import typed
+from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.runs.study import RowConditions, Study, resumes
+from dosrollos_sim.studies.conditions import GameSettings
+from dosrollos_sim.studies.decks.balance_report import Edition, balance_report
+from dosrollos_sim.studies.trials import Trial, read_pace
+from dosrollos_sim.words import plural
+
+
+class _Settings(GameSettings):
+    other: DeckRecord | None
+    other_rules: dict[str, Any] | None = None
+
+
+class Balance(Study, kind="balance"):
+    summary: pd.DataFrame
+    numbers: pd.DataFrame
+    measures: pd.DataFrame
+    symbols: pd.DataFrame
+    cards: pd.DataFrame
+    differences: pd.DataFrame
+
+    def _conditions(self, row: dict[str, Any]) -> RowConditions:
+        settings = typed(self._record.settings, _Settings)
+        if settings.other and settings.other_rules and row["deck"] == settings.other.name:
+            settings.rules = settings.other_rules
+        return settings.of_row(row)
+
+
+@resumes(Balance)
+def balance(
+    deck: DeckLike = None,
+    other: DeckLike = None,
+    *,
+    games: Count = 200_000,
+    players: Sizes = (2, 3, 4, 5, 6),
+    bot: BotLike = "greedy",
+    rules: RulesLike = None,
+    other_rules: RulesLike = None,
+    targets: TargetsLike = None,
+    pace: float | None = DEFAULT_PACE,
+    seed: int | None = None,
+    out: Out = None,
+    plots: bool = True,
+    backend: BackendName = "cpu",
+    threads: int | None = None,
+    scheduler: Scheduler = None,
+    progress: bool | None = None,
+) -> Balance:
+    """Measures how a deck plays, beside `other` if given.
+
+    Tables: `summary`, `numbers`, `measures`, `symbols`, `cards`, `differences`.
+
+    `games` are played for each deck, table size and removed symbol, with `bot` in the seats. `other_rules` are the
+    second edition's changes to `rules`; given alone, they set the deck beside itself. `targets` gives table sizes
+    their own, as in {2: 120}. `pace` is the seconds that a roll takes.
+    """
+    editions = _editions(deck, other, rules, other_rules)
+    count, sizes, seed = values.game_count(games), values.player_counts(players), values.seed_or_fresh(seed)
+    by_size, seconds = read_targets(targets, sizes), read_pace(pace)
+    player, first, second = gather([bot])[0], editions[0], editions[1] if editions[1:] else None
+    if by_size and first.rules.target != editions[-1].rules.target:
+        raise InputError("targets would replace the two editions' different targets; give one or the other.")
+
+    def trial(cards: Deck, its_rules: Rules, size: int) -> Trial:
+        match = make_match([player] * size, cards, rules_at(its_rules, by_size, size), seed, "fixed")
+        return Trial(match, DECK_MEASURES.values(), count, seconds)
+
+    trials = {
+        (cards.name, symbol, size): trial(without_symbols(cards, [symbol]) if symbol else cards, its_rules, size)
+        for cards, its_rules in editions
+        for symbol in ["", *(symbol for symbol in SYMBOLS if any(getattr(card, symbol) for card in cards.cards))]
+        for size in sizes
+    }
+    stays = {
+        (name, size): batched(replace(one.match, watcher=STAYS), count)
+        for (name, symbol, size), one in trials.items()
+        if not symbol
+    }
+    settings: dict[str, Any] = {
+        "deck": first.deck,
+        "other": second and second.deck,
+        "games": count,
+        "players": sizes,
+        "bot": player,
+    }
+    settings |= {"rules": first.rules, "other_rules": second.rules if second and second.rules != first.rules else None}
+    settings |= {"targets": by_size or None, "pace": None if seconds == DEFAULT_PACE else seconds, "seed": seed}
+    with Session(Balance, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
+        session.play([*(job for one in trials.values() for job in one.jobs), *itertools.chain(*stays.values())])
+        about = (
+            f"At least {plural(count, 'game')} for each figure, "
+            f"played by {player.label}, at {seconds:g} seconds a roll."
+        )
+        return session.finish(balance_report(editions, _tables(trials, stays), about, seed, by_size))
+
+
+def _editions(deck: DeckLike, other: DeckLike, rules: RulesLike, other_rules: RulesLike) -> list[Edition]:
+    first = Edition(read_deck(deck), read_rules(rules))
+    if other is None and other_rules is None:
+        return [first]
+    cards = first.deck if other is None else read_deck(other)
+    if cards.name == first.deck.name:
+        cards = replace(cards, name=f"{cards.name} (second)")
+    if isinstance(other_rules, Mapping):
+        other_rules = first.rules._asdict() | dict(other_rules)
+    return [first, Edition(cards, first.rules if other_rules is None else read_rules(other_rules))]
+
+
+def _tables(
+    trials: dict[tuple[str, str, int], Trial], stays: dict[tuple[str, int], list[Job]]
+) -> dict[str, pd.DataFrame]:
+    rows: dict[str, list[dict[str, Any]]] = {
+        name: [] for name in ("summary", "numbers", "measures", "symbols", "cards", "differences")
+    }
+    readings = {
+        key: {name: trial.reading(measure) for name, measure in DECK_MEASURES.items()} for key, trial in trials.items()
+    }
+    first = next(iter(trials))[0]
+    for (deck, symbol, size), own in readings.items():
+        row: dict[str, Any] = {"deck": deck, "players": size}
+        if symbol:
+            changes = {name: own[name].change_from(whole) for name, whole in readings[deck, "", size].items()}
+            rows["symbols"].append(row | {"without": symbol} | _side_by_side(changes))
+            continue
+        estimates = {name: reading.estimate() for name, reading in own.items()}
+        rows["summary"].append(row | _side_by_side(estimates))
+        for name, measure in DECK_MEASURES.items():
+            about = {"name": name, "unit": measure.unit, "trifle": measure.trifle}
+            rows["measures"].append(row | {"measure": measure.title} | estimates[name].columns("value") | about)
+            if deck != first:
+                change = own[name].change_from(readings[first, "", size][name], len(DECK_MEASURES))
+                rows["differences"].append(row | {"name": name} | change.columns("difference"))
+        cards, batches = trials[deck, "", size].match.deck, tallies(stays[deck, size])
+        rows["numbers"] += [row | figures for figures in number_rows(cards, batches)]
+        rows["cards"] += [
+            row | {"words": words} | figures
+            for words, figures in zip(
+                map(cards.describe, sorted(set(cards.cards))), card_rows(cards, batches), strict=True
+            )
+        ]
+    tables = {name: pd.DataFrame(some) for name, some in rows.items()}
+    tables["symbols"] = pd.DataFrame(
+        rows["symbols"], columns=["deck", "players", "without", *tables["summary"].columns[2:]]
+    )
+    tables["differences"] = pd.DataFrame(
+        rows["differences"], columns=["deck", "players", "name", *UNKNOWN.columns("difference")]
+    )
+    return tables
+
+
+def _side_by_side(estimates: dict[str, Estimate]) -> dict[str, float]:
+    return {column: value for name, estimate in estimates.items() for column, value in estimate.columns(name).items()}

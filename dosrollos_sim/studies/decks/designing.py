@@ -1,0 +1,252 @@
+"""Searches for the deck nearest to a given one that meets a designer's goals."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, MEASURES, Measure, Reading
+from dosrollos_sim.bots.finding import BotLike, gather
+from dosrollos_sim.engine.backends import BackendName
+from dosrollos_sim.engine.match import make_match
+from dosrollos_sim.engine.runner import BATCHES, STRIDE, Compute, Scheduler
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.cards import Card
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.card_text import CardLike, find_card
+from dosrollos_sim.reading.deck_files import DeckLike, read_deck
+from dosrollos_sim.reading.deck_records import DeckRecord
+from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at
+from dosrollos_sim.reading.values import Count, Sizes
+from dosrollos_sim.report import text
+from dosrollos_sim.report.decks import deck_text
+from dosrollos_sim.report.layout import Chart, Section
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.runs.formats import RunRecord, jsonable
+from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.studies.conditions import StudyOfAGame
+from dosrollos_sim.studies.decks.edits import CHANGES, Edited, possible_edits
+from dosrollos_sim.studies.decks.search import Goal, Search
+from dosrollos_sim.studies.trials import Trial, read_pace
+from dosrollos_sim.words import in_words, plural
+
+_ROUNDS = 8
+_ROLLS_IN_A_ROUND = 1.3e9  # which two cores play in some ten seconds
+_CHECK = 10.0  # times a trial's games
+
+
+class DesignRecord(RunRecord, kw_only=True):
+    proposed_deck: DeckRecord
+    proposed_rules: dict[str, Any]
+
+
+class Design(StudyOfAGame, kind="design"):
+    """It also has the proposal as `deck` and `rules`, and what changed as `changes`."""
+
+    goals: pd.DataFrame
+    history: pd.DataFrame
+    _record: DesignRecord
+
+    @property
+    def deck(self) -> Deck:
+        return self._record.proposed_deck.as_deck()
+
+    @property
+    def rules(self) -> Rules:
+        return read_rules(self._record.proposed_rules)
+
+    @property
+    def changes(self) -> list[str]:
+        return next(section.lines for section in self._report.sections if section.name == "changes")
+
+    def _own_files(self) -> dict[str, str | bytes]:
+        return {
+            "deck.csv": deck_text(self.deck),
+            "changes.txt": "".join(text.printable(line) + "\n" for line in self.changes),
+        }
+
+
+def design(
+    deck: DeckLike = None,
+    goals: Mapping[str, tuple[float | None, float | None] | str] | None = None,
+    *,
+    players: Sizes = 4,
+    change: str | Iterable[str] = ("counts", "points"),
+    lock: Iterable[CardLike] = (),
+    games: Count | None = None,
+    bot: BotLike = "greedy",
+    rules: RulesLike = None,
+    targets: TargetsLike = None,
+    pace: float | None = DEFAULT_PACE,
+    seed: int | None = None,
+    out: Out = None,
+    plots: bool = True,
+    backend: BackendName = "cpu",
+    threads: int | None = None,
+    scheduler: Scheduler = None,
+    progress: bool | None = None,
+) -> Design:
+    """Proposes the nearest deck with as many cards whose measures lie within `goals`, as in {"minutes": (10, 12)}.
+
+    The goals must hold at each of `players`. `change` may also name symbols, target and house-rules; the cards in
+    `lock` stay as they are. `games` are for each edit that is tried. Tables: `goals`, on fresh games, and `history`.
+    """
+    cards, rules, sizes = read_deck(deck), read_rules(rules), values.player_counts(players)
+    by_size, seconds = read_targets(targets, sizes), read_pace(pace)
+    aims, player, seed = _goals(goals, sizes), gather([bot])[0], values.seed_or_fresh(seed)
+    allowed = [values.one_of(name, "change", CHANGES) for name in values.listed(change)]
+    if by_size and "target" in allowed:
+        raise InputError("targets fix the target, so the search cannot change it; leave out one of the two.")
+    locked = {find_card(card, cards) for card in ([lock] if isinstance(lock, str | int | Card) else lock)}
+    edits, count = possible_edits(cards, rules, allowed, locked), None if games is None else values.game_count(games)
+    settings = {
+        "deck": cards,
+        "goals": {aim.measure.name: [aim.low, aim.high] for aim in aims},
+        "players": sizes,
+        "change": allowed,
+    }
+    settings |= {
+        "lock": sorted(map(str, locked)),
+        "games": count,
+        "bot": player,
+        "rules": rules,
+        "targets": by_size or None,
+        "pace": seconds,
+        "seed": seed,
+    }
+
+    def edited(amounts: np.ndarray) -> Edited:
+        return Edited(cards, rules, sizes[-1], edits, amounts)
+
+    def trials(one: Edited, measures: list[Measure], games: float, deals: int) -> dict[int, Trial]:
+        matches = {
+            size: make_match([player] * size, one.deck, rules_at(one.rules, by_size, size), seed, "fixed")
+            for size in sizes
+        }
+        return {
+            size: Trial(match, measures, math.ceil(games), seconds, deals * BATCHES * STRIDE)
+            for size, match in matches.items()
+        }
+
+    def measure(candidates: list[np.ndarray], deals: int, scale: float) -> list[list[Reading] | None]:
+        played: list[dict[int, Trial]] = []
+        for amounts in candidates:
+            try:
+                played.append(trials(edited(amounts), [aim.measure for aim in aims], scale * (count or 0), deals))
+            except InputError:  # such as a deck with too few points to win
+                played.append({})
+        session.run([job for one in played for trial in one.values() for job in trial.jobs])
+        return [[one[aim.players].reading(aim.measure) for aim in aims] if one else None for one in played]
+
+    unchanged = np.zeros(len(edits), int)
+    pilot = trials(edited(unchanged), [aim.measure for aim in aims], 1000, 0)
+    with Session(Design, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
+        session.check_free(["deck.csv"])
+        session.run([job for trial in pilot.values() for job in trial.jobs])
+        if count is None:
+            rolls = (
+                sum(
+                    job.tally.total("rolls") + 200 * job.tally.unfinished
+                    for trial in pilot.values()
+                    for job in trial.jobs
+                )
+                / 1000
+            )
+            count = round(max(5000, min(400_000, _ROLLS_IN_A_ROUND / rolls / (len(edits) + 5))))
+        search, visited = Search(edits, aims, measure), []
+        with session.engine.progress(_ROUNDS + 1, "rounds") as bar:
+            for step in search.rounds(_ROUNDS):
+                visited.append(step)
+                if bar is not None:
+                    bar.update()
+            best = min(visited, key=lambda step: step[1])[0]
+            before, after = measure([unchanged, best], 2 * _ROUNDS + 2, _CHECK)
+        assert before and after
+        history = [
+            {"round": n, "distance": search.distance(amounts), "score": score}
+            for n, (amounts, score) in enumerate(visited)
+        ]
+        tables, proposal = {"goals": _check(aims, before, after), "history": pd.DataFrame(history)}, edited(best)
+        about = [
+            f"Played by {player.label}, at {seconds:g} seconds a roll.",
+            text.conditions([cards], rules, seed, by_size),
+        ]
+        report = _report(cards, proposal.in_words(), tables, about)
+        return session.finish(
+            report, proposed_deck=DeckRecord.of(proposal.deck), proposed_rules=jsonable(proposal.rules._asdict())
+        )
+
+
+def _goals(goals: object, sizes: list[int]) -> list[Goal]:
+    if not goals:
+        raise InputError("give at least one goal, such as --goal median_rolls=75:85.")
+    values.known_keys(goals, "measure", DECK_MEASURES)
+    found = []
+    for name, ends in cast(Mapping[str, Any], goals).items():
+        measure, (low, high) = DECK_MEASURES[name], values.number_range(ends, name)
+        if measure.unit in ("rate", "pp") and any(1 < abs(end) < math.inf for end in (low, high)):
+            raise InputError(f"{name} is a fraction, so 78% is written 0.78; scale its goal.")
+        found += [Goal(measure, size, low, high) for size in sizes]
+    return found
+
+
+def _check(goals: list[Goal], before: list[Reading], after: list[Reading]) -> pd.DataFrame:
+    rows = []
+    for goal, old, new in zip(goals, before, after, strict=True):
+        estimate = new.estimate(len(goals))
+        verdict = "too close to call" if estimate.low <= goal.high and estimate.high >= goal.low else "not met"
+        if goal.low <= estimate.low and estimate.high <= goal.high:
+            verdict = "met"
+        row = {"measure": goal.measure.name, "players": goal.players, "low": goal.low, "high": goal.high}
+        rows.append(row | old.estimate().columns("before") | estimate.columns("after") | {"verdict": verdict})
+    return pd.DataFrame(rows)
+
+
+def _report(deck: Deck, changes: list[str], tables: dict[str, pd.DataFrame], about: list[str]) -> Report:
+    goals, cells = tables["goals"], [["measure", "players", "goal", "before", "after", "verdict"]]
+    for _, row in goals.iterrows():
+        unit = MEASURES[row["measure"]].unit
+        low, high = (text.number(row[end], unit) for end in ("low", "high"))
+        span = (
+            f"at most {high}"
+            if math.isinf(row["low"])
+            else f"at least {low}"
+            if math.isinf(row["high"])
+            else f"{low} to {high}"
+        )
+        figures = (text.with_interval(text.estimate_in(row, column), unit) for column in ("before", "after"))
+        cells.append(
+            [row["measure"] + (", pp" if unit == "pp" else ""), str(row["players"]), span, *figures, row["verdict"]]
+        )
+    subject = f"With {plural(len(changes), 'change')}, {deck.name}" if changes else f"Unchanged, {deck.name}"
+    finding = [f"{subject} meets every goal."] if (goals["verdict"] == "met").all() else []
+    for verdict, words in (("not met", "does not meet"), ("too close to call", "is on the edge of")):
+        if len(rows := goals[goals["verdict"] == verdict]):
+            names = [f"{name} with {size} players" for name, size in zip(rows["measure"], rows["players"], strict=True)]
+            finding.append(f"{subject} {words} the goal for {in_words(names)}.")
+    if (goals["verdict"] == "not met").any():
+        finding.append(
+            "That is as near as the search came. "
+            "Widen the goal, or let it change more, such as the target or the house rules."
+        )
+    sections = [
+        Section(
+            name="goals",
+            title="The goals, on games that the search never saw",
+            cells=cells,
+            note="The intervals under 'after' hold together.",
+        ),
+        Section(name="changes", title="The changes", lines=changes),
+        Section(
+            name="history",
+            title="The search",
+            table="history",
+            note="A card added or removed counts 1, and so does changing one card's points by a third of the mean.",
+            chart=Chart(kind="lines", x="round", y="distance", unit="number", y_label="distance from the given deck"),
+        ),
+    ]
+    return Report(title=f"A proposal from {deck.name}", finding=finding, about=about, tables=tables, sections=sections)

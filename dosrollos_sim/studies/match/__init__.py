@@ -1,0 +1,1 @@
+"""Plays one match, and exports its games and decisions."""

@@ -1,0 +1,136 @@
+"""The best move in a position, by playing on from each."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from dosrollos_sim.analysis.intervals import Estimate, share
+from dosrollos_sim.analysis.moves import move_columns
+from dosrollos_sim.analysis.rollouts import Chances
+from dosrollos_sim.bots.finding import BotsLike, gather
+from dosrollos_sim.engine.backends import BackendName
+from dosrollos_sim.engine.match import Match, fill_table, make_match
+from dosrollos_sim.engine.positions import game_of
+from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler, tallies
+from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.game.position import Move, check_choice_is_due, check_reachable
+from dosrollos_sim.kernel.watchers.sequels import SEQUELS, watching
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.position_files import Position, PositionLike, read_position
+from dosrollos_sim.reading.values import Count
+from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.studies.conditions import StudyOfAPosition
+from dosrollos_sim.studies.positions.advice_report import advice_report
+from dosrollos_sim.studies.positions.ways import Way, rollout_job, ways_to_act
+
+HEAT = 100_000  # rollouts for each way to act,
+FINAL = 1_000_000  # and for each that is close to the best,
+_HEAT_IN_ALL, _FINAL_IN_ALL = 5_000_000, 8_000_000  # unless there are so many choices that they would pass these
+_SEQUELS = 200_000
+
+
+class Advice(StudyOfAPosition, kind="advise"):
+    choices: pd.DataFrame
+    reasons: pd.DataFrame
+
+
+class _Ranked(NamedTuple):
+    way: Way
+    chance: Estimate
+    gap: Estimate  # to the best
+    rollouts: int
+
+
+def advise(
+    position: PositionLike,
+    *,
+    bots: BotsLike = "expert",
+    rollouts: Count | None = None,
+    seed: int | None = None,
+    out: Out = None,
+    plots: bool = True,
+    backend: BackendName = "cpu",
+    threads: int | None = None,
+    scheduler: Scheduler = None,
+    progress: bool | None = None,
+) -> Advice:
+    """Ranks every distinct way to make the steals and explosions that are due, up to 4,000, and says why.
+
+    `bots` fill the seats in order and play each game on. `rollouts` are for each choice. By default, all
+    get a first heat, and those that it leaves close to the best get up to a million more.
+    """
+    position = read_position(position)
+    check_choice_is_due(position)
+    check_reachable(position)
+    named = gather(bots)
+    match = make_match(
+        fill_table(named, position.players), position.deck, position.rules, values.seed_or_fresh(seed), "fixed"
+    )
+    ways = ways_to_act(match, game_of(position, match.make_setup()))
+    count = None if rollouts is None else values.game_count(rollouts, "rollouts")
+    settings = {"position": position.to_toml(), "bots": named, "rollouts": count, "seed": match.seed}
+    with Session(Advice, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
+        watched = replace(match, watcher=SEQUELS)
+        session.engine.prepare([match, watched])
+        ranked = _rank(session, match, ways, position.roller - 1, count)
+        starts = [watching(one.way.game, match.make_setup()) for one in ranked[:2]]
+        jobs = [Job.of(replace(watched, start=start), min(count or _SEQUELS, _SEQUELS), 2 * STRIDE) for start in starts]
+        session.engine.run(jobs)
+        session.games += sum(job.done for job in jobs)
+        tables = {"choices": _choices(position, ranked), "reasons": _reasons(position, ranked, tallies(jobs))}
+        return session.finish(advice_report(position, match, tables))
+
+
+def _rank(session: Session, match: Match, ways: list[Way], seat: int, rollouts: int | None) -> list[_Ranked]:
+    def play(some: list[Way], count: int, first: int) -> Chances:
+        job = rollout_job(match, (way.game for way in some), seat, count, first)
+        session.run([job])
+        return Chances(job.counts)
+
+    def ranked(some: list[Way], chances: Chances, best: int, rounds: int) -> list[_Ranked]:
+        # The best is picked from the same rollouts, so any pair might have come up.
+        pairs = rounds * len(some) * (len(some) - 1) // 2
+        gaps = [Estimate(0, 0, 0, 0) if n == best else chances.gap(n, best, pairs) for n in range(len(some))]
+        return [_Ranked(some[n], chances.of(n), gaps[n], chances.rollouts) for n in chances.best_first()]
+
+    heat = play(ways, rollouts or min(HEAT, _HEAT_IN_ALL // len(ways)), 0)
+    first_round = ranked(ways, heat, heat.best_first()[0], 1 if rollouts else 2)
+    close = [one.way for one in first_round if not one.gap.sign]
+    if rollouts or len(close) == 1:
+        return first_round
+    final = play(close, max(heat.rollouts, min(FINAL, _FINAL_IN_ALL // len(close))), STRIDE)  # on fresh dice
+    finalists = ranked(close, final, final.best_first()[0], 2)
+    best = next(n for n, way in enumerate(ways) if way is finalists[0].way)
+    return finalists + [one for one in ranked(ways, heat, best, 2) if not any(one.way is way for way in close)]
+
+
+def _choices(position: Position, ranked: list[_Ranked]) -> pd.DataFrame:
+    def spell(moves: tuple[Move, ...], one: Callable[[Move], str] = str) -> str:
+        return ", then ".join(map(one, moves)) or "nothing: there is no victim"
+
+    rows = []
+    for rank, (way, chance, gap, rollouts) in enumerate(ranked, 1):
+        row = {"rank": rank, "choice": spell(way.moves), **chance.columns("win_chance"), **gap.columns("gap")}
+        row["verdict"] = "best" if rank == 1 else "worse" if gap.high < 0 else "too close to call"
+        row["words"] = spell(way.moves, lambda move: move.in_words(position.deck, position.names))
+        row |= {"equivalents": "; ".join(dict.fromkeys(map(spell, way.equivalents))), "rollouts": rollouts}
+        for n in range(position.steals + position.explosions):
+            row |= move_columns(way.moves[n] if n < len(way.moves) else None, f"move_{n + 1}_")
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _reasons(position: Position, ranked: list[_Ranked], sequels: list[Tally]) -> pd.DataFrame:
+    rows = []
+    for rank, (one, tally) in enumerate(zip(ranked, sequels, strict=False), 1):
+        row: dict[str, Any] = {"rank": rank} | {
+            f"score_{n + 1}": one.way.game.score[n] for n in range(position.players)
+        }
+        for name in SEQUELS.sizes:
+            row |= share(tally.total(name), tally.games).columns(name)
+        for seat in range(position.players):
+            row |= share(tally["seat_wins"][seat], tally.games).columns(f"wins_{seat + 1}")
+        rows.append(row)
+    return pd.DataFrame(rows)

@@ -1,0 +1,58 @@
+"""The distinct ways to make all the actions that are due. No card turns up between them, so they are one choice."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from dosrollos_sim.bots.habits import reads
+from dosrollos_sim.bots.lists import CARDS_HELD
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.engine.positions import after, distinct_moves
+from dosrollos_sim.engine.runner import Job
+from dosrollos_sim.engine.work import Rollouts
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.effects import effects_of
+from dosrollos_sim.game.position import Move
+from dosrollos_sim.kernel.choices import NO_OPTION, legal_options
+from dosrollos_sim.kernel.play import winner_of
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+
+MAX_WAYS = 4000
+
+
+class Way(NamedTuple):
+    moves: tuple[Move, ...]
+    game: Game  # afterwards
+    equivalents: tuple[tuple[Move, ...], ...] = ()  # other moves that come to the same
+
+
+def _what_matters(match: Match, game: Game, setup: Setup, grudges: bool) -> object:
+    """A held card counts only for its points and for what it does while held, until an explosion returns it."""
+    if not game.steals_left and winner_of(game, setup) != NOBODY:
+        return "a win"
+    hands = (CARDS_HELD(game, setup, seat) for seat in range(setup.players))
+    held = tuple(tuple(sorted((c.points, effects_of(c, match.rules).while_held) for c in hand)) for hand in hands)
+    return (held, *game.last_robbed_by, *game.last_exploded_by) if grudges else held
+
+
+def ways_to_act(match: Match, game: Game) -> list[Way]:
+    setup, ways = match.make_setup(), [Way((), game)]
+    grudges = any(reads(bot, "last_robbed_by", "last_exploded_by") for bot in match.bots)
+    for _ in range(game.steals_left + game.explosions_left):
+        distinct: dict[object, Way] = {}
+        for moves, before, equivalents in ways:
+            legal = distinct_moves(before, match.deck, legal_options(before, setup))
+            steps: list[tuple[tuple[Move, ...], int]] = [((move,), option) for move, option in legal.items()]
+            for step, option in steps or [((), NO_OPTION)]:
+                way = Way(moves + step, after(before, setup, option), tuple(other + step for other in equivalents))
+                first = distinct.setdefault(key := _what_matters(match, way.game, setup, grudges), way)
+                if first is not way and set(way.moves) != set(first.moves):
+                    distinct[key] = first._replace(equivalents=(*first.equivalents, way.moves, *way.equivalents)[:50])
+            if len(distinct) > MAX_WAYS:
+                raise InputError(f"this position has over {MAX_WAYS:,} choices; make one steal yourself and ask again.")
+        ways = list(distinct.values())
+    return ways
+
+
+def rollout_job(match: Match, starts: Iterable[Game], seat: int, rollouts: int, first: int = 0) -> Job:
+    return Job(Rollouts(tuple(replace(match, start=start) for start in starts), seat), rollouts, first)

@@ -1,0 +1,1 @@
+"""Tells one game again, and reviews its luck and skill."""

@@ -1,0 +1,1 @@
+"""Learns to play one game, and examines what was learnt."""

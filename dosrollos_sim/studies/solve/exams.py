@@ -1,0 +1,111 @@
+"""How well some weights play, on games that training never saw, and how their play differs from `greedy`."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from dosrollos_sim.analysis.intervals import share_in_clusters
+from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
+from dosrollos_sim.analysis.rates import Rates
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.finding import stored_bot
+from dosrollos_sim.engine.match import Match, against, make_match
+from dosrollos_sim.engine.runner import BATCHES, STRIDE, Compute, batched, tallies
+from dosrollos_sim.kernel.streams import hashed
+from dosrollos_sim.kernel.watchers.options_log import OPTIONS_LOG
+from dosrollos_sim.learning.training import Lesson
+from dosrollos_sim.runs.session import Session
+from dosrollos_sim.studies.match.decisions import DecisionRows
+
+_LATE = 0.7  # of the target
+
+
+class Exam:
+    def __init__(self, session: Session, lesson: Lesson, master: FrozenBot, seed: int) -> None:
+        self._session, self._lesson, self._seed = session, lesson, hashed("exam", seed)
+        # A bot apart from the field, also where the field is `master` itself.
+        self._master = replace(master, label="the solved bot")
+        shipped = [FrozenBot.of(stored_bot(name)) for name in ("expert", "greedy")]
+        self._fields = list({bot.identity: bot for bot in [*filter(None, [lesson.field]), *shipped]}.values())
+        self.matches = [self._match(self._master, field) for field in self._fields]
+        self.matches.append(replace(self.matches[0], watcher=OPTIONS_LOG))
+
+    def _match(self, bot: FrozenBot, field: FrozenBot) -> Match:
+        deck, rules, players, _ = self._lesson
+        return make_match(against(bot, [field], players), deck, rules, self._seed)
+
+    def _bot(self, weights: np.ndarray) -> FrozenBot:
+        return self._master.with_values({"weights": weights, "reply": self._lesson.field is not None})
+
+    def _play(self, bot: FrozenBot, field: FrozenBot, games: int, first: int = 0) -> Reading:
+        match = self._match(bot, field)
+        jobs = batched(match, games, first)
+        self._session.run(jobs)
+        return Reading(MEASURES["skill"], tallies(jobs), Context(match.seats, match.rules.max_rolls))
+
+    def quiz(self, weights: np.ndarray, trained: int) -> dict[str, float]:
+        """Sets a short exam, for the learning curve. It has deals of its own, the same each time."""
+        games = max(200, min(trained // 10, 10**6))
+        return self._play(self._bot(weights), self._fields[0], games, BATCHES * STRIDE).estimate().columns("edge")
+
+    def check(self, weights: np.ndarray, trained: int) -> pd.DataFrame:
+        """Plays them alone among each field, beside `master` on the same deals."""
+        rows, games = [], max(2000, min(trained, 10**7))
+        for field in self._fields:
+            new, old = (self._play(bot, field, games) for bot in (self._bot(weights), self._master))
+            row = {
+                "field": field.label,
+                "games": new.whole.games,
+                **Rates(new.whole, self._match(self._master, field).seats).of(0).columns("win_rate"),
+            }
+            rows.append(
+                row
+                | new.estimate().columns("edge")
+                | old.estimate().columns("master_edge")
+                | new.change_from(old, len(self._fields)).columns("gain")
+            )
+        return pd.DataFrame(rows)
+
+    def habits(self, weights: np.ndarray, trained: int) -> pd.DataFrame:
+        """Counts, in several situations, how often it makes a move that `greedy` would not, while the game is open."""
+        deck, rules, players, field = self._lesson
+        bot = self._bot(weights)
+        seated = against(bot, [field], players) if field else [bot] * players
+        match = make_match(seated, deck, rules, self._seed, "fixed")
+        options = DecisionRows(match, None, Compute(progress=False), max(200, min(trained // 100, 10_000))).frame()
+        options = options[options["seat"] == 1] if field else options
+        stealing = options["action"] == "steal"
+        worth = options["points"].where(stealing, options["victim_score"])
+        by_choice = worth.groupby([options["game"], options["choice"]])
+        most, least = by_choice.transform("max"), by_choice.transform("min")
+        made = options.assign(unlike_greedy=worth < most)[options["picked"] & (least < most)]
+        if not rules.equal_turns:  # a move that wins the game shows no habit
+            made = made[made["own_score"] + made["points"] < rules.target]
+        steals = made["action"] == "steal"
+        late = made.filter(regex=r"^score_\d").max(axis=1) >= _LATE * rules.target
+        bolt, explosiva = (made.filter(regex=rf"^row_\d_{symbol}").any(axis=1) for symbol in ("bolt", "explosiva"))
+        near = f"someone has {math.ceil(_LATE * rules.target)} points"
+        situations = {
+            ("steal", "in all"): steals,
+            ("steal", f"with a bolt in the row, before {near}"): steals & bolt & ~late,
+            ("steal", f"with no bolt in the row, before {near}"): steals & ~bolt & ~late,
+            ("steal", f"once {near}"): steals & late,
+            ("steal", "with an explosiva in the row"): steals & explosiva,
+            ("steal", "with an explosion still to make"): steals & (made["explosions_left"] > 0),
+            ("explode", "in all"): ~steals,
+        }
+        rows = []
+        for (action, situation), chosen in situations.items():
+            by_game = made[chosen].groupby("game")["unlike_greedy"]
+            differs = share_in_clusters(by_game.sum().to_numpy(), by_game.size().to_numpy())
+            rows.append(
+                {
+                    "action": action,
+                    "situation": situation,
+                    "choices": int(chosen.sum()),
+                    **differs.columns("unlike_greedy"),
+                }
+            )
+        return pd.DataFrame(rows)

@@ -1,0 +1,187 @@
+"""Learns to play one game: by self-play, or as the best reply to a table of some bot."""
+
+import time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from dosrollos_sim.bots import weights as weight_files
+from dosrollos_sim.bots.bot import Bot, Conditions, FrozenBot, Origin
+from dosrollos_sim.bots.finding import BotLike, gather, load_bot, solved_bot, stored_bot
+from dosrollos_sim.bots.weights import NETWORK
+from dosrollos_sim.engine.runner import Compute
+from dosrollos_sim.learning.gradients import Adam
+from dosrollos_sim.learning.samples import LEARNER
+from dosrollos_sim.learning.training import Course, Lesson, Progress, train
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.deck_files import DeckLike, read_deck
+from dosrollos_sim.reading.rule_text import RulesLike, read_rules
+from dosrollos_sim.reading.values import Count
+from dosrollos_sim.runs.formats import Damaged, Natural, RunRecord, typed
+from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.runs.study import resumes
+from dosrollos_sim.studies.conditions import GameSettings, StudyOfAGame
+from dosrollos_sim.studies.solve.exams import Exam
+from dosrollos_sim.studies.solve.report import solution_report
+from dosrollos_sim.threads import usable_cores
+
+_PARTS = 4
+_PART_ROWS = 42_000  # seats' states in a part of a round: about 500 games at four seats on the stand-in
+_DEFAULT_ROUNDS = 900
+_FIRST_RATE = 6e-4
+_MARKS = 10  # on the learning curve
+
+
+class TrainingRecord(Struct):
+    """Holds the state of a `solve` that is under way."""
+
+    rounds: Natural
+    steps: Natural
+    weights: list[float]
+    mean: list[float]
+    square: list[float]
+    playing_by: list[float]
+    curve: list[dict[str, float]]
+
+
+class SolutionRecord(RunRecord, kw_only=True):
+    training: TrainingRecord | None = None  # in a checkpoint
+    weights: list[float] | None = None  # in a result
+
+
+class Solution(StudyOfAGame, kind="solve"):
+    """It also has what was learnt as `bot`. A saved one's folder can be named wherever a bot is."""
+
+    check: pd.DataFrame
+    curve: pd.DataFrame
+    habits: pd.DataFrame
+    _record: SolutionRecord
+
+    @property
+    def bot(self) -> Bot:
+        if self.folder and (self.folder / weight_files.FILE).exists():
+            return load_bot(self.folder.resolve())
+        return solved_bot("solved", self._params, Origin(None, self._trained_for))
+
+    @property
+    def _params(self) -> dict[str, Any]:
+        reply = self._record.settings["against"] is not None
+        return {"weights": np.array(self._record.weights, np.float32), "reply": reply}
+
+    @property
+    def _trained_for(self) -> Conditions:
+        game = typed(self._record.settings, GameSettings)
+        return Conditions(game.deck.as_deck(), read_rules(game.rules), typed(game.players, int))
+
+    def _own_files(self) -> dict[str, str | bytes]:
+        return {weight_files.FILE: weight_files.weights_json(**self._params, trained_for=self._trained_for)}
+
+
+@resumes(Solution)
+def solve(
+    deck: DeckLike = None,
+    *,
+    players: int = 4,
+    rules: RulesLike = None,
+    against: BotLike | None = None,
+    games: Count | None = None,
+    seed: int | None = None,
+    out: Out = None,
+    plots: bool = True,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Solution:
+    """Trains `master` on by self-play or, with `against`, as the best reply to a table of that bot.
+
+    `games` are those to learn from; by default about as many as two cores play in a few minutes.
+    Tables: `check`, on games that training never saw; `curve`; and `habits`, where it differs from `greedy`.
+    """
+    field = None if against is None else gather([against])[0]
+    lesson = Lesson(read_deck(deck), read_rules(rules), values.player_count(players), field)
+    count, seed = None if games is None else values.game_count(games), values.seed_or_fresh(seed)
+    master = FrozenBot.of(stored_bot("master"))
+    settings = {
+        "deck": lesson.deck,
+        "players": lesson.players,
+        "rules": lesson.rules,
+        "against": field,
+        "games": count,
+        "seed": seed,
+    }
+    with Session(Solution, settings, out, plots, Compute("cpu", threads, None, progress)) as session:
+        session.check_free([weight_files.FILE])
+        start = _first_weights(field if field and field.build == master.build else master)
+        course = Course(master, lambda part: lesson, _PARTS, 16, 1, seed, _FIRST_RATE)
+        exam = Exam(session, lesson, master, seed)
+        session.engine.prepare([course.match(0, start)[0], *exam.matches])
+        # A first look at the games tells how many make a round of the usual size.
+        course.part_games = max(
+            1, min(4096, round(_PART_ROWS * course.part_games / course.play(0, start).targets.size))
+        )
+        if count:
+            course.part_games = min(course.part_games, -(-count // _PARTS))
+        course.rounds = -(-count // course.round_games) if count else _DEFAULT_ROUNDS
+        weights, curve = _train(
+            session, course, start, exam, values.whole_number(threads or usable_cores(), "threads", 1, 1024)
+        )
+        trained = course.rounds * course.round_games
+        tables = {
+            "check": exam.check(weights, trained),
+            "curve": pd.DataFrame(curve).astype({"games": int}),
+            "habits": exam.habits(weights, trained),
+        }
+        return session.finish(solution_report(lesson, seed, trained, tables), weights=weights.tolist())
+
+
+def _first_weights(bot: FrozenBot) -> np.ndarray:
+    weights = bot.params["weights"].copy()
+    if not bot.params["reply"]:  # self-play never sets this input, so its weights are still random
+        NETWORK.layers(weights)[0][1 + LEARNER] = 0
+    return weights
+
+
+def _train(
+    session: Session, course: Course, start: np.ndarray, exam: Exam, threads: int
+) -> tuple[np.ndarray, list[dict[str, float]]]:
+    state, curve = Progress.starting_at(start), []
+    if isinstance(session.resumed, SolutionRecord) and (stored := session.resumed.training):
+        arrays = [np.array(one, np.float32) for one in (stored.weights, stored.mean, stored.square, stored.playing_by)]
+        if any(len(array) != NETWORK.length for array in arrays) or stored.rounds > course.rounds:
+            raise Damaged("its weights do not fit the network")
+        state, curve = (
+            Progress(Adam(arrays[0], arrays[1], arrays[2], stored.steps), arrays[3], stored.rounds),
+            stored.curve,
+        )
+        session.games = session.resumed.games
+
+    def record() -> RunRecord:
+        adam = state.adam
+        arrays = (one.tolist() for one in (adam.weights, adam.mean, adam.square, state.playing_by))
+        return session.record(training=TrainingRecord(state.rounds, adam.steps, *arrays, curve))  # type: ignore[call-arg]
+
+    def mark_if_due() -> None:
+        """The curve has a point at the start and after each tenth of the rounds."""
+        games = state.rounds * course.round_games
+        if state.rounds * _MARKS // course.rounds >= len(curve) and not (curve and curve[-1]["games"] == games):
+            curve.append({"games": games} | exam.quiz(state.adam.weights, course.rounds * course.round_games))
+
+    saver = session.checkpoints(record)
+    with session.engine.progress(course.rounds * course.round_games, done=state.rounds * course.round_games) as bar:
+        try:
+            mark_if_due()
+            clock = time.perf_counter()
+            for latest in train(course, state, threads):
+                state, session.games = latest, session.games + course.round_games
+                session.engine.play_seconds += time.perf_counter() - clock
+                mark_if_due()
+                if bar is not None:
+                    bar.update(course.round_games)
+                if saver:
+                    saver.write_if_due()
+                clock = time.perf_counter()
+        finally:
+            if saver and state.rounds:
+                saver.write()
+    return state.adam.weights, curve

@@ -1,0 +1,1 @@
+"""Compares, ranks and improves bots."""

@@ -1,0 +1,184 @@
+"""Plays an experiment's grid, and reports each measure and how it changes within a table size."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from dosrollos_sim.analysis.intervals import UNKNOWN
+from dosrollos_sim.analysis.measures import MEASURES, Measure, Reading
+from dosrollos_sim.engine.backends import BackendName
+from dosrollos_sim.engine.runner import Compute, Scheduler
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.rules import MAX_PLAYERS, RULES, spell_changes, spell_value
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.rule_text import read_targets
+from dosrollos_sim.reading.values import Count
+from dosrollos_sim.report import text
+from dosrollos_sim.report.layout import Chart, Section
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.runs.study import RowConditions, Study, resumes
+from dosrollos_sim.studies.conditions import conditions, rules_in
+from dosrollos_sim.studies.strategy import grids
+from dosrollos_sim.studies.trials import Trial, read_pace
+from dosrollos_sim.words import in_words, plural
+
+_ALWAYS = ("win_rate", "gap", "seat_gap", "mean_rolls", "unfinished")  # in `results`, whether or not they are plotted
+_PLOTTED = ("gap", "seat_gap", "mean_rolls")
+_AXES = {"pp": "percentage points", "rate": "%"}
+
+
+class Experiment(Study, kind="run"):
+    results: pd.DataFrame
+
+    def _conditions(self, row: dict[str, Any]) -> RowConditions:
+        if "rules" in row:  # the grid listed whole sets of rules, and the column spells them
+            return RowConditions(row["deck"], row["rules"], row["players"])
+        targets = read_targets(self._record.settings["plan"].get("targets"), range(MAX_PLAYERS + 1))
+        return conditions(row["deck"], rules_in(row, {}, targets.get(row["players"])), row["players"])
+
+
+@resumes(Experiment)
+def experiment(
+    plan: str | os.PathLike | Mapping[str, Any],
+    games: Count | None = None,
+    *,
+    seed: int | None = None,
+    out: Out = None,
+    plots: bool = True,
+    backend: BackendName = "cpu",
+    threads: int | None = None,
+    scheduler: Scheduler = None,
+    progress: bool | None = None,
+) -> Experiment:
+    """Plays the grid of a TOML file, or of a dict with the same keys. The tidy table is `results`.
+
+    `games` (for each cell) and `seed` override the plan's own.
+    """
+    source = "" if isinstance(plan, Mapping) else f"{plan}: "
+    plan = plan if isinstance(plan, Mapping) else grids.read_experiment(values.path(plan, "a plan that is not a dict"))
+    try:
+        grids.check_plan(plan)
+        count = values.game_count(plan.get("games", 10**6) if games is None else games)
+        seed, pace = (
+            values.seed_or_fresh(plan.get("seed") if seed is None else seed),
+            read_pace(plan.get("pace")),
+        )
+        cells = grids.cells(plan, seed)
+    except InputError as error:
+        raise InputError(f"{source}{error}") from None
+    plotted = values.listed(plan.get("measures", _PLOTTED))
+    measures = [MEASURES[name] for name in dict.fromkeys([*_ALWAYS, *plotted])]
+    trials = [Trial(cell.match, measures, count, pace) for cell in cells]
+    settings = {"plan": grids.resolved(plan), "games": count, "seed": seed}
+    with Session(Experiment, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
+        session.play([job for trial in trials for job in trial.jobs])
+        # Where only the table size varies, there is nothing to compare within one.
+        by_size = len({cell.match.players for cell in cells}) < len(cells)
+        results = pd.DataFrame(_rows(cells, trials, measures, by_size))
+        rules, decks = {cell.match.rules for cell in cells}, {cell.match.deck.name: cell.match.deck for cell in cells}
+        about = [str(plan["question"])] if "question" in plan else []
+        about.append(f"{plural(len(cells), 'cell')} of at least {plural(count, 'game')} each, on common deals.")
+        if "minutes" in plotted:
+            about.append(f"A roll is taken to last {pace:g} seconds.")
+        if len(rules) > 1 and (
+            house := sorted({change.partition("=")[0] for one in rules for change in spell_changes(one, house=True)})
+        ):
+            about.append(f"House rules among these: {in_words(house)}.")
+        about.append(text.conditions(list(decks.values()), rules.pop() if len(rules) == 1 else None, seed))
+        return session.finish(_report(str(plan.get("title", "Experiment")), cells, results, plotted, by_size, about))
+
+
+def _readings(trial: Trial, measures: list[Measure]) -> dict[tuple[str, int], tuple[str, Reading]]:
+    """Returns the readings by measure and bot, each with the words for its column `bot`."""
+    names = trial.match.labels
+    readings: dict[tuple[str, int], tuple[str, Reading]] = {}
+    for measure in measures:
+        whose = {"win_rate": names, "gap": [" over ".join(names[:2])] if len(names) > 1 else []}.get(measure.name, [""])
+        readings |= {(measure.name, bot): (words, trial.reading(measure, bot)) for bot, words in enumerate(whose)}
+    return readings
+
+
+def _rows(
+    cells: list[grids.Cell], trials: list[Trial], measures: list[Measure], by_size: bool
+) -> Iterator[dict[str, Any]]:
+    bases: dict[int, dict[tuple[str, int], tuple[str, Reading]]] = {}
+    for cell, trial in zip(cells, trials, strict=True):
+        readings = _readings(trial, measures)
+        base = bases.setdefault(cell.match.players if by_size else 0, readings)
+        for key, (bot, reading) in readings.items():
+            change = reading.change_from(base[key][1]) if key in base and base is not readings else UNKNOWN
+            row = cell.labels | {"games": reading.whole.games, "measure": key[0], "bot": bot}
+            row |= reading.estimate().columns("value") | change.columns("change")
+            yield row | {"series": cell.series[key[1]] if key[0] == "win_rate" else ""}
+
+
+def _report(
+    title: str, cells: list[grids.Cell], results: pd.DataFrame, plotted: list[str], by_size: bool, about: list[str]
+) -> Report:
+    varying = [axis for axis in cells[0].labels if results[axis].nunique() > 1] or ["bots"]
+    numeric = [axis for axis in varying if results[axis].dtype.kind in "if"]
+    along = max(numeric, key=lambda axis: results[axis].nunique()) if numeric else None
+
+    def spell(axes: list[str]) -> list[str]:
+        parts = [
+            [v if isinstance(v, str) and axis not in RULES else f"{axis}={spell_value(v)}" for v in results[axis]]
+            for axis in axes
+        ]
+        return ["; ".join(row) for row in zip(*parts, strict=True)] or [""] * len(results)
+
+    results.insert(0, "cell", spell(varying))
+    rest = spell([axis for axis in varying if axis != along] if along else [])
+    results["series"] = ["; ".join(filter(None, pair)) for pair in zip(rest, results["series"], strict=True)]
+    base = "the first cell of its table size" if by_size and "players" in varying else results["cell"].iloc[0]
+    sections, finding = [], []
+    for measure in [MEASURES[name] for name in plotted if (results["measure"] == name).any()] or [MEASURES["win_rate"]]:
+        rows, heading = results[results["measure"] == measure.name], measure.title
+        if measure.name == "gap" and results["bots"].nunique() == 1:
+            heading = "The lead of " + " over ".join(cells[0].labels["bots"].split(", ")[:2])
+        finding.append(_finding(heading, measure.unit, rows))
+        chart = Chart(
+            kind="lines" if along else "intervals",
+            x=along or "cell",
+            y="value",
+            unit=measure.unit,
+            y_label=_AXES.get(measure.unit, measure.title.lower()),
+            series="series",
+            reference=0 if measure.unit == "pp" else None,
+            trifle=measure.trifle,
+        )
+        units = {
+            "cell": "text",
+            **({"bot": "text"} if measure.name == "win_rate" else {}),
+            "value": measure.unit,
+            "change": measure.change_unit,
+        }
+        section = Section(
+            name=measure.name, title=heading, table="results", where={"measure": measure.name}, chart=chart
+        )
+        sections.append(replace(section, units=units, note=f"The change is from {base}, measured on the same deals."))
+        if len(cells) > 1:
+            label = f"change in {_AXES.get(measure.change_unit, measure.title.lower())}"
+            chart = replace(chart, y="change", unit=measure.change_unit, y_label=label, reference=0)
+            sections.append(
+                replace(section, name=f"{measure.name}_change", title=f"{heading}: change from {base}", chart=chart)
+            )
+    return Report(title=title, finding=finding, about=about, tables={"results": results}, sections=sections)
+
+
+def _finding(title: str, unit: str, rows: pd.DataFrame) -> str:
+    known = rows.dropna(subset="value").sort_values("value")
+    if known.empty:
+        return f"{title}: no game finished."
+
+    def spell(row: pd.Series) -> str:
+        where = f"{row['cell']}; {row['bot']}" if row["measure"] == "win_rate" else row["cell"]
+        estimate = text.with_interval(text.estimate_in(row, "value"), unit)
+        return f"{estimate}{' percentage points' if unit == 'pp' else ''} at [{where}]"
+
+    if len(known) == 1:
+        return f"{title}: {spell(known.iloc[0])}."
+    return f"{title}: lowest estimate, {spell(known.iloc[0])}; highest, {spell(known.iloc[-1])}."

@@ -1,0 +1,206 @@
+"""Does a comparison of two bots survive another deck, or another reading of the rules?"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dosrollos_sim.analysis.intervals import Estimate, mean_of, regression
+from dosrollos_sim.analysis.rates import Rates
+from dosrollos_sim.bots.finding import BotsLike, gather
+from dosrollos_sim.engine.backends import BackendName
+from dosrollos_sim.engine.match import fill_table, make_match
+from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.family import SCHEMES, SHARES, plausible_deck
+from dosrollos_sim.game.rules import RULINGS
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.deck_files import DeckLike, read_deck
+from dosrollos_sim.reading.rule_text import RulesLike, read_rules
+from dosrollos_sim.reading.values import Count
+from dosrollos_sim.report import text
+from dosrollos_sim.report.layout import Chart, Section
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.runs.study import RowConditions, resumes
+from dosrollos_sim.studies.conditions import StudyOfAGame
+from dosrollos_sim.words import plural
+
+_AS_GIVEN = "as given"
+_AMOUNTS = ("size", "mean_points", *(f"{symbol}_share" for symbol in SHARES))
+
+
+class Robustness(StudyOfAGame, kind="robustness"):
+    verdicts: pd.DataFrame
+    drivers: pd.DataFrame
+    decks: pd.DataFrame
+
+    def _conditions(self, row: dict[str, Any]) -> RowConditions:
+        name, _, value = row.get("ruling", "").partition("=")
+        deck = f"generated deck {row['deck']}" if "deck" in row else "generated decks"
+        return super()._conditions({"deck": deck} | ({name: value} if value else {}))
+
+
+@resumes(Robustness)
+def robustness(
+    bots: BotsLike = "greedy,leader-hunter",
+    games: Count = 250_000,
+    *,
+    decks: int = 100,
+    players: int | None = None,
+    deck: DeckLike = None,
+    rules: RulesLike = None,
+    seed: int | None = None,
+    out: Out = None,
+    plots: bool = True,
+    backend: BackendName = "cpu",
+    threads: int | None = None,
+    scheduler: Scheduler = None,
+    progress: bool | None = None,
+) -> Robustness:
+    """Repeats a match of two bots on generated decks, each also with every ruling switched in turn.
+
+    `games` are played for each. `deck` gives the finding to be tested. Tables: `verdicts`, `drivers`, `decks`.
+    """
+    named = gather(bots)
+    if len(set(named)) != 2:
+        raise InputError("name exactly two different bots to compare, such as greedy,leader-hunter.")
+    count, size = values.game_count(games), values.whole_number(decks, "decks", 30, 2000)
+    seated, cards, rules, seed = (
+        fill_table(named, players),
+        read_deck(deck),
+        read_rules(rules),
+        values.seed_or_fresh(seed),
+    )
+    switched: list[dict[str, Any]] = [{name: not getattr(rules, name)} for name in RULINGS]
+    rulings = {_AS_GIVEN: rules} | {
+        f"{k}={str(v).lower()}": rules._replace(**one) for one in switched for k, v in one.items()
+    }
+    reference = Job.of(make_match(seated, cards, rules, seed), min(values.MAX_GAMES, 8 * count))
+    family = [plausible_deck(seed, number) for number in range(1, size + 1)]
+    jobs = {
+        (number, ruling): Job.of(make_match(seated, member, variant, seed), count, number * STRIDE)
+        for number, (member, _) in enumerate(family, 1)
+        for ruling, variant in rulings.items()
+    }
+    settings = {
+        "bots": named,
+        "games": count,
+        "decks": size,
+        "players": len(seated),
+        "deck": cards,
+        "rules": rules,
+        "seed": seed,
+    }
+    with Session(Robustness, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
+        session.play([reference, *jobs.values()])
+        base = Rates(reference.tally, reference.match.seats).gap(0, 1)
+        # Everything is told from the side of whoever is ahead on the given deck.
+        ahead, behind = (0, 1) if base.value >= 0 else (1, 0)
+        rows = []
+        for (number, ruling), job in jobs.items():
+            rates = Rates(job.tally, job.match.seats, len(jobs))
+            gap = rates.gap(ahead, behind)
+            row = {"deck": number, "ruling": ruling, **family[number - 1][1], "unfinished": rates.unfinished().value}
+            rows.append(row | gap.columns("gap") | {"verdict": ("too close", "holds", "flips")[gap.sign]})
+        names = [reference.match.bots[n].label for n in (ahead, behind)]
+        about = [
+            f"{size} generated decks under {len(rulings)} sets of rulings, "
+            f"{plural(count, 'game')} each, at {len(seated)} seats."
+        ]
+        about.append("All generated decks are stand-ins. " + text.conditions([cards], rules, seed))
+        base = Rates(reference.tally, reference.match.seats).gap(ahead, behind)
+        return session.finish(_report(names, cards.name, base, _tables(pd.DataFrame(rows)), about))
+
+
+def _drivers(cells: pd.DataFrame) -> pd.DataFrame:
+    """Features were drawn independently at random, so these are effects and not mere correlations."""
+    given = cells[cells["ruling"] == _AS_GIVEN]
+    spread = {name: (given[name] - given[name].mean()) / (2 * given[name].std()) for name in _AMOUNTS}
+    schemes = {f"points: {scheme}, not {SCHEMES[0]}": given["scheme"] == scheme for scheme in SCHEMES[1:]}
+    slopes = regression(np.column_stack([*spread.values(), *schemes.values()]).astype(float), given["gap"].to_numpy())
+    effects = dict(zip([*spread, *schemes], slopes, strict=True))
+    for ruling, rows in cells[cells["ruling"] != _AS_GIVEN].groupby("ruling", sort=False):
+        effects[str(ruling)] = mean_of(rows["gap"].to_numpy() - given["gap"].to_numpy(), len(RULINGS))
+    ranked = sorted(effects.items(), key=lambda item: -abs(np.nan_to_num(item[1].value)))
+    return pd.DataFrame([{"feature": name, **effect.columns("effect")} for name, effect in ranked])
+
+
+def _tables(cells: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    outcomes = ["holds", "flips", "too close"]
+    verdicts = pd.DataFrame(
+        {"ruling": ruling, **{word.replace(" ", "_"): int((rows["verdict"] == word).sum()) for word in outcomes}}
+        | mean_of(rows["gap"].to_numpy()).columns("mean_gap")
+        for ruling, rows in cells.groupby("ruling", sort=False)
+    )
+    return {"verdicts": verdicts, "drivers": _drivers(cells), "decks": cells}
+
+
+def _report(names: list[str], deck: str, base: Estimate, tables: dict[str, pd.DataFrame], about: list[str]) -> Report:
+    drivers, given = tables["drivers"], tables["verdicts"].iloc[0]
+    lead = (
+        f"{names[0]} is ahead of {names[1]} by" if base.sign else f"{names[0]} and {names[1]} are too close to call, at"
+    )
+    finding = [
+        f"On {deck}, {lead} {text.percentage_points(base)}.",
+        f"On the generated decks, {names[0]} is ahead on {given['holds']}, {names[1]} on {given['flips']}, "
+        f"and {given['too_close']} are too close to call.",
+    ]
+    clear = drivers[(drivers["effect_low"] > 0) | (drivers["effect_high"] < 0)]
+    if len(clear):
+        effect = text.with_interval(clear.iloc[0, 1:].tolist(), "pp")
+        finding.append(
+            f"The largest clear driver is '{clear.iloc[0, 0]!s}', "
+            f"which moves the lead of {names[0]} by {effect} percentage points."
+        )
+    else:
+        finding.append("No feature of the deck or the rules moves the gap clearly.")
+    amount = next(name for name in drivers["feature"] if name in _AMOUNTS)
+    sections = [
+        Section(
+            name="verdicts",
+            title="Where it holds and where it flips",
+            table="verdicts",
+            units={"ruling": "text", "holds": "count", "flips": "count", "too_close": "count", "mean_gap": "pp"},
+            note="Counts of decks. The verdicts of all decks and rulings hold together at 95%.",
+        ),
+        Section(
+            name="drivers",
+            title=f"What moves the lead of {names[0]} over {names[1]}",
+            table="drivers",
+            units={"feature": "text", "effect": "pp"},
+            note="For an amount, the effect of going from one standard deviation below the family's mean to one above.",
+            chart=Chart(
+                kind="intervals",
+                x="feature",
+                y="effect",
+                unit="pp",
+                y_label="effect on the lead, in percentage points",
+                reference=0,
+            ),
+        ),
+        Section(
+            name="decks",
+            title="Each generated deck",
+            table="decks",
+            units={"deck": "count", "scheme": "text", "size": "count", "mean_points": "number"}
+            | dict.fromkeys(_AMOUNTS[2:], "rate")
+            | {"gap": "pp", "verdict": "text"},
+            where={"ruling": _AS_GIVEN},
+            note="The point schemes: rarer totals worth more, "
+            "points in proportion to the number, all alike, or scattered.",
+            chart=Chart(
+                kind="scatter",
+                x=amount,
+                y="gap",
+                unit="pp",
+                y_label=f"lead of {names[0]}, pp",
+                x_label=amount.replace("_", " "),
+                series="scheme",
+                reference=0,
+            ),
+            brief=False,
+        ),
+    ]
+    title = f"Does the lead of {names[0]} over {names[1]} survive another deck?"
+    return Report(title=title, finding=finding, about=about, tables=tables, sections=sections)

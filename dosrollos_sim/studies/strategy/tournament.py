@@ -1,0 +1,205 @@
+"""Every bot against every other: as a lone invader, and at mixed tables."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dosrollos_sim.analysis.intervals import Estimate, sum_of_means
+from dosrollos_sim.analysis.rates import Rates
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.finding import BotsLike, available_bots, gather
+from dosrollos_sim.engine.backends import BackendName
+from dosrollos_sim.engine.match import make_match
+from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.deck_files import DeckLike, read_deck
+from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at
+from dosrollos_sim.reading.values import Count, Sizes
+from dosrollos_sim.report import text
+from dosrollos_sim.report.layout import Chart, Section
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.runs.study import resumes
+from dosrollos_sim.studies.conditions import StudyOfAGame
+from dosrollos_sim.words import in_words
+
+_MAX_TABLES = 250
+
+
+class Tournament(StudyOfAGame, kind="tournament"):
+    ranking: pd.DataFrame
+    invasions: pd.DataFrame
+    defences: pd.DataFrame
+
+
+@resumes(Tournament)
+def tournament(
+    bots: BotsLike | None = None,
+    games: Count = 1_000_000,
+    *,
+    players: Sizes = 4,
+    deck: DeckLike = None,
+    rules: RulesLike = None,
+    targets: TargetsLike = None,
+    seed: int | None = None,
+    out: Out = None,
+    plots: bool = True,
+    backend: BackendName = "cpu",
+    threads: int | None = None,
+    scheduler: Scheduler = None,
+    progress: bool | None = None,
+) -> Tournament:
+    """Ranks the bots (by default all) at each table size. Tables: `ranking`, `invasions`, `defences`.
+
+    Each invasion gets `games` games, and the mixed tables of one size share `games` for each bot.
+    `targets` gives table sizes their own, as in {2: 120}.
+    """
+    entrants = list(dict.fromkeys(gather(list(available_bots()) if bots is None else bots)))
+    if len(entrants) < 2:
+        raise InputError("a tournament needs at least two different bots.")
+    count, sizes = values.game_count(games), values.player_counts(players)
+    cards, rules, seed = read_deck(deck), read_rules(rules), values.seed_or_fresh(seed)
+    by_size = read_targets(targets, sizes)
+    firsts = itertools.count(0, STRIDE)
+
+    def job(seated: Sequence[FrozenBot], games: int) -> Job:
+        return Job.of(make_match(seated, cards, rules_at(rules, by_size, len(seated)), seed), games, next(firsts))
+
+    invasions, mixed = {}, {}
+    for size in sizes:
+        invasions[size] = [job([a] + [b] * (size - 1), count) for a, b in itertools.permutations(entrants, 2)]
+        tables = _mixed_tables(len(entrants), size, seed)
+        mixed[size] = [job([entrants[n] for n in table], -(-count * len(entrants) // len(tables))) for table in tables]
+    settings = {"bots": entrants, "games": count, "players": sizes, "deck": cards, "rules": rules, "seed": seed}
+    with Session(
+        Tournament, settings | {"targets": by_size or None}, out, plots, Compute(backend, threads, scheduler, progress)
+    ) as session:
+        session.play([job for size in sizes for job in invasions[size] + mixed[size]])
+        ranking = pd.concat(
+            [_ranking([bot.label for bot in entrants], mixed[size]) for size in sizes], ignore_index=True
+        )
+        invaded = _invasions([job for jobs in invasions.values() for job in jobs])
+        about = [
+            f"{len(entrants)} bots. A bot's edge is its win rate less the fair rate.",
+            text.conditions([cards], rules, seed, by_size),
+        ]
+        return session.finish(
+            _report({"ranking": ranking, "invasions": invaded, "defences": _defences(invaded)}, about)
+        )
+
+
+def _mixed_tables(bots: int, size: int, seed: int) -> list[Sequence[int]]:
+    """Tables at which every bot sits equally often: all there are or, if those are too many, a sample."""
+    if size <= bots and math.comb(bots, size) <= _MAX_TABLES:
+        return list(itertools.combinations(range(bots), size))
+    if size % bots == 0:
+        return [[seat % bots for seat in range(size)]]
+    if size > bots:
+        return [
+            [*range(bots)] * (size // bots) + [*extra] for extra in itertools.combinations(range(bots), size % bots)
+        ]
+    random = np.random.default_rng(seed)
+    circles = [random.permutation(bots).tolist() for _ in range(max(1, _MAX_TABLES // bots))]
+    return [[circle[(first + n) % bots] for n in range(size)] for circle in circles for first in range(bots)]
+
+
+def _mean_edge(jobs: Sequence[Job], signs: dict[str, int], comparisons: int) -> Estimate:
+    """Returns a signed sum of bots' mean edges over the tables at which they sit. Tables are independent."""
+    tables = sum(next(iter(signs)) in job.match.labels for job in jobs)
+    parts = []
+    for job in jobs:
+        rates, seated = Rates(job.tally, job.match.seats), job.match.labels
+        if present := {seated.index(bot): sign / tables for bot, sign in signs.items() if bot in seated}:
+            parts.append(rates.edges(present))
+    return sum_of_means(parts, comparisons)
+
+
+def _ranking(entrants: list[str], jobs: list[Job]) -> pd.DataFrame:
+    pairs = list(itertools.combinations(entrants, 2))
+    beaten_by = dict.fromkeys(entrants, 0)
+    for a, b in pairs:
+        if sign := _mean_edge(jobs, {a: 1, b: -1}, len(pairs)).sign:
+            beaten_by[b if sign > 0 else a] += 1
+    rows = [
+        {"players": jobs[0].match.players, "rank": 1 + beaten_by[bot], "bot": bot}
+        | _mean_edge(jobs, {bot: 1}, len(entrants)).columns("edge")
+        for bot in entrants
+    ]
+    return pd.DataFrame(rows).sort_values(["rank", "edge"], ascending=[True, False])
+
+
+def _invasions(jobs: list[Job]) -> pd.DataFrame:
+    rows: list[dict[str, Any]] = []
+    for job in jobs:
+        rates, (invader, field) = Rates(job.tally, job.match.seats, len(jobs)), job.match.bots
+        row = {"players": job.match.players, "invader": invader.label, "field": field.label, "games": job.tally.games}
+        rows.append(row | {"win_rate": rates.of(0).value} | rates.edge(0).columns("edge"))
+    return pd.DataFrame(rows)
+
+
+def _defences(invasions: pd.DataFrame) -> pd.DataFrame:
+    rows = [
+        (
+            size,
+            bot,
+            ", ".join(cells["invader"][cells["edge_low"] > 0]),
+            not (cells["edge_low"] > 0).any(),
+            cells["edge_high"].max(),
+        )
+        for (size, bot), cells in invasions.groupby(["players", "field"], sort=False)
+    ]
+    frame = pd.DataFrame(rows, columns=["players", "bot", "invaded_by", "holds", "invaders_gain_at_most"])
+    return frame.sort_values(["players", "invaders_gain_at_most"], ignore_index=True)
+
+
+def _report(tables: dict[str, pd.DataFrame], about: list[str]) -> Report:
+    ranking, defences, finding = tables["ranking"], tables["defences"], []
+    for size, rows in ranking.groupby("players"):
+        best = list(rows["bot"][rows["rank"] == 1])
+        safe = list(defences["bot"][(defences["players"] == size) & defences["holds"]])
+        top = f"{best[0]} is best" if len(best) == 1 else f"{in_words(best)} share first place, too close to call"
+        holds = f"no bot was shown to invade {in_words(safe, 'or')}" if safe else "every bot can be invaded"
+        finding.append(f"At {size} seats, {top}; {holds}.")
+    axis = "edge over the fair rate, in percentage points"
+    sections = [
+        Section(
+            name="ranking",
+            title="Ranking at mixed tables",
+            table="ranking",
+            units={"players": "count", "rank": "count", "bot": "text", "edge": "pp"},
+            note="A rank is one plus the number of bots that are significantly better. Intervals and ranks are "
+            "corrected (Bonferroni) for all the comparisons at one table size.",
+            chart=Chart(kind="intervals", x="bot", y="edge", unit="pp", y_label=axis, panel="players", reference=0),
+        ),
+        Section(
+            name="invasions",
+            title=f"A lone invader's {axis}",
+            table="invasions",
+            units={"players": "count", "invader": "text", "field": "text", "win_rate": "rate", "edge": "pp"},
+            note="Blue: the invader gains. In brackets: too close to call. The intervals of all cells hold together.",
+            chart=Chart(
+                kind="heat",
+                x="field",
+                y="edge",
+                unit="pp",
+                y_label="the invader",
+                x_label="all other seats",
+                series="invader",
+                panel="players",
+            ),
+            brief=False,
+        ),
+        Section(
+            name="defences",
+            title="Which tables can be invaded",
+            table="defences",
+            units={"players": "count", "bot": "text", "invaders_gain_at_most": "pp", "invaded_by": "text"},
+            note="The gain is the highest upper bound of any invader's edge against a table of this bot.",
+        ),
+    ]
+    return Report(title="Tournament", finding=finding, about=about, tables=tables, sections=sections)
