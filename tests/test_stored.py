@@ -184,8 +184,18 @@ def test_a_shipped_bot_may_be_tidied_and_so_may_what_a_user_borrows_from_it(monk
         ("return -points", "return points"),
         ("scale=4", "scale=5"),
         ("self.a + 1", "self.a + 2"),
+        ("return 7", "return 8"),
+        ("slotted.w = 2", "slotted.w = 3"),
     ],
-    ids=["a method's helper", "an object's state", "a base class", "a partial", "a named tuple's property"],
+    ids=[
+        "a method's helper",
+        "an object's state",
+        "a base class",
+        "a partial",
+        "a named tuple's property",
+        "a cached property",
+        "an inherited slot",
+    ],
 )
 def test_a_users_bot_is_known_by_all_the_code_that_runs(edit):
     top = """import functools, typing
@@ -195,14 +205,28 @@ class Policy(Base):
     def __init__(self, lean): self.lean = lean
     def _twice(self): return self.lean * 2
     def rate(self, card): return self(card.points) * self._twice()
+    @functools.cached_property
+    def lazy(self): return 7
+class Slots: __slots__ = ("w",)
+class Heir(Slots): __slots__ = ()
+slotted = Heir()
+slotted.w = 2
 class Pair(typing.NamedTuple):
     a: int
     @property
     def more(self): return self.a + 1
 rate, pair, scaled = Policy(1).rate, Pair(1), functools.partial(lambda x, scale: x * scale, scale=4)"""
-    bot = Path(write_bot("mine.py", "return scaled(rate(card)) + pair.more", top=top))
+    bot = Path(write_bot("mine.py", "return scaled(rate(card)) + pair.more + slotted.w", top=top))
     dr.simulate([bot, "greedy"], 6, seed=1, out="run", plots=False, backend="python")
     assert dr.resume("run", games=12, plots=False).games == 12
     bot.write_text(bot.read_text().replace(*edit))
     with pytest.raises(dr.InputError, match="bot mine has changed"):
         dr.resume("run", games=18)
+
+
+def test_a_borrower_of_version_0_2_is_refused_once_it_plays_otherwise(version_0_2):
+    bot = version_0_2 / "borrower.py"
+    bot.write_text(bot.read_text().replace("-table", "table"))
+    for use in (lambda run: dr.resume(run, games=900), lambda run: dr.load(run).replay(1)):
+        with pytest.raises(dr.InputError, match="bot borrower does not play as it did"):
+            use(version_0_2 / "match-borrower")

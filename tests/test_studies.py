@@ -42,7 +42,8 @@ def test_every_bot_sits_at_the_mixed_tables_equally_often(bots, size):
 
 
 def test_new_line_ups_decks_and_parameters_compile_nothing(caplog):
-    dr.simulate("revenge,greedy,random", 6)
+    dr.simulate("revenge,greedy,random", 6, deck=deck_of(*["8:9"] * 65))
+    dr.simulate("greedy", 6)
     with caplog.at_level(logging.INFO, "dosrollos_sim"):
         caplog.clear()
         dr.tournament(

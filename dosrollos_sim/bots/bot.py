@@ -213,12 +213,12 @@ class FrozenBot:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """It is equal for bots with the same code and parameters."""
+        """Bots with the same code and parameters have the same identity."""
         return self.code_hash, tuple(sorted((key, comparable(value)) for key, value in self.params.items()))
 
     @cached_property
     def build(self) -> tuple[object, ...]:
-        """It is equal for bots that can share compiled code."""
+        """Bots with the same build can share compiled code."""
         kinds = tuple((key, parameters.kind_of(value)) for key, value in self.params.items())
         return self.code_hash, kinds, self.exact_arithmetic
 

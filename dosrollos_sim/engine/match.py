@@ -93,7 +93,7 @@ class Match:
         return numbers, aligned
 
     def misfits(self) -> dict[str, str]:
-        """Returns by label, a sentence about each solved bot that was trained for another game."""
+        """Returns a sentence, by label, about each solved bot that was trained for another game."""
         found = {}
         for bot in self.bots:
             if game := bot.trained_for:

@@ -1,4 +1,4 @@
-"""What each symbol does. All other code asks here for a card's effects, and never looks at its symbols."""
+"""Says what each symbol does. The rules, positions and advice ask here; released bots read symbols by name."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -47,7 +47,7 @@ def effects_of(card: Card, rules: Rules) -> Effects:
 
 
 def can_be_kept(card: Card) -> bool:
-    """No rule changes this."""
+    """Tells whether its winner keeps the card, which no rule changes."""
     return not effects_of(card, Rules()).goes_under
 
 

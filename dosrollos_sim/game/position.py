@@ -113,7 +113,7 @@ def check_consistent(position: Tableau) -> None:
         if score >= rules.target and not rules.equal_turns and not still_acting:
             raise InputError(f"{name} has {score} points and would already have won; check its cards.")
     if other := next((card for card in position.under if can_be_kept(card)), None):
-        raise InputError(f"'{other}' cannot be known to lie under the pile: only stack cards go there.")
+        raise InputError(f"'{other}' cannot be known to lie under the pile: whoever wins it keeps it.")
     if rolls_made(position) > rules.max_rolls:
         raise InputError(f"round {position.round} is past the rule max_rolls; lower it.")
 
@@ -153,8 +153,8 @@ def _check_actions_were_won(position: Tableau, gone_under: list[Card]) -> None:
     for action, due in (("steal", position.steals), ("explosion", position.explosions)):
         if (found := sum(getattr(effects_of(card, rules), f"{action}s") for card in candidates)) < due:
             raise InputError(
-                f"{plural(due, action)} {'are' if due > 1 else 'is'} due, but {roller} has won cards that give {found}; "
-                "list each such card with that seat's cards, or in under if it went under the pile."
+                f"{plural(due, action)} {'are' if due > 1 else 'is'} due, but {roller} has won cards that give {found}"
+                "; list each such card with that seat's cards, or in under if it went under the pile."
             )
     kinds = Counter(card._replace(points=0) for card in candidates if any(effects_of(card, rules)))
     sizes = range(1, rules.row_size + 1)

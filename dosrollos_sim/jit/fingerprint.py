@@ -11,7 +11,7 @@ import textwrap
 import tokenize
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial, partialmethod
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -27,8 +27,8 @@ def code_hash(value: object) -> str:
     return Fingerprint().of(value)
 
 
-def _is_library_class(kind: type) -> bool:
-    return kind.__module__ in sys.modules and is_library(sys.modules[kind.__module__])
+def is_ours(value: type | FunctionType) -> bool:
+    return str(value.__module__).partition(".")[0] == __name__.partition(".")[0]
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Fingerprint:
     """Walks through one value and all that it reaches."""
 
     use_source: bool = False  # where there is any: it is the same under every version of Python
-    use_marks: bool = False  # whether a function that has KNOWN_AS counts as that, whatever its code
+    use_marks: bool = False  # whether our own functions and classes count by their names, whatever their code
     _seen: dict[int, tuple[int, object]] = field(default_factory=dict)
 
     def of(self, value: object) -> str:
@@ -83,7 +83,7 @@ class Fingerprint:
         elif hasattr(value, "__wrapped__") or hasattr(value, "_dispatcher"):  # such as a numba ufunc
             yield from self.parts(getattr(value, "__wrapped__", None) or value._dispatcher.py_func, names)
         elif (inspect.isroutine(value) and not inspect.ismethod(value)) or isinstance(value, np.ufunc):
-            yield f"library {value.__name__}"
+            yield f"library {getattr(value, '__name__', '')}"
         else:
             try:
                 yield hashlib.sha256(pickle.dumps(value, 5)).hexdigest()
@@ -97,22 +97,27 @@ class Fingerprint:
             yield from self.parts((value.__func__, value.__self__), [])
         elif isinstance(value, partial):
             yield from self.parts((value.func, value.args, value.keywords), [])
-        elif isinstance(value, property):
-            yield from self.parts(value.fget, [])
-        elif isinstance(value, type) and not _is_library_class(value):
+        elif isinstance(value, property | cached_property | partialmethod):
+            yield from self.parts(getattr(value, "fget", None) or getattr(value, "func", None), [])
+        elif isinstance(value, type) and not self._is_known(value):
             for name, member in vars(value).items():
                 if inspect.isfunction(member) or not name.startswith(("__", "_abc_")):  # not Python's own bookkeeping
                     yield from self.parts((name, member), [])
             yield from self.parts(value.__bases__, [])
-        elif not _is_library_class(type(value)):
-            slots = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
-            yield from self.parts((type(value), tuple(getattr(value, "__dict__", slots).items())), [])
+        elif not self._is_known(type(value)):
+            names = [name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ())]
+            state = {name: getattr(value, name, None) for name in names} | getattr(value, "__dict__", {})
+            yield from self.parts((type(value), tuple(state.items())), [])
+
+    def _is_known(self, kind: type) -> bool:
+        home = sys.modules.get(kind.__module__)
+        return (home is not None and is_library(home)) or (self.use_marks and is_ours(kind))
 
     def _function(self, function: FunctionType) -> Iterator[str]:
         code = function.__code__
         cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
-        if self.use_marks and hasattr(function, KNOWN_AS):
-            yield from self.parts((getattr(function, KNOWN_AS), *cells), [])
+        if self.use_marks and (hasattr(function, KNOWN_AS) or is_ours(function)):
+            yield from self.parts((getattr(function, KNOWN_AS, function.__name__), *cells), [])
             return
         yield from self._source(code) if self.use_source else self._code(code)
         used = [

@@ -11,7 +11,7 @@ _EXACT_LENGTHS = 512
 
 
 def length_bin(rolls: int) -> int:
-    """Returns a bin for each length below 512 rolls, then 64 bins to each doubling."""
+    """Returns this length's bin: there is one for each length below 512 rolls, then 64 to each doubling."""
     rolls = wide(rolls)
     if rolls < _EXACT_LENGTHS:
         return rolls

@@ -4,18 +4,21 @@ A stored field that they lacked needs nothing here: it has a default in its reco
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+
+import numpy as np
 
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.engine.match import Match
+from dosrollos_sim.engine.runner import Engine, Job
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.jit.fingerprint import Fingerprint
 from dosrollos_sim.reading.deck_files import read_deck
 from dosrollos_sim.runs.formats import HASHING_VERSION, READING_VERSION, WATCHERS_VERSION, BotRecord, Versions
+from dosrollos_sim.words import in_words
 
 log = logging.getLogger("dosrollos_sim")
 
@@ -34,9 +37,6 @@ _VERSION_OF_HASH = {
 }
 
 
-_warn_once = cache(log.warning)
-
-
 class _FingerprintOf02(Fingerprint):
     def behaviour_of(self, value: object) -> Iterator[str]:
         yield from ()
@@ -49,12 +49,31 @@ def same_code(then: BotRecord, now: FrozenBot, by_source: bool) -> bool:
         return stored == (now.stored_source_hash if by_source else now.stored_code_hash)
     if stored == _FingerprintOf02(by_source).of(now.functions):
         return True
-    if now.version and then.source_hash[:16] in _VERSION_OF_HASH:
-        return now.version == _VERSION_OF_HASH[then.source_hash[:16]]
-    if borrows := not now.version and now.code_hash != now.stored_code_hash:
-        # Its old hash took in our own code as it was then.
-        _warn_once(f"Bot {now.name} borrows from another, so it cannot be checked against this older run.")
-    return borrows
+    if now.version:
+        return now.version == _VERSION_OF_HASH.get(then.source_hash[:16])
+    return _borrows(now)  # then `check_games` decides
+
+
+def _borrows(bot: FrozenBot) -> bool:
+    """Up to 0.2, the hash of such a bot took in our own code as it was then."""
+    return not bot.version and bot.code_hash != bot.stored_code_hash
+
+
+def check_games(jobs: Sequence[Job], versions: Versions, engine: Engine) -> None:
+    """Refuses a bot whose hash cannot vouch for it, unless the stored games of one of its jobs come out the same."""
+    proven: set[FrozenBot] = set()
+    for job in sorted(jobs, key=lambda job: job.done) if versions.package.startswith(("0.1.", "0.2.")) else ():
+        doubted = [bot for bot in job.match.bots if _borrows(bot) and bot not in proven]
+        if doubted and job.done:
+            names = in_words([bot.label for bot in doubted])
+            log.info("Playing %s games again, to check that %s still plays them alike.", f"{job.tally.games:,}", names)
+            engine.run([again := Job(job.work, job.done, job.first)])
+            if not np.array_equal(again.counts, job.counts):
+                raise InputError(
+                    f"bot {names} does not play as it did in this run of version {versions.package}: it has changed, or "
+                    "that version compiled it wrongly. Restore it, or start a new run."
+                )
+            proven.update(doubted)
 
 
 def as_played_then(match: Match, versions: Versions) -> Match:

@@ -16,7 +16,7 @@ from dosrollos_sim.engine.work import Games, games_per_deal
 from dosrollos_sim.errors import BotError, DosRollosError, InputError
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.report.text import NONE_FINISHED
-from dosrollos_sim.runs import checkpoints, formats
+from dosrollos_sim.runs import checkpoints, formats, releases
 from dosrollos_sim.runs.checkpoints import Checkpoints, Resumed
 from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder, NewFolder
 from dosrollos_sim.runs.formats import RunRecord
@@ -38,7 +38,7 @@ class NotSaved(DosRollosError):
 
 
 class Stopped(KeyboardInterrupt):
-    """Stands for ctrl-C, in a run that can be continued from this folder."""
+    """Ctrl-C raises this in a run that can be continued from this folder."""
 
 
 def write_study(study: S, folder: Folder, plots: bool) -> S:
@@ -109,7 +109,7 @@ class Session(Generic[S]):
             self._folder.check_free(names)
 
     def record(self, **more: Any) -> Any:
-        """Returns one of the class that the study declares."""
+        """Returns the run's record, of the class that its study declares."""
         began_under = self.resumed.versions if self.resumed else formats.NOW
         return record_class(self._kind)(
             format_version=formats.FORMAT_VERSION,
@@ -142,6 +142,7 @@ class Session(Generic[S]):
         """Plays all of a study's jobs, from its checkpoint if it has one, and keeps one if it has a folder."""
         if self.resumed:
             checkpoints.restore(jobs, self.resumed)
+            releases.check_games(jobs, self.resumed.versions, self.engine)
         saver, began = self.checkpoints(self.record, jobs), self.engine.play_seconds
         if saver is None or self._folder is None:
             self.run(jobs)

@@ -97,7 +97,7 @@ class Study:
     def plot(self, name: str | None = None, *, ax: Any) -> Any: ...
 
     def plot(self, name: str | None = None, *, ax: Any = None) -> Any:
-        """Returns one of `plots`; by default the first. Returns a new Figure, or `ax` if that is given."""
+        """Draws one of `plots`, by default the first, and returns a new Figure, or `ax` if that is given."""
         return self._report.plot(name or next(iter(self.plots), ""), ax)
 
     def tidy(self, table: str | None = None) -> pd.DataFrame:

@@ -45,7 +45,7 @@ class DesignRecord(RunRecord, kw_only=True):
 
 
 class Design(StudyOfAGame, kind="design"):
-    """It also has the proposal as `deck` and `rules`, and what changed as `changes`."""
+    """A design also has the proposal as `deck` and `rules`, and what changed as `changes`."""
 
     goals: pd.DataFrame
     history: pd.DataFrame

@@ -8,7 +8,8 @@ import pandas as pd
 from dosrollos_sim.bots.finding import BotsLike, gather
 from dosrollos_sim.engine.backends import BackendName, LocalBackendName
 from dosrollos_sim.engine.match import Match, fill_table, make_match
-from dosrollos_sim.engine.runner import Compute, Scheduler
+from dosrollos_sim.engine.runner import Compute, Engine, Job, Scheduler
+from dosrollos_sim.engine.work import Games
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.reading import values
@@ -74,7 +75,7 @@ class Result(StudyOfAGame, kind="simulate"):
 
     @property
     def mean_rolls(self) -> float | None:
-        """It is per finished game; None if none finished."""
+        """Returns the mean over finished games, or None if none finished."""
         return self._outcome.mean_rolls
 
     @property
@@ -192,7 +193,10 @@ class Result(StudyOfAGame, kind="simulate"):
         named = gather(stored_settings.decode(then, self.folder, self._record.versions) if bots is None else bots)
         stored_settings.check_same(then, named, "bots")
         match = make_match(fill_table(named, self.players), self.deck, self.rules, self.seed, self.seating)
-        return releases.as_played_then(match, self._record.versions)
+        match, tally = releases.as_played_then(match, self._record.versions), self._outcome.tally
+        with Engine(Compute(self._local_backend)) as engine:
+            releases.check_games([Job(Games(match), tally.deals, counts=tally.counts)], self._record.versions, engine)
+        return match
 
     def _stored_fields(self) -> dict[str, Any]:
         """Begins with a summary for other programs, which `load` does not read."""

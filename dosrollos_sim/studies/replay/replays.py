@@ -125,12 +125,12 @@ class Replay:
 
     @property
     def costs(self) -> pd.DataFrame:
-        """Returns for each choice, the chance to win that it gave up against the best move."""
+        """Returns, for each choice, the chance to win that it gave up against the best move."""
         return self._review.costs
 
     @property
     def luck(self) -> pd.DataFrame:
-        """Returns for each seat, its first chance to win and the three parts that take it from there to its result."""
+        """Returns, for each seat, its first chance to win and the three parts that take it from there to its result."""
         return self._review.luck
 
     @property
@@ -146,7 +146,7 @@ class Replay:
         return position_of(game, self._match.make_setup(), self._match.deck, self._match.rules)
 
     def plot(self, name: Literal["scores", "chances"] | None = None, *, ax: Any = None) -> Any:
-        """Returns the scores or the chances to win; by default, one above the other. Returns a new Figure, or `ax`."""
+        """Draws the scores or the chances to win; by default, one above the other. Returns a new Figure, or `ax`."""
         return self._plot_report(name).plot("game", ax)
 
     def _plot_report(self, name: str | None) -> Report:

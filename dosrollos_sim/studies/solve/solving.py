@@ -52,7 +52,7 @@ class SolutionRecord(RunRecord, kw_only=True):
 
 
 class Solution(StudyOfAGame, kind="solve"):
-    """It also has what was learnt as `bot`. A saved one's folder can be named wherever a bot is."""
+    """A solution also has what was learnt as `bot`. A saved one's folder can be named wherever a bot is."""
 
     check: pd.DataFrame
     curve: pd.DataFrame

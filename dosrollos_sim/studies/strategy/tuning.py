@@ -45,7 +45,7 @@ class TuningRecord(RunRecord, kw_only=True):
 
 
 class Tuning(StudyOfAGame, kind="tune"):
-    """It also has the result as `params`, and as `spec` in the form that `--bots` takes."""
+    """A tuning also has the result as `params`, and as `spec` in the form that `--bots` takes."""
 
     parameters: pd.DataFrame
     check: pd.DataFrame
