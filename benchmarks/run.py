@@ -60,7 +60,7 @@ def baseline(deck: dr.Deck, players: int, games: int) -> float:
         subprocess.run(
             [os.environ.get("CC", "cc"), "-O3", "-march=native", HERE / "plain.c", "-o", "plain"], check=True
         )
-    games = sized(games)
+    games = max(2000, sized(games))  # it times itself in milliseconds
     deck.to_frame().to_csv("deck.csv", index=False)
     output = subprocess.check_output(["./plain", "deck.csv", str(games), "1", *(BOTS * 4)[:players]])
     return games / json.loads(output)["seconds"]

@@ -70,8 +70,8 @@ def check_games(jobs: Sequence[Job], versions: Versions, engine: Engine) -> None
             engine.run([again := Job(job.work, job.done, job.first)])
             if not np.array_equal(again.counts, job.counts):
                 raise InputError(
-                    f"bot {names} does not play as it did in this run of version {versions.package}: it has changed, or "
-                    "that version compiled it wrongly. Restore it, or start a new run."
+                    f"bot {names} does not play as it did in this run of version {versions.package}: it has changed, "
+                    "or that version compiled it wrongly. Restore it, or start a new run."
                 )
             proven.update(doubted)
 

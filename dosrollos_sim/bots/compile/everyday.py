@@ -115,7 +115,7 @@ def _tree_of(code: CodeType) -> ast.FunctionDef | None:
 
 
 def _bare(node: ast.FunctionDef | ast.Lambda) -> ast.FunctionDef:
-    """Returns the function as a def, without what Python has evaluated already: decorators, defaults and annotations."""
+    """Returns the function as a def, without decorators, defaults and annotations, which Python has evaluated."""
     tree = _parse(f"def {getattr(node, 'name', '_lambda')}(): pass", node)[0]
     tree.args = copy.deepcopy(node.args)
     tree.args.defaults, tree.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
