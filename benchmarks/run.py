@@ -209,6 +209,18 @@ def memory() -> None:
         side_by_side(f"Peak memory of {what}, {many} games against {few}", large, small, "MB", 1)
 
 
+def long_games() -> None:
+    def peak(games: int) -> float:
+        rules = {"target": 300}
+        dr.simulate(
+            BOTS, sized(games), deck="action-heavy", rules=rules, out=f"long-{games}", plots=False, progress=False
+        )
+        return process(*COMMAND, "decisions", f"long-{games}", f"long-{games}/options.parquet")[1]
+
+    what = "Peak memory of decisions in long games, 1,000 games against 100"
+    side_by_side(what, partial(peak, 1000), partial(peak, 100), "MB", 1)
+
+
 def studies() -> None:
     def whole(study: Callable[..., Any], *arguments: Any, **options: Any) -> float:
         """Measures games a second from the call to its return, planning and statistics included."""
@@ -280,7 +292,10 @@ def gpu() -> None:
     )
 
 
-PARTS = {part.__name__: part for part in (kernel, forks, precision, command, memory, studies, decisions, cluster, gpu)}
+PARTS = {
+    part.__name__: part
+    for part in (kernel, forks, precision, command, memory, long_games, studies, decisions, cluster, gpu)
+}
 
 
 @click.command(help=__doc__)

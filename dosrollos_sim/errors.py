@@ -4,7 +4,8 @@ import difflib
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class DosRollosError(Exception):
@@ -17,6 +18,26 @@ class InputError(DosRollosError, ValueError):
 
 class BotError(DosRollosError):
     """A bot cannot be loaded or compiled, or failed in a game."""
+
+
+class Problems(list[str]):
+    """Gathers all that is wrong with some input, so that one error can list it."""
+
+    _MOST_SHOWN = 12
+
+    @contextmanager
+    def noted(self, where: str = "") -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.append(f"{where}: {error}" if where else str(error))
+
+    def raise_if_any(self) -> None:
+        lines = list(dict.fromkeys(self))
+        if len(lines) > self._MOST_SHOWN:
+            lines[self._MOST_SHOWN :] = [f"and {len(lines) - self._MOST_SHOWN:,} more."]
+        if lines:
+            raise InputError("\n".join(lines))
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

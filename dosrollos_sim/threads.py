@@ -2,8 +2,10 @@
 
 import os
 import threading
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -31,3 +33,13 @@ def result_of(future: Future[T]) -> T:
     while wait([future], timeout=0.2).not_done:  # on Windows, Ctrl-C cannot break a wait
         pass
     return future.result()
+
+
+_filters = threading.RLock()
+
+
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    """Threads take turns here, since two that each put Python's filters back can leave all warnings off."""
+    with _filters, warnings.catch_warnings(action="ignore"):
+        yield

@@ -1,6 +1,10 @@
 """Small pieces of English that messages and reports share."""
 
+import re
 from collections.abc import Sequence
+
+# Text that a spreadsheet would run, after any apostrophes that keep it from doing so.
+FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 def plural(n: int, noun: str) -> str:
@@ -15,3 +19,12 @@ def in_words(names: Sequence[object], last: str = "and") -> str:
 def capitalised(sentence: str) -> str:
     """Unlike `str.capitalize`, it leaves the names in a sentence alone."""
     return sentence[:1].upper() + sentence[1:]
+
+
+def with_verb(name: str, verb: str) -> str:
+    """Takes a verb as it goes with 'she', and suits it to a player who is called Me or You."""
+    if name.casefold() not in ("me", "i", "you"):
+        return f"{name} {verb}"
+    pronoun, to_be = ("You", "are") if name.casefold() == "you" else ("I", "am")
+    suited = {"is": to_be, "has": "have"}.get(verb, verb.removesuffix("s"))
+    return f"{pronoun} {suited}"

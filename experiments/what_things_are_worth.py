@@ -38,9 +38,8 @@ def main(bot: str, positions: int) -> None:
         click.echo(f"To {action}: {mean:+.1f} pp ({mean - margin:+.1f} to {mean + margin:+.1f})")
     for level in (20, 50, 80):
         for lead in (0, 10):
-            first = chance(dr.Position(scores=[level + lead, level, level, level]), 1, 400_000, 1)
-            figures = "{:.1%} ({:.1%} to {:.1%})".format(*first[["win_chance", "win_chance_low", "win_chance_high"]])
-            click.echo(f"About to roll with {level + lead}, against three with {level}: {figures}")
+            table = dr.Position(scores=[level + lead, level, level, level])
+            click.echo(f"{table.scores}: {dr.odds(table, bots=bot, rollouts=1e6, seed=1, progress=False).finding}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Solves a tiny game exactly, as a Markov chain. It imports nothing from the package.
 
-Default rulings. The deck may have one stack card, so that the order of the row does not matter.
+The deck may have one stack card, so that the order of the row does not matter.
 """
 
 from collections import namedtuple
@@ -14,7 +14,24 @@ State = namedtuple("State", "where roll phase steals explosions")
 
 
 class Chain:
-    def __init__(self, cards, target, bots, start=None, row_size=3, equal_turns=False, head_start=(0, 0, 0)):
+    def __init__(
+        self,
+        cards,
+        target,
+        bots,
+        start=None,
+        row_size=3,
+        equal_turns=False,
+        head_start=(0, 0, 0),
+        hand_blocks_explosion=False,
+        swept_cards_act=True,
+        refill_before_actions=True,
+    ):
+        self.hand_blocks, self.swept_act, self.refill_first = (
+            hand_blocks_explosion,
+            swept_cards_act,
+            refill_before_actions,
+        )
         self.row_size, self.equal_turns, self.head_start = row_size, equal_turns, head_start
         self.cards, self.target, self.bots = cards, target, bots
         self.start = start or State((SHUFFLED,) * len(cards), 2 * len(bots) - 1, "refill", 0, 0)
@@ -72,7 +89,7 @@ class Chain:
                 for card in (card for card in held if not self.cards[card].hand):
                     rank = (lean * score, self.cards[card].points * (bot != "random"))
                     found[victim, card] = rank, self.moved(state, {card: me}, steals=state.steals - 1)
-            elif held:
+            elif held := [card for card in held if not (self.hand_blocks and self.cards[card].hand)]:
                 back = dict.fromkeys(held + self.at(state, UNDER), SHUFFLED)
                 rank = {"random": 0, "underdog": -score}.get(bot, score)
                 found[victim, None] = rank, self.moved(state, back, explosions=state.explosions - 1)
@@ -83,12 +100,13 @@ class Chain:
             }
         return found
 
-    def state_of(self, position):
+    @staticmethod
+    def state_of(cards, position):
         places = {card: seat for seat, held in enumerate(position.held) for card in held}
         places |= dict.fromkeys(position.row, ROW) | dict.fromkeys(position.under, UNDER)
         roll = 2 * (position.roller - 1) + position.roll - 1
         return State(
-            tuple(places.get(card, SHUFFLED) for card in self.cards), roll, "act", position.steals, position.explosions
+            tuple(places.get(card, SHUFFLED) for card in cards), roll, "act", position.steals, position.explosions
         )
 
     def steps(self, state):
@@ -121,20 +139,33 @@ class Chain:
     def rolls(self, state):
         row, state = self.at(state, ROW), state._replace(roll=(state.roll + 1) % (2 * len(self.bots)))
         for total in range(2, 13):
-            won = [card for card in row if self.cards[card].number == total]
+            won = matched = [card for card in row if self.cards[card].number == total]
             if any(self.cards[card].ojos for card in won):
                 won = row
             moves = {card: UNDER if self.cards[card].stack else state.roll // 2 for card in won}
             steals, explosions = (
-                sum(getattr(self.cards[card], symbol) for card in won) for symbol in ("bolt", "explosiva")
+                sum(getattr(self.cards[card], symbol) for card in (won if self.swept_act else matched))
+                for symbol in ("bolt", "explosiva")
             )
-            following = self.moved(state, moves, phase="refill", steals=steals, explosions=explosions)
+            phase = "refill" if self.refill_first else "act"
+            following = self.moved(state, moves, phase=phase, steals=steals, explosions=explosions)
             if not won and self.winner(state) is None:
                 following = state
             yield (6 - abs(7 - total)) / 36, following
 
     def win_chance(self, state, seat):
         return self.wins[self.index[state], seat]
+
+    def chance_at_scores(self, scores):
+        """The first seat's, over all the times that it is about to begin its turn with these scores."""
+        round_over, seats = 2 * len(self.bots) - 1, range(len(self.bots))
+        visits = np.array(
+            [
+                s.phase == "roll" and s.roll == round_over and [self.score(s, n) for n in seats] == scores
+                for s in self.states
+            ]
+        )
+        return self.expected(visits * self.wins[:, 0])[0] / self.expected(visits)[0]
 
     def regret(self, seat):
         """The expected sum, over a game's choices by this seat, of the best option's win chance less the bot's."""

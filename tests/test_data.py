@@ -1,14 +1,28 @@
 """Getting data out: decisions, the environment, tidy frames and plots."""
 
 import json
+import math
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import deck_of
 from pettingzoo.test import api_test, seed_test
 
 import dosrollos_sim as dr
+from dosrollos_sim.bots.compile.chooser import compile_chooser
+from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.engine.backends.chunks import LOG_BYTES
+from dosrollos_sim.engine.match import make_match
+from dosrollos_sim.engine.runner import Engine, Job
+from dosrollos_sim.engine.work import Games
+from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.kernel.watchers.options_log import OPTIONS_LOG
+from dosrollos_sim.report.charts import label
 
 HOUSE = {"row_size": 4, "equal_turns": True, "head_start": "0,2"}
 
@@ -158,3 +172,53 @@ def test_plots_are_legible_in_a_dark_style_and_many_series_stay_distinct():
     lines = [bars.lines[0] for bars in figure.axes[0].containers]
     assert len({(line.get_color(), line.get_marker(), line.get_linestyle()) for line in lines}) == len(lines) == 20
     assert all(min(plt.matplotlib.colors.to_rgb(text.get_color())) > 0.6 for text in figure.texts)
+
+
+def test_a_chunk_of_decisions_is_sized_by_what_it_writes():
+    endless = deck_of(*["7:0 bolt stack"] * 6, *["6:10"] * 10, *["8:10"] * 10)
+    match = make_match(gather(["greedy"] * 4), endless, Rules(target=200, max_rolls=1000), 1, "fixed", OPTIONS_LOG)
+    sizes = []
+    with Engine() as engine:
+        engine.run([Job(Games(match), 200, on_chunk=lambda _, chunk: sizes.append(chunk.log.nbytes))])
+    assert max(sizes) <= LOG_BYTES < sum(sizes) / 3
+
+
+def test_decisions_in_a_csv_file_are_those_of_the_frame():
+    bot = dr.Bot('a "b", c', steal=lambda table, victim, card: card.points / 7, explode=lambda table, victim: 0)
+    result = dr.simulate([bot, "greedy"], 12, seed=1, rules={"max_rolls": 100}, backend="python")
+    result.save_decisions("options.csv")
+    frame = result.decisions().astype({"bot": str, "action": str, "winner_seat": float})
+    pd.testing.assert_frame_equal(pd.read_csv("options.csv"), frame, check_dtype=False)
+
+
+def test_users_text_stays_text_in_pages_files_and_plots():
+    family = "👨\u200d👩\u200d👧"
+    position = dr.Position(held={"A\x1b[2J": [3], family: [7]}, row=[4, 5, 6], rules={"max_rolls": 60})
+    odds = dr.odds(position, bots="greedy", rollouts=100, seed=1, out="run", plots=False)
+    for shown in (str(odds), *(Path("run", name).read_text("utf-8") for name in ("report.html", "chances.csv"))):
+        assert "\x1b" not in shown and family in shown
+    assert Path("run/chances.csv").read_text("utf-8").splitlines()[1].startswith("1,")
+    assert '"seat": 1,' in odds.to_json() and "nobody" in odds.to_json()
+    assert label("The first " + "long " * 30 + "end", 48, 1).startswith("The first") and label(
+        "x " * 99 + "end"
+    ).endswith("end")
+
+
+def test_a_plot_finds_a_font_for_a_name_or_says_that_there_is_none(caplog):
+    figure = dr.odds(dr.Position(held={"小明": [], "Ana": []}), bots="greedy", rollouts=10).plot()
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        figure.savefig("plot.png")
+    assert any("missing from" in str(warning.message) for warning in caught) == ("no font here has it" in caplog.text)
+
+
+def test_plots_saved_from_several_threads_leave_warnings_on():
+    result, before = dr.simulate(games=6), list(warnings.filters)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda n: result.save(f"run-{n}"), range(3)))
+    assert warnings.filters == before
+
+
+def test_compiled_code_names_the_c_functions_that_it_calls():
+    """On Windows, that is what has numba supply them."""
+    bot = dr.Bot("soft", steal=lambda table, victim, card: math.exp(card.points), explode=lambda table, victim: 0)
+    assert "exp" in compile_chooser(gather([bot])[0], 64).needs

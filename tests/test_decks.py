@@ -1,3 +1,4 @@
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -5,8 +6,9 @@ import pandas as pd
 import pytest
 from helpers import deck_of, dosrollos
 
-from dosrollos_sim import InputError, Position, load, read_deck, read_position, simulate
+from dosrollos_sim import Card, Deck, InputError, Position, load, read_deck, read_position, simulate
 from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.report.decks import write_deck
 
 CLEAN = "number,points,symbols,count\n2,20,ojos,1\n7,5,,3\n12,20,explosiva+bolt,2\n"
 DECK = deck_of("2:20 ojos", *["7:5"] * 3, *["12:20 explosiva bolt"] * 2)
@@ -107,7 +109,7 @@ def test_a_wrong_cell_is_refused_with_its_place(row, column, words):
         (CLEAN + '7,5,"bolt,1\n8,8,,1\n', "quotation mark"),
         ("number,points\n7,5\n", "a deck needs 3 to 250"),
         (b"PK\x03\x04 and no more", "not a readable xlsx"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "not a text or xlsx"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "not a text, xlsx"),
     ],
 )
 def test_a_wrong_file_is_refused(content, words):
@@ -151,6 +153,9 @@ def symbols_in(deck):
         CLEAN.replace("ojos", "🐍").replace("explosiva+bolt", "💣⚡\ufe0f"),
         CLEAN.replace("explosiva+bolt", "Bomb & Steal") + "TOTAL,75,,6\n",
         CLEAN + "Total:,45,,\n",
+        "Type,number,points,symbols,count\nOjos de Serpiente,2,20,,1\nPlain,7,5,,3\nLa Carta Explosiva,12,20,bolt,2",
+        "name,number,points,symbols,count,sum\nA,2,20,ojos,1,20\nTotal,7,5,,3,15\nC,12,20,bomb+bolt,2,40\n"
+        ",,,,,0\n,,,,,0\nTotal,21,45,,6,75",
         "number,points,symbols,count,effect\n2,20,ojos,1,takes the row\n7,5,,3,\n12,20,explosiva+bolt,2,steal",
     ],
 )
@@ -180,7 +185,9 @@ def test_a_cell_merged_over_rows_counts_for_each_but_a_count_does_not():
         ),
         ("number,points,zap,count\n4,12,x,5\n9,9,,5", "ticks could mark a symbol"),
         ("number,points,symbols,also\n4,12,bolt,hand\n9,9,,\n9,9,,", "holds symbols"),
-        ("card,number,points\nOjos de Serpiente,2,20\nEl Gallo,9,9\nLa Luna,7,5", "head it 'name'"),
+        ("number,points,text\n4,12,Steal a card.\n9,9,\n7,5,Sing.", "column 'text': .*seems to mean bolt"),
+        ("number,points,art\n4,12,icons/hand.svg\n9,9,icons/c9.svg\n7,5,", "column 'art': .*seems to mean hand"),
+        ("type,number,points\nOjos de Serpiente,2,20\nBolt,9,9\nPlain,7,5", "holds symbols"),
         ("number,points,#\n4,12,5\n9,9,3\n7,5,8", "could be the count"),
         ("number,points,in box\n4,12,x5\n9,9,x3\n7,5,x8", "could be the count"),
         ("name,number,points\nBolt,4,12\nA,9,9\nB,7,5", "the name suggests bolt"),
@@ -208,3 +215,85 @@ def test_names_are_kept_and_ignored_columns_are_listed():
     assert "El Gallo (a 3 worth 20)" in str(read_position("position.toml"))
     simulate(games=6, deck=deck, rules={"target": 40}, out="run", plots=False)
     assert "[El Gallo (a 3 worth 20)]" in str(load("run").replay(1))
+
+
+def test_a_workbook_is_read_from_its_visible_sheet_or_the_one_named():
+    book, rows = openpyxl.Workbook(), [line.split(",") for line in CLEAN.split()]
+    old = book.create_sheet("old")
+    for sheet, cards in ((book.active, rows), (old, [*rows, [9, 9, "", 1]])):
+        for row in cards:
+            sheet.append(row)
+    book.active["G2"] = "checked"
+    book.save("box.xlsx")
+    with pytest.raises(InputError, match=r"sheets 'Sheet' and 'old'; choose one, as in 'box.xlsx#Sheet'"):
+        read_deck("box.xlsx")
+    assert len(read_deck("box.xlsx#old")) == len(DECK) + 1
+    old.sheet_state = "hidden"
+    book.save("box.xlsx")
+    assert read_deck("box.xlsx") == DECK and read_deck("box.xlsx").ignored_columns == ("column 7",)
+
+
+def write_ods(cell_attributes=""):
+    def cell(text):
+        kind = f'office:value-type="float" office:value="{text}"' if text.isdigit() else 'office:value-type="string"'
+        return f"<table:table-cell {kind} {cell_attributes}><text:p>{text}</text:p></table:table-cell>"
+
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell, line.split(',')))}</table:table-row>" for line in CLEAN.split()
+    )
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+    )
+    table = f'<office:spreadsheet><table:table table:name="Cards">{rows}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile("box.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body>{table}</office:body></office:document-content>",
+        )
+    return "box.ods"
+
+
+def test_an_opendocument_sheet_is_read_unless_its_merged_cells_would_be_lost():
+    assert read_deck(write_ods()) == DECK
+    with pytest.raises(InputError, match="merged over several rows"):
+        read_deck(write_ods('table:number-rows-spanned="2"'))
+
+
+def test_a_deck_with_no_symbols_and_an_ignored_column_is_warned_of():
+    read("number,points,count,text\n7,9,30,Rob someone")
+    for words in (["simulate", "--games", 6, "--no-plots", "--deck"], ["deck"]):
+        assert (
+            dosrollos(*words, "deck.csv").stderr.count(
+                "No card of deck.csv has a symbol. If any are in an ignored column ('text')"
+            )
+            == 1
+        )
+
+
+@pytest.mark.parametrize("kind", ["csv", "tsv", "xlsx"])
+def test_a_written_deck_keeps_its_names_and_holds_no_formula(kind):
+    names = [
+        "+10 Gold",
+        "-5 Tax",
+        "=1+1",
+        "'+quoted",
+        "'tis",
+        'a "b", c; d',
+        "007",
+        "👨\u200d👩\u200d👧",
+        "金貨",
+        "Total",
+    ]
+    cards = [Card(7, points) for points in range(len(names))]
+    write_deck(
+        Deck(tuple(cards), "named", card_names=dict(zip(cards, names, strict=True))), path := Path(f"box.{kind}")
+    )
+    assert list(read_deck(path).card_names.values()) == names
+    cells = (
+        pd.read_excel(path, engine="openpyxl")
+        if kind == "xlsx"
+        else pd.read_csv(path, sep="," if kind == "csv" else "\t")
+    )
+    assert not cells["name"].str.match("[=+-]").any()

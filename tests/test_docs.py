@@ -43,7 +43,7 @@ def test_the_examples_run():
     Path("position.toml").write_text(example("advice.md", "toml"))
     Path("plan.toml").write_text(example("studies.md", "toml"))
     Path("deck.csv").write_text(example("decks.md", "csv"))
-    assert len(dosrollos_sim.advise("position.toml", bots="leaning.py", rollouts=100).choices) == 10
+    assert len(dosrollos_sim.advise("position.toml", bots="leaning.py", rollouts=100).choices) == 12
     assert dosrollos_sim.experiment("plan.toml", games=100).results["cell"].nunique() == 18
     assert len(dosrollos_sim.read_deck("deck.csv")) == 7
 

@@ -177,19 +177,6 @@ def test_advice(rollouts):
     assert min(np.mean(chances), np.mean(gaps)) >= FLOOR
 
 
-@pytest.mark.parametrize("rollouts", [30, 300, 4000])
-def test_odds_from_scores_alone(rollouts, monkeypatch):
-    def first_seat(rollouts, seed):
-        position = dr.Position(scores=[20, 15], rules=SHORT)
-        return text.estimate_in(
-            dr.odds(position, bots="greedy", rollouts=rollouts, seed=seed).chances.iloc[0], "win_chance"
-        )
-
-    truth = first_seat(400_000, 0)[0]
-    monkeypatch.setattr("dosrollos_sim.studies.positions.odds._HOLDINGS", 30)
-    assert coverage([first_seat(rollouts, seed) for seed in range(1, 101)], truth) >= FLOOR
-
-
 @cache
 def regret_by_game():
     decisions = dr.regret("random", games=1500, rollouts=300, rules={"target": 50}, seed=1).decisions

@@ -1,7 +1,9 @@
 import json
 import logging
 import shutil
+import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -126,7 +128,7 @@ def test_a_reply_on_a_tiny_deck_learns_the_exact_chances_and_moves():
     )
     errors, losses = [], []
     for row in picked.head(250).itertuples():
-        options = solved.options(solved.state_of(result.position(row.game, row.choice)))
+        options = solved.options(solved.state_of(cards, result.position(row.game, row.choice)))
         exact = {
             (victim + 1, 0 if card is None else cards[card].points): solved.win_chance(after, 0)
             for (victim, card), (_, after) in options.items()
@@ -152,3 +154,40 @@ def test_in_a_duel_master_takes_the_biggest_card():
     options = dr.simulate("master", 200, players=2, seed=1).decisions().query("action == 'steal'")
     most = options.groupby(["game", "choice"])["points"].transform("max")
     assert (options["points"] == most)[options["picked"]].all()
+
+
+def test_a_solve_that_is_worse_than_master_says_so_and_its_check_is_that_of_whole_games(monkeypatch):
+    monkeypatch.setattr("dosrollos_sim.studies.solve.solving._first_weights", lambda bot: -bot.params["weights"])
+    solved = dr.solve("action-heavy", games=64, seed=1)
+    assert solved.finding.startswith("It plays worse than master among expert and greedy, so use master")
+    new, old = (
+        dr.simulate([bot, *["greedy"] * 3], 4e4, deck="action-heavy", seed=2).win_rates["win_rate"].iloc[0]
+        for bot in (solved.bot, "master")
+    )
+    assert solved.check["gain_low"][1] < new - old < solved.check["gain_high"][1]
+
+
+def test_a_solves_damaged_state_is_refused_and_its_weights_come_back(monkeypatch, caplog):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("dosrollos_sim.studies.solve.exams.Exam.check", mock.Mock(side_effect=KeyboardInterrupt))
+        dr.solve(games=64, out="run", **SHORT)
+    whole = Path("run/checkpoint.json").read_text()
+    for field, value, checksum in [("mean", 0.5, {}), ("square", -1.0, {"learnt_checksum": None})]:
+        stored = json.loads(whole) | checksum
+        stored["training"][field][3] = value
+        Path("run/checkpoint.json").write_text(json.dumps(stored))
+        with pytest.raises(dr.InputError, match="damaged"):
+            dr.resume("run")
+    Path("run/checkpoint.json").write_text(whole)
+    dr.resume("run", plots=False)
+    weights = Path("run/weights.json").read_bytes()
+    Path("run/weights.json").unlink()
+    dr.resume("run")
+    assert Path("run/weights.json").read_bytes() == weights
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file whose name is not valid text")
+def test_a_deck_whose_name_is_not_text_can_be_solved():
+    Path(name := "ni\udcf1o.csv").write_text("number,points,symbols,count\n7,9,bolt,20\n8,5,,20")
+    dr.solve(name, games=16, out="run", **SHORT)
+    assert dr.load("run").bot.params["reply"] is False

@@ -1,19 +1,25 @@
 """Whatever stops a run, or happens to its files, costs little and is never passed over in silence."""
 
 import errno
+import inspect
 import json
 import os
+import pickle
 import shutil
 import signal
 import subprocess
 import sys
+import time
+from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from helpers import COMMAND, ROOT, counts, deck_of, start, write_bot
 
 import dosrollos_sim as dr
 from dosrollos_sim.engine.runner import Engine
+from dosrollos_sim.jit.helper import Helper
 from dosrollos_sim.runs import folder
 
 FORMAT_1 = ROOT / "tests/stored/format-1"
@@ -203,3 +209,49 @@ def test_a_hint_is_quoted_for_the_systems_shell(monkeypatch):
 
     monkeypatch.setattr(sys, "platform", "win32")
     assert command_line("resume", r"C:\my runs\a") == r'resume "C:\my runs\a"'
+
+
+def test_a_checkpoint_that_cannot_be_written_is_warned_of_once(monkeypatch, caplog):
+    monkeypatch.setattr("dosrollos_sim.runs.checkpoints.SECONDS", 0)
+    monkeypatch.setattr(
+        "dosrollos_sim.runs.checkpoints.write_atomically", mock.Mock(side_effect=OSError(28, "No space"))
+    )
+    assert dr.simulate(games=6000, out="run", plots=False).games == 6000
+    assert ["checkpoint.json: No space" in message for message in caplog.messages] == [True]
+
+
+def test_resuming_a_study_that_keeps_no_checkpoint_says_so(ctrl_c_after_a_chunk):
+    Path("run").mkdir()
+    with pytest.raises(KeyboardInterrupt):
+        dr.tune("revenge", games=12, out="run")
+    with pytest.raises(dr.InputError, match=r"Only balance, .* keep a checkpoint"):
+        dr.resume("run")
+
+
+def test_resume_takes_every_argument_of_what_it_can_continue():
+    for study in (dr.simulate, dr.tournament, dr.experiment, dr.balance, dr.robustness, dr.solve):
+        assert set(inspect.signature(study).parameters) - set(inspect.signature(dr.resume).parameters) == {"out"}
+
+
+@pytest.mark.parametrize("depth", [60, 600, 100_000])
+def test_deeply_nested_json_is_refused(depth):
+    nest = "[" * depth + "]" * depth
+    Path("result.json").write_text(
+        (FORMAT_1 / "tune/result.json").read_text().replace('"settings": {', f'"settings": {{"x": {nest}, ')
+    )
+    Path("weights.json").write_text(f'{{"format_version": 1, "x": {nest}}}')
+    for read in (dr.load, dr.load_bot):
+        with pytest.raises(dr.InputError, match="damaged"):
+            read(Path.cwd())
+
+
+@posix
+def test_a_compile_helper_ends_when_its_parent_does_even_in_the_middle_of_work():
+    helper = subprocess.Popen([sys.executable, "-m", "dosrollos_sim.jit.helper"], stdin=subprocess.PIPE)
+    helper.communicate(pickle.dumps(pickle.dumps(partial(time.sleep, 3600))), timeout=120)
+    assert helper.returncode == 0
+
+
+def test_compiling_needs_no_helper(monkeypatch):
+    monkeypatch.setattr(sys, "executable", None)
+    assert Helper().build(print) is None

@@ -189,7 +189,7 @@ TABLE = {"held": [["8 bolt", 3, 3, 3, 11, 11], [4, 7], [11, "5 hand"]], "row": [
 
 def test_advice_finds_the_win_and_admits_a_tie():
     study = dr.advise(Position(**TABLE, rules={"target": 98}), bots="greedy", rollouts=20_000, seed=1)
-    assert study.finding.startswith("Best: steal an 11 worth 15 from seat 3. It wins 100.00%")
+    assert study.finding.startswith("Best: steal an 11 worth 15 from seat 3. It wins the game.")
     check_saved(study)
     tie = dr.advise(
         Position(held=[["8 bolt"], [3], [11]], row=[2, 9, 6], steals=1), bots="greedy", rollouts=200, seed=1
@@ -204,7 +204,7 @@ def test_advice_finds_the_win_and_admits_a_tie():
         ({"row": [2, 9, "7 ojos"]}, "no card '7 ojos'"),
         ({"row": [2, 9]}, "list its three cards"),
         ({"held": [["8 bolt"], ["7 stack"]]}, "cannot hold"),
-        ({"under": [7]}, "only stack cards"),
+        ({"under": [7]}, "whoever wins it keeps it"),
         ({"steals": 0}, "nothing to choose"),
         ({"explosions": 1}, "has won cards that give 0"),
         ({"held": [["12 bolt"], [4, 7]]}, "an explosion must be due too"),
@@ -233,14 +233,14 @@ def test_a_position_is_typed_as_at_a_table():
     assert "steal a 3 worth 15 from Ana, then explode Ana" in dr.advise(position, bots="greedy", rollouts=10).finding
 
 
-def test_advice_folds_equal_moves_spends_rollouts_on_close_ones_and_says_why():
+def test_advice_sets_equal_cards_aside_spends_rollouts_on_close_ones_and_says_why():
     position = Position(
         held=[["8 bolt"], [2, 7], [3, 11]], row=["7 bolt", "6 bolt", "5 bolt"], steals=1, rules={"target": 60}
     )
     study = dr.advise(position, bots="greedy", seed=1)
-    assert sorted(study.choices["equivalents"]) == ["", "", "steal 11:15 from seat 3"]
+    assert len(study.choices) == 4 and "of the same worth does about as well" in study.finding
     assert set(study.choices["move_1_points"]) == {5, 15, 20}
-    reasons = study.reasons.set_index(study.choices["move_1_points"][:2])
+    reasons = study.reasons.set_index(study.choices["move_1_points"][study.reasons["rank"] - 1])
     assert (
         reasons.loc[15, "score_1"] == 23
         and reasons.loc[15, "robbed_next"] < 0.5

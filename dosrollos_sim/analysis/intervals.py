@@ -199,7 +199,9 @@ def share_in_clusters(part: np.ndarray, whole: np.ndarray) -> Estimate:
     if not whole.any():
         return UNKNOWN
     n, rate = int(whole.sum()), float(part.sum() / whole.sum())
-    spread = float(((part - rate * whole) ** 2).sum())
+    # A game with much of the weight pulls the rate towards itself, and a few such games say little of the spread.
+    spread = float((((part - rate * whole) / np.maximum(1 - whole / n, 1 / n)) ** 2).sum())
+    spread *= (t_for(max(1, round(n * n / float(np.square(whole, dtype=float).sum())) - 1)) / z_for()) ** 2
     size = max(1, min(n, round(rate * (1 - rate) * n * n / spread)) if spread else np.count_nonzero(whole))
     return share(rate * size, int(size))
 

@@ -1,5 +1,6 @@
 """The file of a learned bot: plain JSON, so that a bot from someone else runs no code of theirs."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from dosrollos_sim.bots.network import Network
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading.deck_records import DeckRecord
 from dosrollos_sim.reading.rule_text import read_rules
-from dosrollos_sim.reading.text_files import read_bytes
+from dosrollos_sim.reading.text_files import parse_json, read_bytes
 
 FILE = "weights.json"
 FORMAT_VERSION = 1  # stands for the inputs in learning/network_1/features.py and for these sizes
@@ -39,17 +40,19 @@ def weights_json(weights: np.ndarray, reply: bool, trained_for: Conditions | Non
         DeckRecord.of(trained_for.deck), trained_for.rules._asdict(), trained_for.players
     )
     shortest = [float(str(weight)) for weight in weights.astype(np.float32)]
-    return msgspec.json.encode(_Weights(FORMAT_VERSION, game, reply, shortest)) + b"\n"
+    # Unlike msgspec's own, this JSON can hold a file's name that is not valid text.
+    fields = msgspec.to_builtins(_Weights(FORMAT_VERSION, game, reply, shortest))
+    return json.dumps(fields, separators=(",", ":"), allow_nan=False).encode() + b"\n"
 
 
 def read_weights(path: Path) -> tuple[dict[str, Any], Conditions | None]:
     """Returns the parameters of a bot that plays by these weights, and what they were trained for."""
-    data = read_bytes(path, "a bot's weights")
+    data = parse_json(read_bytes(path, "a bot's weights"))
     try:
-        if msgspec.json.decode(data, type=_Version).format_version > FORMAT_VERSION:
+        if msgspec.convert(data, _Version).format_version > FORMAT_VERSION:
             raise InputError(f"{path} was written by a later dosrollos-sim; upgrade to read it.")
-        stored = msgspec.json.decode(data, type=_Weights)
-    except msgspec.DecodeError as error:
+        stored = msgspec.convert(data, _Weights)
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise InputError(f"{path} is damaged ({error}); restore it from a copy, or solve again.") from None
     if len(stored.weights) != NETWORK.length or not np.abs(stored.weights).max() < 1e6:
         raise InputError(f"{path} is damaged (it needs {NETWORK.length:,} weights); restore it, or solve again.")

@@ -64,7 +64,9 @@ seating = click.option(
     help="Replay each deal with the bots moved round, or not.",
 )
 deck = click.option(
-    "--deck", metavar="FILE", help="A CSV, TSV or xlsx file, or stand-in (the default), face-value or action-heavy."
+    "--deck",
+    metavar="FILE",
+    help="A CSV, TSV, xlsx or ods file, or stand-in (the default), face-value or action-heavy.",
 )
 _rule = assignments("rule", "target=50")
 _usual, _house = (

@@ -33,7 +33,7 @@ def bots() -> None:
 def deck(file: str | None, template: str | None, rules: dict[str, str] | None) -> None:
     """Show how a deck is read, or write one to edit.
 
-    FILE is a CSV, TSV or xlsx file, or a shipped stand-in: stand-in (the default), face-value or action-heavy.
+    FILE is a CSV, TSV, xlsx or ods file, or a shipped stand-in: stand-in (the default), face-value or action-heavy.
     """
     from dosrollos_sim.game.deck import check_winnable
     from dosrollos_sim.reading.rule_text import read_rules

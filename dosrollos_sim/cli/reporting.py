@@ -1,5 +1,6 @@
 """The commands that write a report."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from dosrollos_sim.cli.defaults import Calling
 from dosrollos_sim.cli.running import run_study
 from dosrollos_sim.cli.shell import say
 from dosrollos_sim.errors import InputError, command_line
+from dosrollos_sim.files import write_new
 from dosrollos_sim.game.rules import spell_changes
 
 _sizes = flags.several("--players", "N,N,...", "Table sizes.")
@@ -75,7 +77,8 @@ def robustness(**typed: Any) -> None:
 
 
 @click.command(cls=Calling)
-@click.argument("position", metavar="POSITION.toml")
+@click.argument("position", required=False, metavar="POSITION.toml")
+@click.option("--template", metavar="FILE", help="Write a position to fill in, and do no more.")
 @flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.")
 @click.option(
     "--rollouts", metavar="N", help="For each choice.  [default: {HEAT}, and up to {FINAL} more for the close ones]"
@@ -85,7 +88,9 @@ def robustness(**typed: Any) -> None:
 @flags.out("nowhere")
 @flags.style
 @flags.no_plots
-def advise(position: str, deck: str | None, rules: dict[str, str] | None, **typed: Any) -> None:
+def advise(
+    position: str | None, template: str | None, deck: str | None, rules: dict[str, str] | None, **typed: Any
+) -> None:
     """Rank the choices in a position by their chance to win, and say why. It takes up to 4,000 choices.
 
     \b
@@ -101,7 +106,16 @@ def advise(position: str, deck: str | None, rules: dict[str, str] | None, **type
           [2, 7],
       ]
     """
-    run_study(dr.advise, typed | {"position": dr.read_position(position, deck=deck, rules=rules)}, saves=False)
+    if template is not None:
+        from dosrollos_sim.reading.rule_text import read_rules
+        from dosrollos_sim.studies.positions.template import template as position_to_fill_in
+
+        write_new(Path(template), position_to_fill_in(dr.read_deck(deck), read_rules(rules)))
+        say(f"Wrote {template}. Edit it, then run: {command_line('dosrollos', 'advise', template)}")
+    elif position is None:
+        raise InputError("name a position's file; `dosrollos advise --template position.toml` writes one to fill in.")
+    else:
+        run_study(dr.advise, typed | {"position": dr.read_position(position, deck=deck, rules=rules)}, saves=False)
 
 
 @click.command(cls=Calling)

@@ -39,8 +39,14 @@ def _silence(descriptor: int) -> None:
 
 
 class _Notices(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        if (message := record.getMessage()) not in self._said:  # a study may read one deck several times
+            self._said.add(message)
+            say(message)
 
 
 def _fail(message: object, status: int) -> int:

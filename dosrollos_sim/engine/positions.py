@@ -8,7 +8,7 @@ from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.position import Move, Tableau, rolls_made
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.kernel.play import carry_out, give
+from dosrollos_sim.kernel.play import carry_out, give, winner_of
 from dosrollos_sim.kernel.row import EMPTY, card_in, lay
 from dosrollos_sim.kernel.setups import new_game
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
@@ -82,3 +82,8 @@ def after(game: Game, setup: Setup, option: int) -> Game:
 def best_options(ratings: dict[int, float]) -> list[int]:
     top = max(ratings.values(), default=0)
     return [option for option, rating in ratings.items() if rating == top]
+
+
+def is_over(game: Game, setup: Setup) -> bool:
+    """Tells whether someone has won. While an action is due, who leads can still change."""
+    return not game.steals_left | game.explosions_left and winner_of(game, setup) != NOBODY

@@ -21,7 +21,7 @@ from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.habits import Repeatability
 from dosrollos_sim.engine import pools
 from dosrollos_sim.engine.backends import BACKENDS, backend_named
-from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed
+from dosrollos_sim.engine.backends.chunks import LOG_BYTES, Chunk, DealFailed
 from dosrollos_sim.engine.diagnosis import explain_compile_fault, explain_failure
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.tally import Tally
@@ -64,6 +64,8 @@ class Job:
     counts: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int64))
     enough: Callable[[Tally], bool] | None = None  # asked at fixed deal counts; true ends the job
     on_chunk: Callable[[int, Chunk], object] | None = None  # also gets the number of deals before it
+    logged_bytes: int = 0  # by its watcher,
+    logged_deals: int = 0  # in so many deals
 
     @classmethod
     def of(cls, match: Match, games: int, first: int = 0) -> Self:
@@ -87,6 +89,12 @@ class Job:
     def tally(self) -> Tally:
         sizes = self.match.watcher.all_sizes
         return Tally.of(self.counts, sizes) if self.done else Tally.from_stored({}, sizes)
+
+    def deals_that_fit(self) -> int:
+        """Sizes a chunk by what its deals will log. It grows slowly, as a few games may say little of the rest."""
+        if not self.match.watcher.log_width:
+            return self.deals
+        return max(1, min(4 * self.logged_deals, LOG_BYTES // 2 * self.logged_deals // max(1, self.logged_bytes)))
 
     def next_look(self, after: int) -> int:
         """Returns the first of the fixed deal counts beyond this one."""
@@ -203,7 +211,7 @@ class Engine:
                 else:  # few enough to end soon even if every game lasts as long as the rules allow
                     games = 1 if self.backend == "python" else min(1024, _FIRST_ROLLS / job.match.rules.max_rolls)
                 count = max(1, int(min(games / per_deal, job.work.max_deals)))
-                count = min(count, job.deals - sent, job.next_look(sent) - sent)
+                count = min(count, job.deals_that_fit(), job.deals - sent, job.next_look(sent) - sent)
                 yield job, count, self._pool.submit(job.work, job.first + sent, count)
                 sent, games_left = sent + count, games_left - count * per_deal
 
@@ -225,6 +233,7 @@ class Engine:
                 raise explain_failure(job.work.matches, failure, self.backend) from None
             except Fault as fault:  # from a worker that joined late, and so compiled late
                 raise explain_compile_fault(job.work.matches, fault) from None
+            job.logged_bytes, job.logged_deals = job.logged_bytes + chunk.log.nbytes, job.logged_deals + count
             if job.on_chunk:
                 job.on_chunk(job.done, chunk)
             job.counts = job.counts + chunk.counts if job.done else chunk.counts

@@ -9,7 +9,7 @@ from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.backends.chunks import Chunk
 from dosrollos_sim.engine.match import Match
 
-_MAX_ROWS, _MAX_LOGGED = 50_000, 1000  # games in one chunk, to keep memory flat
+_MAX_ROWS = 50_000  # games in one chunk, to keep memory flat
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +25,7 @@ class Games:
 
     @property
     def max_deals(self) -> int:
-        most = _MAX_LOGGED if self.match.watcher.log_width else _MAX_ROWS if self.want_rows else 2**40
-        return most // self.match.games_per_deal
+        return (_MAX_ROWS if self.want_rows else 2**40) // self.match.games_per_deal
 
     def play(self, backend: str, first: int, count: int, stop: np.ndarray) -> Chunk:
         return backend_named(backend).play(self.match, first, count, self.want_rows, stop)

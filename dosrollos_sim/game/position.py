@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.effects import actions_of, can_be_kept, effects_of
 from dosrollos_sim.game.rules import Rules, by_seat
-from dosrollos_sim.words import capitalised, in_words, plural
+from dosrollos_sim.words import capitalised, in_words, plural, with_verb
 
 
 @dataclass(eq=False, repr=False)
@@ -47,14 +47,15 @@ class Tableau:
             return ", ".join("empty" if card is None else self.deck.describe(card) for card in some) or "nothing"
 
         due = [plural(n, action) for n, action in ((self.steals, "steal"), (self.explosions, "explosion")) if n]
-        roller = seat_name(self, self.roller, first=True)
         if due:
-            lines = [f"{roller}, on roll {self.roll} of the turn, has {in_words(due)} to make."]
+            lines = [
+                f"{subject(self, self.roller, 'has', True)} {in_words(due)} to make, on roll {self.roll} of the turn."
+            ]
         else:
-            lines = [f"{roller} is about to make roll {self.roll} of the turn."]
+            lines = [f"{subject(self, self.roller, 'is', True)} about to make roll {self.roll} of the turn."]
         for seat, (held, unlisted, score) in enumerate(zip(self.held, self.unlisted, self.scores, strict=True), 1):
             holding = "cards not given" if unlisted else cards(held)
-            lines.append(f"  {seat_name(self, seat, first=True)} has {score:>3}: {holding}")
+            lines.append(f"  {subject(self, seat, 'has', True)} {score:>3}: {holding}")
         lines.append(f"  Row: {cards(self.row) if any(self.row) or due else 'not given'}")
         if self.under:
             lines.append(f"  Under the pile: {cards(self.under)}")
@@ -85,6 +86,11 @@ def seat_name(position: Tableau, seat: int, first: bool = False) -> str:
     return capitalised(f"seat {seat}") if first else f"seat {seat}"
 
 
+def subject(position: Tableau, seat: int, verb: str, first: bool = False) -> str:
+    """Returns words such as 'Ana has' or, for a player called Me, 'I have'."""
+    return with_verb(seat_name(position, seat, first), verb)
+
+
 def cards_out(position: Tableau) -> list[Card]:
     """Returns the cards that are not in the shuffled part of the pile."""
     return [*(card for cards in position.held for card in cards), *filter(None, position.row), *position.under]
@@ -100,22 +106,21 @@ def rolls_made(position: Tableau) -> int:
     return earlier + 1 if action_is_due(position) else earlier
 
 
-def check_consistent(position: Tableau) -> None:
+def inconsistencies(position: Tableau) -> Iterator[str]:
     copies, rules = Counter(position.deck.cards), position.rules
     for card, count in Counter(cards_out(position)).items():
         if count > copies[card]:
-            raise InputError(f"the position has {count} of the card '{card}', but the deck has only {copies[card]}.")
+            yield f"the position has {count} of the card '{card}', but the deck has only {copies[card]}."
     for seat, (cards, score) in enumerate(zip(position.held, position.scores, strict=True), 1):
-        name = seat_name(position, seat)
-        if gone := next((card for card in cards if not can_be_kept(card)), None):
-            raise InputError(f"{name} cannot hold '{gone}': that card goes under the pile. List it in under.")
+        for gone in (card for card in cards if not can_be_kept(card)):
+            yield f"{subject(position, seat, 'cannot')} hold '{gone}': that card goes under the pile. List it in under."
         still_acting = seat == position.roller and action_is_due(position)
         if score >= rules.target and not rules.equal_turns and not still_acting:
-            raise InputError(f"{name} has {score} points and would already have won; check its cards.")
-    if other := next((card for card in position.under if can_be_kept(card)), None):
-        raise InputError(f"'{other}' cannot be known to lie under the pile: whoever wins it keeps it.")
+            yield f"{subject(position, seat, 'has')} {score} points and would already have won; check the cards."
+    for kept in filter(can_be_kept, position.under):
+        yield f"'{kept}' cannot be known to lie under the pile: whoever wins it keeps it."
     if rolls_made(position) > rules.max_rolls:
-        raise InputError(f"round {position.round} is past the rule max_rolls; lower it.")
+        yield f"round {position.round} is past the rule max_rolls; lower it."
 
 
 def check_choice_is_due(position: Tableau) -> None:
@@ -148,12 +153,12 @@ def check_reachable(position: Tableau) -> None:
 
 
 def _check_actions_were_won(position: Tableau, gone_under: list[Card]) -> None:
-    roller, rules = seat_name(position, position.roller), position.rules
+    roller_has, rules = subject(position, position.roller, "has"), position.rules
     candidates = [*position.held[position.roller - 1], *gone_under]
     for action, due in (("steal", position.steals), ("explosion", position.explosions)):
         if (found := sum(getattr(effects_of(card, rules), f"{action}s") for card in candidates)) < due:
             raise InputError(
-                f"{plural(due, action)} {'are' if due > 1 else 'is'} due, but {roller} has won cards that give {found}"
+                f"{plural(due, action)} {'are' if due > 1 else 'is'} due, but {roller_has} won cards that give {found}"
                 "; list each such card with that seat's cards, or in under if it went under the pile."
             )
     kinds = Counter(card._replace(points=0) for card in candidates if any(effects_of(card, rules)))
@@ -164,12 +169,10 @@ def _check_actions_were_won(position: Tableau, gone_under: list[Card]) -> None:
         explosions for steals, explosions in possible if steals >= position.steals and explosions >= position.explosions
     ]
     if not enough:
-        raise InputError(
-            f"no one roll could have won all the cards that {roller} acts for; check steals and explosions."
-        )
+        raise InputError("no one roll could have won all the cards whose actions are due; check steals and explosions.")
     # Explosions come after all steals, so while a steal is due, none has been made.
     if position.steals and min(enough) > position.explosions:
         raise InputError(
-            f"{roller} can steal only for a card that also explodes, so an explosion must be due too; "
+            f"{roller_has} a steal only for a card that also explodes, so an explosion must be due too; "
             f"set explosions = {min(enough)}."
         )

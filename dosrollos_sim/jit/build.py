@@ -1,5 +1,6 @@
 """Compiles linked functions with numba, and cuts the result loose as an object file."""
 
+import re
 from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any
@@ -13,7 +14,10 @@ from dosrollos_sim.jit.link import Linker, unchanged
 from dosrollos_sim.jit.machine_code import ENTRY, MachineCode, target_machine
 from dosrollos_sim.jit.pipeline import Pipeline
 from dosrollos_sim.kernel.hooks import OUT_OF_LINE
+from dosrollos_sim.threads import without_warnings
 
+# Most of LLVM's own functions become instructions, but these become calls to the C library.
+_FROM_OUTSIDE = re.compile(r"llvm\.(exp|exp2|log|log2|log10|pow|a?sinh?|a?cosh?|a?tanh?|atan2)\.|(?!llvm\.)(.+)")
 INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": Pipeline}
 
 
@@ -43,7 +47,8 @@ def start_numba() -> None:
 
 
 def machine_code(function: Any, arguments: tuple[Any, ...]) -> MachineCode:
-    function.compile(numba.int64(*arguments))
+    with without_warnings():
+        function.compile(numba.int64(*arguments))
     compiled = function.overloads[arguments]
     with numba.core.compiler_lock.global_compiler_lock:
         module = compiled.library._get_module_for_linking()
@@ -63,5 +68,5 @@ def machine_code(function: Any, arguments: tuple[Any, ...]) -> MachineCode:
     passes.run(module, builder)
     holds_addresses = any(symbol.name.startswith("numba.dynamic.globals") for symbol in module.global_variables)
     outside = (symbol for symbol in [*module.functions, *module.global_variables] if symbol.is_declaration)
-    needs = [symbol.name for symbol in outside if not symbol.name.startswith("llvm.")]
+    needs = [found[1] or found[2] for symbol in outside if (found := _FROM_OUTSIDE.match(symbol.name))]
     return MachineCode(machine.emit_object(module), needs, function if holds_addresses else None)

@@ -3,8 +3,10 @@
 import gc
 import os
 import pickle
+import queue
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -14,6 +16,8 @@ from dosrollos_sim.jit.machine_code import MachineCode
 class Helper:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        if not sys.executable:  # as where Python is embedded in another program
+            return
         with suppress(OSError):
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
@@ -30,7 +34,7 @@ class Helper:
         if not (self._process and self._process.stdin and self._process.stdout):
             return None
         try:
-            self._process.stdin.write(cloudpickle.dumps(build))
+            self._process.stdin.write(pickle.dumps(cloudpickle.dumps(build)))
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
         except Exception:
@@ -55,13 +59,23 @@ def without_collecting() -> Iterator[None]:
             gc.enable()
 
 
+def _listen(orders: queue.SimpleQueue[bytes]) -> None:
+    """The pipe closes when the main process ends, however it does, and this one then ends with it."""
+    try:
+        while True:
+            orders.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
 @without_collecting()
 def _serve() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(orders,), daemon=True).start()
     while True:
-        build = pickle.load(sys.stdin.buffer)
         try:
-            code = build()
+            code = pickle.loads(orders.get())()
         except Exception:
             code = None
         answers.write(pickle.dumps(code if code and code.keep is None else None))

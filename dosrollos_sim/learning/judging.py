@@ -1,22 +1,30 @@
-"""Each seat's chance to win at any moment of one game, as a network estimates it."""
+"""Judges each seat's chance to win at any moment of one game: by a network where it is right, else by rollouts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.finding import stored_bot
 from dosrollos_sim.bots.uncompiled import UncompiledChooser
-from dosrollos_sim.engine.match import Match
-from dosrollos_sim.engine.positions import after
+from dosrollos_sim.engine.backends import backend_named
+from dosrollos_sim.engine.match import Match, make_match
+from dosrollos_sim.engine.positions import after, is_over
 from dosrollos_sim.kernel.play import winner_of
 from dosrollos_sim.kernel.setups import make_setup
-from dosrollos_sim.kernel.state import NOBODY, Game
+from dosrollos_sim.kernel.state import Game
+from dosrollos_sim.kernel.streams import hashed
 from dosrollos_sim.learning.gradients import chances
 from dosrollos_sim.learning.samples import inputs_of
 
+_CHECKED_MOMENTS = 40
+_TOLERANCE = 0.04  # of a seat's chance, or of their sum, beyond the noise of the rollouts
+_MOST_ROLLOUTS, _FEWEST_ROLLOUTS = 4000, 30
+_ROLLS_IN_ALL = 3e8  # which bounds the time that a very long game takes
 
-class Judge:
+
+class NetworkJudge:
     """Judges by `master`, or by a bot of the match that was solved for this very game."""
 
     def __init__(self, match: Match) -> None:
@@ -26,12 +34,65 @@ class Judge:
         self._setup, self._chooser = make_setup(*game), UncompiledChooser(self.bot)
 
     def chances(self, game: Game) -> np.ndarray:
-        """Returns the chances after any actions that are due have been made as the network would make them."""
+        """Returns each seat's, once any actions that are due have been made as the network would make them."""
         while game.steals_left or game.explosions_left:
             game = after(game, self._setup, self._chooser(game, self._setup, 0))
-        if (winner := winner_of(game, self._setup)) != NOBODY:
-            return np.eye(self._setup.players)[winner]
+        if is_over(game, self._setup):
+            return np.eye(self._setup.players)[winner_of(game, self._setup)]
         return chances(self.bot.params["weights"], inputs_of(game, self._setup)[np.newaxis])[0].astype(float)
 
-    def after_each(self, game: Game, options: Iterable[int]) -> dict[int, np.ndarray]:
-        return {option: self.chances(after(game, self._setup, option)) for option in options}
+    def after_each(self, game: Game, options: Sequence[int]) -> list[np.ndarray]:
+        return [self.chances(after(game, self._setup, option)) for option in options]
+
+
+class RolloutJudge:
+    """Judges by playing on with `expert` in every seat, always on the same dice."""
+
+    def __init__(self, match: Match, rollouts: int) -> None:
+        self.bot, self.rollouts = FrozenBot.of(stored_bot("expert")), rollouts
+        seed = hashed("judge", match.seed)
+        self._match = make_match([self.bot] * match.players, match.deck, match.rules, seed, "fixed")
+
+    def _winners(self, game: Game) -> np.ndarray:
+        match, never_stop = replace(self._match, start=game), np.zeros(1, np.int64)
+        return backend_named("cpu").play(match, 0, self.rollouts, True, never_stop).rows[:, 0]
+
+    def _shares(self, winners: np.ndarray) -> np.ndarray:
+        return (winners[:, np.newaxis] == np.arange(self._match.players)).mean(axis=0)
+
+    def chances(self, game: Game) -> np.ndarray:
+        return self._shares(self._winners(game))
+
+    def after_each(self, game: Game, options: Sequence[int]) -> list[np.ndarray]:
+        """An option gets the chances of the first unless it clearly differs, so that noise is not called a mistake."""
+        played = [self._winners(after(game, self._match.make_setup(), option)) for option in options]
+        gains = [(winners == game.me).astype(int) - (played[0] == game.me) for winners in played]
+        is_clear = [abs(gain.sum()) > 3 * np.sqrt(np.count_nonzero(gain)) for gain in gains]
+        return [self._shares(winners if clear else played[0]) for winners, clear in zip(played, is_clear, strict=True)]
+
+
+Judge = NetworkJudge | RolloutJudge
+
+
+def evenly_spaced(games: Sequence[Game], most: int) -> Iterable[Game]:
+    return (games[n] for n in np.unique(np.linspace(0, len(games) - 1, most).round().astype(int)))
+
+
+def judge_for(match: Match, moments: Sequence[Game], questions: int) -> Judge:
+    """Takes the network unless rollouts show it to be off at some of these moments of a game.
+
+    `questions` is about how many positions will be judged.
+    """
+    network, pilot = NetworkJudge(match), RolloutJudge(match, _FEWEST_ROLLOUTS)
+    length = max(moments[-1].rolls, match.rules.max_rolls * (1 - pilot.chances(moments[0]).sum()), 1)
+
+    def affordable(positions: int) -> RolloutJudge:
+        return RolloutJudge(match, int(np.clip(_ROLLS_IN_ALL / length / positions, _FEWEST_ROLLOUTS, _MOST_ROLLOUTS)))
+
+    checker = affordable(_CHECKED_MOMENTS)
+    for game in evenly_spaced(moments, _CHECKED_MOMENTS):
+        guess, truth = (np.append(one, one.sum()) for one in (network.chances(game), checker.chances(game)))
+        noise = np.sqrt(np.abs(truth * (1 - truth)) / checker.rollouts)
+        if (np.abs(guess - truth) > _TOLERANCE + 3 * noise).any():
+            return affordable(questions)
+    return network

@@ -25,6 +25,12 @@ from dosrollos_sim.learning.samples import SAMPLES, Samples, samples_from
 _BATCH = 512  # states
 _TRACE = 0.5
 _LAST_RATE = 1e-5
+_MOST_ROLLS = 10_000
+
+
+def within_memory(rules: Rules) -> Rules:
+    """A game's states are all held at once, so one that is being learnt from ends after so many rolls."""
+    return rules._replace(max_rolls=min(rules.max_rolls, _MOST_ROLLS))
 
 
 class Lesson(NamedTuple):
@@ -55,7 +61,9 @@ class Course:
         deck, rules, players, field = self.lessons(part)
         learner = self.bot.with_values({"weights": weights, "reply": field is not None})
         seated = [field if field and seat != part % players else learner for seat in range(players)]
-        return make_match(seated, deck, rules, self.seed, "fixed", SAMPLES), part % players if field else None
+        return make_match(
+            seated, deck, within_memory(rules), self.seed, "fixed", SAMPLES
+        ), part % players if field else None
 
     def play(self, part: int, weights: np.ndarray) -> Samples:
         (match, learner), games = self.match(part, weights), self.part_games

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from dosrollos_sim.errors import InputError, shown
-from dosrollos_sim.game.cards import MAX_POINTS, SYMBOLS, Card, check_card, make_card, symbols_of
+from dosrollos_sim.errors import InputError, Problems, shown
+from dosrollos_sim.game.cards import MAX_POINTS, NUMBERS, SYMBOLS, Card, check_card, make_card, symbols_of
 from dosrollos_sim.game.deck import MAX_CARDS, Deck
 from dosrollos_sim.reading import spelling
 from dosrollos_sim.reading.sheets import Sheet
-from dosrollos_sim.reading.spare_columns import check_spare
+from dosrollos_sim.reading.spare_columns import check_spare, holds_names
+from dosrollos_sim.words import FORMULA, in_words
 
 _REQUIRED = ("number", "points")
 _LIMITS = {"number": (2, 12), "points": (0, MAX_POINTS), "count": (0, MAX_CARDS)}
 _TOTAL = re.compile(r"(grand )?(totals?|totales|sum|suma)( cards)?:?")
 _SWALLOWED_ROW = re.compile(r"\n.*\d\s*[,;\t|]\s*\d.*[,;\t|]")
-_MAX_PROBLEMS = 12
 
 
 class _Entry(NamedTuple):
@@ -27,6 +27,9 @@ class _Entry(NamedTuple):
 
 def deck_in(sheets: list[Sheet], file: str, name: str) -> Deck:
     found = [(sheet, at) for sheet in sheets if (at := _row_with(sheet, *_REQUIRED)) is not None]
+    if len(found) > 1 and found[0][0].title:
+        titles, example = in_words([shown(sheet.title) for sheet, _ in found]), f"{file}#{found[0][0].title}"
+        raise InputError(f"{file} has cards on the sheets {titles}; choose one, as in {example!r}.")
     if len(found) > 1:
         raise InputError(f"{file} holds more than one table of cards; save the one you mean as a file of its own.")
     if found:
@@ -59,6 +62,7 @@ class _CardList:
         self._spare_columns: list[int] = []
         self._find_columns()
         self._fill_merged_cells()
+        self._find_names()
 
     @contextmanager
     def _at(self, row: int, index: int) -> Iterator[None]:
@@ -89,6 +93,21 @@ class _CardList:
                 with self._at(self._header, index):
                     raise InputError(f"this and {shown(other)} could both be the {column}; rename or remove one.")
 
+    def _find_names(self) -> None:
+        """Under any heading, a column that names the special cards holds the cards' names."""
+        rows = range(self._header + 1, len(self._rows))
+        numbers = [_whole(self._cell(row, self._columns["number"])) or 0 for row in rows]
+        for index in self._spare_columns if "name" not in self._columns else ():
+            if holds_names(self._headings[index], [self._cell(row, index) for row in rows], numbers):
+                self._columns["name"] = index
+                self._spare_columns.remove(index)
+                return
+
+    def _is_blank(self, row: int) -> bool:
+        """A formula that is filled down past the last card leaves rows of zeros."""
+        filled = {index: cell for index, cell in enumerate(self._rows[row]) if cell}
+        return all(index in self._spare_columns and _whole(cell) == 0 for index, cell in filled.items())
+
     def _holds_ticks(self, index: int) -> bool:
         cells = (self._cell(row, index) for row in range(self._header + 1, len(self._rows)))
         return any(spelling.plain(cell) in spelling.YES or spelling.symbols_if_any(cell) for cell in cells)
@@ -105,7 +124,7 @@ class _CardList:
     def deck(self, name: str) -> Deck:
         entries, totals = [], []
         for row in range(self._header + 1, len(self._rows)):
-            if not any(self._rows[row]) or self._rows[row] == self._headings:
+            if self._is_blank(row) or self._rows[row] == self._headings:
                 continue
             if self._total_label(row) is not None:
                 totals.append(row)
@@ -114,15 +133,12 @@ class _CardList:
         self._check_spare_columns(entries)
         if not self._problems:  # with a row unread, any sum would be wrong
             self._check_sums(entries, totals)
-        if self._problems:
-            lines = [problem for _, problem in sorted(self._problems, key=lambda problem: problem[0])]
-            if len(lines) > _MAX_PROBLEMS:
-                lines[_MAX_PROBLEMS:] = [f"and {len(lines) - _MAX_PROBLEMS:,} more."]
-            raise InputError("\n".join(lines))
+        Problems(problem for _, problem in sorted(self._problems, key=lambda problem: problem[0])).raise_if_any()
         names: dict[Card, dict[str, None]] = {}
         for row, card, copies in entries:
             if copies and (card_name := " ".join(self._cell(row, self._columns.get("name")).split())):
-                names.setdefault(card, {})[card_name] = None
+                guarded = card_name.startswith("'") and FORMULA.match(card_name)  # as we write one
+                names.setdefault(card, {})[card_name[1:] if guarded else card_name] = None
         used = (n for n in self._spare_columns if self._headings[n] or any(self._cell(e.row, n) for e in entries))
         return Deck(
             tuple(entry.card for entry in entries for _ in range(entry.copies)),
@@ -200,7 +216,7 @@ class _CardList:
                 check_spare(self._headings[index], [self._cell(entry.row, index) for entry in entries], cards, present)
 
     def _total_label(self, row: int) -> int | None:
-        if _whole(self._cell(row, self._columns["number"])) is not None:
+        if _whole(self._cell(row, self._columns["number"])) in NUMBERS:  # a card may be called Total
             return None
         return next((n for n, cell in enumerate(self._rows[row]) if _TOTAL.fullmatch(spelling.plain(cell))), None)
 

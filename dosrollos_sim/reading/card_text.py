@@ -1,6 +1,7 @@
 """Reads the short text by which people name a card."""
 
 import re
+from contextlib import suppress
 
 from dosrollos_sim.errors import InputError, shown
 from dosrollos_sim.game.cards import SYMBOLS, Card, make_card, symbols_of
@@ -54,3 +55,13 @@ def _named(text: CardLike, deck: Deck) -> list[Card]:
     if not isinstance(text, str) or _CARD.fullmatch(plain(text)):
         return []
     return [card for card, names in deck.card_names.items() if plain(text) in map(plain, [names, *names.split(" / ")])]
+
+
+def shortest_text(card: Card, deck: Deck) -> str | int:
+    """Returns the least that a person need type for `find_card` to find this card."""
+    symbols = [symbol for symbol in symbols_of(card) if symbol not in _TOLD_BY_NUMBER]
+    short = " ".join([str(card.number), *symbols]) if symbols else card.number
+    with suppress(InputError):
+        if find_card(short, deck) == card:
+            return short
+    return str(card)

@@ -1,5 +1,6 @@
 """Reads a deck from a shipped name, a file or a DataFrame."""
 
+import logging
 import os
 from dataclasses import replace
 from functools import cache
@@ -7,20 +8,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 from dosrollos_sim.errors import InputError, shown, suggest
+from dosrollos_sim.game.cards import symbols_of
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.card_lists import deck_in
 from dosrollos_sim.reading.sheets import Sheet, readings, under_each_delimiter
+from dosrollos_sim.reading.text_files import file_and_sheet
 
 if TYPE_CHECKING:
     import pandas as pd
 
+log = logging.getLogger("dosrollos_sim")
 DeckLike = Union[Deck, str, os.PathLike, "pd.DataFrame", None]
 SHIPPED_DECKS = ("stand-in", "face-value", "action-heavy")
 
 
 def read_deck(source: DeckLike = None) -> Deck:
-    """Reads a deck from a shipped deck's name, a CSV, TSV or xlsx file, or a DataFrame. None is the stand-in."""
+    """Reads a deck from a shipped deck's name, a CSV, TSV, xlsx or ods file, or a DataFrame. None is the stand-in."""
     if isinstance(source, Deck):
         return source
     if source is None:
@@ -28,15 +32,21 @@ def read_deck(source: DeckLike = None) -> Deck:
     if isinstance(source, str) and source in SHIPPED_DECKS and not Path(source).is_file():
         return _shipped(source)
     if isinstance(source, str | os.PathLike):
-        path = values.path(source, "deck")
+        file, sheet = file_and_sheet(values.path(source, "deck"))
+        path, ending = Path(file), "" if sheet is None else f"#{sheet}"
         if not os.path.exists(path):
             hint = "check the path." if path.suffix else suggest(str(source), SHIPPED_DECKS)
             raise InputError(f"no deck file or shipped deck is called {shown(str(source))}; {hint}")
-        deck = replace(deck_in(readings(path), str(path), path.name), source=str(path.resolve()))
+        deck = replace(deck_in(readings(path, sheet), file, path.name + ending), source=f"{path.resolve()}{ending}")
     elif hasattr(source, "columns"):
         deck = deck_in([_frame_sheet(source)], "the DataFrame", "your deck")
     else:
         raise InputError(f"a deck is a name, a file or a DataFrame, not {shown(source)}.")
+    if deck.ignored_columns and not any(map(symbols_of, deck.cards)):
+        ignored = ", ".join(map(shown, deck.ignored_columns))
+        log.warning(
+            f"No card of {deck.name} has a symbol. If any are in an ignored column ({ignored}), head it 'symbols'."
+        )
     return marked_if_stand_in(deck)
 
 

@@ -5,15 +5,15 @@ import json
 import os
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from dosrollos_sim.errors import InputError, shown, suggest
+from dosrollos_sim.errors import InputError, Problems, shown, suggest
 from dosrollos_sim.files import write_new
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck, check_winnable
 from dosrollos_sim.game.effects import actions_of, can_be_kept, most_actions
-from dosrollos_sim.game.position import Tableau, check_consistent, seat_name
+from dosrollos_sim.game.position import Tableau, inconsistencies, seat_name
 from dosrollos_sim.game.rules import by_seat, changed
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.card_text import CardLike, find_card, read_card
@@ -57,26 +57,39 @@ class Position(Tableau):
             raise InputError(
                 "give either held, with each seat's cards, or scores; `dosrollos advise --help` has an example."
             )
+        problems = Problems()
         if held is not None:
             hands = self._for_each_seat(held, players, "held", "[[3, '5 hand'], []]")
-            self.held = tuple(self._cards(cards, seat_name(self, seat)) for seat, cards in enumerate(hands, 1))
+            self.held = tuple(
+                self._cards(cards, seat_name(self, seat), problems) for seat, cards in enumerate(hands, 1)
+            )
             self.unlisted = (0,) * self.players
         else:
             self._read_scores(self._for_each_seat(scores, players, "scores", "[50, 35]"))
         check_winnable(self.deck, self.rules, self.players)
-        self.row, self.under = self._row(row), self._cards(under, "under")
-        self.roller = self._seat(roller, "roller", lowest=1)
-        self.steals = values.whole_number(steals, "steals", 0, most_actions(self.deck.cards, self.rules))
-        self.explosions = values.whole_number(explosions, "explosions", 0, most_actions(self.deck.cards, self.rules))
-        self.roll = values.whole_number(roll, "roll", 1, self.rules.rolls_per_turn)
-        self.round = values.whole_number(round, "round", 1, self.rules.max_rolls)
-        self.last_robbed_by = self._seats(last_robbed_by, "last_robbed_by")
-        self.last_exploded_by = self._seats(last_exploded_by, "last_exploded_by")
-        if just_won := self._cards(won, "won"):
-            self._count_actions(just_won)
+        self.under, just_won = self._cards(under, "under", problems), self._cards(won, "won", problems)
+        most = most_actions(self.deck.cards, self.rules)
+        readers: dict[str, Callable[[], object]] = {
+            "row": lambda: self._row(row, problems),
+            "roller": lambda: self._seat(roller, "roller", lowest=1),
+            "steals": lambda: values.whole_number(steals, "steals", 0, most),
+            "explosions": lambda: values.whole_number(explosions, "explosions", 0, most),
+            "roll": lambda: values.whole_number(roll, "roll", 1, self.rules.rolls_per_turn),
+            "round": lambda: values.whole_number(round, "round", 1, self.rules.max_rolls),
+            "last_robbed_by": lambda: self._seats(last_robbed_by, "last_robbed_by"),
+            "last_exploded_by": lambda: self._seats(last_exploded_by, "last_exploded_by"),
+        }
+        for name, read in readers.items():
+            with problems.noted():
+                setattr(self, name, read())
+        problems.raise_if_any()
+        with problems.noted():
+            if just_won:
+                self._count_actions(just_won)
         if scores is not None and (self.steals or self.explosions):
-            raise InputError("a steal or an explosion depends on the cards; give held in place of scores.")
-        check_consistent(self)
+            problems.append("a steal or an explosion depends on the cards; give held in place of scores.")
+        problems.extend(inconsistencies(self))
+        problems.raise_if_any()
 
     def _for_each_seat(self, given: object, names: object, what: str, example: str) -> list[Any]:
         """Returns a list in seat order, from one or from a table by name. Also reads the names."""
@@ -106,18 +119,21 @@ class Position(Tableau):
             for seat, (score, start) in enumerate(zip(scores, starts, strict=True), 1)
         )
 
-    def _cards(self, cards: object, where: str) -> tuple[Card, ...]:
-        try:
-            return tuple(find_card(card, self.deck) for card in _list(cards, "it"))
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from None
+    def _cards(self, cards: object, where: str, problems: Problems) -> tuple[Card, ...]:
+        found = []
+        with problems.noted(where):
+            for card in _list(cards, "it"):
+                with problems.noted(where):
+                    found.append(find_card(card, self.deck))
+        return tuple(found)
 
-    def _row(self, row: object) -> tuple[Card | None, ...]:
+    def _row(self, row: object, problems: Problems) -> tuple[Card | None, ...]:
         places = [None if card is None or str(card).strip() in NOTHING else card for card in _list(row, "row")]
         if len(places) > self.rules.row_size:
             raise InputError(f"the row has {self.rules.row_size} places, not {len(places)}.")
         places += [None] * (self.rules.row_size - len(places))
-        return tuple(None if card is None else self._cards([card], "row")[0] for card in places)
+        found = iter(self._cards([card for card in places if card is not None], "row", problems))
+        return tuple(None if card is None else next(found, None) for card in places)
 
     def _seat(self, seat: object, what: str, lowest: int) -> int:
         if self.names and isinstance(seat, str):
@@ -155,17 +171,19 @@ class Position(Tableau):
 
     def to_toml(self) -> str:
         def cards(some: Iterable[Card | None]) -> str:
-            return _toml(["-" if card is None else str(card) for card in some])
+            return toml_text(["-" if card is None else str(card) for card in some])
 
         lines = [f"format_version = {FORMAT_VERSION}"]
         if self.deck.source in SHIPPED_DECKS:
-            lines.append(f"deck = {_toml(self.deck.source)}")
+            lines.append(f"deck = {toml_text(self.deck.source)}")
         else:
-            lines += [f"deck = {_toml(self.deck.name)}", f"cards = {cards(sorted(self.deck.cards))}"]
+            lines += [f"deck = {toml_text(self.deck.name)}", f"cards = {cards(sorted(self.deck.cards))}"]
             if self.deck.card_names:
-                lines.append(f"card_names = {_toml({str(card): name for card, name in self.deck.card_names.items()})}")
+                lines.append(
+                    f"card_names = {toml_text({str(card): name for card, name in self.deck.card_names.items()})}"
+                )
         if self.names:
-            lines.append(f"players = {_toml(self.names)}")
+            lines.append(f"players = {toml_text(self.names)}")
         lines += [f"{key} = {getattr(self, key)}" for key in ("roller", "roll", "round", "steals", "explosions")]
         lines += [f"row = {cards(self.row)}", f"under = {cards(self.under)}"]
         if any(self.unlisted):
@@ -174,7 +192,7 @@ class Position(Tableau):
             lines += ["held = [", *(f"    {cards(held)},  # seat {n}" for n, held in enumerate(self.held, 1)), "]"]
         lines += [f"{key} = {list(getattr(self, key))}" for key in ("last_robbed_by", "last_exploded_by")]
         if changed(self.rules):
-            lines.append(f"rules = {_toml(changed(self.rules))}")
+            lines.append(f"rules = {toml_text(changed(self.rules))}")
         return "\n".join(lines) + "\n"
 
     def save(self, path: str | os.PathLike) -> None:
@@ -184,10 +202,10 @@ class Position(Tableau):
 PositionLike = Position | str | os.PathLike
 
 
-def _toml(value: object) -> str:
+def toml_text(value: object) -> str:
     if isinstance(value, dict):
-        pairs = (f"{key if key.isidentifier() else _toml(key)} = {_toml(item)}" for key, item in value.items())
-        return f"{{ {', '.join(pairs)} }}"
+        pairs = (f"{key if key.isidentifier() else toml_text(key)} = {toml_text(item)}" for key, item in value.items())
+        return f"{{ {', '.join(pairs)} }}" if value else "{}"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
 
 
@@ -210,7 +228,7 @@ def read_position(source: PositionLike, *, deck: DeckLike = None, rules: RulesLi
     try:
         return _position(stored, deck, rules)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError("\n".join(f"{path}: {line}" for line in str(error).split("\n"))) from None
 
 
 def parse_position(toml: str) -> Position:

@@ -1,16 +1,18 @@
-"""Turns a CSV, TSV or xlsx file, as people save them, into rows of text."""
+"""Turns a CSV, TSV, xlsx or ods file, as people save them, into rows of text."""
 
 import csv
 import io
 import itertools
 import re
-import warnings
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading.text_files import decode, read_bytes
+from dosrollos_sim.reading.values import one_of
+from dosrollos_sim.threads import without_warnings
 
 _MAX_UNZIPPED = 20_000_000
 _MAX_CELLS = 3_000_000
@@ -21,16 +23,21 @@ class Sheet(NamedTuple):
     rows: list[list[str]]
     first_row: int = 1
     merged: tuple[tuple[range, range], ...] = ()  # the rows and columns of each merged cell
+    title: str = ""  # in a workbook
+    hidden: bool = False
 
 
-def readings(path: Path) -> list[Sheet]:
-    """Returns every way to read the file: a workbook's sheets, or the text under each delimiter."""
+def readings(path: Path, sheet: str | None = None) -> list[Sheet]:
+    """Returns a workbook's visible sheets or the one named, or else the text under each delimiter."""
     data = read_bytes(path, "a deck")
     if data.startswith(b"PK\x03\x04"):
-        return _workbook(path, data)
+        sheets = _workbook(path, data)
+        if sheet is not None:
+            return [sheets[one_of(sheet, "sheet", sheets)]]
+        return [one for one in sheets.values() if not one.hidden]
     text = decode(data.rstrip(b"\x1a"))
     if text is None or "\0" in text:
-        raise InputError(f"{path} is not a text or xlsx file; save it as CSV or xlsx.")
+        raise InputError(f"{path} is not a text, xlsx or ods file; save it as one of those.")
     return under_each_delimiter(text, path)
 
 
@@ -53,34 +60,53 @@ def under_each_delimiter(text: str, path: Path) -> list[Sheet]:
     return sheets
 
 
-def _workbook(path: Path, data: bytes) -> list[Sheet]:
-    import openpyxl
-
+def _workbook(path: Path, data: bytes) -> dict[str, Sheet]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         if sum(item.file_size for item in archive.infolist()) > _MAX_UNZIPPED:
             raise InputError(f"{path} unpacks to far too much for a deck; copy the cards to a new workbook.")
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            books = [openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (True, False)]
-            values, formulas = ([_cells(sheet, path) for sheet in book.worksheets] for book in books)
-            merged = {}
-            if any(b"mergeCell " in archive.read(name) for name in archive.namelist()):
-                # The quick way of reading does not tell of merged cells.
-                merged = {sheet.title: _merged(sheet) for sheet in openpyxl.load_workbook(io.BytesIO(data)).worksheets}
+        with without_warnings():
+            sheets = list((_ods if "content.xml" in archive.namelist() else _xlsx)(path, data, archive))
     except InputError:
         raise
-    except Exception:  # openpyxl has no common error for a damaged workbook
-        raise InputError(f"{path} is not a readable xlsx workbook; save it again as xlsx or CSV.") from None
-    sheets = []
+    except Exception:  # neither library has a common error for a damaged workbook
+        raise InputError(f"{path} is not a readable xlsx or ods workbook; save it again, or as CSV.") from None
+    for sheet in sheets:  # unlike in a text file, a cell under no heading cannot come of a stray comma
+        width = max(map(len, sheet.rows), default=0)
+        if width * len(sheet.rows) <= _MAX_CELLS:
+            sheet.rows[:] = [row + [""] * (width - len(row)) for row in sheet.rows]
+    return {sheet.title: sheet._replace(name=f"{path}, sheet {sheet.title!r}") for sheet in sheets}
+
+
+def _ods(path: Path, data: bytes, archive: zipfile.ZipFile) -> Iterator[Sheet]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    if re.search(rb'number-rows-spanned="(?!1")', archive.read("content.xml")):  # calamine would read them as blank
+        raise InputError(f"{path} has cells merged over several rows; unmerge them, or save it as xlsx.")
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    for about in book.sheets_metadata:
+        cells = book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
+        rows = [[f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in cells]
+        yield Sheet("", rows, title=about.name, hidden=about.visible != SheetVisibleEnum.Visible)
+
+
+def _xlsx(path: Path, data: bytes, archive: zipfile.ZipFile) -> Iterator[Sheet]:
+    """Unlike calamine, openpyxl tells a formula that was never calculated from an empty cell."""
+    import openpyxl
+
+    books = [openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (True, False)]
+    values, formulas = ([_cells(sheet, path) for sheet in book.worksheets] for book in books)
+    merged = {}
+    if any(b"mergeCell " in archive.read(name) for name in archive.namelist()):
+        # The quick way of reading does not tell of merged cells.
+        merged = {sheet.title: _merged(sheet) for sheet in openpyxl.load_workbook(io.BytesIO(data)).worksheets}
     for sheet, value_rows, formula_rows in zip(books[0].worksheets, values, formulas, strict=True):
-        # A formula that was never calculated shows as itself, so that it is refused rather than read as blank.
+        # Such a formula shows as itself, so that it is refused rather than read as blank.
         rows = [
             [(formula or "") if value is None else value for value, formula in itertools.zip_longest(*pair)]
             for pair in zip(value_rows, formula_rows, strict=True)
         ]
-        sheets.append(Sheet(f"{path}, sheet {sheet.title!r}", rows, merged=merged.get(sheet.title, ())))
-    return sheets
+        yield Sheet("", rows, 1, merged.get(sheet.title, ()), sheet.title, sheet.sheet_state != "visible")
 
 
 def _merged(sheet: Any) -> tuple[tuple[range, range], ...]:

@@ -2,7 +2,7 @@
 
 import re
 
-from dosrollos_sim.errors import InputError
+from dosrollos_sim.errors import InputError, shown
 from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.reading import spelling
 
@@ -10,6 +10,14 @@ _ALWAYS_IGNORED = ("notes", "note", "comment", "comments", "id", "year", "page")
 _OR_NOTES = "or 'notes' to have it ignored."
 
 Cards = list[tuple[int, set[str]]]  # each row's number and symbols
+
+
+def holds_names(heading: str, cells: list[str], numbers: list[int]) -> bool:
+    """Tells whether a column gives the special cards by their full names, and holds no other symbols."""
+    titles = list(map(spelling.symbols_in_title, cells, numbers))
+    in_full = any(title and " " in cell for cell, title in zip(cells, titles, strict=True))
+    no_others = all(spelling.symbols_if_any(cell) <= title for cell, title in zip(cells, titles, strict=True))
+    return in_full and no_others and spelling.heading(heading) not in _ALWAYS_IGNORED
 
 
 def check_spare(heading: str, cells: list[str], cards: Cards, present: set[str]) -> None:
@@ -20,9 +28,13 @@ def check_spare(heading: str, cells: list[str], cards: Cards, present: set[str])
     if near := spelling.misspelt_heading(word, present):
         raise InputError(f"unknown heading; did you mean {near!r}? If not, rename the column 'notes'.")
     if any(_adds_symbols(cell, *card) for cell, card in zip(cells, cards, strict=True)):
-        if "name" not in present and not all(map(spelling.symbols_if_any, set(cells) - spelling.NOTHING)):
-            raise InputError(f"this names special cards; head it 'name', {_OR_NOTES}")
         raise InputError(f"this holds symbols; head it 'symbols', {_OR_NOTES}")
+    for cell, (_, symbols) in zip(cells, cards, strict=True) if not present & {"symbols", *SYMBOLS} else ():
+        if told := spelling.symbols_mentioned(cell) - symbols:
+            raise InputError(
+                f"{shown(cell)} seems to mean {min(told)}, and the file has no other place for symbols; add a column "
+                "'symbols' with words such as bolt, hand or stack, or head this one 'notes' to have it ignored."
+            )
     if missing := _symbols_it_could_tick(cells, cards, present):
         raise InputError(f"these ticks could mark a symbol; head them {' or '.join(map(repr, missing))}, {_OR_NOTES}")
     if "count" not in present and _could_count(word, [cell for cell in cells if cell not in spelling.NOTHING]):

@@ -111,3 +111,9 @@ def symbols_in_title(name: str, number: int) -> set[str]:
     """The special cards are known by their names, such as La Carta Explosiva."""
     titled = (symbol for title, symbol in _TITLES.items() if re.search(rf"\b{title}\b", plain(name)))
     return {symbol for symbol in titled if SYMBOLS[symbol].only_on == number}
+
+
+def symbols_mentioned(text: str) -> set[str]:
+    """Returns the symbols whose words occur in a sentence or in a picture's name, such as 'icons/bolt.svg'."""
+    words = re.findall(rf"[{_PICTURES}]|[a-z]+", _PHRASE.sub(lambda match: _SYMBOL_OF[match[0]], plain(text)))
+    return {_SYMBOL_OF[word] for word in words if word in _SYMBOL_OF} | ({"hand"} if "stolen" in words else set())

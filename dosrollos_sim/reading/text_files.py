@@ -1,8 +1,11 @@
 """Reads the text files that people write: their bytes, their letters and their TOML."""
 
 import io
+import json
 import os
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading import values
 
 MAX_BYTES = 2_000_000
+_MAX_DEPTH = 50
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
@@ -32,6 +36,28 @@ def decode(data: bytes) -> str | None:
     return encoding and io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read()
 
 
+def _toml_hint(text: str, error: str) -> str:
+    """Phones and word processors put in spaces and quotes that look right and are not."""
+    place = re.search(r"line (\d+), column (\d+)", error)
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if found and not found.isascii() and unicodedata.category(found) in ("Zs", "Cf", "Pi", "Pf", "Ps"):
+        plain = 'a straight "' if unicodedata.category(found).startswith("P") else "an ordinary space"
+        return f"That character is a {unicodedata.name(found).lower()}; type {plain} there, and wherever else it is."
+    return "Text goes in double quotes."
+
+
+def parse_json(data: bytes) -> Any:
+    """Returns None unless it is JSON, and of a depth that we could have written."""
+    try:
+        level = [value := json.loads(data)]
+    except (ValueError, RecursionError):
+        return None
+    for _ in range(_MAX_DEPTH):
+        insides = (one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list))
+        level = [item for inside in insides for item in inside]
+    return None if level else value
+
+
 def read_toml(path: Path, what: str, version: int) -> dict[str, Any]:
     text = decode(read_bytes(path, what))
     if text is None:
@@ -39,7 +65,7 @@ def read_toml(path: Path, what: str, version: int) -> dict[str, Any]:
     try:
         stored = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Text goes in double quotes.") from None
+        raise InputError(f"{path} is not valid TOML: {error}. {_toml_hint(text, str(error))}") from None
     except (RecursionError, ValueError):
         raise InputError(f"{path} has lists nested too deeply, or a number far too long; shorten it.") from None
     if values.whole_number(stored.pop("format_version", 1), "format_version", 1, 10**6) > version:
@@ -47,6 +73,13 @@ def read_toml(path: Path, what: str, version: int) -> dict[str, Any]:
     return stored
 
 
+def file_and_sheet(name: str | os.PathLike) -> tuple[str, str | None]:
+    """Reads 'box.xlsx#Cards' as a workbook and one of its sheets."""
+    found = None if os.path.exists(name) else re.fullmatch(r"(.*?\.(?:xlsx|xlsm|ods))#(.+)", os.fspath(name), re.I)
+    return (found[1], found[2]) if found else (os.fspath(name), None)
+
+
 def beside(path: Path, name: object) -> object:
     """A file named inside a file is looked for beside it first."""
-    return str(path.parent / name) if isinstance(name, str) and os.path.isfile(path.parent / name) else name
+    near = isinstance(name, str) and os.path.isfile(file_and_sheet(path.parent / name)[0])
+    return str(path.parent / str(name)) if near else name

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from dosrollos_sim.report.figures import new_figure, panels_in
+from dosrollos_sim.report.fonts import find_fonts
 from dosrollos_sim.report.layout import Chart
 from dosrollos_sim.report.text import SCALES, interval_columns, number, printable, with_interval
 
@@ -33,7 +34,9 @@ def label(text: object, width: int = 40, lines: int = 2) -> str:
     """Wraps the text, and keeps it from being read as mathematics."""
     wrapped = textwrap.wrap(printable(text), width)
     if len(wrapped) > lines:
-        wrapped = [*wrapped[: lines - 1], "…" + printable(text)[-width:]]  # the end is where variants differ
+        # The beginning says what it is, and the end is where variants differ.
+        rest = " ".join(wrapped[lines - 1 :])
+        wrapped[lines - 1 :] = [f"{rest[: width // 2]}…{rest[-(width // 2) :]}"]
     return "\n".join(wrapped).replace("$", r"\$")
 
 
@@ -48,6 +51,7 @@ def draw(chart: Chart, frame: pd.DataFrame, title: str, caption: str, ax: Any = 
             grid[0].set_title(label(title, 60), fontsize=10)
         if len(grid[0].get_legend_handles_labels()[0]) > 1:
             grid[0].legend(fontsize=8)
+        find_fonts(grid[0].figure)
         return ax
     down, (width, height) = math.ceil(len(panels) / across), _panel_size(chart, frame, len(panels))
     figure = new_figure(max(7.5, width * across), height * down + 1.1, for_file)
@@ -69,6 +73,7 @@ def draw(chart: Chart, frame: pd.DataFrame, title: str, caption: str, ax: Any = 
     letters = int(figure.get_figwidth() * 10)
     figure.suptitle(label(title, letters), x=0.01, ha="left", fontsize=12, fontweight="bold")
     figure.supxlabel(label(caption, int(letters * 1.6), 4), x=0.01, ha="left", fontsize=8, color=_grey())
+    find_fonts(figure)
     return figure
 
 

@@ -3,7 +3,6 @@
 import io
 import math
 import threading
-import warnings
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from dosrollos_sim.errors import InputError
+from dosrollos_sim.threads import without_warnings
 
 
 class Plot(Figure):
@@ -29,7 +29,7 @@ class Plot(Figure):
 
 def png(figure: Figure) -> bytes:
     buffer, canvas = io.BytesIO(), figure.canvas
-    with warnings.catch_warnings(action="ignore"):  # a name may hold letters that the font lacks
+    with without_warnings():  # a name may hold letters that the font lacks
         FigureCanvasAgg(figure).print_png(buffer, pil_kwargs={"compress_level": 3})
     figure.set_canvas(canvas)
     return buffer.getvalue()

@@ -77,14 +77,15 @@ class Report:
             {
                 "title": section.title,
                 "note": section.note,
-                "text": "\n".join(section.lines),
+                "lines": section.lines,
                 "picture": base64.b64encode(pictures.get(section.name, b"")).decode(),
                 "cells": self._cells(section),
             }
             for section in self.sections
             if whole_page or (section.brief and (section.units or section.cells or section.lines))
         ]
-        template = jinja2.Template((Path(__file__).parent / "page.html").read_text("utf-8"), autoescape=True)
+        source = (Path(__file__).parent / "page.html").read_text("utf-8")
+        template = jinja2.Template(source, autoescape=True, finalize=text.printable)
         return template.render(report=self, sections=sections, whole_page=whole_page, split=_figure_and_interval)
 
 

@@ -8,19 +8,25 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules, spell_changes
-from dosrollos_sim.words import in_words
+from dosrollos_sim.words import FORMULA, in_words
 
 if TYPE_CHECKING:
     import pandas as pd
 
 T = TypeVar("T")
+_JOINER = re.compile("[\u200c\u200d\U000e0020-\U000e007f]")
 SCALES = {"rate": 100, "pp": 100}
 NONE_FINISHED = "No game finished, so nobody is ahead; raise max_rolls, lower the target or use a richer deck."
 
 
 def printable(text: object) -> str:
-    """A name cannot move the cursor, break a line or reorder one."""
-    return "".join(repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in str(text))
+    """A name cannot move the cursor, break a line or reorder one. The marks that join letters or emoji stay."""
+    if str(text).isprintable():
+        return str(text)
+    return "".join(
+        repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") and not _JOINER.match(c) else c
+        for c in str(text)
+    )
 
 
 def _places(figures: Sequence[float], unit: str, least: int) -> int:
@@ -146,11 +152,21 @@ def spreadsheet_safe(text: T) -> T | str:
     if not isinstance(text, str):
         return text
     safe = "\n".join(map(printable, text.split("\n")))
-    return "'" + safe if safe.lstrip().startswith(("=", "+", "-", "@")) else safe
+    return "'" + safe if FORMULA.match(safe) else safe
+
+
+def for_files(frame: "pd.DataFrame") -> "pd.DataFrame":
+    """Returns a flat copy. pandas turns whole numbers with gaps among them into fractions, so they are turned back."""
+    frame = flat(frame).copy()
+    for name in frame.select_dtypes(float):
+        known = frame[name].dropna()
+        if 0 < len(known) < len(frame) and known.any() and (known % 1 == 0).all():
+            frame[name] = frame[name].astype("Int64")
+    return frame
 
 
 def csv_text(frame: "pd.DataFrame") -> str:
-    frame = flat(frame).copy()
+    frame = for_files(frame)
     for name in frame.columns[[dtype.kind == "O" for dtype in frame.dtypes]]:
         frame[name] = [spreadsheet_safe(value) for value in frame[name]]
     return frame.rename(columns=spreadsheet_safe).to_csv(index=False, lineterminator="\n")

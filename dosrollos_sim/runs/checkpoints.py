@@ -1,9 +1,9 @@
 """Writes what a run has so far every few seconds, and reads it back."""
 
 import json
+import logging
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from dosrollos_sim.runs.formats import (
     jsonable,
 )
 
+log = logging.getLogger("dosrollos_sim")
 SECONDS = 2.0  # between checkpoints,
 _MOST_SECONDS = 5.0  # or up to this, if writing one is slow
 
@@ -97,7 +98,7 @@ class Checkpoints:
     def __init__(self, folder: Path, record: Callable[[], RunRecord], jobs: Sequence[Job] = ()) -> None:
         self._file, self._record, self._jobs = folder / CHECKPOINT, record, jobs
         self._texts = [(0, "{}")] * len(jobs)  # a large study has too many tallies to spell them all each time
-        self._due = 0.0
+        self._due, self._has_failed = 0.0, False
 
     def write_if_due(self) -> None:
         if time.monotonic() >= self._due:
@@ -110,6 +111,10 @@ class Checkpoints:
                 self._texts[n] = job.done, json.dumps(job.tally.to_stored())
         tallies = f"[{', '.join(text for _, text in self._texts)}]"
         text = json_text(jsonable(self._record()) | {"checksum": checksum_of(tallies)}, tallies=tallies)
-        with suppress(OSError):  # a full disk must not cost the answer
+        try:
             write_atomically(self._file, text)
+        except OSError as error:  # a full disk must not cost the answer
+            if not self._has_failed:
+                log.warning(f"Cannot write {self._file}: {error.strerror}. The run goes on, but cannot be resumed.")
+            self._has_failed = True
         self._due = began + min(_MOST_SECONDS, max(SECONDS, 20 * (time.monotonic() - began)))

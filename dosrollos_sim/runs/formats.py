@@ -18,13 +18,14 @@ from dosrollos_sim.engine.seating import SCHEDULE_VERSION
 from dosrollos_sim.engine.tally import StoredTally
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.kernel.streams import STREAMS_VERSION
+from dosrollos_sim.reading.text_files import parse_json
 from dosrollos_sim.version import VERSION
 
 FORMAT_VERSION = 1
 # Raise this when a watcher gains a count: a checkpoint's watched games are then played again.
 WATCHERS_VERSION = 2
 # Raise these when a bot or a deck is read, or a bot is hashed, in a new way; releases.py then keeps the old way.
-READING_VERSION = 2
+READING_VERSION = 3
 HASHING_VERSION = 2
 
 T = TypeVar("T")
@@ -149,18 +150,16 @@ class Damaged(Exception):
 def typed(value: object, kind: type[T]) -> T:
     try:
         return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise Damaged(str(error)) from None
 
 
 def read_record(path: Path, record_of: Callable[[str], type[RunRecord]]) -> RunRecord:
     """`record_of` gives the class of record for a kind of study."""
     try:
-        fields = json.loads(path.read_bytes())
+        fields = parse_json(path.read_bytes())
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}. Name a run's folder or its result.json.") from None
-    except (ValueError, RecursionError):
-        fields = None
     if not isinstance(fields, dict) or not isinstance(fields.get("format_version"), int) or "kind" not in fields:
         raise InputError(f"{path} is damaged or is not a dosrollos-sim result; name a run's folder or its result.json.")
     if fields["format_version"] > FORMAT_VERSION:

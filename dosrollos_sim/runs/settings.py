@@ -17,6 +17,7 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import DEFAULTS, Rules, spell_value
 from dosrollos_sim.reading.deck_records import DeckRecord
+from dosrollos_sim.reading.text_files import file_and_sheet
 from dosrollos_sim.runs import releases
 from dosrollos_sim.runs.formats import HASHING_VERSION, BotRecord, Versions, jsonable, typed
 
@@ -65,7 +66,7 @@ def decode(value: Any, folder: Path | None, versions: Versions) -> Any:
         return _reload(typed(value, BotRecord), folder)
     if _is_deck(value):
         deck = typed(value, DeckRecord).as_deck()
-        has_file = deck.source and os.path.isabs(deck.source) and os.path.isfile(deck.source)
+        has_file = deck.source and os.path.isabs(deck.source) and os.path.isfile(file_and_sheet(deck.source)[0])
         return releases.deck_as_read_then(deck, str(deck.source), versions) if has_file else deck
     if isinstance(value, dict):
         return {key: decode(item, folder, versions) for key, item in value.items()}

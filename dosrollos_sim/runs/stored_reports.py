@@ -8,14 +8,14 @@ from msgspec import Struct
 
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.report.text import flat
+from dosrollos_sim.report.text import for_files
 from dosrollos_sim.runs.formats import ChartRecord, Damaged, LayoutRecord, RunRecord, SectionRecord, jsonable, typed
 from dosrollos_sim.runs.releases import unit_now
 
 
 def stored_fields(report: Report) -> dict[str, object]:
     """Returns the `finding`, `tables` and `layout` of a record."""
-    tables = {name: flat(frame) for name, frame in report.tables.items()}
+    tables = {name: for_files(frame) for name, frame in report.tables.items()}
     layout = LayoutRecord(
         title=report.title,
         about=report.about,

@@ -177,3 +177,8 @@ def write_files(study: Study, folder: Folder, plots: bool) -> None:
     folder.write({f"{name}.png": picture for name, picture in pictures.items()})
     if study._has_page:
         folder.write({PAGE: study._report.as_html(pictures, whole_page=True)})
+
+
+def missing_files(study: Study, folder: Path) -> dict[str, str | bytes]:
+    """Returns those of its own, such as a solved bot's weights, that the folder lacks."""
+    return {name: content for name, content in study._own_files().items() if not (folder / name).exists()}

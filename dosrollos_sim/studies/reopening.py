@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import logging
 import os
 import pkgutil
 from collections.abc import Iterator, Mapping
@@ -16,7 +17,7 @@ from dosrollos_sim.engine.seating import SeatingName
 from dosrollos_sim.errors import InputError, command_line
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike
-from dosrollos_sim.reading.rule_text import RulesLike
+from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike
 from dosrollos_sim.reading.values import Count, Sizes
 from dosrollos_sim.runs import checkpoints
 from dosrollos_sim.runs.checkpoints import Resumed
@@ -24,8 +25,11 @@ from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder
 from dosrollos_sim.runs.formats import Damaged, RunRecord, read_record
 from dosrollos_sim.runs.session import write_study
 from dosrollos_sim.runs.settings import decode
-from dosrollos_sim.runs.study import KINDS, RESUMERS, Study, record_class
+from dosrollos_sim.runs.study import KINDS, RESUMERS, Study, missing_files, record_class
 from dosrollos_sim.studies.match.report import MatchRecord
+from dosrollos_sim.words import in_words
+
+log = logging.getLogger("dosrollos_sim")
 
 
 class _AsStored:
@@ -36,10 +40,15 @@ class _AsStored:
 _STORED: Any = _AsStored()
 
 
+def _import_all_studies() -> None:
+    """Each declares its own kind."""
+    for module in pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}."):
+        importlib.import_module(module.name)
+
+
 def kind_named(name: str) -> type[Study]:
     if name not in KINDS:
-        for module in pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}."):
-            importlib.import_module(module.name)  # each declares its own kind
+        _import_all_studies()
     if name not in KINDS:
         raise InputError(f"this holds a run of `dosrollos {name}`, which is unknown here; upgrade to read it.")
     return KINDS[name]
@@ -77,7 +86,14 @@ def load(path: str | os.PathLike) -> Any:
 
 def latest_run(folder: str | os.PathLike) -> Resumed:
     folder = values.path(folder, "the folder")
-    return checkpoints.latest(folder.parent if folder.is_file() else folder, _read)
+    folder = folder.parent if folder.is_file() else folder
+    if not any((folder / name).exists() for name in (RESULT, CHECKPOINT)):
+        _import_all_studies()
+        raise InputError(
+            f"{folder} holds no {RESULT} and no checkpoint. Only {in_words(sorted(RESUMERS))} keep a checkpoint; "
+            "start any other study anew."
+        )
+    return checkpoints.latest(folder, _read)
 
 
 def resume(
@@ -85,6 +101,7 @@ def resume(
     *,
     games: Count = _STORED,
     precision: float | None = _STORED,
+    until_decided: float | bool | None = _STORED,
     bots: BotsLike = _STORED,
     bot: BotLike = _STORED,
     against: BotLike = _STORED,
@@ -95,6 +112,9 @@ def resume(
     other: DeckLike = _STORED,
     decks: int = _STORED,
     rules: RulesLike = _STORED,
+    other_rules: RulesLike = _STORED,
+    targets: TargetsLike = _STORED,
+    pace: float = _STORED,
     seed: int = _STORED,
     plots: bool = True,
     backend: BackendName = _STORED,
@@ -140,7 +160,14 @@ def resume_run(run: Resumed, changes: dict[str, Any]) -> Study:
 
 def _finish_folder(run: Resumed, plots: bool) -> Study:
     study = _opened(run.file, run.record)
-    if not (run.folder / PAGE).exists():
-        with Folder(run.folder, study.kind, resuming=True) as claimed:
+    was_finished, missing = (run.folder / PAGE).exists(), missing_files(study, run.folder)
+    if was_finished and not missing:
+        log.info("That run is finished, so there is nothing to continue.")
+        return study
+    with Folder(run.folder, study.kind, resuming=True) as claimed:
+        if was_finished:  # then the user may have edited the other files
+            claimed.write(missing)
+            log.info("Restored %s.", in_words(list(missing)))
+        else:
             write_study(study, claimed, plots)
     return study

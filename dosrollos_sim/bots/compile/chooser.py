@@ -1,6 +1,5 @@
 """Compiles a bot together with the loop over its options, so that asking it costs one call a choice."""
 
-import warnings
 from functools import cache, partial
 from types import FunctionType
 from typing import Any
@@ -27,6 +26,7 @@ from dosrollos_sim.kernel import choices, hooks
 from dosrollos_sim.kernel.records import CAPACITY, layout
 from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
 from dosrollos_sim.kernel.watchers.logs import floats_at
+from dosrollos_sim.threads import without_warnings
 
 
 def _arguments(capacity: int) -> tuple[Any, ...]:
@@ -114,7 +114,7 @@ def link_chooser(bot: FrozenBot, capacity: int) -> Any:
         for whole_lists in ([], read) if read else ([],):
             chooser = _chooser(bot, _linked(bot, powers)[0], whole_lists)
             try:
-                with warnings.catch_warnings(action="ignore"):
+                with without_warnings():
                     chooser.compile(numba.int64(*_arguments(capacity)))
                 return chooser
             except Exception as error:  # numba raises many kinds, not only its own

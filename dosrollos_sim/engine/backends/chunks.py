@@ -8,7 +8,8 @@ import numpy as np
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.kernel.deals import ROW_WIDTH
-from dosrollos_sim.kernel.watchers.logs import MAX_ROWS_AT_ONCE
+
+LOG_BYTES = 16_000_000  # the room that a chunk's log has at first; what stays unwritten takes no memory
 
 
 class Chunk(NamedTuple):
@@ -43,7 +44,7 @@ def empty_chunk(match: Match, count: int, want_rows: bool, log_rows: int = 0) ->
 
 def with_room_to_log(match: Match, count: int, want_rows: bool, play: Callable[[Chunk], int]) -> Chunk:
     """`play` fills a chunk and returns the rows that it had to log. If they did not fit, it gets a larger one."""
-    room = MAX_ROWS_AT_ONCE + 50 * match.players * count * match.games_per_deal if match.watcher.log_width else 0
+    room = LOG_BYTES // (8 * match.watcher.log_width) if match.watcher.log_width else 0
     while (logged := play(chunk := empty_chunk(match, count, want_rows, room))) > room:
         room = logged
     return chunk._replace(log=chunk.log[:logged])

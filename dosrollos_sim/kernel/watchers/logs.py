@@ -6,8 +6,6 @@ import numpy as np
 
 from dosrollos_sim.kernel.state import Setup
 
-MAX_ROWS_AT_ONCE = 256
-
 
 def floats_at(address: int, length: int) -> np.ndarray:
     return np.ctypeslib.as_array((ctypes.c_double * length).from_address(address))

@@ -87,7 +87,7 @@ class Edited:
         for card, count in Counter(deck.cards).items():
             own = self._amounts.get(card, {})
             cards += [_edited_card(card, own)] * (count + own.get("count", 0))
-            if card in deck.card_names:
+            if card in deck.card_names and not own.keys() & SYMBOLS:  # a name may speak of the old symbols
                 names[_edited_card(card, own)] = deck.card_names[card]
         self.deck = Deck(tuple(cards), f"proposal from {deck.name}", deck.stand_in, card_names=names)
         changes = self._amounts.get(None, {}).items()

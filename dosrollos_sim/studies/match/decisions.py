@@ -14,9 +14,6 @@ from dosrollos_sim.studies.match.rows import Rows
 class DecisionRows(Rows):
     watcher = OPTIONS_LOG
 
-    def size(self) -> int:
-        return 100 * self.games
-
     def part(self, first: int, chunk: Chunk, names: pd.Index) -> pd.DataFrame:
         match = self.match
         games = chunk.log[:, 0].astype(np.int64) * match.games_per_deal + np.log2(chunk.log[:, 1]).astype(np.int64)

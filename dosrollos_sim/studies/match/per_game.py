@@ -9,9 +9,6 @@ from dosrollos_sim.studies.match.rows import Rows
 
 
 class GameRows(Rows):
-    def size(self) -> int:
-        return self.games
-
     def part(self, first: int, chunk: Chunk, names: pd.Index) -> pd.DataFrame:
         match, rows = self.match, chunk.rows
         games, unfinished = first + np.arange(len(rows)), rows[:, 0] == NOBODY

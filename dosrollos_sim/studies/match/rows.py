@@ -1,11 +1,11 @@
 """Rows from a match's games. They are played again from the seed, so a run need not keep them."""
 
-import importlib.util
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -15,24 +15,29 @@ from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import Compute, Engine, Job
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.engine.work import Games
-from dosrollos_sim.errors import BotError, InputError, needs_extra
+from dosrollos_sim.errors import BotError, InputError
 from dosrollos_sim.files import check_new, replacing
 from dosrollos_sim.kernel.watchers.watcher import UNWATCHED
 from dosrollos_sim.reading import values
 from dosrollos_sim.report.text import spreadsheet_safe
 
-_MAX_IN_MEMORY = 50_000_000
+_MAX_BYTES = 5e9  # of a DataFrame
+_TELLING_GAMES = 1000  # enough to tell how large all the rows will be
 
 
 def check_target(path: str | os.PathLike, folder_to_come: str | None = None) -> Path:
     path = values.path(path, "the file")
     if path.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"rows go to a .csv or a .parquet file, not to {path}.")
-    if path.suffix.lower() == ".parquet" and importlib.util.find_spec("pyarrow") is None:
-        raise needs_extra("Parquet", "parquet")
     if path.parent.exists() or folder_to_come is None or path.parent != Path(folder_to_come):
         check_new(path)
     return path
+
+
+def _as_in_csv(part: pd.DataFrame) -> pd.DataFrame:
+    """Spells True and False as pandas does."""
+    words, switches = pd.Index(["False", "True"]), part.select_dtypes(bool).columns
+    return part.assign(**{name: pd.Categorical.from_codes(part[name].to_numpy(np.int8), words) for name in switches})
 
 
 class Rows:
@@ -45,10 +50,6 @@ class Rows:
         self.match, self._tally, self._compute = replace(match, watcher=self.watcher), tally, compute
         self.games = games or (tally.games if tally else 0)
 
-    def size(self) -> int:
-        """Returns the rough size, in rows as wide as a game's."""
-        raise NotImplementedError
-
     def part(self, first: int, chunk: Chunk, names: pd.Index) -> pd.DataFrame:
         """Returns the rows of a chunk whose first game has this number, from 0. `names` are the bots'."""
         raise NotImplementedError
@@ -58,39 +59,49 @@ class Rows:
         return cycle[games % len(cycle)]
 
     def frame(self) -> pd.DataFrame:
-        if self.size() > _MAX_IN_MEMORY:
-            raise InputError(
-                f"the rows of {self.games:,} games are too many for memory; stream them to a file instead."
-            )
         parts: list[pd.DataFrame] = []
-        self._stream(parts.append, str)
+        size = 0
+
+        def keep(part: pd.DataFrame) -> None:
+            nonlocal size
+            parts.append(part)
+            size, games = size + part.memory_usage().sum(), part["game"].iloc[-1] if len(part) else 0
+            if size > _MAX_BYTES or (games > _TELLING_GAMES and size / games * self.games > _MAX_BYTES):
+                raise InputError(
+                    f"the rows of {self.games:,} games are too many for memory; stream them to a file instead."
+                )
+
+        self.stream(keep)
         return pd.concat(parts, ignore_index=True)
 
     def save(self, path: str | os.PathLike) -> None:
-        path = check_target(path)
-        with replacing(path) as temporary:
-            (self._to_csv if path.suffix.lower() == ".csv" else self._to_parquet)(temporary)
-
-    def _to_csv(self, path: Path) -> None:
-        with path.open("w", encoding="utf-8", newline="") as file:
-            self._stream(lambda part: part.to_csv(file, header=not file.tell(), index=False), spreadsheet_safe)
-
-    def _to_parquet(self, path: Path) -> None:
         import pyarrow
-        import pyarrow.parquet
 
-        with ExitStack() as stack:
-            writers: list[pyarrow.parquet.ParquetWriter] = []
+        path = check_target(path)
+        is_csv, writers = path.suffix.lower() == ".csv", list[Any]()
+        with replacing(path) as temporary, ExitStack() as stack:
+            file = stack.enter_context(temporary.open("wb"))
 
             def write(part: pd.DataFrame) -> None:
-                table = pyarrow.Table.from_pandas(part, preserve_index=False)
+                table = pyarrow.Table.from_pandas(
+                    _as_in_csv(part) if is_csv else part, preserve_index=False, nthreads=1
+                )
                 if not writers:
-                    writers.append(stack.enter_context(pyarrow.parquet.ParquetWriter(path, table.schema)))
+                    writers.append(stack.enter_context(self._writer(file, table.schema, is_csv)))
                 writers[0].write_table(table)
 
-            self._stream(write, str)
+            self.stream(write, spreadsheet_safe if is_csv else str)
 
-    def _stream(self, take: Callable[[pd.DataFrame], object], spell: Callable[[str], str]) -> None:
+    def _writer(self, file: BinaryIO, schema: Any, is_csv: bool) -> Any:
+        from pyarrow import csv, parquet
+
+        if not is_csv:
+            return parquet.ParquetWriter(file, schema)
+        file.write((",".join(schema.names) + "\n").encode())
+        quoting = "needed" if set('",\n') & set("".join(self.match.labels)) else "none"
+        return csv.CSVWriter(file, schema, write_options=csv.WriteOptions(include_header=False, quoting_style=quoting))
+
+    def stream(self, take: Callable[[pd.DataFrame], object], spell: Callable[[str], str] = str) -> None:
         names, per_deal = pd.Index([spell(bot.label) for bot in self.match.bots]), self.match.games_per_deal
         job = Job(Games(self.match, want_rows=True), -(-self.games // per_deal))
         job.on_chunk = lambda deals, chunk: take(self.part(deals * per_deal, chunk, names))

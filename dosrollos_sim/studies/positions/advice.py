@@ -6,16 +6,18 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from dosrollos_sim.analysis.intervals import Estimate, share
+from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, share
 from dosrollos_sim.analysis.moves import move_columns
 from dosrollos_sim.analysis.rollouts import Chances
-from dosrollos_sim.bots.finding import BotsLike, gather
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.finding import BotsLike, gather, stored_bot
 from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.match import Match, fill_table, make_match
-from dosrollos_sim.engine.positions import game_of
+from dosrollos_sim.engine.positions import game_of, is_over
 from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler, tallies
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.game.position import Move, check_choice_is_due, check_reachable
+from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers.sequels import SEQUELS, watching
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.position_files import Position, PositionLike, read_position
@@ -23,17 +25,20 @@ from dosrollos_sim.reading.values import Count
 from dosrollos_sim.runs.session import Out, Session
 from dosrollos_sim.studies.conditions import StudyOfAPosition
 from dosrollos_sim.studies.positions.advice_report import advice_report
-from dosrollos_sim.studies.positions.ways import Way, rollout_job, ways_to_act
+from dosrollos_sim.studies.positions.ways import Way, rollout_job, ways_to_act, worth_of
 
 HEAT = 100_000  # rollouts for each way to act,
 FINAL = 1_000_000  # and for each that is close to the best,
 _HEAT_IN_ALL, _FINAL_IN_ALL = 5_000_000, 8_000_000  # unless there are so many choices that they would pass these
 _SEQUELS = 200_000
+_COMPANIES = ("greedy", "leader-hunter")  # other ways in which the rivals may play
+_TRIED_IN_COMPANY = 12
 
 
 class Advice(StudyOfAPosition, kind="advise"):
     choices: pd.DataFrame
     reasons: pd.DataFrame
+    company: pd.DataFrame
 
 
 class _Ranked(NamedTuple):
@@ -60,6 +65,7 @@ def advise(
 
     `bots` fill the seats in order and play each game on. `rollouts` are for each choice. By default, all
     get a first heat, and those that it leaves close to the best get up to a million more.
+    Tables: `choices`, `reasons`, and `company`, which has the best among rivals who play otherwise.
     """
     position = read_position(position)
     check_choice_is_due(position)
@@ -73,14 +79,50 @@ def advise(
     settings = {"position": position.to_toml(), "bots": named, "rollouts": count, "seed": match.seed}
     with Session(Advice, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
         watched = replace(match, watcher=SEQUELS)
-        session.engine.prepare([match, watched])
+        companies = _companies(match, position.roller - 1)
+        session.engine.prepare([match, watched, *companies.values()])
         ranked = _rank(session, match, ways, position.roller - 1, count)
-        starts = [watching(one.way.game, match.make_setup()) for one in ranked[:2]]
+        ranks_by_worth: dict[object, list[int]] = {}
+        for rank, one in enumerate(ranked, 1):
+            ranks_by_worth.setdefault(worth_of(one.way.game, match), []).append(rank)
+        # Of ways that differ only in which equal card they take, the best stands for all.
+        leaders = {ranks[0]: ranked[ranks[0] - 1].way.game for ranks in ranks_by_worth.values()}
+        starts = [watching(game, match.make_setup()) for game in list(leaders.values())[:2]]
         jobs = [Job.of(replace(watched, start=start), min(count or _SEQUELS, _SEQUELS), 2 * STRIDE) for start in starts]
         session.engine.run(jobs)
         session.games += sum(job.done for job in jobs)
-        tables = {"choices": _choices(position, ranked), "reasons": _reasons(position, ranked, tallies(jobs))}
-        return session.finish(advice_report(position, match, tables))
+        tables = {
+            "choices": _choices(position, ranked),
+            "reasons": _reasons(position, leaders, tallies(jobs)),
+            "company": _in_company(session, companies if len(leaders) > 1 else {}, leaders, min(count or HEAT, HEAT)),
+        }
+        wins = is_over(leaders[1], match.make_setup()) and ranked[0].chance.value == 1
+        return session.finish(advice_report(position, match, tables, next(iter(ranks_by_worth.values())), wins))
+
+
+def _companies(match: Match, seat: int) -> dict[str, Match]:
+    """Returns the match with each other kind of rival. The roller plays on as before."""
+    own, found = match.bots[match.seats[seat]], {}
+    for name in _COMPANIES:
+        rival = FrozenBot.of(stored_bot(name))
+        if any(match.bots[bot].identity != rival.identity for n, bot in enumerate(match.seats) if n != seat):
+            seated = [own if n == seat else rival for n in range(match.players)]
+            found[name] = make_match(seated, match.deck, match.rules, match.seed, "fixed")
+    return found
+
+
+def _in_company(session: Session, companies: dict[str, Match], leaders: dict[int, Game], rollouts: int) -> pd.DataFrame:
+    """Finds the best way among each kind of rival, and its lead there over the way that was ranked first."""
+    ranks, rows = list(leaders)[:_TRIED_IN_COMPANY], []
+    games = [leaders[rank] for rank in ranks]
+    jobs = {name: rollout_job(match, games, games[0].me, rollouts, 3 * STRIDE) for name, match in companies.items()}
+    session.run(list(jobs.values()))
+    for name, job in jobs.items():
+        chances = Chances(job.counts)
+        best = chances.best_first()[0]
+        lead = chances.gap(best, 0, len(jobs) * (len(ranks) - 1)) if best else Estimate(0, 0, 0, 0)
+        rows.append({"rivals": name, "rank": ranks[best], **lead.columns("lead")})
+    return pd.DataFrame(rows, columns=["rivals", "rank", *UNKNOWN.columns("lead")])
 
 
 def _rank(session: Session, match: Match, ways: list[Way], seat: int, rollouts: int | None) -> list[_Ranked]:
@@ -98,7 +140,7 @@ def _rank(session: Session, match: Match, ways: list[Way], seat: int, rollouts: 
     heat = play(ways, rollouts or min(HEAT, _HEAT_IN_ALL // len(ways)), 0)
     first_round = ranked(ways, heat, heat.best_first()[0], 1 if rollouts else 2)
     close = [one.way for one in first_round if not one.gap.sign]
-    if rollouts or len(close) == 1:
+    if rollouts or len({worth_of(way.game, match) for way in close}) == 1:
         return first_round
     final = play(close, max(heat.rollouts, min(FINAL, _FINAL_IN_ALL // len(close))), STRIDE)  # on fresh dice
     finalists = ranked(close, final, final.best_first()[0], 2)
@@ -122,12 +164,10 @@ def _choices(position: Position, ranked: list[_Ranked]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _reasons(position: Position, ranked: list[_Ranked], sequels: list[Tally]) -> pd.DataFrame:
+def _reasons(position: Position, leaders: dict[int, Game], sequels: list[Tally]) -> pd.DataFrame:
     rows = []
-    for rank, (one, tally) in enumerate(zip(ranked, sequels, strict=False), 1):
-        row: dict[str, Any] = {"rank": rank} | {
-            f"score_{n + 1}": one.way.game.score[n] for n in range(position.players)
-        }
+    for (rank, game), tally in zip(leaders.items(), sequels, strict=False):
+        row: dict[str, Any] = {"rank": rank} | {f"score_{n + 1}": game.score[n] for n in range(position.players)}
         for name in SEQUELS.sizes:
             row |= share(tally.total(name), tally.games).columns(name)
         for seat in range(position.players):

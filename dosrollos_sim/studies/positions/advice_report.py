@@ -17,7 +17,10 @@ _SEQUELS = {
 }
 
 
-def advice_report(position: Position, match: Match, tables: dict[str, pd.DataFrame]) -> Report:
+def advice_report(
+    position: Position, match: Match, tables: dict[str, pd.DataFrame], twins: list[int], wins: bool
+) -> Report:
+    """`twins` are the ranks of the ways that are worth the same as the best, which `wins` at once or not."""
     choices, reasons = tables["choices"], tables["reasons"]
     roller, rows = seat_name(position, position.roller), [row for _, row in reasons.iterrows()]
     rivals = (seat for seat in range(1, position.players + 1) if seat != position.roller)
@@ -59,7 +62,11 @@ def advice_report(position: Position, match: Match, tables: dict[str, pd.DataFra
     players = ", ".join(match.bots[bot].label for bot in (match.seats if len(match.bots) > 1 else [0]))
     return Report(
         title=f"Advice for {roller}",
-        finding=[_answer(choices), *_why(rows, labels)],
+        finding=[
+            _answer(choices, twins, wins),
+            *_company(choices, tables["company"]),
+            *([] if wins else _why(rows, labels)),
+        ],
         about=[
             f"{effort}, on the same dice, played by {players}.",
             text.conditions([match.deck], match.rules, match.seed),
@@ -70,20 +77,39 @@ def advice_report(position: Position, match: Match, tables: dict[str, pd.DataFra
     )
 
 
-def _answer(choices: pd.DataFrame) -> str:
-    best, close = choices.iloc[0], choices[choices["verdict"] == "too close to call"]
+def _answer(choices: pd.DataFrame, twins: list[int], wins: bool) -> str:
+    best, rest = choices.iloc[0], choices.iloc[1:]
     chance = text.with_interval(text.estimate_in(best, "win_chance"), "rate")
-    if len(choices) == 1:
-        return f"The only choice is: {best['words']}. It wins {chance} of games."
+    if rest.empty and not best["equivalents"]:
+        return f"The only choice is: {best['words']}. It wins {'the game' if wins else f'{chance} of games'}."
+    if rest.empty and wins:
+        action = "steal" if best["move_1_action"] == "steal" else "explosion"
+        return f"Any {action} wins the game. For one, {best['words']}."
+    if wins:
+        return f"Best: {best['words']}. It wins the game{', as do some other moves' if best['equivalents'] else ''}."
+    as_good = rest["rank"].isin(twins) & (rest["verdict"] == "too close to call")
+    aside = " Another of that player's cards of the same worth does about as well." if as_good.any() else ""
+    rivals = rest[~as_good]
+    close = rivals[rivals["verdict"] == "too close to call"]
+    if rivals.empty:
+        return f"The choices come to about the same. For one, {best['words']}, which wins {chance} of games."
     if len(close):
         others = close["words"].iloc[0] if len(close) == 1 else f"{len(close)} others"
         return (
             f"Too close to call between {best['words']}, which wins {chance} of games, and {others}; "
             f"taking the first gives up at most {text.at_most(close['gap_high'].max())}."
         )
-    gap, low, high = text.estimate_in(choices.iloc[1], "gap")
+    gap, low, high = text.estimate_in(rivals.iloc[0], "gap")
     lead = text.percentage_points((-gap, -high, -low))
-    return f"Best: {best['words']}. It wins {chance} of games, ahead of the next choice by {lead}."
+    return f"Best: {best['words']}. It wins {chance} of games, ahead of the next choice by {lead}.{aside}"
+
+
+def _company(choices: pd.DataFrame, company: pd.DataFrame) -> list[str]:
+    return [
+        f"The answer depends on how the others play: if they play like {row['rivals']}, it is better to "
+        f"{choices['words'].iloc[row['rank'] - 1]}, by {text.percentage_points(text.estimate_in(row, 'lead'))}."
+        for _, row in company[company["lead_low"] > 0].iterrows()
+    ]
 
 
 def _why(rows: list[pd.Series], labels: dict[str, str]) -> list[str]:

@@ -1,7 +1,6 @@
 """Everyone's chance to win from a position."""
 
-import copy
-from collections import Counter
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -12,12 +11,9 @@ from dosrollos_sim.bots.finding import BotsLike, gather
 from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.match import Match, fill_table, make_match
 from dosrollos_sim.engine.positions import game_of
-from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler, tallies
+from dosrollos_sim.engine.runner import STRIDE, Compute, Engine, Job, Scheduler, tallies
 from dosrollos_sim.engine.tally import Tally
-from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import Card
-from dosrollos_sim.game.effects import can_be_kept
-from dosrollos_sim.game.position import Tableau, cards_out, check_reachable, seat_name
+from dosrollos_sim.game.position import check_reachable, seat_name
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.position_files import Position, PositionLike, read_position
@@ -27,10 +23,8 @@ from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.session import Out, Session
 from dosrollos_sim.studies.conditions import StudyOfAPosition
-from dosrollos_sim.words import in_words
-
-_HOLDINGS = 400  # tried where only the scores are given
-_ATTEMPTS = 3000
+from dosrollos_sim.studies.positions.near_scores import NEAR, Moment, moments_near
+from dosrollos_sim.words import in_words, plural
 
 
 class Odds(StudyOfAPosition, kind="odds"):
@@ -53,7 +47,7 @@ def odds(
     """Returns each seat's chance to win, with or without an action due. The table is `chances`.
 
     `bots` fill the seats in order and play each game on. Where the position gives only scores, as
-    `Position(scores=[60, 45, 30])` does, the chances are averaged over cards that add up to them.
+    `Position(scores=[60, 45, 30])` does, they are the chances in games that reach about those scores.
     """
     position = read_position(position)
     check_reachable(position)
@@ -61,82 +55,58 @@ def odds(
     match = make_match(
         fill_table(named, position.players), position.deck, position.rules, values.seed_or_fresh(seed), "fixed"
     )
-    random = np.random.default_rng(match.seed)
-    dealt = (
-        [_with_cards(position, random) for _ in range(max(30, min(_HOLDINGS, count)))]
-        if any(position.unlisted)
-        else [position]
-    )
-    setup, each = match.make_setup(), -(-count // len(dealt))
-    jobs = [Job.of(replace(match, start=game_of(one, setup)), each, n * STRIDE) for n, one in enumerate(dealt)]
     settings = {"position": position.to_toml(), "bots": named, "rollouts": count, "seed": match.seed}
     with Session(Odds, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
+        moments, remarks = [Moment(0, 1, position)], []
+        if any(position.unlisted):
+            with Engine(Compute("python" if backend == "python" else "cpu", threads, None, progress)) as local:
+                moments, session.games = moments_near(position, match, local, count)
+            remarks = [_nearness(position, moments, session.games)]
+        setup, each = match.make_setup(), -(-count // sum(moment.visits for moment in moments))
+        jobs = [
+            Job.of(replace(match, start=game_of(moment.position, setup)), each * moment.visits, first)
+            for moment, first in zip(moments, itertools.count(2 * STRIDE if remarks else 0, STRIDE), strict=False)
+        ]
         session.run(jobs)
-        return session.finish(_report(position, match, _chances(position, tallies(jobs)), len(dealt)))
+        return session.finish(_report(position, match, _chances(position, moments, tallies(jobs)), remarks))
 
 
-def _with_cards(position: Position, random: np.random.Generator) -> Tableau:
-    """Deals each seat cards at random until they reach its score, and keeps the first deal that does so exactly."""
-    free = [
-        card for card in (Counter(position.deck.cards) - Counter(cards_out(position))).elements() if can_be_kept(card)
-    ]
-    for _ in range(20):
-        held: dict[int, tuple[Card, ...]] = dict.fromkeys(range(position.players), ())
-        left = np.arange(len(free))
-        for seat in random.permutation(position.players).tolist():
-            cards = _adding_up(position.unlisted[seat], np.array([free[n].points for n in left], int), random)
-            if cards is None:
-                break
-            held[seat], left = tuple(free[n] for n in left[cards]), np.delete(left, cards)
-        else:
-            filled = copy.copy(position)
-            filled.held, filled.unlisted = tuple(held.values()), (0,) * position.players
-            return filled
-    raise InputError(
-        f"no cards of {position.deck.name} were found that give {seat_name(position, seat + 1)} its "
-        f"{position.scores[seat]} points beside the others'; check the scores, or list the cards in held."
+def _nearness(position: Position, moments: list[Moment], searched: int) -> str:
+    scores, games = np.array([moment.position.scores for moment in moments]), len({one.deal for one in moments})
+    furthest = int(np.abs(scores - position.scores).max())
+    if not furthest:
+        return f"Only the scores were given, so this is the chance in {games:,} games that reached exactly those."
+    means = ", ".join(f"{mean:.0f}" for mean in np.average(scores, 0, [moment.visits for moment in moments]))
+    how_near = f"{games:,} games that came within {plural(furthest, 'point')} of each score ({means} on average)"
+    if furthest <= NEAR * position.rules.target:
+        return f"Only the scores were given, so this is the chance in {how_near}."
+    return (
+        f"Take this as rough: too few of {searched:,} games came near these scores, so it is the chance in {how_near}. "
+        "List the cards in held for the chance in your own game."
     )
 
 
-def _adding_up(score: int, points: np.ndarray, random: np.random.Generator) -> np.ndarray | None:
-    if not score:
-        return np.zeros(0, int)
-    for tries in (30, _ATTEMPTS):
-        orders = random.permuted(np.tile(np.arange(len(points)), (tries, 1)), axis=1)
-        for attempt, last in np.argwhere(points[orders].cumsum(axis=1) == score)[:1]:
-            return orders[attempt, : last + 1]
-    return None
-
-
-def _chances(position: Position, played: list[Tally]) -> pd.DataFrame:
-    games, rows = np.array([tally.games for tally in played]), []
+def _chances(position: Position, moments: list[Moment], played: list[Tally]) -> pd.DataFrame:
+    wins = pd.DataFrame([tally["seat_wins"] for tally in played]).groupby(np.array([one.deal for one in moments])).sum()
+    games, rows = wins.sum(axis=1).to_numpy(), []
     for seat in [*range(position.players), NOBODY]:
-        wins = np.array([tally["seat_wins"][seat] for tally in played])
-        chance = share_in_clusters(wins, games) if len(played) > 1 else share(wins[0], games[0])
+        own = wins[seat].to_numpy()
+        chance = (share_in_clusters(own, games) if len(games) > 1 else share(own[0], games[0])).columns("win_chance")
         if seat != NOBODY:
             rows.append(
-                {
-                    "seat": seat + 1,
-                    "player": seat_name(position, seat + 1),
-                    "score": position.scores[seat],
-                    **chance.columns("win_chance"),
-                }
+                {"seat": seat + 1, "player": seat_name(position, seat + 1), "score": position.scores[seat]} | chance
             )
-        elif wins.any():
-            rows.append({"seat": None, "player": "nobody", "score": None, **chance.columns("win_chance")})
+        elif own.any():
+            rows.append({"seat": None, "player": "nobody", "score": None} | chance)
     return pd.DataFrame(rows)
 
 
-def _report(position: Position, match: Match, chances: pd.DataFrame, holdings: int) -> Report:
+def _report(position: Position, match: Match, chances: pd.DataFrame, remarks: list[str]) -> Report:
     ranked = [
         f"{row['player']} {text.with_interval(text.estimate_in(row, 'win_chance'), 'rate')}"
         for _, row in chances.sort_values("win_chance", ascending=False).iterrows()
     ]
-    finding = [f"Chances to win: {in_words(ranked)}."]
-    if holdings > 1:
-        finding.append(
-            f"Only the scores were given, so these are averaged over {holdings} sets of cards that add up to them."
-        )
+    finding = [f"Chances to win: {in_words(ranked)}.", *remarks]
     sections = [
         Section(
             name="chances",

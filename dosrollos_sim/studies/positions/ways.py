@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dosrollos_sim.bots.habits import reads
-from dosrollos_sim.bots.lists import CARDS_HELD
+from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.engine.positions import after, distinct_moves
+from dosrollos_sim.engine.positions import after, distinct_moves, is_over
 from dosrollos_sim.engine.runner import Job
 from dosrollos_sim.engine.work import Rollouts
 from dosrollos_sim.errors import InputError
@@ -15,7 +15,7 @@ from dosrollos_sim.game.effects import effects_of
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.kernel.choices import NO_OPTION, legal_options
 from dosrollos_sim.kernel.play import winner_of
-from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.state import Game, Setup
 
 MAX_WAYS = 4000
 
@@ -26,13 +26,22 @@ class Way(NamedTuple):
     equivalents: tuple[tuple[Move, ...], ...] = ()  # other moves that come to the same
 
 
-def _what_matters(match: Match, game: Game, setup: Setup, grudges: bool) -> object:
-    """A held card counts only for its points and for what it does while held, until an explosion returns it."""
-    if not game.steals_left and winner_of(game, setup) != NOBODY:
-        return "a win"
-    hands = (CARDS_HELD(game, setup, seat) for seat in range(setup.players))
-    held = tuple(tuple(sorted((c.points, effects_of(c, match.rules).while_held) for c in hand)) for hand in hands)
-    return (held, *game.last_robbed_by, *game.last_exploded_by) if grudges else held
+def _outcome(game: Game, setup: Setup, grudges: bool) -> object:
+    """Games with the same outcome give everyone exactly the same chance.
+
+    Even a held card's number counts, since an explosion can return it to the pile.
+    """
+    if is_over(game, setup):
+        return winner_of(game, setup)
+    cards = *(CARDS_HELD(game, setup, seat) for seat in range(setup.players)), UNDER(game, setup, 0)
+    return (cards, *game.last_robbed_by, *game.last_exploded_by) if grudges else cards
+
+
+def worth_of(game: Game, match: Match) -> object:
+    """Games of one worth differ only in who holds which of some equal cards, which seldom matters."""
+    setup = match.make_setup()
+    hands = (CARDS_HELD(game, setup, seat) for seat in range(match.players))
+    return tuple(tuple(sorted((c.points, effects_of(c, match.rules).while_held) for c in hand)) for hand in hands)
 
 
 def ways_to_act(match: Match, game: Game) -> list[Way]:
@@ -45,7 +54,7 @@ def ways_to_act(match: Match, game: Game) -> list[Way]:
             steps: list[tuple[tuple[Move, ...], int]] = [((move,), option) for move, option in legal.items()]
             for step, option in steps or [((), NO_OPTION)]:
                 way = Way(moves + step, after(before, setup, option), tuple(other + step for other in equivalents))
-                first = distinct.setdefault(key := _what_matters(match, way.game, setup, grudges), way)
+                first = distinct.setdefault(key := _outcome(way.game, setup, grudges), way)
                 if first is not way and set(way.moves) != set(first.moves):
                     distinct[key] = first._replace(equivalents=(*first.equivalents, way.moves, *way.equivalents)[:50])
             if len(distinct) > MAX_WAYS:

@@ -8,24 +8,26 @@ from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.positions import distinct_moves, move_of
 from dosrollos_sim.engine.trace import Trace
 from dosrollos_sim.kernel.state import NOBODY
-from dosrollos_sim.learning.judging import Judge
+from dosrollos_sim.learning.judging import Judge, RolloutJudge, evenly_spaced, judge_for
 from dosrollos_sim.report import text
 
-_MAX_ROLLS_JUDGED = 500  # in a longer game, only the rolls that won a card are
+_MAX_ROLLS_JUDGED = 500  # in a longer game, only so many of the rolls that won a card are
 
 
 class Review:
     def __init__(self, match: Match, trace: Trace) -> None:
-        judge = Judge(match)
-        self.judge, self._deck = judge.bot.label, match.deck
+        options = sum(len(choice.ratings) for choice in trace.choices)
+        judge = judge_for(match, trace.states, min(trace.rolls, _MAX_ROLLS_JUDGED) + options + 1)
+        self._caveat = _caveat(judge, match)
         self.chances = _chances(judge, trace, match.players)
         losses, rows = np.zeros((match.players, match.players)), []  # by who chose, then by whose chance it moved
         self._words: list[tuple[str, str]] = []
         for n, choice in enumerate(trace.choices, 1):
             me, moves = choice.game.me, distinct_moves(choice.game, match.deck, choice.ratings)
-            judged = dict(zip(moves, judge.after_each(choice.game, moves.values()).values(), strict=True))
             picked = move_of(choice.game, match.deck, choice.picked)
-            best = max([picked, *judged], key=lambda move: round(judged[move][me], 6))
+            moves = {picked: choice.picked} | moves
+            judged = dict(zip(moves, judge.after_each(choice.game, list(moves.values())), strict=True))
+            best = max(judged, key=lambda move: round(judged[move][me], 6))
             losses[me] += judged[best] - judged[picked]
             row = {"choice": n, "roll": choice.game.rolls, "seat": me + 1, "picked": str(picked), "best": str(best)}
             row |= {"win_chance": judged[picked][me], "cost": judged[best][me] - judged[picked][me]}
@@ -68,18 +70,28 @@ class Review:
         blocks.append(
             f"From each seat's first chance to win to its result\n{text.table_text(self.luck.reset_index(), luck)}"
         )
-        caveat = (
-            f"These are estimates by the network of {text.printable(self.judge)}, for good play by all. "
-            "`dosrollos advise` measures one choice."
+        return "\n\n".join([*blocks, text.printable(self._caveat)])
+
+
+def _caveat(judge: Judge, match: Match) -> str:
+    advise = "`dosrollos advise` measures one choice."
+    if isinstance(judge, RolloutJudge):
+        return (
+            f"The network is off in this game, so these come from {judge.rollouts:,} rollouts by {judge.bot.label} "
+            f"for each moment, and a cost too small for them to show counts as none. {advise}"
         )
-        return "\n\n".join([*blocks, caveat])
+    source = f"These are estimates for good play by the network of {judge.bot.label}, whose chances rollouts bear out."
+    graded = [bot.label for bot in match.bots if bot.identity == judge.bot.identity]
+    warnings = [f"{name} is graded by its own network, which cannot see its mistakes." for name in graded]
+    return " ".join([source, *warnings, advise])
 
 
 def _chances(judge: Judge, trace: Trace, players: int) -> pd.DataFrame:
     """Returns the chances after each roll. A miss changes them too, as it passes the dice on."""
     settled = {game.rolls: game for game in trace.states}
     judged, game = {}, trace.states[0]
-    for roll in range(trace.rolls) if trace.rolls <= _MAX_ROLLS_JUDGED else settled:
+    some = [one.rolls for one in evenly_spaced(trace.states, _MAX_ROLLS_JUDGED)]
+    for roll in range(trace.rolls) if trace.rolls <= _MAX_ROLLS_JUDGED else some:
         game = settled.get(roll, game).copy()
         game.rolls = roll
         judged[roll] = judge.chances(game)

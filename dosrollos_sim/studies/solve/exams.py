@@ -13,9 +13,10 @@ from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.finding import stored_bot
 from dosrollos_sim.engine.match import Match, against, make_match
 from dosrollos_sim.engine.runner import BATCHES, STRIDE, Compute, batched, tallies
+from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.streams import hashed
 from dosrollos_sim.kernel.watchers.options_log import OPTIONS_LOG
-from dosrollos_sim.learning.training import Lesson
+from dosrollos_sim.learning.training import Lesson, within_memory
 from dosrollos_sim.runs.session import Session
 from dosrollos_sim.studies.match.decisions import DecisionRows
 
@@ -73,39 +74,41 @@ class Exam:
         deck, rules, players, field = self._lesson
         bot = self._bot(weights)
         seated = against(bot, [field], players) if field else [bot] * players
-        match = make_match(seated, deck, rules, self._seed, "fixed")
-        options = DecisionRows(match, None, Compute(progress=False), max(200, min(trained // 100, 10_000))).frame()
-        options = options[options["seat"] == 1] if field else options
-        stealing = options["action"] == "steal"
-        worth = options["points"].where(stealing, options["victim_score"])
-        by_choice = worth.groupby([options["game"], options["choice"]])
-        most, least = by_choice.transform("max"), by_choice.transform("min")
-        made = options.assign(unlike_greedy=worth < most)[options["picked"] & (least < most)]
-        if not rules.equal_turns:  # a move that wins the game shows no habit
-            made = made[made["own_score"] + made["points"] < rules.target]
-        steals = made["action"] == "steal"
-        late = made.filter(regex=r"^score_\d").max(axis=1) >= _LATE * rules.target
-        bolt, explosiva = (made.filter(regex=rf"^row_\d_{symbol}").any(axis=1) for symbol in ("bolt", "explosiva"))
-        near = f"someone has {math.ceil(_LATE * rules.target)} points"
-        situations = {
-            ("steal", "in all"): steals,
-            ("steal", f"with a bolt in the row, before {near}"): steals & bolt & ~late,
-            ("steal", f"with no bolt in the row, before {near}"): steals & ~bolt & ~late,
-            ("steal", f"once {near}"): steals & late,
-            ("steal", "with an explosiva in the row"): steals & explosiva,
-            ("steal", "with an explosion still to make"): steals & (made["explosions_left"] > 0),
-            ("explode", "in all"): ~steals,
-        }
-        rows = []
-        for (action, situation), chosen in situations.items():
-            by_game = made[chosen].groupby("game")["unlike_greedy"]
-            differs = share_in_clusters(by_game.sum().to_numpy(), by_game.size().to_numpy())
-            rows.append(
-                {
-                    "action": action,
-                    "situation": situation,
-                    "choices": int(chosen.sum()),
-                    **differs.columns("unlike_greedy"),
-                }
-            )
-        return pd.DataFrame(rows)
+        match = make_match(seated, deck, within_memory(rules), self._seed, "fixed")
+        parts: list[pd.DataFrame] = []
+        rows = DecisionRows(match, None, Compute(progress=False), max(200, min(trained // 100, 10_000)))
+        rows.stream(lambda options: parts.append(_by_game(options[options["seat"] == 1] if field else options, rules)))
+        return pd.DataFrame(
+            {"action": action, "situation": situation, "choices": int(own["choices"].sum())}
+            | share_in_clusters(own["unlike"].to_numpy(), own["choices"].to_numpy()).columns("unlike_greedy")
+            for (action, situation), own in pd.concat(parts).groupby(level=[0, 1], sort=False)
+        )
+
+
+def _by_game(options: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """Counts, by situation and game, the choices whose options differ in worth, and the picks unlike greedy's."""
+    worth = options["points"].where(options["action"] == "steal", options["victim_score"])
+    by_choice = worth.groupby([options["game"], options["choice"]])
+    most, least = by_choice.transform("max"), by_choice.transform("min")
+    made = options.assign(unlike=worth < most)[options["picked"] & (least < most)]
+    if not rules.equal_turns:  # a move that wins the game shows no habit
+        made = made[made["own_score"] + made["points"] < rules.target]
+    steals = made["action"] == "steal"
+    late = made.filter(regex=r"^score_\d").max(axis=1) >= _LATE * rules.target
+    bolt, explosiva = (made.filter(regex=rf"^row_\d_{symbol}").any(axis=1) for symbol in ("bolt", "explosiva"))
+    near = f"someone has {math.ceil(_LATE * rules.target)} points"
+    situations = {
+        ("steal", "in all"): steals,
+        ("steal", f"with a bolt in the row, before {near}"): steals & bolt & ~late,
+        ("steal", f"with no bolt in the row, before {near}"): steals & ~bolt & ~late,
+        ("steal", f"once {near}"): steals & late,
+        ("steal", "with an explosiva in the row"): steals & explosiva,
+        ("steal", "with an explosion still to make"): steals & (made["explosions_left"] > 0),
+        ("explode", "in all"): ~steals,
+    }
+    games = np.unique([0, *options["game"].unique()])  # with 0, so that every situation has a row
+    counts = {
+        key: made[chosen].groupby("game")["unlike"].agg(unlike="sum", choices="size").reindex(games, fill_value=0)
+        for key, chosen in situations.items()
+    }
+    return pd.concat(counts)

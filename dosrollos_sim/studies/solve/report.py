@@ -6,7 +6,7 @@ from dosrollos_sim.learning.training import Lesson
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.words import plural
+from dosrollos_sim.words import in_words, plural
 
 
 def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, pd.DataFrame]) -> Report:
@@ -60,27 +60,22 @@ def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, p
 
 
 def _strength(check: pd.DataFrame, reply: bool) -> list[str]:
-    lines = []
+    lines, worse = [], check["field"][check["gain_high"] < 0].tolist()
+    if worse:
+        lines.append(f"It plays worse than master among {in_words(worse)}, so use master, or train for more games.")
     for _, row in check.iterrows():
-        verdict = (
-            "better than"
-            if row["edge_low"] > 0
-            else "worse than"
-            if row["edge_high"] < 0
-            else "not shown to be better than"
-        )
-        edge = text.percentage_points(text.estimate_in(row, "edge"))
-        lines.append(f"Alone among {row['field']}, it is {verdict} they are: its edge is {edge}.")
-    first = check.iloc[0]
-    if first["gain_low"] > 0:
+        edge, gain = (text.estimate_in(row, column) for column in ("edge", "gain"))
         lines.append(
-            f"Among {first['field']}, it gains {text.percentage_points(text.estimate_in(first, 'gain'))} over master."
+            f"Alone among {row['field']}, it is {_verdict(*edge)} they are: its edge is {text.percentage_points(edge)}."
+            f" There it is {_verdict(*gain)} master, with a gain of {text.percentage_points(gain)}."
         )
-    else:
-        lines.append(f"Among {first['field']}, it is not shown to be better than master, which needs no training.")
     if reply:
-        lines.append(f"Its edge among {first['field']} is a lower bound on how far that bot can be exploited.")
+        lines.append(f"Its edge among {check['field'].iloc[0]} is a lower bound on how far that bot can be exploited.")
     return lines
+
+
+def _verdict(value: float, low: float, high: float) -> str:
+    return "better than" if low > 0 else "worse than" if high < 0 else "not shown to be better than"
 
 
 def _habits(habits: pd.DataFrame) -> list[str]:
@@ -99,4 +94,4 @@ def _habits(habits: pd.DataFrame) -> list[str]:
         lines.append(f"It does so more often {row['situation']}: in {rate(row)}.")
     if explosions["choices"]:
         lines.append(f"It explodes someone other than the highest score in {rate(explosions)} of its explosions.")
-    return lines or ["Its choices never differ in worth in this game, so there is little to learn."]
+    return lines

@@ -1,5 +1,6 @@
 """Learns to play one game: by self-play, or as the best reply to a table of some bot."""
 
+import json
 import time
 from typing import Any
 
@@ -19,7 +20,7 @@ from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike, read_deck
 from dosrollos_sim.reading.rule_text import RulesLike, read_rules
 from dosrollos_sim.reading.values import Count
-from dosrollos_sim.runs.formats import Damaged, Natural, RunRecord, typed
+from dosrollos_sim.runs.formats import Damaged, Natural, RunRecord, checksum_of, jsonable, typed
 from dosrollos_sim.runs.session import Out, Session
 from dosrollos_sim.runs.study import resumes
 from dosrollos_sim.studies.conditions import GameSettings, StudyOfAGame
@@ -43,12 +44,26 @@ class TrainingRecord(Struct):
     mean: list[float]
     square: list[float]
     playing_by: list[float]
-    curve: list[dict[str, float]]
+    curve: list[dict[str, int | float]]
 
 
 class SolutionRecord(RunRecord, kw_only=True):
     training: TrainingRecord | None = None  # in a checkpoint
     weights: list[float] | None = None  # in a result
+    learnt_checksum: str | None = None  # of whichever of the two it has
+
+    def __post_init__(self) -> None:
+        state = self.training
+        if self.learnt_checksum not in (None, _checksum(state or self.weights)):
+            raise ValueError("what it has learnt does not match its checksum")
+        arrays = [state.weights, state.mean, state.square, state.playing_by] if state else [self.weights or []]
+        fits = all(len(array) == NETWORK.length and np.abs(array).max() < 1e6 for array in arrays)
+        if not fits or (state and min(state.square) < 0):
+            raise ValueError("its weights do not fit the network")
+
+
+def _checksum(learnt: object) -> str:
+    return checksum_of(json.dumps(jsonable(learnt)))
 
 
 class Solution(StudyOfAGame, kind="solve"):
@@ -132,7 +147,9 @@ def solve(
             "curve": pd.DataFrame(curve).astype({"games": int}),
             "habits": exam.habits(weights, trained),
         }
-        return session.finish(solution_report(lesson, seed, trained, tables), weights=weights.tolist())
+        return session.finish(
+            solution_report(lesson, seed, trained, tables), weights=weights.tolist(), learnt_checksum=_checksum(weights)
+        )
 
 
 def _first_weights(bot: FrozenBot) -> np.ndarray:
@@ -148,8 +165,8 @@ def _train(
     state, curve = Progress.starting_at(start), []
     if isinstance(session.resumed, SolutionRecord) and (stored := session.resumed.training):
         arrays = [np.array(one, np.float32) for one in (stored.weights, stored.mean, stored.square, stored.playing_by)]
-        if any(len(array) != NETWORK.length for array in arrays) or stored.rounds > course.rounds:
-            raise Damaged("its weights do not fit the network")
+        if stored.rounds > course.rounds:
+            raise Damaged("it has had more rounds than it was to have")
         state, curve = (
             Progress(Adam(arrays[0], arrays[1], arrays[2], stored.steps), arrays[3], stored.rounds),
             stored.curve,
@@ -159,7 +176,8 @@ def _train(
     def record() -> RunRecord:
         adam = state.adam
         arrays = (one.tolist() for one in (adam.weights, adam.mean, adam.square, state.playing_by))
-        return session.record(training=TrainingRecord(state.rounds, adam.steps, *arrays, curve))  # type: ignore[call-arg]
+        training = TrainingRecord(state.rounds, adam.steps, *arrays, curve)  # type: ignore[call-arg]
+        return session.record(training=training, learnt_checksum=_checksum(training))
 
     def mark_if_due() -> None:
         """The curve has a point at the start and after each tenth of the rounds."""

@@ -1,7 +1,6 @@
 """Searches a bot's parameters with CMA-ES."""
 
 import math
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -31,6 +30,7 @@ from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.formats import RunRecord, jsonable
 from dosrollos_sim.runs.session import Out, Session
 from dosrollos_sim.studies.conditions import StudyOfAGame
+from dosrollos_sim.threads import without_warnings
 from dosrollos_sim.words import in_words, plural
 
 Ranges = Mapping[str, tuple[float, float] | None] | Iterable[str] | None
@@ -167,7 +167,7 @@ def tune(
                 jobs = [Job.of(one, count, generation * STRIDE) for one in (match, *map(match_with, candidates))]
                 session.run(jobs)
                 start, *rates = (Rates(job.tally, match.seats).of(0).value for job in jobs)
-                with warnings.catch_warnings(action="ignore"):  # cma warns of ties, which common deals make usual
+                with without_warnings():  # cma warns of ties, which common deals make usual
                     search.tell(candidates, [-rate for rate in rates])
                 history.append(
                     {"generation": generation, "gain": np.mean(rates) - start, "best_gain": max(rates) - start}
@@ -211,7 +211,7 @@ def tune(
 
 
 def _optimiser(knobs: list[_Knob], seed: int) -> Any:
-    with warnings.catch_warnings(action="ignore"):
+    with without_warnings():
         import cma
     random = np.random.default_rng(seed)
     ends = [[(getattr(knob, end) - knob.start) / knob.step for knob in knobs] for end in ("low", "high")]

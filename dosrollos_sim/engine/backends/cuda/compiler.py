@@ -1,7 +1,6 @@
 """Makes numba-cuda treat users' code as the CPU's compiler does, which it has no options for."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -11,6 +10,7 @@ from dosrollos_sim.bots.compile import arithmetic
 from dosrollos_sim.bots.compile.chooser import compile_fault
 from dosrollos_sim.bots.faults import Fault, at_line
 from dosrollos_sim.bots.habits import functions_of
+from dosrollos_sim.threads import without_warnings
 
 # What a line may hold that a GPU lacks, and what to write instead. The first that fits is taken.
 _INSTEAD = (
@@ -48,7 +48,7 @@ def compiling() -> Iterator[None]:
         return plain(**arguments)
 
     with ExitStack() as stack:
-        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        stack.enter_context(without_warnings())
         stack.enter_context(_replaced(compiler, "compile_extra", checked))
         context = target.CUDATargetContext
         stack.enter_context(_replaced(context, "enable_boundscheck", context.__base__.enable_boundscheck))

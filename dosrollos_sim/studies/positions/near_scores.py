@@ -1,0 +1,87 @@
+"""Finds the moments of real games at which the scores were about the ones given.
+
+Cards that were dealt at random to fit the scores would mislead: by then, a real row is clogged with rare numbers.
+"""
+
+import copy
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dosrollos_sim.engine.diagnosis import make_tracer, traced
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.engine.positions import position_of
+from dosrollos_sim.engine.runner import STRIDE, Engine, Job
+from dosrollos_sim.engine.work import Games
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.position import Tableau, inconsistencies, rolls_made
+from dosrollos_sim.kernel.watchers.visits import FIELDS, VISITS
+
+_FEWEST_GAMES, _MOST_GAMES = 30, 5000  # to take moments from
+_ROLLOUTS_A_GAME, _SEARCHED_A_GAME = 200, 1000
+_FIRST_GAMES = 500
+_NEAR_ENOUGH, NEAR = 0.01, 0.05  # of the target: the search ends at the first, and does not settle for over the second
+
+
+class Moment(NamedTuple):
+    deal: int
+    visits: int  # how often that player was about to make that roll while the table stood so
+    position: Tableau
+
+
+def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int) -> tuple[list[Moment], int]:
+    """Returns them, and the number of games that were searched."""
+    stretches, searched = _nearest_stretches(position, match, engine, rollouts)
+    tracer, moments = make_tracer(match, engine.backend), []
+    tracer.keeps_states = True
+    for deal in stretches["deal"].unique().tolist():
+        states = {game.rolls: game for game in traced(tracer, deal).states}
+        for since, visits in stretches.loc[stretches["deal"] == deal, ["since", "visits"]].to_numpy().tolist():
+            seen = position_of(states[since], tracer.setup, match.deck, match.rules)
+            if not any(inconsistencies(filled := _filled_in(position, seen))):
+                moments.append(Moment(deal, visits, filled))
+    if len({moment.deal for moment in moments}) < 2:
+        raise InputError(f"none of {searched:,} games came to such a position; list the cards in held instead.")
+    return moments, searched
+
+
+def _filled_in(position: Tableau, seen: Tableau) -> Tableau:
+    """Whatever the position gives beside the scores is kept."""
+    filled = copy.copy(position)
+    filled.held, filled.unlisted = seen.held, seen.unlisted
+    for name in ("row", "under", "last_robbed_by", "last_exploded_by"):
+        if not any(getattr(position, name)) and not (name == "under" and any(position.row)):
+            setattr(filled, name, getattr(seen, name))
+    return filled
+
+
+def _stretches(position: Tableau, match: Match, engine: Engine, deals: range, reach: int) -> pd.DataFrame:
+    watched = replace(match, watcher=VISITS)
+    start, logs = watched.make_start(), []
+    vars(start).update(reach=reach, wanted_roll=rolls_made(position) % (match.players * match.rules.rolls_per_turn))
+    vars(start)["wanted"][: match.players] = position.scores
+    job = Job(Games(replace(watched, start=start)), len(deals), STRIDE + deals.start)
+    job.on_chunk = lambda _, chunk: logs.append(chunk.log.astype(np.int64))
+    engine.run([job])
+    return pd.DataFrame(np.concatenate(logs), columns=FIELDS)
+
+
+def _nearest_stretches(position: Tableau, match: Match, engine: Engine, rollouts: int) -> tuple[pd.DataFrame, int]:
+    """Plays ever more games, and asks of each lot only for what comes as near as the nearest so far."""
+    wanted = min(_MOST_GAMES, max(_FEWEST_GAMES, rollouts // _ROLLOUTS_A_GAME))
+    most_games = _SEARCHED_A_GAME * wanted
+    target, searched, reach = match.rules.target, _FIRST_GAMES, 2**40
+    found = _stretches(position, match, engine, range(searched), reach)
+    while True:
+        nearest = found.groupby("deal")["distance"].min().sort_values()
+        if len(nearest) >= _FEWEST_GAMES:
+            enough = nearest.iloc[wanted - 1] if len(nearest) >= wanted else reach
+            reach = int(min(enough, max(NEAR * target, nearest.iloc[_FEWEST_GAMES - 1])))
+        found = found[found["distance"] <= reach]
+        if searched >= most_games or (reach <= _NEAR_ENOUGH * target and len(nearest) >= wanted):
+            kept = found["deal"].isin(np.unique(found["deal"])[:wanted])
+            return found[kept].sort_values(["deal", "since"]), searched
+        deals = range(searched, min(3 * searched, most_games))
+        found, searched = pd.concat([found, _stretches(position, match, engine, deals, reach)]), deals.stop
