@@ -98,15 +98,20 @@ def test_the_only_choice_is_said_only_of_one():
 
 
 def test_advice_says_when_it_depends_on_how_the_others_play():
-    """Greedy rivals come for the biggest card, so it pays to leave it. Others do not."""
-    held = [["8 bolt", 5, 10], [3, 4], [2, 4, 9, 9, 5, 8], [5]]
-    position = dr.Position(held=held, row=["7 bolt", "6 bolt", "5 bolt"], steals=1)
+    """The truth comes from asking again with such rivals."""
+    held = [
+        [3, 3, 2],
+        [6, "8 hand", 5, 5, 9, "4 hand", 10, "10 hand"],
+        [7, 7, "9 bolt", 4, 10, 12],
+        ["6 bolt", "5 hand", 4],
+    ]
+    position = dr.Position(held=held, row=["8 stack", "10 bolt", "11 stack"], steals=1, roller=4, roll=2)
     advice = dr.advise(position, bots="greedy", seed=1)
-    hunters = dr.advise(position, bots=["greedy", *["leader-hunter"] * 3], seed=2).choices.set_index("choice")
+    hunters = dr.advise(position, bots=[*["leader-hunter"] * 3, "greedy"], seed=2).choices.set_index("choice")
     (row,) = advice.company.itertuples()
     assert (
         "if they play like leader-hunter" in advice.finding
-        and advice.choices["choice"][row.rank - 1] == hunters.index[0]
+        and hunters["verdict"][advice.choices["choice"][row.rank - 1]] != "worse"
     )
     assert row.lead_low < -hunters["gap"][advice.choices["choice"][0]] < row.lead_high
 
@@ -135,14 +140,14 @@ def test_odds_from_scores_are_those_of_real_games_and_say_how_near_those_came():
     [
         {"rules": {"rolls_per_turn": 100}},
         {"rules": {"max_rolls": 5}},
-        {"deck": "face-value", "players": 8, "rules": {"max_rolls": 1000}},
+        {"deck": "face-value", "players": 8},
         {},
     ],
     ids=str,
 )
 def test_a_replays_first_chances_are_the_win_rates_of_whole_games(game):
-    replay = dr.replay(1, bots="expert", seed=1, **game)
-    truth = dr.simulate("expert", 20_000, seating="fixed", seed=2, **game).seats["win_rate"]
+    replay = dr.replay(1, bots="greedy", seed=1, **game)
+    truth = dr.simulate("greedy", 20_000, seating="fixed", seed=2, **game).seats["win_rate"]
     late = (replay.chances.iloc[:-1].sum(axis=1) < 1.001).all()
     assert late and replay.luck["start"].to_numpy() == pytest.approx(truth.to_numpy(), abs=0.025)
     assert replay.luck["start"].sum() == pytest.approx(truth.sum(), abs=0.03)

@@ -153,6 +153,7 @@ def symbols_in(deck):
         CLEAN.replace("ojos", "🐍").replace("explosiva+bolt", "💣⚡\ufe0f"),
         CLEAN.replace("explosiva+bolt", "Bomb & Steal") + "TOTAL,75,,6\n",
         CLEAN + "Total:,45,,\n",
+        CLEAN + ",,,0\n,0,,0%\n",
         "Type,number,points,symbols,count\nOjos de Serpiente,2,20,,1\nPlain,7,5,,3\nLa Carta Explosiva,12,20,bolt,2",
         "name,number,points,symbols,count,sum\nA,2,20,ojos,1,20\nTotal,7,5,,3,15\nC,12,20,bomb+bolt,2,40\n"
         ",,,,,0\n,,,,,0\nTotal,21,45,,6,75",
@@ -231,6 +232,12 @@ def test_a_workbook_is_read_from_its_visible_sheet_or_the_one_named():
     old.sheet_state = "hidden"
     book.save("box.xlsx")
     assert read_deck("box.xlsx") == DECK and read_deck("box.xlsx").ignored_columns == ("column 7",)
+
+
+def test_a_small_total_is_no_card_and_a_symbol_in_an_ignored_column_is_warned_of(caplog):
+    assert len(read("name,number,points,count\nA,3,10,5\nB,4,10,5\nC,5,10,5\nTotal,12,30,15")) == 15
+    read("number,points,symbols,text\n2,20,ojos,\n7,5,,Steal a card\n8,5,,")
+    assert "'steal a card' seems to mean bolt" in caplog.text
 
 
 def write_ods(cell_attributes=""):

@@ -140,7 +140,10 @@ def check_reachable(position: Tableau) -> None:
             raise InputError(f"the row is refilled after every roll; list its {rules.row_size} cards, or leave it out.")
         leaders = [score for score in position.scores if score >= max(rules.target, *position.scores)]
         if len(leaders) == 1 and (position.roller, position.roll) == (1, 1):
-            raise InputError(f"the round has ended with {leaders[0]} points in the lead, so the game is already won.")
+            raise InputError(
+                f"the round has ended with {leaders[0]} points in the lead, so the game is already won; "
+                "if it has not, say whose roll it is with roller, in a position's file."
+            )
         return
     # After one explosion of two, stack cards are out of sight, and the pile has cards again while the row waits.
     if position.steals or position.roller not in position.last_exploded_by:

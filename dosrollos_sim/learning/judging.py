@@ -21,7 +21,7 @@ from dosrollos_sim.learning.samples import inputs_of
 _CHECKED_MOMENTS = 40
 _TOLERANCE = 0.04  # of a seat's chance, or of their sum, beyond the noise of the rollouts
 _MOST_ROLLOUTS, _FEWEST_ROLLOUTS = 4000, 30
-_ROLLS_IN_ALL = 3e8  # which bounds the time that a very long game takes
+_WINS_IN_ALL = 6e7  # of cards, which bounds the time that a very long game takes
 
 
 class NetworkJudge:
@@ -46,26 +46,26 @@ class NetworkJudge:
 
 
 class RolloutJudge:
-    """Judges by playing on with `expert` in every seat, always on the same dice."""
+    """Judges by playing on with these bots in the seats, always on the same dice."""
 
-    def __init__(self, match: Match, rollouts: int) -> None:
-        self.bot, self.rollouts = FrozenBot.of(stored_bot("expert")), rollouts
-        seed = hashed("judge", match.seed)
-        self._match = make_match([self.bot] * match.players, match.deck, match.rules, seed, "fixed")
+    def __init__(self, match: Match, seated: Sequence[FrozenBot], rollouts: int) -> None:
+        self._match = make_match(seated, match.deck, match.rules, hashed("judge", match.seed), "fixed")
+        self.labels, self.rollouts = self._match.labels, rollouts
 
-    def _winners(self, game: Game) -> np.ndarray:
+    def rows(self, game: Game) -> np.ndarray:
+        """Returns each rollout's winner, rolls, steals, explosions and scores."""
         match, never_stop = replace(self._match, start=game), np.zeros(1, np.int64)
-        return backend_named("cpu").play(match, 0, self.rollouts, True, never_stop).rows[:, 0]
+        return backend_named("cpu").play(match, 0, self.rollouts, True, never_stop).rows
 
     def _shares(self, winners: np.ndarray) -> np.ndarray:
         return (winners[:, np.newaxis] == np.arange(self._match.players)).mean(axis=0)
 
     def chances(self, game: Game) -> np.ndarray:
-        return self._shares(self._winners(game))
+        return self._shares(self.rows(game)[:, 0])
 
     def after_each(self, game: Game, options: Sequence[int]) -> list[np.ndarray]:
         """An option gets the chances of the first unless it clearly differs, so that noise is not called a mistake."""
-        played = [self._winners(after(game, self._match.make_setup(), option)) for option in options]
+        played = [self.rows(after(game, self._match.make_setup(), option))[:, 0] for option in options]
         gains = [(winners == game.me).astype(int) - (played[0] == game.me) for winners in played]
         is_clear = [abs(gain.sum()) > 3 * np.sqrt(np.count_nonzero(gain)) for gain in gains]
         return [self._shares(winners if clear else played[0]) for winners, clear in zip(played, is_clear, strict=True)]
@@ -78,21 +78,25 @@ def evenly_spaced(games: Sequence[Game], most: int) -> Iterable[Game]:
     return (games[n] for n in np.unique(np.linspace(0, len(games) - 1, most).round().astype(int)))
 
 
-def judge_for(match: Match, moments: Sequence[Game], questions: int) -> Judge:
+def judge_for(match: Match, moments: Sequence[Game], questions: int, seats: Sequence[int]) -> Judge:
     """Takes the network unless rollouts show it to be off at some of these moments of a game.
 
+    The rollouts that then take over are by the game's own bots, in these `seats`, with `expert` for a user's.
     `questions` is about how many positions will be judged.
     """
-    network, pilot = NetworkJudge(match), RolloutJudge(match, _FEWEST_ROLLOUTS)
-    length = max(moments[-1].rolls, match.rules.max_rolls * (1 - pilot.chances(moments[0]).sum()), 1)
+    network, expert = NetworkJudge(match), FrozenBot.of(stored_bot("expert"))
+    experts = [expert] * match.players
+    actions = RolloutJudge(match, experts, _FEWEST_ROLLOUTS).rows(moments[0])[:, 2:4].sum(axis=1).mean()
+    wins_a_game = max(len(moments), actions)
 
-    def affordable(positions: int) -> RolloutJudge:
-        return RolloutJudge(match, int(np.clip(_ROLLS_IN_ALL / length / positions, _FEWEST_ROLLOUTS, _MOST_ROLLOUTS)))
+    def affordable(seated: list[FrozenBot], positions: int) -> RolloutJudge:
+        rollouts = np.clip(_WINS_IN_ALL / wins_a_game / positions, _FEWEST_ROLLOUTS, _MOST_ROLLOUTS)
+        return RolloutJudge(match, seated, int(rollouts))
 
-    checker = affordable(_CHECKED_MOMENTS)
+    checker = affordable(experts, _CHECKED_MOMENTS)
     for game in evenly_spaced(moments, _CHECKED_MOMENTS):
         guess, truth = (np.append(one, one.sum()) for one in (network.chances(game), checker.chances(game)))
         noise = np.sqrt(np.abs(truth * (1 - truth)) / checker.rollouts)
         if (np.abs(guess - truth) > _TOLERANCE + 3 * noise).any():
-            return affordable(questions)
+            return affordable([match.bots[n] if match.bots[n].version else expert for n in seats], questions)
     return network

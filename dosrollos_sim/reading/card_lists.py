@@ -27,6 +27,7 @@ class _Entry(NamedTuple):
 
 def deck_in(sheets: list[Sheet], file: str, name: str) -> Deck:
     found = [(sheet, at) for sheet in sheets if (at := _row_with(sheet, *_REQUIRED)) is not None]
+    found = [(sheet, at) for sheet, at in found if not sheet.hidden] or found
     if len(found) > 1 and found[0][0].title:
         titles, example = in_words([shown(sheet.title) for sheet, _ in found]), f"{file}#{found[0][0].title}"
         raise InputError(f"{file} has cards on the sheets {titles}; choose one, as in {example!r}.")
@@ -106,7 +107,7 @@ class _CardList:
     def _is_blank(self, row: int) -> bool:
         """A formula that is filled down past the last card leaves rows of zeros."""
         filled = {index: cell for index, cell in enumerate(self._rows[row]) if cell}
-        return all(index in self._spare_columns and _whole(cell) == 0 for index, cell in filled.items())
+        return self._columns["number"] not in filled and all(_whole(cell.rstrip(" %")) == 0 for cell in filled.values())
 
     def _holds_ticks(self, index: int) -> bool:
         cells = (self._cell(row, index) for row in range(self._header + 1, len(self._rows)))
@@ -202,7 +203,8 @@ class _CardList:
         # A name such as 'Bolt' or 'La Dama (hand)' may be meant as a symbol, unless the file has a place for those.
         hints = re.findall(r"\((.*?)\)", name)
         if not self._symbol_columns and not self._columns.keys() & SYMBOLS.keys():
-            hints.append(name)
+            is_picture = re.search(r"\.(svg|png|jpe?g|webp)$", name, re.I)
+            hints += spelling.symbols_mentioned(name) if is_picture else [name]
         if lacking := set().union(*map(spelling.symbols_if_any, hints)) - symbols:
             with self._at(row, self._columns["name"]):
                 raise InputError(f"the name suggests {min(lacking)}; put that under 'symbols', or change the name.")
@@ -216,9 +218,12 @@ class _CardList:
                 check_spare(self._headings[index], [self._cell(entry.row, index) for entry in entries], cards, present)
 
     def _total_label(self, row: int) -> int | None:
-        if _whole(self._cell(row, self._columns["number"])) in NUMBERS:  # a card may be called Total
+        label = next((n for n, cell in enumerate(self._rows[row]) if _TOTAL.fullmatch(spelling.plain(cell))), None)
+        if label is None:
             return None
-        return next((n for n, cell in enumerate(self._rows[row]) if _TOTAL.fullmatch(spelling.plain(cell))), None)
+        *above, own = (_whole(self._cell(n, self._columns["number"])) or 0 for n in range(self._header, row + 1))
+        sums_the_numbers = own == sum(above) and own not in above
+        return label if own not in NUMBERS or sums_the_numbers else None  # a card may be called Total
 
     def _check_sums(self, entries: list[_Entry], totals: list[int]) -> None:
         cards = 0

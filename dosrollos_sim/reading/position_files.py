@@ -79,12 +79,12 @@ class Position(Tableau):
             "last_robbed_by": lambda: self._seats(last_robbed_by, "last_robbed_by"),
             "last_exploded_by": lambda: self._seats(last_exploded_by, "last_exploded_by"),
         }
+        self.row, self.roller, self.roll, self.round, self.steals, self.explosions = (), 1, 1, 1, 0, 0  # if unreadable
         for name, read in readers.items():
             with problems.noted():
                 setattr(self, name, read())
-        problems.raise_if_any()
         with problems.noted():
-            if just_won:
+            if just_won and not problems:
                 self._count_actions(just_won)
         if scores is not None and (self.steals or self.explosions):
             problems.append("a steal or an explosion depends on the cards; give held in place of scores.")
@@ -239,7 +239,11 @@ def parse_position(toml: str) -> Position:
 def _position(stored: dict[str, Any], deck: DeckLike, rules: RulesLike) -> Position:
     stored.pop("format_version", None)
     cards, names = stored.pop("cards", None), stored.pop("card_names", {})
-    values.known_keys(stored, "key", inspect.signature(Position).parameters)
+    problems = Problems()
+    for key in list(stored):
+        with problems.noted():
+            value = stored.pop(key)
+            stored[values.one_of(key, "key", inspect.signature(Position).parameters)] = value
     if deck is not None:
         stored["deck"] = deck
     elif cards is not None:
@@ -252,4 +256,7 @@ def _position(stored: dict[str, Any], deck: DeckLike, rules: RulesLike) -> Posit
         stored["rules"] = read_rules(stored.get("rules"))._asdict() | dict(rules)
     elif rules is not None:
         stored["rules"] = rules
-    return Position(**stored)
+    with problems.noted():
+        position = Position(**stored)
+    problems.raise_if_any()
+    return position

@@ -28,13 +28,13 @@ class Sheet(NamedTuple):
 
 
 def readings(path: Path, sheet: str | None = None) -> list[Sheet]:
-    """Returns a workbook's visible sheets or the one named, or else the text under each delimiter."""
+    """Returns a workbook's sheets or the one named, or else the text under each delimiter."""
     data = read_bytes(path, "a deck")
     if data.startswith(b"PK\x03\x04"):
         sheets = _workbook(path, data)
         if sheet is not None:
             return [sheets[one_of(sheet, "sheet", sheets)]]
-        return [one for one in sheets.values() if not one.hidden]
+        return list(sheets.values())
     text = decode(data.rstrip(b"\x1a"))
     if text is None or "\0" in text:
         raise InputError(f"{path} is not a text, xlsx or ods file; save it as one of those.")

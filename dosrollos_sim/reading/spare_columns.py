@@ -1,11 +1,13 @@
 """A column that a deck has no use for is ignored, unless that could silently give another deck."""
 
+import logging
 import re
 
 from dosrollos_sim.errors import InputError, shown
 from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.reading import spelling
 
+log = logging.getLogger("dosrollos_sim")
 _ALWAYS_IGNORED = ("notes", "note", "comment", "comments", "id", "year", "page")
 _OR_NOTES = "or 'notes' to have it ignored."
 
@@ -29,12 +31,14 @@ def check_spare(heading: str, cells: list[str], cards: Cards, present: set[str])
         raise InputError(f"unknown heading; did you mean {near!r}? If not, rename the column 'notes'.")
     if any(_adds_symbols(cell, *card) for cell, card in zip(cells, cards, strict=True)):
         raise InputError(f"this holds symbols; head it 'symbols', {_OR_NOTES}")
-    for cell, (_, symbols) in zip(cells, cards, strict=True) if not present & {"symbols", *SYMBOLS} else ():
-        if told := spelling.symbols_mentioned(cell) - symbols:
-            raise InputError(
-                f"{shown(cell)} seems to mean {min(told)}, and the file has no other place for symbols; add a column "
-                "'symbols' with words such as bolt, hand or stack, or head this one 'notes' to have it ignored."
-            )
+    in_deck = present.union(*(symbols for _, symbols in cards))
+    for cell in cells:
+        if told := spelling.symbols_mentioned(cell) - in_deck:
+            cause = f"{shown(cell)} seems to mean {min(told)}, which no card has"
+            if not present & {"symbols", *SYMBOLS}:
+                raise InputError(f"{cause}; add a column 'symbols', or head this one 'notes' to have it ignored.")
+            log.warning(f"The column {shown(heading)} is ignored, but {cause}; if so, put that under 'symbols'.")
+            break
     if missing := _symbols_it_could_tick(cells, cards, present):
         raise InputError(f"these ticks could mark a symbol; head them {' or '.join(map(repr, missing))}, {_OR_NOTES}")
     if "count" not in present and _could_count(word, [cell for cell in cells if cell not in spelling.NOTHING]):

@@ -90,8 +90,8 @@ def latest_run(folder: str | os.PathLike) -> Resumed:
     if not any((folder / name).exists() for name in (RESULT, CHECKPOINT)):
         _import_all_studies()
         raise InputError(
-            f"{folder} holds no {RESULT} and no checkpoint. Only {in_words(sorted(RESUMERS))} keep a checkpoint; "
-            "start any other study anew."
+            f"there is no run in {folder}; check the path. Only {in_words(sorted(RESUMERS))} keep a checkpoint, "
+            "so any other study that was stopped must start anew."
         )
     return checkpoints.latest(folder, _read)
 

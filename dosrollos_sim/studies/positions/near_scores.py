@@ -4,6 +4,7 @@ Cards that were dealt at random to fit the scores would mislead: by then, a real
 """
 
 import copy
+import logging
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,9 +20,11 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.position import Tableau, inconsistencies, rolls_made
 from dosrollos_sim.kernel.watchers.visits import FIELDS, VISITS
 
+log = logging.getLogger("dosrollos_sim")
 _FEWEST_GAMES, _MOST_GAMES = 30, 5000  # to take moments from
 _ROLLOUTS_A_GAME, _SEARCHED_A_GAME = 200, 1000
 _FIRST_GAMES = 500
+_LONG_WAIT = 20  # rolls
 _NEAR_ENOUGH, NEAR = 0.01, 0.05  # of the target: the search ends at the first, and does not settle for over the second
 
 
@@ -33,12 +36,15 @@ class Moment(NamedTuple):
 
 def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int) -> tuple[list[Moment], int]:
     """Returns them, and the number of games that were searched."""
+    log.info("Searching played games for those scores.")
     stretches, searched = _nearest_stretches(position, match, engine, rollouts)
     tracer, moments = make_tracer(match, engine.backend), []
     tracer.keeps_states = True
     for deal in stretches["deal"].unique().tolist():
         states = {game.rolls: game for game in traced(tracer, deal).states}
         for since, visits in stretches.loc[stretches["deal"] == deal, ["since", "visits"]].to_numpy().tolist():
+            if since not in states:  # only if a bot reads max_rolls
+                continue
             seen = position_of(states[since], tracer.setup, match.deck, match.rules)
             if not any(inconsistencies(filled := _filled_in(position, seen))):
                 moments.append(Moment(deal, visits, filled))
@@ -83,5 +89,11 @@ def _nearest_stretches(position: Tableau, match: Match, engine: Engine, rollouts
         if searched >= most_games or (reach <= _NEAR_ENOUGH * target and len(nearest) >= wanted):
             kept = found["deal"].isin(np.unique(found["deal"])[:wanted])
             return found[kept].sort_values(["deal", "since"]), searched
-        deals = range(searched, min(3 * searched, most_games))
-        found, searched = pd.concat([found, _stretches(position, match, engine, deals, reach)]), deals.stop
+        deals, rules = range(searched, min(3 * searched, most_games)), match.rules
+        if found["deal"].nunique() >= _FEWEST_GAMES:  # then games need not go on far past the latest such moment
+            horizon = 2 * (int(found["since"].max()) + match.players * rules.rolls_per_turn) + _LONG_WAIT
+            rules = rules._replace(max_rolls=min(rules.max_rolls, horizon))
+        found, searched = (
+            pd.concat([found, _stretches(position, replace(match, rules=rules), engine, deals, reach)]),
+            deals.stop,
+        )

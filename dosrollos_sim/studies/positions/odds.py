@@ -76,9 +76,10 @@ def _nearness(position: Position, moments: list[Moment], searched: int) -> str:
     furthest = int(np.abs(scores - position.scores).max())
     if not furthest:
         return f"Only the scores were given, so this is the chance in {games:,} games that reached exactly those."
-    means = ", ".join(f"{mean:.0f}" for mean in np.average(scores, 0, [moment.visits for moment in moments]))
+    typical = np.average(scores, 0, [moment.visits for moment in moments])
+    means = ", ".join(f"{mean:.0f}" for mean in typical)
     how_near = f"{games:,} games that came within {plural(furthest, 'point')} of each score ({means} on average)"
-    if furthest <= NEAR * position.rules.target:
+    if max(furthest, 3 * np.abs(typical - position.scores).max()) <= NEAR * position.rules.target:
         return f"Only the scores were given, so this is the chance in {how_near}."
     return (
         f"Take this as rough: too few of {searched:,} games came near these scores, so it is the chance in {how_near}. "

@@ -10,6 +10,7 @@ from dosrollos_sim.engine.trace import Trace
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.learning.judging import Judge, RolloutJudge, evenly_spaced, judge_for
 from dosrollos_sim.report import text
+from dosrollos_sim.words import in_words
 
 _MAX_ROLLS_JUDGED = 500  # in a longer game, only so many of the rolls that won a card are
 
@@ -17,7 +18,7 @@ _MAX_ROLLS_JUDGED = 500  # in a longer game, only so many of the rolls that won 
 class Review:
     def __init__(self, match: Match, trace: Trace) -> None:
         options = sum(len(choice.ratings) for choice in trace.choices)
-        judge = judge_for(match, trace.states, min(trace.rolls, _MAX_ROLLS_JUDGED) + options + 1)
+        judge = judge_for(match, trace.states, min(trace.rolls, _MAX_ROLLS_JUDGED) + options + 1, trace.seats)
         self._caveat = _caveat(judge, match)
         self.chances = _chances(judge, trace, match.players)
         losses, rows = np.zeros((match.players, match.players)), []  # by who chose, then by whose chance it moved
@@ -77,8 +78,8 @@ def _caveat(judge: Judge, match: Match) -> str:
     advise = "`dosrollos advise` measures one choice."
     if isinstance(judge, RolloutJudge):
         return (
-            f"The network is off in this game, so these come from {judge.rollouts:,} rollouts by {judge.bot.label} "
-            f"for each moment, and a cost too small for them to show counts as none. {advise}"
+            f"The network is off in this game, so these come from {judge.rollouts:,} rollouts "
+            f"by {in_words(judge.labels)} for each moment, and a cost too small to show counts as none. {advise}"
         )
     source = f"These are estimates for good play by the network of {judge.bot.label}, whose chances rollouts bear out."
     graded = [bot.label for bot in match.bots if bot.identity == judge.bot.identity]
