@@ -261,6 +261,39 @@ def decisions() -> None:
         side_by_side(f"Decisions to {what}, against games played", partial(per_second, export), fixed, "a second", 3)
 
 
+def python_bots() -> None:
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    def steal(table: dr.Table, victim: int, card: dr.Card) -> object:
+        return card.points, table.score[victim]  # a tuple, which does not compile
+
+    options, columns = dr.simulate(BOTS, 3000, seed=1).decisions(), ["points", "own_score", "victim_score", "roll"]
+    model = HistGradientBoostingRegressor(early_stopping=False).fit(options[columns], options["won"])
+    plain = dr.Bot("plain", steal=steal, explode=lambda table, victim: (table.score[victim],))
+    trees = dr.Bot("trees", rate=lambda options: model.predict(options[columns]))
+    alone = {bot.name: partial(fixed, [bot, "greedy", "greedy", "greedy"]) for bot in (plain, trees)}
+    for what, one, other in (
+        ("A Python bot among three compiled ones, against the kernel", partial(alone["plain"], 3e4), fixed),
+        ("The same on two threads, against one", partial(alone["plain"], 6e5, 2), partial(alone["plain"], 1e5)),
+        ("100 trees of scikit-learn among three, against the kernel", partial(alone["trees"], 3e4), fixed),
+    ):
+        side_by_side(what, one, other, "games/s", 3)
+
+
+def environment() -> None:
+    tables = dr.vector_env(max(64, sized(4096)))
+
+    def games_a_second() -> float:
+        seen, _ = tables.reset()
+        began, games = time.perf_counter(), 0
+        for _ in range(60):
+            seen, _, over, _, _ = tables.step(seen["action_mask"].argmax(axis=1))
+            games += over.sum()
+        return games / (time.perf_counter() - began)
+
+    side_by_side("vector_env at 4,096 tables, against the kernel", games_a_second, fixed, "games/s")
+
+
 def cluster() -> None:
     if find_spec("distributed") is None:
         show("Two workers, against two threads", "not measured: needs the extra 'dask'")
@@ -294,7 +327,10 @@ def gpu() -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (kernel, forks, precision, command, memory, long_games, studies, decisions, cluster, gpu)
+    for part in (
+        *(kernel, forks, precision, command, memory, long_games, studies, decisions),
+        *(python_bots, environment, cluster, gpu),
+    )
 }
 
 

@@ -3,6 +3,7 @@ from .bots.bot import Bot as Bot
 from .bots.finding import load_bot as load_bot
 from .bots.table import Table as Table
 from .environments.making import env as env
+from .environments.making import vector_env as vector_env
 from .errors import BotError as BotError
 from .errors import DosRollosError as DosRollosError
 from .errors import InputError as InputError

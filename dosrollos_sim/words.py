@@ -16,6 +16,11 @@ def in_words(names: Sequence[object], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(map(str, names[:-1])), str(names[-1])]))
 
 
+def a_few(names: Sequence[object], last: str = "and") -> str:
+    """Names up to five, and counts the rest."""
+    return in_words(names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} others"], last)
+
+
 def capitalised(sentence: str) -> str:
     """Unlike `str.capitalize`, it leaves the names in a sentence alone."""
     return sentence[:1].upper() + sentence[1:]

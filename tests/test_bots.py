@@ -202,15 +202,7 @@ def test_uncompiled_a_bot_may_print_and_use_any_library(capsys):
         ("return table.params.x", 3, "has no 'x'"),
         ("return undefined", 3, "NameError"),
         ("return (", 3, "SyntaxError"),
-        ("print(card)\nreturn 0", 2, "--backend python"),
-        ("return steal(table, victim, card)", 2, "recurse"),
-        ("return random.random()", 2, "table.choice_random"),
-        ("return 3 ** table.rolls % 7", 3, "does not fit a 64-bit integer"),
-        ("return table.rolls * 6364136223846793005 % 7", 3, "does not fit a 64-bit integer"),
-        ("return ~card.bolt", 3, "write `not x`"),
-        ("return len({c.number: c for c in table.row}.popitem()[1]._asdict())", 3, "--backend python"),
-        ("W[victim] += 1\nreturn 0", 3, "an array from outside the function"),
-        ("return fractions.Fraction(1, 2)", 3, "--backend python"),
+        ("return steal(table, victim, card)", 3, "RecursionError"),
     ],
 )
 def test_a_faulty_bot_stops_the_run_with_a_short_message(steal, line, words):

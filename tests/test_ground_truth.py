@@ -9,8 +9,8 @@ from helpers import card, deck_of
 from dosrollos_sim import Position, advise, odds, read_deck, regret, simulate
 from dosrollos_sim.analysis.rollouts import Chances
 from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.engine.match import make_match
-from dosrollos_sim.engine.positions import position_of
 from dosrollos_sim.engine.runner import Engine
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.game.rules import Rules

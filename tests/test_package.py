@@ -77,6 +77,7 @@ def test_no_module_uses_a_private_member_of_another():
     found = {name: private_names(path) for name, path in MODULES.items()}
     ours = set().union(*(defined for defined, _ in found.values())) - {
         "_fields",
+        "_replace",
         "_get_module_for_linking",
     }  # these are libraries'
     assert {name: used & ours - defined for name, (defined, used) in found.items() if used & ours - defined} == {}

@@ -9,9 +9,10 @@ from scipy.stats import chisquare
 
 from dosrollos_sim import Position, simulate
 from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.bots.uncompiled import UncompiledChooser
 from dosrollos_sim.engine.match import make_match
-from dosrollos_sim.engine.positions import game_of, position_of
+from dosrollos_sim.engine.positions import game_of
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.kernel.choices import legal_options
 from dosrollos_sim.kernel.dice import each_roll
@@ -187,7 +188,7 @@ def test_ties_are_even_across_a_large_deck():
     deck = deck_of(*held[0], *held[1], *held[2], *held[3], *["3:1"] * 64, *["5:2"] * 64, *["7:2"] * 64)
     position = Position(held=held, row=["3:1"] * 3, steals=1, deck=deck, rules={"target": 10})
     setup = make_setup(deck, position.rules, 4)
-    game, greedy = game_of(position, setup), UncompiledChooser(gather(["greedy"])[0])
+    game, greedy = game_of(position, setup), UncompiledChooser(gather(["greedy"])[0], setup, deck, position.rules)
     best = [card for card in legal_options(game, setup) if deck.cards[card].points == 2]
     assert {card // 64 for card in best} == {1, 2, 3}
     picks = Counter()

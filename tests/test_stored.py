@@ -114,8 +114,7 @@ def test_a_run_of_version_0_1_keeps_its_bots_arithmetic(monkeypatch):
     assert dr.load("run").per_game()["winner"].value_counts().to_dict() == {"hashing": 133, "greedy": 167}
     dr.resume("run", games=450, plots=False)
     assert dr.resume("run", games=600, bots=bots, plots=False).win_rates["wins"].tolist() == [266, 334]
-    with pytest.raises(dr.BotError, match="64-bit"):
-        dr.simulate(bots, 300, seed=1)
+    assert dr.simulate(bots, 300, seed=1).tallies == dr.simulate(bots, 300, seed=1, backend="python").tallies
 
 
 @pytest.mark.parametrize("name", ["Snake Eyes", "Lightning"], ids=["now an ojos", "now refused"])
@@ -151,6 +150,12 @@ def test_a_match_of_version_0_2_resumes_twice(version_0_2, run, bots):
     dr.resume(version_0_2 / f"match-{run}", games=3000, plots=False)
     resumed = dr.resume(version_0_2 / f"match-{run}", games=3600, plots=False)
     assert counts(resumed) == counts(dr.simulate(bots, 3600, seed=1))
+
+
+def test_a_match_whose_bot_was_miscompiled_opens_but_is_not_continued(version_0_2):
+    assert dr.load(version_0_2 / "match-miscompiled").games
+    with pytest.raises(dr.InputError, match="bot joined"):
+        dr.resume(version_0_2 / "match-miscompiled", games=3600, plots=False)
 
 
 def test_a_solve_of_version_0_2_resumes_and_its_results_are_whole(version_0_2):

@@ -19,10 +19,10 @@ from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.jit.fingerprint import Fingerprint, code_hash
-from dosrollos_sim.jit.link import KNOWN_AS, Linker, Namespace, global_names, plain_function
+from dosrollos_sim.jit.link import KNOWN_AS, Linker, Namespace, global_names, pickled, plain_function
 
 F = TypeVar("F", bound=Callable[..., Any])
-ARGUMENTS = {"steal": "table, victim, card", "explode": "table, victim", "prepare": "table"}
+ARGUMENTS = {"steal": "table, victim, card", "explode": "table, victim", "prepare": "table", "rate": "options"}
 
 
 class Functions(NamedTuple):
@@ -32,9 +32,7 @@ class Functions(NamedTuple):
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickles them by value, as a bot's file is no module that another process could import."""
-        import cloudpickle
-
-        return _unpickled_functions, (cloudpickle.dumps(tuple(self)),)
+        return _unpickled_functions, (pickled(tuple(self)),)
 
 
 def _unpickled_functions(data: bytes) -> Functions:
@@ -60,25 +58,31 @@ class Bot(Namespace):
     """A bot is a strategy: a function that rates steals and one that rates explosions.
 
     `params` holds defaults that the functions read as `table.params.key`. `prepare(table)`, if given,
-    runs once before each choice, and what it returns is `table.prepared`.
+    runs once before each choice, and what it returns is `table.prepared`. A model gives only `rate(options)`,
+    which rates each row of a DataFrame.
     """
 
     def __init__(
         self,
         name: str,
         *,
-        steal: Callable[..., Any],
-        explode: Callable[..., Any],
+        steal: Callable[..., Any] | None = None,
+        explode: Callable[..., Any] | None = None,
         params: Params | None = None,
         prepare: Callable[..., Any] | None = None,
+        rate: Callable[..., Any] | None = None,
     ) -> None:
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"a bot's name must be some text, not {shown(name)}.")
         self.name = name
-        self._functions = Functions(steal, explode, prepare)
-        for role, function in self._functions._asdict().items():
-            if function is not None or role != "prepare":
-                _check_function(name, role, function)
+        self._is_model = rate is not None
+        if rate is None:
+            own_prepare = None if prepare is None else _checked(name, "prepare", prepare)
+            self._functions = Functions(_checked(name, "steal", steal), _checked(name, "explode", explode), own_prepare)
+        elif steal or explode or prepare or params:
+            raise BotError(f"bot {name} has rate(options), so it can have no steal, explode, prepare or parameters.")
+        else:
+            self._functions = Functions(_checked(name, "rate", rate), rate, None)
         self._defaults = parameters.checked_defaults(name, {} if params is None else params)
         self._changes: dict[str, Param] = {}
         self._origin = Origin()
@@ -119,6 +123,8 @@ class Bot(Namespace):
         return known_as("a borrowed explosion", explode)
 
     def _own_table(self) -> Callable[[Table], Table]:
+        if self._is_model:
+            raise BotError(f"bot {self.name} rates options in batches, so it has no steal or explode to borrow.")
         params, prepare = parameters.as_tuple(self.params), self._functions.prepare or _prepare_nothing
 
         def own_table(table: Table) -> Table:
@@ -155,7 +161,7 @@ def known_as(name: str, function: F) -> F:
 _prepare_nothing = known_as("nothing prepared", lambda table: None)
 
 
-def _check_function(name: str, role: str, function: Any) -> None:
+def _checked(name: str, role: str, function: Any) -> Callable[..., Any]:
     wanted = ARGUMENTS[role]
     try:
         inspect.signature(plain_function(function)).bind(*wanted.split(","))
@@ -163,6 +169,7 @@ def _check_function(name: str, role: str, function: Any) -> None:
         code = getattr(function, "__code__", None)
         where = f" ({code.co_filename}, line {code.co_firstlineno})" if code else ""
         raise BotError(f"bot {name}{where} needs a function {role}({wanted}).") from None
+    return function
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,6 +186,7 @@ class FrozenBot:
     stored_code_hash: str  # these two take a shipped function by its version, and any other by its code
     stored_source_hash: str
     trained_for: Conditions | None
+    is_model: bool  # if so, both `steal` and `explode` are its one function `rate`
     exact_arithmetic: bool = True  # if not, it is compiled with numba's arithmetic in place of Python's
     # The user's own functions, so that a debugger and their globals work under --backend python.
     live: Functions | None = field(default=None, repr=False)
@@ -202,6 +210,7 @@ class FrozenBot:
             stored_code_hash=Fingerprint(use_marks=True).of(functions),
             stored_source_hash=Fingerprint(use_source=True, use_marks=True).of(functions),
             trained_for=bot._origin.trained_for,
+            is_model=bot._is_model,
             live=bot._functions,
         )
 

@@ -57,7 +57,8 @@ def available_bots() -> dict[str, tuple[Path, str]]:
             summary = (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]
         except (OSError, SyntaxError, ValueError):
             source, summary = "steal explode", "(this file cannot be read as Python)"
-        if all(re.search(rf"\b{role}\b", source) for role in ("steal", "explode")):  # else it holds helpers
+        has_both = all(re.search(rf"\b{role}\b", source) for role in ("steal", "explode"))
+        if has_both or re.search(r"^def rate\(options\b", source, re.MULTILINE):  # else it holds helpers
             found[name] = path, summary
     return found
 
@@ -149,13 +150,14 @@ def _read(path: Path) -> Bot:
         where, what = describe_exception(error)
         raise BotError(f"bot {name} cannot be loaded: {what}\n  {where or path}") from None
     found = vars(module)
-    for role in ("steal", "explode"):
+    is_model = "rate" in found and not found.keys() & {"steal", "explode"}
+    for role in () if is_model else ("steal", "explode"):
         if role not in found:
             raise BotError(f"bot {name} ({path}) needs a function {role}({ARGUMENTS[role]}).")
-    functions = {role: found[role] for role in ARGUMENTS if role in found}
+    functions = {role: found[role] for role in ARGUMENTS if role in found and (role == "rate") == is_model}
     if is_shipped(path):
         functions = {role: known_as(f"{name} {found['VERSION']}", function) for role, function in functions.items()}
-    bot = Bot(name, params=found.get("PARAMS"), **functions)
+    bot = Bot(name, params=None if is_model else found.get("PARAMS"), **functions)
     return with_origin(bot, Origin(name if is_shipped(path) else str(path)))
 
 

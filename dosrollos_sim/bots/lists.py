@@ -4,6 +4,7 @@ Uncompiled, each is made before the bot is asked. Compiled, it is read only as f
 (see `compile.lazy_lists`), through the same functions.
 """
 
+import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -30,12 +31,13 @@ class CardSet:
     holds = Card
 
     def __call__(self, game: Game, setup: Setup, seat: int) -> tuple[Card, ...]:
-        items = []
+        items, deck = [], _deck_of(setup)
         for word in range(words(setup)):
             indexes = self.members(game, setup, seat, word)
             while indexes:
-                items.append(card_at(game, setup, seat, 64 * word + lowest(indexes)))
-                indexes = without_lowest(indexes)
+                bit = indexes & -indexes
+                items.append(deck[64 * word + bit.bit_length() - 1])
+                indexes ^= bit
         return tuple(items)
 
 
@@ -50,13 +52,15 @@ class Listing:
 
     def __call__(self, game: Game, setup: Setup, seat: int) -> Any:
         items = [self.item(game, setup, seat, index) for index in range(self.size(game, setup))]
-        return read_only(items).view(SeatList) if self.holds is int else tuple(items)
+        return read_only(items, SeatList) if self.holds is int else tuple(items)
 
 
 class Scores(np.ndarray):
     """Gives Python's integers, so that dividing by a zero score raises as it does compiled."""
 
     def __getitem__(self, index: Any) -> Any:
+        if type(index) is int and self.ndim == 1:
+            return self.item(index)
         value = super().__getitem__(index)
         return value.item() if isinstance(value, np.generic) else value
 
@@ -84,8 +88,8 @@ class SeatList(Scores):
         return (*self, *other) if slices_of_one_list else super().__add__(other)
 
 
-def read_only(numbers: list[int]) -> np.ndarray:
-    return np.frombuffer(np.array(numbers, np.int64).tobytes(), np.int64).view(Scores)
+def read_only(numbers: list[int], kind: type[Scores] = Scores) -> np.ndarray:
+    return kind(len(numbers), np.int64, struct.pack(f"{len(numbers)}q", *numbers))
 
 
 @lru_cache(maxsize=4096)
@@ -96,6 +100,11 @@ def unpack_card(number: int, points: int, symbols: int) -> Card:
 def card_at(game: Game, setup: Setup, seat: int, index: int) -> Card:
     index &= len(setup.number) - 1
     return unpack_card(setup.number[index], setup.points[index], setup.symbols[index])
+
+
+@lru_cache(maxsize=64)
+def _deck_of(setup: Setup) -> list[Card]:
+    return list(map(unpack_card, setup.number, setup.points, setup.symbols))
 
 
 def _seats(game: Game, setup: Setup) -> int:

@@ -1,7 +1,8 @@
 """The table as a bot sees it: all that is public, and no way back to the game."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.state import Game, Setup, Totals
 from dosrollos_sim.kernel.streams import random_for_bot
+
+if TYPE_CHECKING:
+    from dosrollos_sim.reading.position_files import Position
 
 
 class Table(NamedTuple):
@@ -41,16 +45,39 @@ class Table(NamedTuple):
     choice_random: float
     option_random: float
 
+    def position(self) -> "Position":
+        """Returns the table as a `Position`. A bot that calls this plays as Python."""
+        raise TypeError("this copy of the table has no position; ask the table that the bot was handed")
+
 
 _as_totals, _as_rules = AsNamed(Totals), AsNamed(Rules)
 with_params, with_prepared, _with_option_random = Replacer("params"), Replacer("prepared"), Replacer("option_random")
 
 
+def _me(game: Game, setup: Setup) -> int:
+    return wide(game.me) & 7
+
+
+def _rolls_left(game: Game, setup: Setup) -> int:
+    return -game.rolls % setup.rules.rolls_per_turn
+
+
+def _stealing(game: Game, setup: Setup) -> bool:
+    return game.steals_left > 0
+
+
+def _steals_left(game: Game, setup: Setup) -> int:
+    return wide(game.steals_left) - _stealing(game, setup)
+
+
+def _explosions_left(game: Game, setup: Setup) -> int:
+    return wide(game.explosions_left) - (not _stealing(game, setup))
+
+
 def table_of(game: Game, setup: Setup) -> Table:
     """Returns what every bot would see. Compiled, a bot pays only for the fields that it reads."""
-    per_turn, stealing = setup.rules.rolls_per_turn, game.steals_left > 0
     return Table(
-        me=wide(game.me) & 7,
+        me=_me(game, setup),
         players=wide(setup.players),
         score=lists.read_only(game.score[: setup.players]),
         protected=lists.PROTECTED(game, setup, 0),
@@ -63,17 +90,27 @@ def table_of(game: Game, setup: Setup) -> Table:
         totals=_as_totals(setup.totals),
         rules=_as_rules(setup.rules),
         rolls=game.rolls,
-        rolls_left=per_turn - 1 - (game.rolls + per_turn - 1) % per_turn,
-        steals_left=wide(game.steals_left) - stealing,
-        explosions_left=wide(game.explosions_left) - (not stealing),
+        rolls_left=_rolls_left(game, setup),
+        steals_left=_steals_left(game, setup),
+        explosions_left=_explosions_left(game, setup),
         last_robbed_by=lists.ROBBERS(game, setup, 0),
         last_exploded_by=lists.EXPLODERS(game, setup, 0),
         params=None,
         prepared=None,
-        stealing=stealing,
+        stealing=_stealing(game, setup),
         choice_random=random_for_bot(game, 0),
         option_random=0.0,
     )
+
+
+# For Python, which reads a field only when a bot asks for it. One that is left out here costs a whole `table_of`.
+READERS: dict[str, Callable[[Game, Setup], object]] = {
+    **{read.__name__[1:]: read for read in (_me, _rolls_left, _stealing, _steals_left, _explosions_left)},
+    **{one.name: partial(one, seat=0) for one in lists.LISTINGS if one.name in Table._fields},
+    "score": lambda game, setup: lists.read_only(game.score[: setup.players]),
+    "rolls": lambda game, setup: game.rolls,
+    "choice_random": lambda game, setup: random_for_bot(game, 0),
+}
 
 
 def for_option(table: Table, game: Game, option: int) -> Table:

@@ -1,4 +1,4 @@
-"""Asks a bot uncompiled."""
+"""Asks a bot that runs as ordinary Python."""
 
 import math
 import numbers
@@ -6,85 +6,139 @@ import sys
 import threading
 import traceback
 from bdb import BdbQuit
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import numpy as np
 
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.faults import Fault, at_function, describe_exception
-from dosrollos_sim.bots.lists import card_at
+from dosrollos_sim.bots.lazy_table import lazy_tables
 from dosrollos_sim.bots.parameters import as_tuple
-from dosrollos_sim.bots.table import for_option, table_of, with_params, with_prepared
 from dosrollos_sim.bots.watchdog import watching
 from dosrollos_sim.errors import shown
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.jit.link import Linker, plain_function
 from dosrollos_sim.kernel import choices, hooks
 from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.watchers.options_log import WIDTH, write_options
 
-
-class _View:
-    """Holds one choice: the table, and the ratings given so far."""
-
-    def __init__(self, bot: FrozenBot, game: Game, setup: Setup) -> None:
-        self.bot, self.functions, self.game = bot, bot.live or bot.functions, game
-        self.ratings: dict[int, float] = {}
-        self.table = with_params(table_of(game, setup), as_tuple(bot.params))
-        if self.functions.prepare:
-            self.table = with_prepared(self.table, self._call(self.functions.prepare, self.table))
-
-    def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        try:
-            return plain_function(function)(*arguments)
-        except BdbQuit:
-            raise KeyboardInterrupt from None
-        except (Exception, SystemExit) as error:
-            where, what = describe_exception(error)
-            raise Fault(self.bot.label, what, where or at_function(function)) from error
-
-    def rate(self, role: str, option: int, *arguments: object) -> float:
-        function = getattr(self.functions, role)
-        rating = self._call(function, for_option(self.table, self.game, option), *arguments)
-        if not isinstance(rating, numbers.Real | np.bool_):
-            given = "nothing" if rating is None else shown(rating)
-        elif rating != rating:
-            given = "NaN"
-        else:
-            try:
-                self.ratings[option] = float(rating)
-            except OverflowError:
-                self.ratings[option] = -math.inf if rating < 0 else math.inf
-            return self.ratings[option]
-        raise Fault(self.bot.label, f"{role} returned {given}; it must return a number", at_function(function))
-
-
-def _rate_steal(game: Game, setup: Setup, view: _View, victim: int, card: int) -> float:
-    return view.rate("steal", card, victim, card_at(game, setup, 0, card))
-
-
-def _rate_explosion(game: Game, setup: Setup, view: _View, victim: int) -> float:
-    return view.rate("explode", victim, victim)
-
-
-_best_option = Linker(swaps={hooks.rate_steal: _rate_steal, hooks.rate_explosion: _rate_explosion})(choices.best_option)
+_USUAL_RATINGS = {int, float, bool, np.int64, np.float64}
+_best_rated = Linker(
+    swaps={
+        hooks.rate_steal: lambda game, setup, ratings, victim, card: ratings[card],
+        hooks.rate_explosion: lambda game, setup, ratings, victim: ratings[victim],
+    }
+)(choices.best_option)
 
 
 class UncompiledChooser:
     """The kernel calls this as it calls a bot. `ratings` then holds the rating of each option."""
 
-    def __init__(self, bot: FrozenBot) -> None:
-        self.bot = bot
+    def __init__(self, bot: FrozenBot, setup: Setup, deck: Deck, rules: Rules) -> None:
+        self.bot, self._setup, self._deck = bot, setup, deck
         self.ratings: dict[int, float] = {}
+        self._steal, self._explode, self._prepare = map(plain_function, bot.live or bot.functions)
+        self._new_table = lazy_tables(setup, deck, rules, as_tuple(bot.params))
+        self._asked = 0
 
     def __call__(self, game: Game, setup: Setup, bot: int) -> int:
-        self.ratings = {}
-        if not choices.has_option(game, setup):
+        options, self.ratings = choices.legal_options(game, setup), {}
+        if not options:
             return choices.NO_OPTION
+        with self.watched():
+            if self.bot.is_model:
+                rows = np.zeros(len(options) * WIDTH)
+                write_options(game, setup, rows)
+                ratings = self.rate_rows(rows.reshape(-1, WIDTH)).tolist()
+            elif game.steals_left:
+                ratings = self.rate(game.copy(), [game.owner[card] for card in options], options)
+            else:
+                ratings = self.rate(game.copy(), options, None)
+        self.ratings = dict(zip(options, map(float, ratings), strict=True))
+        return _best_rated(game, setup, self.ratings)
+
+    def watched(self) -> AbstractContextManager[None]:
         thread = threading.get_ident()
-        with watching(lambda: None if _in_debugger(thread) else (self.bot.label, None)):
-            view = _View(self.bot, game, setup)
-            self.ratings = view.ratings
-            return _best_option(game, setup, view)
+        return watching(lambda: None if _in_debugger(thread) else (self.bot.label, self._asked))
+
+    def rate(self, game: Game, victims: Sequence[int], cards: Sequence[int] | None) -> list[float]:
+        """Rates one choice's options: to steal these cards from these victims or, with no cards, to explode."""
+        self._asked += 1
+        table, function, given = self._new_table(), self._prepare, []
+        fields, deck = table.__dict__, self._deck.cards
+        fields["_game"] = game
+        try:
+            if function:
+                fields["prepared"] = function(table)
+            if cards is None:
+                function = self._explode
+                for fields["option"] in victims:
+                    given.append(function(table, fields["option"]))
+            else:
+                function = self._steal
+                for victim, fields["option"] in zip(victims, cards, strict=False):
+                    given.append(function(table, victim, deck[fields["option"]]))
+        except (Exception, SystemExit) as error:
+            raise self._fault(error, function) from error
+        with suppress(OverflowError):
+            if {*map(type, given)} <= _USUAL_RATINGS and not math.isnan(math.fsum(map(abs, given))):
+                return given
+        return self._as_numbers(given, function)
+
+    def rate_rows(self, log: np.ndarray) -> np.ndarray:
+        """Has a model rate the logged options of any number of choices."""
+        import pandas as pd
+
+        from dosrollos_sim.bots.options_frame import options_frame
+
+        self._asked += 1
+        bots = pd.Categorical.from_codes(np.zeros(len(log), np.int8), pd.Index([self.bot.label]))
+        options = options_frame(log, self._setup, self._deck, bots)
+        try:
+            given = self._steal(options)
+        except (Exception, SystemExit) as error:
+            raise self._fault(error, self._steal) from error
+        try:
+            ratings = np.asarray(given.sort_index() if isinstance(given, pd.Series) else given, float)
+        except (TypeError, ValueError):
+            raise self._returned(shown(given), self._steal) from None
+        if given is None or ratings.shape not in ((len(log),), (len(log), 1)):
+            raise self._returned(
+                "nothing" if given is None else f"the shape {ratings.shape} for {len(log)} rows", self._steal
+            )
+        if np.isnan(ratings).any():
+            raise self._returned("NaN", self._steal)
+        return ratings.ravel()
+
+    def _as_numbers(self, given: list[Any], function: Callable[..., Any]) -> list[float]:
+        """Tuples are compared as Python compares them, and each is rated by its place among the choice's, from 0."""
+        are_tuples = all(isinstance(rating, tuple) for rating in given)
+        for part in [part for rating in given for part in rating] if are_tuples else given:
+            if not isinstance(part, numbers.Real | np.bool_) and not (are_tuples and isinstance(part, tuple | str)):
+                raise self._returned("nothing" if part is None else shown(part), function)
+            if part != part:
+                raise self._returned("NaN", function)
+        if not are_tuples:
+            return [float(one) if abs(one) < 1e308 else math.inf if one > 0 else -math.inf for one in given]
+        try:
+            places = {rating: place for place, rating in enumerate(sorted(set(given)))}
+        except TypeError:
+            raise self._returned("tuples that cannot be compared", function) from None
+        return [places[rating] for rating in given]
+
+    def _returned(self, what: str, function: Callable[..., Any]) -> Fault:
+        role = "rate" if self.bot.is_model else "steal" if function is self._steal else "explode"
+        fix = "a number for each row" if self.bot.is_model else "a number, or a tuple for every option"
+        return Fault(self.bot.label, f"{role} returned {what}; it must return {fix}", at_function(function))
+
+    def _fault(self, error: BaseException, function: Callable[..., Any]) -> BaseException:
+        if isinstance(error, BdbQuit):
+            return KeyboardInterrupt()
+        where, what = describe_exception(error)
+        return Fault(self.bot.label, what, where or at_function(function))
 
 
 def _in_debugger(thread: int) -> bool:

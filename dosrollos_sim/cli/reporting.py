@@ -19,7 +19,8 @@ _sizes = flags.several("--players", "N,N,...", "Table sizes.")
 
 @click.command(cls=Calling)
 @flags.several("--bots", "A,B,...", "[default: all that `dosrollos bots` lists]")
-@flags.games("For each invasion, and for each bot at the mixed tables.")
+@flags.several("--against", "FIELD", "Seat each bot alone among these, and drop those that are clearly behind.")
+@flags.games("For each invasion, and for each bot at the mixed tables or, at most, against a field.")
 @_sizes
 @flags.targets
 @flags.game

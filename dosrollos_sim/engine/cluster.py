@@ -12,7 +12,6 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from dosrollos_sim.bots.faults import Fault
@@ -25,6 +24,7 @@ from dosrollos_sim.engine.pools import Pending
 from dosrollos_sim.engine.work import Work, timed_play
 from dosrollos_sim.errors import DosRollosError, InputError, needs_extra, shown
 from dosrollos_sim.jit.cache import engine_hash
+from dosrollos_sim.jit.link import pickled
 from dosrollos_sim.threads import usable_cores
 from dosrollos_sim.version import VERSION
 
@@ -164,16 +164,18 @@ class Cluster:
             return outcome
         raise DosRollosError(f"a task failed on the cluster {_ATTEMPTS} times ({trouble}); see the workers' logs.")
 
-    def prepare(self, matches: Sequence[Match]) -> None:
+    def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
         """Has every worker compile now. One that joins later compiles before its first chunk."""
         needs = {(Build.of(match).name, *(bot.build for bot in match.bots)): match for match in matches}
         if needs.keys() <= self._prepared:
-            return
+            return {}
         self._prepared |= needs.keys()
         parcel = _pickled([match.snapshot() for match in needs.values()])
         workers = self._reach(self._client.nthreads)
+        notices: dict[str, str] = {}
         for future in [self._send(parcel, None, workers=[worker], allow_other_workers=True) for worker in workers]:
-            self._receive(future, lambda: self._send(parcel, None))
+            notices |= self._receive(future, lambda: self._send(parcel, None))
+        return notices
 
     def submit(self, work: Work, first: int, count: int) -> Pending:
         if self._parcel is None or self._parcel[0] is not work:
@@ -210,6 +212,6 @@ def _wait(future: "distributed.Future") -> None:
 def _pickled(value: object) -> bytes:
     """A frozen bot belongs to no module, so it travels whole to workers that lack its file."""
     try:
-        return cloudpickle.dumps(value)
+        return pickled(value)
     except Exception as error:
         raise InputError(f"a bot uses something that cannot be sent to a cluster ({error}); remove it.") from None

@@ -1,15 +1,15 @@
 """Turns a bot's failure in a run into a message that says where it is and how to see it again."""
 
 import contextlib
-import io
 import logging
 from collections.abc import Iterator, Sequence
 
 from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.bots.positions import position_of
+from dosrollos_sim.engine import vetting
 from dosrollos_sim.engine.backends import LOCAL_BACKENDS
 from dosrollos_sim.engine.backends.chunks import DealFailed
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.engine.positions import position_of
 from dosrollos_sim.engine.trace import Trace, Tracer
 from dosrollos_sim.errors import BotError, command_line
 from dosrollos_sim.game.rules import spell_changes
@@ -17,8 +17,6 @@ from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.reading.values import one_of
 
 log = logging.getLogger("dosrollos_sim")
-
-_TRIAL_GAMES = 20
 
 
 def explain_failure(matches: Sequence[Match], failure: DealFailed, backend: str) -> BotError:
@@ -42,18 +40,8 @@ def _explain_failed_deal(match: Match, failure: DealFailed, backend: str) -> Bot
     return None
 
 
-def explain_compile_fault(matches: Sequence[Match], fault: Fault) -> BotError:
-    """Many a bot that does not compile is simply wrong, and then Python says it better."""
-    match = next((m for m in matches if any(bot.label == fault.bot for bot in m.bots)), None)
-    if match and fault.__cause__:
-        tracer = Tracer(match.snapshot(), compiled=False)
-        for game in range(_TRIAL_GAMES):
-            try:
-                with contextlib.redirect_stdout(io.StringIO()):
-                    tracer.play(game)
-            except Fault as plainer:
-                return _in_game(match, plainer, game, "python")
-    return BotError(fault.message(" to compile", "Fix that, or run it uncompiled with --backend python."))
+def refusal_of(fault: Fault) -> BotError:
+    return BotError(fault.message(" to compile for the GPU", "Change that, or run it with --backend cpu."))
 
 
 def _in_game(match: Match, fault: Fault, game: int, backend: str) -> BotError:
@@ -85,12 +73,10 @@ def _replay_call(match: Match, game: int, backend: str) -> str:
 
 
 def make_tracer(match: Match, backend: str) -> Tracer:
-    for misfit in match.misfits().values():
-        log.warning(misfit)
-    try:
-        return Tracer(match, compiled=one_of(backend, "backend", LOCAL_BACKENDS) == "cpu")
-    except Fault as fault:
-        raise explain_compile_fault([match], fault) from None
+    tracer = Tracer(match, compiled=one_of(backend, "backend", LOCAL_BACKENDS) == "cpu")
+    for line in (*match.misfits().values(), *(vetting.notices([match]).values() if tracer.compiled else ())):
+        log.warning(line)
+    return tracer
 
 
 def traced(tracer: Tracer, number: int) -> Trace:

@@ -24,7 +24,7 @@ class Pool(Protocol):
     @property
     def workers(self) -> int: ...
 
-    def prepare(self, matches: Sequence[Match]) -> None: ...
+    def prepare(self, matches: Sequence[Match]) -> dict[str, str]: ...
 
     def submit(self, work: Work, first: int, count: int) -> Pending: ...
 
@@ -39,8 +39,8 @@ class Inline:
 
     chunk_seconds, workers = 0.1, 1
 
-    def prepare(self, matches: Sequence[Match]) -> None:
-        pass
+    def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
+        return {}
 
     def submit(self, work: Work, first: int, count: int) -> Pending:
         return partial(timed_play, work, "python", first, count, np.zeros(1, np.int64))
@@ -66,8 +66,8 @@ class Threads:
             if not stop[0]:
                 fulfil(future, partial(timed_play, work, self.backend, first, count, stop))
 
-    def prepare(self, matches: Sequence[Match]) -> None:
-        backend_named(self.backend).prepare(matches)
+    def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
+        return backend_named(self.backend).prepare(matches)
 
     def submit(self, work: Work, first: int, count: int) -> Pending:
         future: Future[tuple[Chunk, float]] = Future()
@@ -81,3 +81,4 @@ class Threads:
     def close(self) -> None:
         for _ in range(self.workers):
             self._tasks.put(None)
+        backend_named(self.backend).release()

@@ -1,18 +1,15 @@
-"""Between a `Position`, as people write it, and the kernel's `Game`."""
+"""Turns a position into the kernel's `Game`, and makes moves in one."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
-from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.position import Move, Tableau, rolls_made
-from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.play import carry_out, give, winner_of
-from dosrollos_sim.kernel.row import EMPTY, card_in, lay
+from dosrollos_sim.kernel.row import lay
 from dosrollos_sim.kernel.setups import new_game
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
-from dosrollos_sim.reading.position_files import Position
 
 
 def move_of(game: Game, deck: Deck, option: int) -> Move:
@@ -45,31 +42,6 @@ def game_of(position: Tableau, setup: Setup) -> Game:
     for name in ("last_robbed_by", "last_exploded_by"):
         getattr(game, name)[: position.players] = (seat - 1 if seat else NOBODY for seat in getattr(position, name))
     return game
-
-
-def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
-    turns, roll = divmod(
-        game.rolls - 1 if game.steals_left or game.explosions_left else game.rolls, rules.rolls_per_turn
-    )
-    row = (card_in(game, setup, place) for place in range(rules.row_size))
-
-    def seats(by: list[int]) -> list[int]:
-        return [0 if seat == NOBODY else seat + 1 for seat in by[: setup.players]]
-
-    return Position(
-        held=[CARDS_HELD(game, setup, seat) for seat in range(setup.players)],
-        row=[None if card == EMPTY else deck.cards[card] for card in row],
-        under=UNDER(game, setup, 0),
-        roller=turns % setup.players + 1,
-        roll=roll + 1,
-        round=turns // setup.players + 1,
-        steals=game.steals_left,
-        explosions=game.explosions_left,
-        last_robbed_by=seats(game.last_robbed_by),
-        last_exploded_by=seats(game.last_exploded_by),
-        deck=deck,
-        rules=rules,
-    )
 
 
 def after(game: Game, setup: Setup, option: int) -> Game:

@@ -17,14 +17,15 @@ from typing import TYPE_CHECKING, NamedTuple, Self, Union
 
 import numpy as np
 
+from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.faults import Fault
-from dosrollos_sim.bots.habits import Repeatability
 from dosrollos_sim.engine import pools
 from dosrollos_sim.engine.backends import BACKENDS, backend_named
 from dosrollos_sim.engine.backends.chunks import LOG_BYTES, Chunk, DealFailed
-from dosrollos_sim.engine.diagnosis import explain_compile_fault, explain_failure
+from dosrollos_sim.engine.diagnosis import explain_failure, refusal_of
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.engine.vetting import doubt_about
 from dosrollos_sim.engine.work import Games, Work, games_per_deal
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading import values
@@ -42,6 +43,7 @@ BATCHES = 16
 _FIRST_LOOK = 10_000  # games
 _LOOK_GROWTH = 1.05
 _FIRST_ROLLS = 20_000_000
+_MODEL_PATIENCE = 4  # times as long a chunk, since a model pays for each batch whatever its size
 
 
 Scheduler = Union[str, "distributed.Client", None]  # an address, "local" or a client
@@ -133,7 +135,8 @@ class Engine:
         self._progress = on_screen if progress is None else progress
         self._bar: tqdm | None = None
         self._speeds: dict[object, float] = {}  # games a second of one worker, by kind of match
-        self._repeatability = Repeatability()
+        self._as_python: set[str] = set()  # labels
+        self._said: set[str] = set()
         self.misfits: dict[str, str] = {}  # see Match.misfits
         self.doubts: list[str] = []  # about bots whose games no seed can repeat
         self.play_seconds = 0.0
@@ -158,17 +161,24 @@ class Engine:
         self._pool.close()
 
     def prepare(self, matches: Sequence[Match]) -> None:
-        for match in dict.fromkeys(matches):
-            for label, misfit in match.misfits().items():
-                if label not in self.misfits:
-                    self.misfits[label] = misfit
-                    log.warning(misfit)
-            if self.backend == "python":
-                self._repeatability.follow(match.bots)
+        matches = list(dict.fromkeys(matches))
         try:
-            self._pool.prepare(matches)
+            notices = self._pool.prepare(matches)
         except Fault as fault:
-            raise explain_compile_fault(matches, fault) from None
+            raise refusal_of(fault) from None
+        self._as_python |= notices.keys()
+        for match in matches:
+            self.misfits |= (misfits := match.misfits())
+            slow = [bot for bot in match.bots if self._is_python(bot)]
+            doubts = [doubt for bot in slow if (doubt := doubt_about(bot, match))]
+            self.doubts += [doubt for doubt in doubts if doubt not in self.doubts]
+            for line in (*misfits.values(), *(notices[bot.label] for bot in slow if bot.label in notices), *doubts):
+                if line not in self._said:
+                    self._said.add(line)
+                    log.warning(line)
+
+    def _is_python(self, bot: FrozenBot) -> bool:
+        return self.backend == "python" or bot.is_model or bot.label in self._as_python
 
     @contextmanager
     def progress(self, total: int | None, unit: str = "games", done: int = 0) -> Iterator["tqdm | None"]:
@@ -204,12 +214,18 @@ class Engine:
             while sent < job.deals and not job.finished:
                 if job.kind in self._speeds:
                     games = self._speeds[job.kind] * self._pool.chunk_seconds
+                    if any(bot.is_model for bot in job.match.bots):
+                        games *= _MODEL_PATIENCE
                     # Smaller towards the end, or towards the short first chunks of a new kind, so that no worker idles.
                     if self._pool.workers > 1:
                         ahead = games_left if next_kind in self._speeds else (job.deals - sent) * per_deal
                         games = min(games, max(ahead / (2 * self._pool.workers), games / 16))
                 else:  # few enough to end soon even if every game lasts as long as the rules allow
-                    games = 1 if self.backend == "python" else min(1024, _FIRST_ROLLS / job.match.rules.max_rolls)
+                    games = (
+                        1
+                        if any(map(self._is_python, job.match.bots))
+                        else min(1024, _FIRST_ROLLS / job.match.rules.max_rolls)
+                    )
                 count = max(1, int(min(games / per_deal, job.work.max_deals)))
                 count = min(count, job.deals_that_fit(), job.deals - sent, job.next_look(sent) - sent)
                 yield job, count, self._pool.submit(job.work, job.first + sent, count)
@@ -232,7 +248,7 @@ class Engine:
                 self._pool.abandon()
                 raise explain_failure(job.work.matches, failure, self.backend) from None
             except Fault as fault:  # from a worker that joined late, and so compiled late
-                raise explain_compile_fault(job.work.matches, fault) from None
+                raise refusal_of(fault) from None
             job.logged_bytes, job.logged_deals = job.logged_bytes + chunk.log.nbytes, job.logged_deals + count
             if job.on_chunk:
                 job.on_chunk(job.done, chunk)
@@ -242,9 +258,6 @@ class Engine:
             # A short chunk is mostly overhead, so it can show that we are faster but not that we are slower.
             if speed > self._speeds.get(job.kind, 0) or seconds > self._pool.chunk_seconds / 2:
                 self._speeds[job.kind] = speed
-            for doubt in self._repeatability.new_doubts():
-                self.doubts.append(doubt)
-                log.warning(doubt)
             now = time.perf_counter()
             self.play_seconds, clock = self.play_seconds + now - clock, now
             if bar is not None:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dosrollos_sim.bots.compiled import CompiledChooser, bot_piece
+from dosrollos_sim.bots.compiled import CompiledChooser
 from dosrollos_sim.bots.uncompiled import UncompiledChooser
+from dosrollos_sim.engine import vetting
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.jit import loading
-from dosrollos_sim.jit.link import Linker
+from dosrollos_sim.jit.link import Linker, made_again
 from dosrollos_sim.kernel import choices, hooks
 from dosrollos_sim.kernel.deals import begin
 from dosrollos_sim.kernel.play import play
@@ -52,13 +52,21 @@ class Tracer:
         self.match, self.setup, self._start = match, match.make_setup(), match.make_start()
         self.compiled, self._cycle = compiled, match.cycle.astype(np.uint64).astype(object)  # Python's own integers
         if compiled:
-            loading.load([bot_piece(bot, match.capacity) for bot in match.bots])  # side by side
+            vetting.vet([match])
+        self.in_python = [bot for bot in match.bots if not compiled or vetting.reason_for_python(bot, match)]
+        kinds = (UncompiledChooser if bot in self.in_python else CompiledChooser for bot in match.bots)
         self._choosers = [
-            CompiledChooser(bot, match.capacity) if compiled else UncompiledChooser(bot) for bot in match.bots
+            kind(bot, self.setup, match.deck, match.rules) for kind, bot in zip(kinds, match.bots, strict=True)
         ]
         self._play = Linker(swaps={hooks.ask: self._ask, hooks.note: self._note})(play)
         self.keeps_states = False
         self.latest = Trace([], 0)  # as far as it got, if a bot failed
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return made_again(Tracer, self.match, self.compiled)
+
+    def __deepcopy__(self, memo: object) -> "Tracer":
+        return self  # the games that it plays on are kept by its callers
 
     def play(self, number: int) -> Trace:
         """Returns the match's game of this number, counted from 0."""
@@ -70,9 +78,9 @@ class Tracer:
         trace.rolls = game.rolls
         return trace
 
-    def begin(self, number: int) -> Game:
+    def begin(self, number: int, start: Game | None = None) -> Game:
         game, (deal, n) = Game(self.match.capacity), divmod(number, self.match.games_per_deal)
-        begin(game, self._start, self.setup, self._cycle, deal, 1 << n)
+        begin(game, start or self._start, self.setup, self._cycle, deal, 1 << n)
         return game
 
     def play_on(self, game: Game) -> int:

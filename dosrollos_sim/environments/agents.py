@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.engine.diagnosis import failing_at, make_tracer
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.engine.positions import position_of
+from dosrollos_sim.environments import interface
+from dosrollos_sim.environments.observing import allow, observation_size, observe, options_of, pass_action
 from dosrollos_sim.errors import InputError, needs_extra
 from dosrollos_sim.game.effects import most_actions
 from dosrollos_sim.kernel import play
-from dosrollos_sim.kernel.card_sets import held_by
-from dosrollos_sim.kernel.choices import NO_OPTION, has_option, legal_options
-from dosrollos_sim.kernel.pile import card_under, under_size
-from dosrollos_sim.kernel.row import EMPTY, card_in
+from dosrollos_sim.kernel.choices import NO_OPTION, has_option
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.kernel.streams import stream_keys
 from dosrollos_sim.reading import values
@@ -35,21 +34,18 @@ class DosRollosEnv(AECEnv):
 
     def __init__(self, match: Match, agent_seats: list[int], backend: str, render_mode: str | None) -> None:
         super().__init__()
-        self.render_mode, self._match, self._backend = render_mode, match, backend
+        self.render_mode = render_mode
         self._seats = {f"seat_{seat + 1}": seat for seat in agent_seats}
         self.possible_agents = list(self._seats)
         self._tracer = make_tracer(match, backend if len(agent_seats) < match.players else "python")
         self._games, self._game, self._stage = 0, self._tracer.begin(0), play.OVER
-        self._pass = len(match.deck) + match.players
-        size = len(self._observation(0))
-        self.action_spaces = {agent: spaces.Discrete(self._pass + 1) for agent in self._seats}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=spaces.Box(0, 1, (size,), np.float32),
-                action_mask=spaces.Box(0, 1, (self._pass + 1,), np.int8),
-            )
-            for agent in self._seats
-        }
+        self._keys, self._most_actions = stream_keys(match.seed), most_actions(match.deck.cards, match.rules)
+        self.action_spaces = {agent: interface.action_space(match) for agent in self._seats}
+        self.observation_spaces = {agent: interface.observation_space(match) for agent in self._seats}
+
+    @property
+    def _match(self) -> Match:
+        return self._tracer.match
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
@@ -58,10 +54,12 @@ class DosRollosEnv(AECEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Begins the seed's first game or, without a seed, the next game."""
+        """Begins the seed's first game or, without a seed, the next game. The one option is a `position`."""
+        start = interface.start_in(options, self._match)
         if seed is not None:
-            self._tracer.setup.keys, self._games = stream_keys(values.seed_or_fresh(seed)), 0
-        self._game, self._games = self._tracer.begin(self._games), self._games + 1
+            self._keys, self._games = stream_keys(values.seed_or_fresh(seed)), 0
+        self._tracer.setup.keys = self._keys  # copies of an environment share its tracer
+        self._game, self._games = self._tracer.begin(self._games, start), self._games + 1
         self.agents = list(self.possible_agents)
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
@@ -85,14 +83,13 @@ class DosRollosEnv(AECEnv):
                     stage = play.act_on(game, setup, self._tracer.pick(self._match.seats[game.me], game))
         self._stage = stage
 
-    def _legal(self, seat: int) -> dict[int, int]:
-        """Maps each action to the kernel's option."""
+    def _mask(self, seat: int) -> np.ndarray:
+        mask = np.zeros(pass_action(len(self._match.deck), self._match.players) + 1, np.int8)
         if self._stage == play.OVER:
-            return {self._pass: NO_OPTION}
-        options = legal_options(self._game, self._tracer.setup) if seat == self._game.me else []
-        if self._game.steals_left:
-            return {card: card for card in options}
-        return {len(self._match.deck) + (victim - seat) % self._match.players: victim for victim in options}
+            mask[-1] = 1
+        elif seat == self._game.me:
+            allow(self._game, self._tracer.setup, mask)
+        return mask
 
     def step(self, action: int | None) -> None:
         if not self._games:
@@ -101,13 +98,14 @@ class DosRollosEnv(AECEnv):
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        legal = self._legal(self._seats[agent])
+        legal = np.flatnonzero(self._mask(self._seats[agent])).tolist()
         picked = np.asarray(action)  # a network's answer comes in an array
         if picked.size != 1 or picked.item() not in legal:
             raise InputError(f"action {action} is not legal now; pick one whose action_mask is 1.")
         self._cumulative_rewards[agent] = 0.0
         if self._stage != play.OVER:
-            self._play_on(play.act_on(self._game, self._tracer.setup, legal[picked.item()]))
+            option = options_of(picked, self._game.me, len(self._match.deck), self._match.players)
+            self._play_on(play.act_on(self._game, self._tracer.setup, int(option.item())))
         if self._stage == play.OVER:
             winner = play.winner_of(self._game, self._tracer.setup)
             self.rewards = {name: float(seat == winner) for name, seat in self._seats.items()}
@@ -117,25 +115,9 @@ class DosRollosEnv(AECEnv):
             self.render()
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        mask = np.zeros(self._pass + 1, np.int8)
-        mask[list(self._legal(self._seats[agent]))] = 1
-        return {"observation": self._observation(self._seats[agent]), "action_mask": mask}
-
-    def _observation(self, me: int) -> np.ndarray:
-        game, match, rules = self._game, self._match, self._match.rules
-        seats = [(me + n) % match.players for n in range(match.players)]
-        places = np.zeros((len(match.deck), match.players + 2))
-        for card in range(len(match.deck)):
-            places[card, :-2] = [held_by(game, seat, card // 64) >> card % 64 & 1 for seat in seats]
-        for card in {card_in(game, self._tracer.setup, place) for place in range(rules.row_size)} - {EMPTY}:
-            places[card, -2] = 1
-        for depth in range(under_size(game)):
-            places[card_under(game, depth), -1] = 1 / (1 + depth)
-        scores = [min(1.0, game.score[seat] / (2 * rules.target)) for seat in seats]
-        most, rolls_left = most_actions(match.deck.cards, rules), -game.rolls % rules.rolls_per_turn
-        due = [game.steals_left / most, game.explosions_left / most, rolls_left / rules.rolls_per_turn]
-        chooser, first_seat = np.equal(seats, game.me), np.equal(seats, 0)
-        return np.concatenate([scores, chooser, first_seat, due, places.ravel()], dtype=np.float32)
+        seen = np.zeros(observation_size(len(self._match.deck), self._match.players), np.float32)
+        observe(self._game, self._tracer.setup, self._seats[agent], self._most_actions, seen)
+        return {"observation": seen, "action_mask": self._mask(self._seats[agent])}
 
     def position(self) -> Position:
         """Returns the table now, while an agent has a choice."""

@@ -1,11 +1,13 @@
 """The game for reinforcement learning."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
-from dosrollos_sim.bots.finding import BotLike, gather
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.finding import BotLike, BotsLike, gather
 from dosrollos_sim.engine.backends import LocalBackendName
-from dosrollos_sim.engine.match import make_match
+from dosrollos_sim.engine.match import against, make_match
 from dosrollos_sim.errors import InputError, shown
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike, read_deck
@@ -31,13 +33,46 @@ def env(
     count = values.player_count(players)
     if not isinstance(bots, Mapping | None):
         raise InputError(f'bots must give the bot of each seat that has one, as in {{2: "greedy"}}, not {shown(bots)}.')
-    seats = [values.whole_number(seat, "a bot's seat", 1, count) - 1 for seat in bots or {}]
-    *seated, stand_in = gather([*(bots or {}).values(), next(iter((bots or {}).values()), "random")])
-    if len(set(seats)) == count:
+    by_seat = _by_seat(bots or {}, count)
+    if len(by_seat) == count:
         raise InputError("every seat has a bot, which leaves no agent; use simulate, or free a seat.")
-    table = [
-        dict(zip(seats, seated, strict=True)).get(seat, stand_in) for seat in range(count)
-    ]  # an agent's is never asked
+    stand_in = next(iter(by_seat.values()), None) or gather(["random"])[0]  # for the agents, and never asked
+    table = [by_seat.get(seat, stand_in) for seat in range(count)]
     match = make_match(table, read_deck(deck), read_rules(rules), values.seed_or_fresh(None), "fixed")
     mode = None if render_mode is None else values.one_of(render_mode, "render_mode", RENDER_MODES)
-    return DosRollosEnv(match, [seat for seat in range(count) if seat not in seats], backend, mode)
+    return DosRollosEnv(match, [seat for seat in range(count) if seat not in by_seat], backend, mode)
+
+
+def vector_env(
+    count: int,
+    *,
+    players: int = 4,
+    deck: DeckLike = None,
+    rules: RulesLike = None,
+    bots: BotsLike | Mapping[int, BotLike] = "greedy",
+) -> Any:
+    """Returns a Gymnasium `VectorEnv` of `count` tables, each with one learner among bots, from the extra `env`.
+
+    `bots` names the others, and the learner then takes each seat of each deal in turn. Given by seat, as in
+    {1: "greedy", 3: "expert"}, they leave the learner the one seat that is free.
+    """
+    from dosrollos_sim.environments.vector import LEARNER, DosRollosVectorEnv
+
+    tables, size = values.whole_number(count, "count", 1, 2**18), values.player_count(players)
+    (stand_in,) = gather(["random"])
+    if isinstance(bots, Mapping):
+        by_seat = _by_seat(bots, size)
+        if len(by_seat) != size - 1:
+            raise InputError(f"the learner takes one seat, so bots must fill {size - 1}, not {len(by_seat)}.")
+    else:
+        by_seat = dict(enumerate(against(stand_in, gather(bots), size)[1:], 1))
+    others = list(dict.fromkeys(by_seat.values()))
+    seats = tuple(1 + others.index(by_seat[seat]) if seat in by_seat else LEARNER for seat in range(size))
+    seating = "fixed" if isinstance(bots, Mapping) else "balanced"
+    match = make_match([stand_in] * size, read_deck(deck), read_rules(rules), values.seed_or_fresh(None), seating)
+    return DosRollosVectorEnv(replace(match, bots=(stand_in, *others), seats=seats), tables)
+
+
+def _by_seat(bots: Mapping[int, BotLike], players: int) -> dict[int, FrozenBot]:
+    seats = [values.whole_number(seat, "a bot's seat", 1, players) - 1 for seat in bots]
+    return dict(zip(seats, gather(list(bots.values())) if bots else (), strict=True))

@@ -104,6 +104,9 @@ class Fingerprint:
                 if inspect.isfunction(member) or not name.startswith(("__", "_abc_")):  # not Python's own bookkeeping
                     yield from self.parts((name, member), [])
             yield from self.parts(value.__bases__, [])
+        elif isinstance(value, FunctionType):
+            own = {name: item for name, item in vars(value).items() if name != KNOWN_AS and not is_library(value)}
+            yield from self.parts(own, []) if own else ()
         elif not self._is_known(type(value)):
             names = [name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ())]
             state = {name: getattr(value, name, None) for name in names} | getattr(value, "__dict__", {})

@@ -1,4 +1,4 @@
-"""A process that compiles pieces beside the main one, as numba compiles only one thing at a time in a process."""
+"""A process that works beside the main one. numba compiles, and Python runs, only one thing at a time in a process."""
 
 import gc
 import os
@@ -9,12 +9,15 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
-from dosrollos_sim.jit.machine_code import MachineCode
+from dosrollos_sim.jit.link import pickled
+
+T = TypeVar("T")
 
 
 class Helper:
-    def __init__(self) -> None:
+    def __init__(self, quiet: bool = True) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         if not sys.executable:  # as where Python is embedded in another program
             return
@@ -23,18 +26,17 @@ class Helper:
                 [sys.executable, "-P", "-m", __name__],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL if quiet else None,
+                start_new_session=True,  # out of reach of a terminal's Ctrl-C, which is the main process's to handle
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             )
 
-    def build(self, build: Callable[[], MachineCode]) -> MachineCode | None:
-        """Returns None after any trouble. The main process then tries, and can say what is wrong."""
-        import cloudpickle
-
+    def call(self, work: Callable[[], T]) -> T | None:
+        """Returns None after any trouble."""
         if not (self._process and self._process.stdin and self._process.stdout):
             return None
         try:
-            self._process.stdin.write(pickle.dumps(cloudpickle.dumps(build)))
+            self._process.stdin.write(pickle.dumps(pickled(work)))
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
         except Exception:
@@ -68,17 +70,18 @@ def _listen(orders: queue.SimpleQueue[bytes]) -> None:
         os._exit(0)
 
 
-@without_collecting()
 def _serve() -> None:
-    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # so that nothing that a bot prints is taken for an answer
     orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(orders,), daemon=True).start()
     while True:
         try:
-            code = pickle.loads(orders.get())()
+            answer = pickle.dumps(pickle.loads(orders.get())())
         except Exception:
-            code = None
-        answers.write(pickle.dumps(code if code and code.keep is None else None))
+            answer = pickle.dumps(None)
+        sys.stdout.flush()
+        answers.write(answer)
         answers.flush()
 
 

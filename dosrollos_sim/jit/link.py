@@ -5,6 +5,9 @@ a bot so that later edits cannot reach it and it can travel to another machine.
 """
 
 import dis
+import io
+import marshal
+import pickle
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator, Mapping
@@ -14,8 +17,6 @@ from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-
-from dosrollos_sim.kernel.hooks import OUT_OF_LINE
 
 PACKAGE_FOLDER = Path(__file__).parent.parent
 KNOWN_AS = "known_as"  # an attribute by which stored runs know a function, in place of its code
@@ -131,7 +132,7 @@ class Linker:
         }
         copy = FunctionType(code, basics, function.__name__, None, cells)
         copy.__qualname__, copy.__doc__ = function.__qualname__, function.__doc__
-        vars(copy).update({key: mark for key, mark in vars(function).items() if key in (OUT_OF_LINE, KNOWN_AS)})
+        vars(copy).update({key: value for key, value in vars(function).items() if not key.startswith("__")})
         self._copies[key] = function, copy
         self._open.add(key)
         names = all_names(code)
@@ -151,3 +152,36 @@ class Linker:
     def functions(self) -> list[FunctionType]:
         """Returns the originals of all functions met so far."""
         return [original for original, _ in self._copies.values()]
+
+
+def pickled(value: object) -> bytes:
+    """Pickles functions and classes whole where another process could not import them, as with a bot's file."""
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, one: Any) -> Any:
+            if isinstance(one, _CACHED) and getattr(sys.modules.get(one.__module__), one.__name__, None) is not one:
+                return _cached_anew, (one.__wrapped__, one.cache_parameters())
+            if isinstance(one, CodeType):  # cloudpickle would drop its file's name, which errors quote
+                return marshal.loads, (marshal.dumps(one),)
+            return super().reducer_override(one)
+
+    file = io.BytesIO()
+    Pickler(file).dump(value)
+    return file.getvalue()
+
+
+def _cached_anew(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
+    return lru_cache(**parameters)(function)
+
+
+_CACHED: Any = type(global_names)
+
+
+def _made(kind: Callable[..., object], arguments: bytes) -> object:
+    return kind(*pickle.loads(arguments))
+
+
+def made_again(kind: Callable[..., object], *arguments: object) -> tuple[object, object]:
+    """Returns what `__reduce__` should, so that plain pickle takes an object whose arguments hold bots."""
+    return _made, (kind, pickled(arguments))

@@ -54,7 +54,7 @@ def _load(waiting: deque[Piece], helpers: ExitStack) -> None:
         for piece in list(waiting):
             if piece.identity not in _loaded and (stored := cache.fetch(piece.key)):
                 needs, _, code = stored.partition(b"\n")
-                _loaded[piece.identity] = link_in(MachineCode(code, json.loads(needs)))
+                _loaded[piece.identity] = _link_in(MachineCode(code, json.loads(needs)))
             if piece.identity in _loaded:
                 waiting.remove(piece)
             else:
@@ -83,18 +83,30 @@ def _next(waiting: deque[Piece]) -> Piece | None:
 def _help(helper: Helper, piece: Piece | None, waiting: deque[Piece]) -> list[tuple[Piece, MachineCode | None]]:
     done = []
     while piece:
-        done.append((piece, helper.build(piece.build)))
+        done.append((piece, _built_by(helper, piece)))
         piece = _next(waiting)
     return done
 
 
+def _built_by(helper: Helper, piece: Piece) -> MachineCode | None:
+    """Returns None after any trouble. The main process then tries, and can say what is wrong."""
+    code = helper.call(partial(_if_it_can_travel, piece.build))
+    return code if isinstance(code, MachineCode) else None
+
+
+def _if_it_can_travel(build: Callable[[], MachineCode]) -> MachineCode | None:
+    with without_collecting():
+        code = build()
+    return code if code.keep is None else None
+
+
 def _keep(piece: Piece, code: MachineCode) -> None:
-    if code.keep is None:
+    if code.keep is None and not code.refusal:
         cache.store(piece.key, json.dumps(code.needs).encode() + b"\n" + code.code)
-    _loaded[piece.identity] = link_in(code)
+    _loaded[piece.identity] = _link_in(code)
 
 
-def link_in(code: MachineCode) -> Native:
+def _link_in(code: MachineCode) -> Native:
     # On Windows, `exp` and its like are found without numba too, but in an old C library whose last bits differ.
     if (code.needs and sys.platform == "win32") or not process_has(code.needs):
         from dosrollos_sim.jit.build import start_numba

@@ -14,12 +14,16 @@ class MachineCode(NamedTuple):
     code: bytes
     needs: list[str]  # symbols that the process must provide
     keep: Any = None  # set if the code holds addresses of this process's objects, and so cannot be stored
+    refusal: str = ""  # why there is no code
 
 
 class Native:
     """Holds a loaded function that takes arrays, by address, and integers, and returns an integer."""
 
     def __init__(self, machine_code: MachineCode) -> None:
+        self.refusal = machine_code.refusal
+        if self.refusal:
+            return
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code.code))
         self._engine.finalize_object()

@@ -31,7 +31,8 @@ class NetworkJudge:
         game = (match.deck, match.rules, match.players)
         solved = (bot for bot in match.bots if bot.trained_for == game and not bot.params["reply"])
         self.bot = next(solved, None) or FrozenBot.of(stored_bot("master"))
-        self._setup, self._chooser = make_setup(*game), UncompiledChooser(self.bot)
+        self._setup = make_setup(*game)
+        self._chooser = UncompiledChooser(self.bot, self._setup, match.deck, match.rules)
 
     def chances(self, game: Game) -> np.ndarray:
         """Returns each seat's, once any actions that are due have been made as the network would make them."""

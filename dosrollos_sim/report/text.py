@@ -170,3 +170,6 @@ def csv_text(frame: "pd.DataFrame") -> str:
     for name in frame.columns[[dtype.kind == "O" for dtype in frame.dtypes]]:
         frame[name] = [spreadsheet_safe(value) for value in frame[name]]
     return frame.rename(columns=spreadsheet_safe).to_csv(index=False, lineterminator="\n")
+
+
+EDGE_AXIS = "edge over the fair rate, in percentage points"

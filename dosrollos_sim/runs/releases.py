@@ -13,11 +13,20 @@ import numpy as np
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import Engine, Job
+from dosrollos_sim.engine.vetting import reason_for_python
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.jit import cache
 from dosrollos_sim.jit.fingerprint import Fingerprint
 from dosrollos_sim.reading.deck_files import read_deck
-from dosrollos_sim.runs.formats import HASHING_VERSION, READING_VERSION, WATCHERS_VERSION, BotRecord, Versions
+from dosrollos_sim.runs.formats import (
+    HASHING_VERSION,
+    READING_VERSION,
+    WATCHERS_VERSION,
+    BotRecord,
+    RunRecord,
+    Versions,
+)
 from dosrollos_sim.words import in_words
 
 log = logging.getLogger("dosrollos_sim")
@@ -59,12 +68,20 @@ def _borrows(bot: FrozenBot) -> bool:
     return not bot.version and bot.code_hash != bot.stored_code_hash
 
 
-def check_games(jobs: Sequence[Job], versions: Versions, engine: Engine) -> None:
-    """Refuses a bot whose hash cannot vouch for it, unless the stored games of one of its jobs come out the same."""
-    proven: set[FrozenBot] = set()
+def _needs_proof(bot: FrozenBot, match: Match, record: RunRecord) -> bool:
+    """Version 0.2 could compile a bot wrongly if it has a set, or if we now leave it to Python."""
+    was_compiled = not bot.version and bot.exact_arithmetic and record.backend != "python"
+    has_set = any(part.startswith("BUILD_SET") for part in Fingerprint().parts(bot.functions, []))
+    return _borrows(bot) or (was_compiled and (has_set or bool(reason_for_python(bot, match))))
+
+
+def check_games(jobs: Sequence[Job], record: RunRecord, engine: Engine) -> None:
+    """Refuses a bot whose hash cannot vouch for its play, unless one of its stored jobs comes out the same."""
+    versions, proven = record.versions, set[FrozenBot]()
     for job in sorted(jobs, key=lambda job: job.done) if versions.package.startswith(("0.1.", "0.2.")) else ():
-        doubted = [bot for bot in job.match.bots if _borrows(bot) and bot not in proven]
-        if doubted and job.done:
+        doubted = [bot for bot in job.match.bots if bot not in proven and _needs_proof(bot, job.match, record)]
+        key = cache.key_of("proven", job.counts.tobytes(), record.seed, [bot.identity for bot in doubted])
+        if doubted and job.done and cache.fetch(key) is None:
             names = in_words([bot.label for bot in doubted])
             log.info("Playing %s games again, to check that %s still plays them alike.", f"{job.tally.games:,}", names)
             engine.run([again := Job(job.work, job.done, job.first)])
@@ -73,7 +90,8 @@ def check_games(jobs: Sequence[Job], versions: Versions, engine: Engine) -> None
                     f"bot {names} does not play as it did in this run of version {versions.package}: it has changed, "
                     "or that version compiled it wrongly. Restore it, or start a new run."
                 )
-            proven.update(doubted)
+            cache.store(key, b"")
+        proven.update(doubted if job.done else ())
 
 
 def as_played_then(match: Match, versions: Versions) -> Match:

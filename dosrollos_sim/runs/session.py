@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import wait
 from contextlib import ExitStack
 from functools import partial
@@ -138,19 +138,25 @@ class Session(Generic[S]):
     def checkpoints(self, record: Callable[[], RunRecord], jobs: Sequence[Job] = ()) -> Checkpoints | None:
         return Checkpoints(self.folder, record, jobs) if self.folder else None
 
-    def play(self, jobs: Sequence[Job]) -> None:
-        """Plays all of a study's jobs, from its checkpoint if it has one, and keeps one if it has a folder."""
+    def play(self, jobs: Sequence[Job], rounds: Iterable[Sequence[Job]] | None = None) -> None:
+        """Plays a study's jobs, from its checkpoint if it has one, and keeps one if it has a folder.
+
+        `rounds` yields those to play, some at a time, and may look at the results so far.
+        """
+        rounds = [jobs] if rounds is None else rounds
         if self.resumed:
             checkpoints.restore(jobs, self.resumed)
-            releases.check_games(jobs, self.resumed.versions, self.engine)
+            releases.check_games(jobs, self.resumed, self.engine)
         saver, began = self.checkpoints(self.record, jobs), self.engine.play_seconds
         if saver is None or self._folder is None:
-            self.run(jobs)
+            for some in rounds:
+                self.run(some)
             return
         self.engine.after_chunk = partial(self._while_games_play, saver)
         try:
             saver.write()
-            self.run(jobs)
+            for some in rounds:
+                self.run(some)
         except (KeyboardInterrupt, DosRollosError) as error:
             if not isinstance(error, BotError) and any(job.done for job in jobs):
                 saver.write()

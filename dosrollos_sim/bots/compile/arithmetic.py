@@ -1,7 +1,7 @@
-"""Makes a bot's arithmetic Python's. Left alone, numba has `2 ** -1` be 0, and lets integers wrap.
+"""Keeps a bot's arithmetic Python's. Left alone, numba has `2 ** -1` be 0, and lets integers wrap.
 
 Each operator and number built-in in a bot becomes a call that knows its line. Given numbers, it works out Python's
-value, or raises if 64 bits cannot hold that. Given anything else, such as arrays, it does what numba would.
+value, or raises if it cannot, and the bot then plays as Python. Given arrays, it does what numba would.
 """
 
 import math
@@ -22,19 +22,10 @@ from dosrollos_sim.jit.build import INTERNAL
 from dosrollos_sim.jit.intrinsics import call_from_intrinsic
 from dosrollos_sim.jit.pipeline import Pipeline
 
-# A function whose globals have this key is a bot's. With WHOLE_POWERS, `int ** int` is always an int.
-MODE, ANY_POWERS, WHOLE_POWERS = "__dosrollos_arithmetic__", "any powers", "whole powers"
-BEYOND_64_BITS = "beyond 64 bits"  # an exception's first argument, before the file and the line
-INVERTED_BOOL = "~ of a bool"
+IS_EXACT = "__dosrollos_exact_arithmetic__"  # a function whose globals have this key is a bot's
 
 _LEAST, _LIMIT = -(2**63), 2.0**63
 _CHECKED = {operator.add: "sadd_with_overflow", operator.sub: "ssub_with_overflow", operator.mul: "smul_with_overflow"}
-
-
-@intrinsic
-def _multiply_add(typing_context: Any, a: Any, b: Any, c: Any) -> Any:
-    """Works out a * b + c with one rounding, so that it can tell the error of another."""
-    return types.float64(*[types.float64] * 3), lambda context, builder, signature, values: builder.fma(*values)
 
 
 # Each of these returns a value, and whether that is Python's.
@@ -46,12 +37,6 @@ def _whole_power(base: int, exponent: int) -> tuple[int, bool]:
     while fits and exponent:
         result, base, exponent = result * (base if exponent & 1 else 1), base * base, exponent >> 1
     return result, fits
-
-
-def _any_power(base: int, exponent: int) -> tuple[float, bool]:
-    result = math.pow(base, float(exponent))
-    exact = abs(result) <= 2.0**53 or abs(base) & (abs(base) - 1) == 0
-    return result, math.isfinite(result) and exact
 
 
 def _real_power(base: float, exponent: float) -> tuple[float, bool]:
@@ -72,32 +57,13 @@ def _floor_divide(a: int, b: int) -> tuple[int, bool]:
     return a // b, a != _LEAST or b != -1
 
 
-def _round_whole(number: int, digits: int) -> tuple[int, bool]:
-    unit = 10 ** min(18, max(0, -digits))
-    tens, rest = number // unit, number % unit
-    up = 2 * rest > unit or (2 * rest == unit and tens % 2 == 1)
-    return (tens + up) * unit, digits > -19 and abs(float(number)) < _LIMIT / 2
-
-
-def _round_real(number: float, digits: int) -> tuple[float, bool]:
-    """Python rounds the exact value, so where scaling lands on a half, the scaling's own error decides."""
-    unit = math.pow(10.0, float(abs(digits)))
-    scaled = number * unit if digits >= 0 else number / unit
-    if not abs(scaled) < 2.0**52:
-        return number, not abs(scaled) < 2.0**54 and abs(digits) <= 22
-    error = _multiply_add(number, unit, -scaled) if digits >= 0 else _multiply_add(-scaled, unit, number)
-    below = float(math.floor(scaled))
-    up = scaled - below > 0.5 or (scaled - below == 0.5 and (error > 0 or (error == 0 and below % 2 == 1)))
-    return math.copysign((below + up) / unit if digits >= 0 else (below + up) * unit, number), abs(digits) <= 22
-
-
 def _to_whole(function: Callable[[float], int]) -> Callable[[float], tuple[int, bool]]:
     return lambda number: (function(number), True) if abs(number) < _LIMIT else (0, False)
 
 
 # By function and the kinds of its arguments: i for an integer or a bool, and f for any number.
 _EXACT: dict[tuple[Any, str], Any] = {
-    (operator.pow, "ii"): _any_power,
+    (operator.pow, "ii"): _whole_power,
     (operator.pow, "ff"): _real_power,
     (operator.lshift, "ii"): _left_shift,
     (operator.rshift, "ii"): _right_shift,
@@ -105,8 +71,6 @@ _EXACT: dict[tuple[Any, str], Any] = {
     (operator.neg, "i"): lambda number: (-number, number != _LEAST),
     (float, "i"): lambda number: (1.0 * number, True),  # numba lacks float(True)
     (abs, "i"): lambda number: (abs(number), number != _LEAST),
-    (round, "ii"): _round_whole,
-    (round, "fi"): _round_real,
     **{(function, "i"): lambda number: (number, True) for function in (int, round, math.floor, math.ceil, math.trunc)},
     **{(function, "f"): _to_whole(function) for function in (int, round, math.floor, math.ceil, math.trunc)},
     (min, "ii"): lambda a, b: (b if b < a else a, True),
@@ -129,18 +93,16 @@ def _left_to_numba(function: Any, arity: int) -> Any:
     return _compiled((lambda a: function(a)) if arity == 1 else (lambda a, b: function(a, b)))
 
 
-def _exact_form(function: Any, kinds: tuple[Any, ...], mode: str) -> tuple[Any, list[Any]] | None:
+def _exact_form(function: Any, kinds: tuple[Any, ...]) -> tuple[Any, list[Any]] | None:
     """Returns the function that gives Python's value for numbers of these kinds, and the kinds that it takes."""
     plain = [types.unliteral(kind.type if isinstance(kind, types.Optional) else kind) for kind in kinds]
     if not all(kind in (types.boolean, types.int64, types.float64) for kind in plain):
         return None
     spelling = "".join("f" if kind == types.float64 else "i" for kind in plain)
-    if function is operator.invert and plain[0] == types.boolean:
-        raise TypingError(INVERTED_BOOL)
+    if (function is operator.invert and plain[0] == types.boolean) or (function is round and len(plain) > 1):
+        raise TypingError("numba would give another value than Python")
     if spelling == "ii" and function in _CHECKED:
         return function, [types.int64] * 2
-    if spelling == "ii" and function is operator.pow and mode == WHOLE_POWERS:
-        return _whole_power, [types.int64] * 2
     if (function, spelling) not in _EXACT and "f" in spelling:
         spelling = "f" * len(plain)
     found = _EXACT.get((function, spelling))
@@ -148,9 +110,9 @@ def _exact_form(function: Any, kinds: tuple[Any, ...], mode: str) -> tuple[Any, 
 
 
 @cache
-def _operation(function: Any, in_place: Any, arity: int, mode: str, file: str, line: int) -> Any:
+def _operation(function: Any, in_place: Any, arity: int, file: str, line: int) -> Any:
     def resolve(typing_context: Any, *kinds: Any) -> Any:
-        exact = _exact_form(function, kinds, mode)
+        exact = _exact_form(function, kinds)
         callee = _left_to_numba(in_place if in_place and kinds[0].mutable else function, arity)
         if exact:
             callee, kinds = exact[0] if exact[0] in _CHECKED else _compiled(exact[0]), tuple(exact[1])
@@ -171,7 +133,7 @@ def _operation(function: Any, in_place: Any, arity: int, mode: str, file: str, l
             with cgutils.if_unlikely(builder, wrong):
                 # numba-cuda has one for each function.
                 convention = getattr(context.fndesc, "call_conv", None) or context.call_conv
-                convention.return_user_exc(builder, ArithmeticError, (BEYOND_64_BITS, file, line))
+                convention.return_user_exc(builder, ArithmeticError, (file, line))
             return value
 
         return (found.return_type[0] if exact and callee not in _CHECKED else found.return_type)(*found.args), codegen
@@ -218,19 +180,15 @@ def _parts(code: Any, expression: Any) -> tuple[Any, Any, list[Any]]:
 def _rewrite(state: Any, nodes: ModuleType) -> bool:
     """Rewrites one function, as a pass of numba's compiler. numba-cuda has other classes for the `nodes`."""
     code = state.func_ir
-    mode = code.func_id.func.__globals__.get(MODE)
-    if mode is None:
+    if not code.func_id.func.__globals__.get(IS_EXACT):
         return False
     for block in code.blocks.values():
         body = []
         for statement in block.body:
             function, in_place, arguments = _parts(code, getattr(statement, "value", None))
             if any(function is one for one in _FUNCTIONS):
-                place, own_mode = statement.loc, mode
-                if function in (pow, operator.pow):
-                    exponent = _constant(code, arguments[-1])
-                    function, own_mode = operator.pow, WHOLE_POWERS if type(exponent) is int and exponent >= 0 else mode
-                operation = _operation(function, in_place, len(arguments), own_mode, place.filename, place.line)
+                place, function = statement.loc, operator.pow if function is pow else function
+                operation = _operation(function, in_place, len(arguments), place.filename, place.line)
                 callee = statement.target.scope.make_temp(place)
                 body.append(nodes.Assign(nodes.Global("operation", operation, place), callee, place))
                 old, statement.value = statement.value, nodes.Expr.call(callee, arguments, (), place)
@@ -271,8 +229,8 @@ def with_pythons_arithmetic(pipeline: type, machinery: ModuleType, nodes: Module
     return WithRewriting
 
 
-def users_code(function: FunctionType, powers: str | None) -> Any:
-    """In users' code, a bad index or a division by zero must raise, and so must an overflow unless `powers` is None."""
-    function.__globals__[MODE] = powers
+def users_code(function: FunctionType, exact: bool) -> Any:
+    """In users' code, a bad index or a division by zero must raise, and so must an overflow if it is `exact`."""
+    function.__globals__[IS_EXACT] = exact
     options = INTERNAL | {"pipeline_class": with_pythons_arithmetic(Pipeline, compiler_machinery, ir)}
     return numba.njit(**options, forceinline=True, boundscheck=True, error_model="python")(function)

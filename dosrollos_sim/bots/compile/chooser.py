@@ -9,7 +9,7 @@ import numba
 from dosrollos_sim.bots import faults
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.compile import everyday, lazy_lists
-from dosrollos_sim.bots.compile.arithmetic import ANY_POWERS, WHOLE_POWERS, users_code
+from dosrollos_sim.bots.compile.arithmetic import users_code
 from dosrollos_sim.bots.compile.lazy_lists import table_linker
 from dosrollos_sim.bots.compile.structures import compiled_form, params_reader
 from dosrollos_sim.bots.faults import Fault, at_function
@@ -49,22 +49,25 @@ def _scaffolding() -> dict[Any, Any]:
     }
 
 
-def _linked(bot: FrozenBot, powers: str) -> tuple[list[Any], list[FunctionType]]:
+def _linked(bot: FrozenBot) -> tuple[list[Any], list[FunctionType]]:
     """Returns the bot's functions, ready to compile, and the originals of all that they reach."""
 
     def wrap(function: FunctionType) -> Any:
         if not faults.is_users(function.__code__.co_filename):
             return own_code(function)
-        as_users = partial(users_code, powers=powers if bot.exact_arithmetic else None)
+        as_users = partial(users_code, exact=bot.exact_arithmetic)
         return as_users(everyday.rewritten(function, as_users))
 
-    if not all(isinstance(function, FunctionType | None) for function in bot.functions):
-        raise Fault(bot.label, "only a def or a lambda can be compiled; wrap the method or partial in one", "")
+    for function in bot.functions:
+        if not isinstance(function, FunctionType | None) or bot.is_model:
+            raise Fault(
+                bot.label, "only a plain steal and explode compile", at_function(function or bot.functions.steal)
+            )
     link = Linker(wrap, convert=lambda value: compiled_form(everyday.constant(value)))
     try:
         return [link(function) for function in bot.functions], link.functions
     except RecursiveFunction as error:
-        raise Fault(bot.label, "compiled bots cannot recurse; write a loop", at_function(error.args[0])) from None
+        raise Fault(bot.label, "recursion does not compile", at_function(error.args[0])) from None
 
 
 def _chooser(bot: FrozenBot, functions: list[Any], whole_lists: list[Any]) -> Any:
@@ -101,24 +104,22 @@ def link_chooser(bot: FrozenBot, capacity: int) -> Any:
 
     Unless `ratings` is 0, it is the address of an array that gets the rating of each option.
     """
-    _, originals = _linked(bot, ANY_POWERS)
+    _, originals = _linked(bot)
     for function in originals:
         if trouble := uncompilable(function):
             raise Fault(bot.label, trouble, at_function(function))
     names = {name for function in originals for name in all_names(function.__code__)}
     read = [listing for listing in LISTINGS if listing.name in names]
     # The first way that compiles is taken. Lazy lists are the fastest, but can only be indexed and looped over.
-    # A power of integers is a float, in case the exponent is negative, unless the bot needs it as an integer.
     errors = []
-    for powers in (ANY_POWERS, WHOLE_POWERS) if any(map(faults.has_power, originals)) else (ANY_POWERS,):
-        for whole_lists in ([], read) if read else ([],):
-            chooser = _chooser(bot, _linked(bot, powers)[0], whole_lists)
-            try:
-                with without_warnings():
-                    chooser.compile(numba.int64(*_arguments(capacity)))
-                return chooser
-            except Exception as error:  # numba raises many kinds, not only its own
-                errors.append(error)
+    for whole_lists in ([], read) if read else ([],):
+        try:
+            with without_warnings():
+                chooser = _chooser(bot, _linked(bot)[0], whole_lists)
+                chooser.compile(numba.int64(*_arguments(capacity)))
+            return chooser
+        except Exception as error:  # numba raises many kinds, not only its own
+            errors.append(error)
     raise compile_fault(bot, errors[-1]) from errors[-1]
 
 
@@ -127,5 +128,6 @@ def compile_chooser(bot: FrozenBot, capacity: int) -> MachineCode:
 
 
 def compile_fault(bot: FrozenBot, error: Exception) -> Fault:
-    where, what = faults.describe_compile_error(error, tuple(bot.params))
-    return Fault(bot.label, what, where or at_function(bot.functions.steal))
+    return Fault(
+        bot.label, "this does not compile", faults.line_of_compile_error(error) or at_function(bot.functions.steal)
+    )

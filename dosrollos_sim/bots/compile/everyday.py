@@ -1,7 +1,8 @@
 """Rewrites everyday Python that numba lacks into Python that it has.
 
 A generator expression inside `sum`, say, becomes a loop in a helper of its own. All new code carries the line of what
-it replaces, so errors still point at the user's. A function that needs no rewriting is left as it is.
+it replaces, so errors still point at the user's. Only names that are known to be Python's built-ins, or
+constants of the bot's, are rewritten. Whatever numba still lacks plays as Python.
 """
 
 import ast
@@ -14,12 +15,7 @@ from collections.abc import Callable
 from types import CodeType, FunctionType
 from typing import Any
 
-import numpy as np
-
-from dosrollos_sim.bots.lists import LISTINGS
 from dosrollos_sim.jit.link import nested_code
-
-_SEAT_LISTS = {listing.name for listing in LISTINGS if listing.holds is int}
 
 # By built-in: what comes before the loop, in it and after it. ITEM, KEY and OTHER stand for the user's expressions.
 _EXTREME = (
@@ -57,12 +53,10 @@ def _look_up(keys, values, key):
 
 
 def constant(value: Any) -> Any:
-    """Returns a list or a set from outside a function, as compiled code can have it."""
-    if isinstance(value, list) and len(value) > 64 and all(isinstance(item, numbers.Real) for item in value):
-        return np.array(value)
+    """Returns a list from outside a function as compiled code can have it, and anything else as it is."""
     if isinstance(value, list) and any(isinstance(item, float) for item in _leaves(value)):
         return _as_floats(value)  # only a tuple of one type can be indexed by a variable
-    return tuple(value) if isinstance(value, list | set | frozenset) else value
+    return tuple(value) if isinstance(value, list) else value
 
 
 def _leaves(value: Any) -> list[Any]:
@@ -87,16 +81,6 @@ def rewritten(function: FunctionType, compile_helper: Callable[[FunctionType], A
             new = rewriter.define(tree)
             new.__defaults__, new.__kwdefaults__ = function.__defaults__, function.__kwdefaults__
             function = new
-    return _without_keyword_only(function)
-
-
-def _without_keyword_only(function: FunctionType) -> FunctionType:
-    code = function.__code__
-    if code.co_kwonlyargcount:
-        names = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
-        function.__defaults__ = (*(function.__defaults__ or ()), *map((function.__kwdefaults__ or {}).get, names))
-        function.__code__ = code.replace(co_argcount=code.co_argcount + len(names), co_kwonlyargcount=0)
-        function.__kwdefaults__ = None
     return function
 
 
@@ -162,7 +146,6 @@ class _Rewriter(ast.NodeTransformer):
     def __init__(self, space: dict[str, Any], code: CodeType, compile_helper: Callable[[FunctionType], Any]) -> None:
         self._space, self._file, self._compile_helper = space, code.co_filename, compile_helper
         self._locals = {name for part in nested_code(code) for name in (*part.co_varnames, *part.co_cellvars)}
-        self._seat_list_names: set[str] = set()
         space.setdefault("__name__", __name__)
 
     def define(self, tree: ast.FunctionDef) -> FunctionType:
@@ -190,16 +173,13 @@ class _Rewriter(ast.NodeTransformer):
         name = getattr(node, "id", None)
         return name if name in vars(builtins) and name not in self._locals and name not in self._space else None
 
-    def _dict_in(self, node: ast.AST) -> dict[Any, Any] | None:
-        value = self._space.get(node.id) if isinstance(node, ast.Name) and node.id not in self._locals else None
-        return value if isinstance(value, dict) else None
+    def _outside(self, node: ast.AST) -> object:
+        """Returns the value of a name from outside the function."""
+        return self._space.get(node.id) if isinstance(node, ast.Name) and node.id not in self._locals else None
 
-    def _keys_if_dict(self, node: ast.expr) -> ast.expr:
-        """Replaces a dict or a set by its keys, where Python would go through those."""
-        if isinstance(node, ast.Set):
-            return ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)
-        found = self._dict_in(node)
-        return node if found is None else self._named(tuple(found), node)
+    def _dict_in(self, node: ast.AST) -> dict[Any, Any] | None:
+        value = self._outside(node)
+        return value if type(value) is dict else None
 
     def _look_up(self, found: dict[Any, Any], key: ast.expr, default: ast.expr | None, place: ast.AST) -> ast.expr:
         if isinstance(key, ast.Constant) and key.value in found:
@@ -217,84 +197,35 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
         if isinstance(node.ops[-1], ast.In | ast.NotIn):
-            node.comparators[-1] = self._keys_if_dict(node.comparators[-1])
+            among = node.comparators[-1]
+            if isinstance(among, ast.Set):
+                node.comparators[-1] = ast.copy_location(ast.Tuple(among.elts, ast.Load()), among)
+            elif isinstance(members := self._outside(among), dict | set | frozenset):
+                node.comparators[-1] = self._named(tuple(members), among)
         return node
-
-    def visit_For(self, node: Any) -> ast.AST:
-        self.generic_visit(node)
-        node.iter = self._keys_if_dict(node.iter)
-        return node
-
-    visit_comprehension = visit_For
-
-    def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        self.generic_visit(node)
-        if isinstance(target := node.targets[0], ast.Name) and self._is_seat_list(node.value):
-            self._seat_list_names.add(target.id)
-        return node
-
-    def _is_seat_list(self, node: ast.AST) -> bool:
-        return getattr(node, "attr", None) in _SEAT_LISTS or getattr(node, "id", None) in self._seat_list_names
-
-    def _is_seat_array(self, node: ast.AST) -> bool:
-        whole = node.value if isinstance(node, ast.Subscript) else node
-        return self._is_seat_list(whole) or getattr(whole, "attr", None) == "score"
-
-    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        """Two slices of one of these lists are joined by +, as `SeatList` does uncompiled."""
-        self.generic_visit(node)
-        sides = [side for side in (node.left, node.right) if isinstance(side, ast.Subscript)]
-        sliced = [ast.dump(s.value) for s in sides if isinstance(s.slice, ast.Slice) and self._is_seat_list(s.value)]
-        if isinstance(node.op, ast.Add) and len(sliced) == 2 and sliced[0] == sliced[1]:
-            return _expression("list(A) + list(B)", node, A=node.left, B=node.right)
-        return node
-
-    def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
-        self.generic_visit(node)
-        return ast.copy_location(ast.ListComp(node.elt, node.generators), node)
-
-    def visit_Expr(self, node: ast.Expr) -> ast.AST:
-        call = node.value
-        if isinstance(call, ast.Call) and getattr(call.func, "attr", None) == "sort" and call.keywords:
-            node = _parse("X[:] = sorted(X)", node, X=call.func.value)[0]  # type: ignore[attr-defined]
-            node.value.keywords = call.keywords
-        return self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        lazy = bool(node.args) and isinstance(node.args[0], ast.GeneratorExp)
         self.generic_visit(node)
         name, keywords = self._is_builtin(node.func), {word.arg: word.value for word in node.keywords}
         if isinstance(node.func, ast.Attribute) and (found := self._dict_in(node.func.value)) is not None:
-            if node.func.attr == "get" and node.args:
-                return self._look_up(found, node.args[0], [*node.args, _expression("None", node)][1], node)
-            if node.func.attr in ("keys", "values", "items"):
-                keys, values = constant(list(found)), constant(list(found.values()))
-                parts = {"keys": keys, "values": values, "items": tuple(zip(keys, values, strict=True))}
-                return self._named(parts[node.func.attr], node)
-        if getattr(node.func, "attr", None) == "array" and node.args and self._is_seat_array(node.args[0]):
-            dtype = [*node.args[1:], keywords.get("dtype")][0]  # numba's np.array takes no array
-            return (
-                _expression("X.astype(T)", node, X=node.args[0], T=dtype)
-                if dtype
-                else _expression("X.copy()", node, X=node.args[0])
-            )
-        if name in ("len", *_LOOPS) and node.args:
-            node.args[0] = self._keys_if_dict(node.args[0])
-        if name == "tuple" and node.args and isinstance(node.args[0], ast.ListComp):
-            return node.args[0]
+            if node.func.attr == "get" and len(node.args) == 2:
+                return self._look_up(found, node.args[0], node.args[1], node)
+            return node
+        if name not in _LOOPS or not node.args:
+            return node
         if name in ("min", "max") and len(node.args) > 1:
             if not keywords:
                 return node
             node.args = [ast.copy_location(ast.Tuple(node.args, ast.Load()), node)]
-        if name in _LOOPS and node.args and (lazy or keywords or name in ("any", "all")):
+        if isinstance(node.args[0], ast.GeneratorExp) or (name != "next" and (keywords or name in ("any", "all"))):
             return self._loop(name, node, keywords.get("key"), [*node.args[1:], keywords.get(_OTHER.get(name))][0])
         return node
 
     def _loop(self, name: str, call: ast.Call, key: ast.expr | None, other: ast.expr | None) -> ast.expr:
         source = call.args[0]
-        if not isinstance(source, ast.ListComp):
-            source = _expression("[_each for _each in X]", call, X=source)
-        assert isinstance(source, ast.ListComp)
+        if not isinstance(source, ast.GeneratorExp):
+            source = _expression("(_each for _each in X)", call, X=source)
+        assert isinstance(source, ast.GeneratorExp)
         before, inside, after = _LOOPS[name]
         if other is None and name in _WITHOUT_OTHER:
             other = _expression(_WITHOUT_OTHER[name], call)
@@ -307,8 +238,6 @@ class _Rewriter(ast.NodeTransformer):
         if isinstance(key, ast.Lambda):
             tree = _bare(key)
             rated = self._call_helper(tree, key, [rated])
-        elif isinstance(key, ast.Attribute) and key.attr == "get" and (found := self._dict_in(key.value)):
-            rated = self._look_up(found, rated, None, key)
         elif key is not None:
             rated = _expression("X(_item)", call, X=key)
         body = _parse(inside, source.elt, ITEM=source.elt, KEY=rated)

@@ -27,8 +27,11 @@ class DealFailed(Exception):
 
 
 class Backend(Protocol):
-    def prepare(self, matches: Sequence[Match]) -> None:
-        """Compiles all that these need."""
+    def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
+        """Compiles all that these need. Returns a line, by label, about each bot that plays as Python instead."""
+
+    def release(self) -> None:
+        """Ends any processes that it started."""
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
         """It may return early, with a chunk that is of no use, once `stop[0]` is set."""

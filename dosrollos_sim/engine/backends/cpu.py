@@ -1,22 +1,22 @@
-"""Plays on this machine's processor, without the GIL."""
+"""Plays on this machine's processor: without the GIL or, where a bot plays as Python, in the kernel that pauses."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
-from itertools import starmap
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from dosrollos_sim.bots.compiled import bot_piece
-from dosrollos_sim.bots.watchdog import watching
+from dosrollos_sim.engine import vetting
 from dosrollos_sim.engine.backends.builds import Build
 from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, with_room_to_log
+from dosrollos_sim.engine.backends.interpreters import Interpreters
+from dosrollos_sim.engine.backends.seated import CompiledBotFailed, Seated
+from dosrollos_sim.engine.backends.tables import pausing_piece, play_paused
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
-from dosrollos_sim.jit.machine_code import MachineCode, Native, Raised
+from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel import deals
-from dosrollos_sim.kernel.records import CACHE_LINE, pack
+from dosrollos_sim.kernel.records import CACHE_LINE
 
 
 def _compile(build: Build) -> MachineCode:
@@ -29,40 +29,61 @@ def _kernel_piece(build: Build) -> loading.Piece:
     return loading.Piece(build.name, ("kernel", build.name), partial(_compile, build))
 
 
+def _in_python(match: Match) -> frozenset[int]:
+    return frozenset(n for n, bot in enumerate(match.bots) if vetting.reason_for_python(bot, match))
+
+
 class Cpu:
     def __init__(self) -> None:
-        self._ready: WeakKeyDictionary[Match, tuple[Native, np.ndarray, np.ndarray]] = WeakKeyDictionary()
+        self._seated: WeakKeyDictionary[Match, Seated] = WeakKeyDictionary()
+        self._interpreters = Interpreters()
 
-    def prepare(self, matches: Sequence[Match]) -> None:
-        bots = {(bot.build, match.capacity): (bot, match.capacity) for match in matches for bot in match.bots}
-        kernels = {build.name: build for build in map(Build.of, matches)}
-        loading.load([*map(_kernel_piece, kernels.values()), *starmap(bot_piece, bots.values())])
+    def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
+        builds = {match: Build.of(match) for match in matches}
+        has_no_model = (build for match, build in builds.items() if not any(bot.is_model for bot in match.bots))
+        vetting.vet(matches, list(map(_kernel_piece, set(has_no_model))))
+        loading.load([pausing_piece(build) for match, build in builds.items() if _in_python(match)])
+        return vetting.notices(matches)
+
+    def release(self) -> None:
+        self._interpreters.release()
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
-        if match not in self._ready:
-            bots = (bot_piece(bot, match.capacity) for bot in match.bots)
-            kernel, *choosers = loading.load([_kernel_piece(Build.of(match)), *bots])
-            setup = match.make_setup()
-            setup.chooser[: len(choosers)] = (chooser.address for chooser in choosers)
-            self._ready[match] = kernel, pack(match.make_start(), match.capacity), pack(setup, match.capacity)
-        kernel, start, shared_setup = self._ready[match]
-        own = shared_setup.view(np.uint8).copy().view(shared_setup.dtype)
-        room = np.empty((match.games_per_deal - 1) * deals.LANES * start.itemsize + CACHE_LINE, np.uint8)
+        while True:
+            in_python = _in_python(match)
+            try:
+                if not in_python:
+                    return self._play_compiled(match, first, count, want_rows, stop)
+                work = partial(play_paused, match, in_python, first, count, want_rows, stop)
+                return self._interpreters.call(work, partial(play_paused, match, in_python, first, 1, False, stop))
+            except CompiledBotFailed as failure:
+                check_python_goes_on(match, in_python, failure)
+
+    def _play_compiled(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
+        (kernel,) = loading.load([_kernel_piece(Build.of(match))])
+        seated = self._seated.get(match) or self._seated.setdefault(match, Seated(match, frozenset()))
+        room = np.empty((match.games_per_deal - 1) * deals.LANES * seated.start.itemsize + CACHE_LINE, np.uint8)
         forks = room[-room.ctypes.data % CACHE_LINE :]
 
-        def fill(chunk: Chunk) -> int:
-            for lanes in (deals.LANES, 1):  # if a bot fails, one lane alone finds the first deal in which it does
-                own["log"], own["log_room"], own["logged"] = chunk.log.ctypes.data, len(chunk.log), 0
-                chunk.counts[:] = 0
+        def fill(chunk: Chunk, lanes: int = deals.LANES) -> int:
+            with seated.own_setup(chunk.log) as setup:
                 outputs = chunk.counts, chunk.rows, len(chunk.rows)
-                with suppress(Raised):
-                    kernel.call(start, own, match.cycle, first, count, *outputs, stop, forks, lanes)
-                    return int(own["logged"][0])
-            raise DealFailed(first + int(chunk.counts[deals.DEALS]))
+                kernel.call(seated.start, setup, match.cycle, first, count, *outputs, stop, forks, lanes)
+                return int(setup["logged"][0])
 
-        def being_asked() -> tuple[str, int] | None:
-            asking = int(own["asking"][0])
-            return (match.bots[asking % 16 - 1].label, asking) if asking else None
-
-        with watching(being_asked):
+        try:
             return with_room_to_log(match, count, want_rows, fill)
+        except CompiledBotFailed:  # one lane alone finds the first deal in which a bot fails
+            return with_room_to_log(match, count, want_rows, partial(fill, lanes=1))
+
+
+def check_python_goes_on(match: Match, in_python: frozenset[int], failure: CompiledBotFailed) -> None:
+    """Plays the deal with the bot as Python. That raises its fault or else is how it plays from now on."""
+    bot = match.bots[failure.bot]
+    try:
+        play_paused(match, in_python | {failure.bot}, failure.deal, 1, False, np.zeros(1, np.int64))
+    except CompiledBotFailed as another:
+        check_python_goes_on(match, in_python | {failure.bot}, another)
+    if bot.version or not bot.exact_arithmetic:
+        raise DealFailed(failure.deal)
+    vetting.stop_compiling(bot, failure.raised)

@@ -155,11 +155,14 @@ def _deal_player(watcher: Watcher) -> Callable[..., int]:
     return play_deals
 
 
+def cpu_swaps(build: Build) -> dict[Any, Any]:
+    return swaps_for(build) | {hooks.ask: _ask_for_ratings if build.watcher.wants_ratings else _ask}
+
+
 def compile_kernel(build: Build) -> MachineCode:
     watcher = build.watcher
     number, numbers, rows = numba.int64, numba.types.CPointer(numba.int64), numba.types.CPointer(numba.int32)
     game, setup = (numba.from_dtype(layout(record, build.capacity)) for record in (watcher.record, Setup))
-    swaps = swaps_for(build) | {hooks.ask: _ask_for_ratings if watcher.wants_ratings else _ask}
-    kernel = table_linker(swaps, watcher.checked)(_deal_player(watcher))
+    kernel = table_linker(cpu_swaps(build), watcher.checked)(_deal_player(watcher))
     games = numba.types.CPointer(game)
     return machine_code(kernel, (game, setup, numbers, number, number, numbers, rows, number, numbers, games, number))

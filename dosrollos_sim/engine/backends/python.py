@@ -16,7 +16,7 @@ from dosrollos_sim.kernel.state import Game, Setup
 
 class _Asker:
     def __init__(self, match: Match) -> None:
-        self._choosers = [UncompiledChooser(bot) for bot in match.bots]
+        self._choosers = [UncompiledChooser(bot, match.make_setup(), match.deck, match.rules) for bot in match.bots]
         self._wants_ratings = match.watcher.wants_ratings
 
     def __call__(self, game: Game, setup: Setup, bot: int) -> int:
@@ -28,7 +28,10 @@ class _Asker:
 
 
 class Python:
-    def prepare(self, matches: Sequence[Match]) -> None:
+    def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
+        return {}
+
+    def release(self) -> None:
         pass
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:

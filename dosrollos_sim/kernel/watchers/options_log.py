@@ -10,7 +10,7 @@ from dosrollos_sim.kernel.card_sets import biggest_points, protected_points, wor
 from dosrollos_sim.kernel.choices import NO_OPTION, options_in
 from dosrollos_sim.kernel.hooks import out_of_line
 from dosrollos_sim.kernel.pile import pile_size
-from dosrollos_sim.kernel.records import CAPACITY, SCRATCH, Count
+from dosrollos_sim.kernel.records import CAPACITY, SCRATCH
 from dosrollos_sim.kernel.row import card_in
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.watchers import events
@@ -21,18 +21,18 @@ from dosrollos_sim.kernel.watchers.watcher import Watcher
 FIELDS = "deal sharers choice rolls me stealing steals_left explosions_left pile victim card rating picked".split()
 SEAT_FIELDS = ("score", "protected", "biggest")
 WIDTH = len(FIELDS) + len(SEAT_FIELDS) * MAX_PLAYERS + MAX_ROW_SIZE
-_VICTIM, _SEATS, _ROW = FIELDS.index("victim"), len(FIELDS), WIDTH - MAX_ROW_SIZE
+VICTIM, CARD, _RATING = (FIELDS.index(name) for name in ("victim", "card", "rating"))
+_SEATS, _ROW = len(FIELDS), WIDTH - MAX_ROW_SIZE
 
 
 class RatedGame(Game):
-    choices_made: Count
     ratings: Annotated[list[float], "f8", CAPACITY, SCRATCH]
 
 
-def _write_table(game: RatedGame, setup: Setup, row: np.ndarray) -> None:
+def _write_table(game: Game, setup: Setup, row: np.ndarray) -> None:
     stealing = game.steals_left > 0
     still_due = wide(game.steals_left) - stealing, wide(game.explosions_left) - (not stealing)
-    which_choice = game.deal, game.sharers, game.choices_made
+    which_choice = game.deal, game.sharers, game.steals + game.explosions + 1
     write_at(row, 0, (*which_choice, game.rolls, game.me, stealing, *still_due, pile_size(game)))
     for seat in range(wide(setup.players)):
         points = game.score[seat], protected_points(game, setup, seat), biggest_points(game, setup, seat)
@@ -41,23 +41,35 @@ def _write_table(game: RatedGame, setup: Setup, row: np.ndarray) -> None:
         row[_ROW + place] = card_in(game, setup, place)
 
 
-@out_of_line
-def _log_choice(game: RatedGame, setup: Setup, picked: int) -> None:
-    game.choices_made += 1
+def option_count(game: Game, setup: Setup) -> int:
     options = 0
     for word in range(words(setup)):
         options += count(options_in(game, setup, word))
-    rows, at = floats_at(new_rows(setup, options, WIDTH), options * WIDTH), 0
+    return options
+
+
+def write_options(game: Game, setup: Setup, rows: np.ndarray) -> None:
+    """Writes a row for each option of the choice that is due, all but its rating and whether it was picked."""
     _write_table(game, setup, rows)
+    at = 0
     for word in range(words(setup)):
         left = options_in(game, setup, word)
         while left:
             option, left = 64 * word + lowest(left), without_lowest(left)
             for n in range(WIDTH):
                 rows[at + n] = rows[n]
-            victim, card = (wide(game.owner[option]), option) if game.steals_left else (option, -1)
-            write_at(rows, at + _VICTIM, (victim, card, game.ratings[option], option == picked))
+            write_at(rows, at + VICTIM, (wide(game.owner[option]), option) if game.steals_left else (option, -1))
             at += WIDTH
+
+
+@out_of_line
+def _log_choice(game: RatedGame, setup: Setup, picked: int) -> None:
+    options = option_count(game, setup)
+    rows = floats_at(new_rows(setup, options, WIDTH), options * WIDTH)
+    write_options(game, setup, rows)
+    for at in range(0, options * WIDTH, WIDTH):
+        option = int(rows[at + (CARD if game.steals_left else VICTIM)])
+        write_at(rows, at + _RATING, (game.ratings[option], option == picked))
 
 
 def _note(game: RatedGame, setup: Setup, event: np.int64, first: int, second: int) -> None:

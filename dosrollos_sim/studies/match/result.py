@@ -195,7 +195,7 @@ class Result(StudyOfAGame, kind="simulate"):
         match = make_match(fill_table(named, self.players), self.deck, self.rules, self.seed, self.seating)
         match, tally = releases.as_played_then(match, self._record.versions), self._outcome.tally
         with Engine(Compute(self._local_backend)) as engine:
-            releases.check_games([Job(Games(match), tally.deals, counts=tally.counts)], self._record.versions, engine)
+            releases.check_games([Job(Games(match), tally.deals, counts=tally.counts)], self._record, engine)
         return match
 
     def _stored_fields(self) -> dict[str, Any]:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.engine.diagnosis import make_tracer, traced
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.engine.positions import position_of
 from dosrollos_sim.engine.runner import STRIDE, Engine, Job
 from dosrollos_sim.engine.work import Games
 from dosrollos_sim.errors import InputError

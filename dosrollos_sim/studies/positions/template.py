@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from dosrollos_sim.bots.finding import gather, stored_bot
+from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.engine.match import make_match
-from dosrollos_sim.engine.positions import position_of
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.cards import Card

@@ -46,7 +46,7 @@ def worth_of(game: Game, match: Match) -> object:
 
 def ways_to_act(match: Match, game: Game) -> list[Way]:
     setup, ways = match.make_setup(), [Way((), game)]
-    grudges = any(reads(bot, "last_robbed_by", "last_exploded_by") for bot in match.bots)
+    grudges = any(reads(bot, "last_robbed_by", "last_exploded_by", "position") for bot in match.bots)
     for _ in range(game.steals_left + game.explosions_left):
         distinct: dict[object, Way] = {}
         for moves, before, equivalents in ways:

@@ -10,13 +10,13 @@ import pandas as pd
 from dosrollos_sim.analysis.moves import move_columns
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.finding import BotsLike, gather
-from dosrollos_sim.bots.habits import Repeatability
+from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.engine.backends import LocalBackendName
 from dosrollos_sim.engine.diagnosis import make_tracer
 from dosrollos_sim.engine.match import Match, fill_table, make_match
-from dosrollos_sim.engine.positions import position_of
 from dosrollos_sim.engine.seating import SeatingName
 from dosrollos_sim.engine.trace import Trace
+from dosrollos_sim.engine.vetting import doubt_about
 from dosrollos_sim.errors import BotError, InputError
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.kernel.watchers import events
@@ -54,9 +54,8 @@ def replay(
 
 def tell(match: Match, number: int, backend: str, doubts: Sequence[str] = ()) -> "Replay":
     """`doubts` are those that the run had about its bots."""
-    tracer, repeatability = make_tracer(match, backend), Repeatability()
+    tracer = make_tracer(match, backend)
     tracer.keeps_states = True
-    repeatability.follow(match.bots if backend == "python" else ())
     try:
         trace = tracer.play(number - 1)
     except Fault as fault:
@@ -65,7 +64,8 @@ def tell(match: Match, number: int, backend: str, doubts: Sequence[str] = ()) ->
         raise FailedGame(fault.message(f" in game {number:,}"), story) from fault.__cause__
     cautions = [
         f"This replay cannot be trusted to be the game that the run played. {doubt}"
-        for doubt in dict.fromkeys([*doubts, *repeatability.new_doubts()])
+        for doubt in dict.fromkeys([*doubts, *(doubt_about(bot, match) for bot in tracer.in_python)])
+        if doubt
     ]
     for caution in cautions:
         log.warning(caution)

@@ -8,10 +8,11 @@ import pandas as pd
 from dosrollos_sim.analysis.intervals import share_in_clusters
 from dosrollos_sim.analysis.moves import move_columns
 from dosrollos_sim.bots.finding import BotLike, gather
+from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.engine.backends import LocalBackendName
 from dosrollos_sim.engine.diagnosis import failing_at, make_tracer, traced
 from dosrollos_sim.engine.match import Match, fill_table, make_match
-from dosrollos_sim.engine.positions import best_options, distinct_moves, move_of, position_of
+from dosrollos_sim.engine.positions import best_options, distinct_moves, move_of
 from dosrollos_sim.engine.runner import Compute
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.errors import InputError

@@ -13,7 +13,8 @@ from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.finding import BotsLike, available_bots, gather
 from dosrollos_sim.engine.backends import BackendName
-from dosrollos_sim.engine.match import make_match
+from dosrollos_sim.engine.match import Match, make_match
+from dosrollos_sim.engine.match import against as alone_among
 from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading import values
@@ -26,7 +27,8 @@ from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.session import Out, Session
 from dosrollos_sim.runs.study import resumes
 from dosrollos_sim.studies.conditions import StudyOfAGame
-from dosrollos_sim.words import in_words
+from dosrollos_sim.studies.strategy import race
+from dosrollos_sim.words import a_few, in_words
 
 _MAX_TABLES = 250
 
@@ -35,6 +37,7 @@ class Tournament(StudyOfAGame, kind="tournament"):
     ranking: pd.DataFrame
     invasions: pd.DataFrame
     defences: pd.DataFrame
+    win_rates: pd.DataFrame
 
 
 @resumes(Tournament)
@@ -42,6 +45,7 @@ def tournament(
     bots: BotsLike | None = None,
     games: Count = 1_000_000,
     *,
+    against: BotsLike | None = None,
     players: Sizes = 4,
     deck: DeckLike = None,
     rules: RulesLike = None,
@@ -54,9 +58,11 @@ def tournament(
     scheduler: Scheduler = None,
     progress: bool | None = None,
 ) -> Tournament:
-    """Ranks the bots (by default all) at each table size. Tables: `ranking`, `invasions`, `defences`.
+    """Ranks the bots (by default all) at each table size. Tables: `ranking`, `invasions`, `defences`, `win_rates`.
 
     Each invasion gets `games` games, and the mixed tables of one size share `games` for each bot.
+    With `against`, each bot instead plays up to `games` games alone among that field, until it is clearly behind;
+    then there are no invasions or defences.
     `targets` gives table sizes their own, as in {2: 120}.
     """
     entrants = list(dict.fromkeys(gather(list(available_bots()) if bots is None else bots)))
@@ -65,32 +71,62 @@ def tournament(
     count, sizes = values.game_count(games), values.player_counts(players)
     cards, rules, seed = read_deck(deck), read_rules(rules), values.seed_or_fresh(seed)
     by_size = read_targets(targets, sizes)
+    field = None if against is None else gather(against)
+    settings = {"bots": entrants, "games": count, "players": sizes, "deck": cards, "rules": rules, "seed": seed}
+    settings |= {"targets": by_size or None, "against": field}
+    session = Session(Tournament, settings, out, plots, Compute(backend, threads, scheduler, progress))
+    about = [
+        f"{len(entrants)} bots. A bot's edge is its win rate less the fair rate.",
+        text.conditions([cards], rules, seed, by_size),
+    ]
+
+    def match(seated: Sequence[FrozenBot]) -> Match:
+        return make_match(seated, cards, rules_at(rules, by_size, len(seated)), seed)
+
+    if field:
+        races = [race.Race([match(alone_among(bot, field, size)) for bot in entrants], count) for size in sizes]
+        return _against(session, races, in_words(list(dict.fromkeys(bot.label for bot in field))), about)
     firsts = itertools.count(0, STRIDE)
 
     def job(seated: Sequence[FrozenBot], games: int) -> Job:
-        return Job.of(make_match(seated, cards, rules_at(rules, by_size, len(seated)), seed), games, next(firsts))
+        return Job.of(match(seated), games, next(firsts))
 
     invasions, mixed = {}, {}
     for size in sizes:
         invasions[size] = [job([a] + [b] * (size - 1), count) for a, b in itertools.permutations(entrants, 2)]
         tables = _mixed_tables(len(entrants), size, seed)
         mixed[size] = [job([entrants[n] for n in table], -(-count * len(entrants) // len(tables))) for table in tables]
-    settings = {"bots": entrants, "games": count, "players": sizes, "deck": cards, "rules": rules, "seed": seed}
-    with Session(
-        Tournament, settings | {"targets": by_size or None}, out, plots, Compute(backend, threads, scheduler, progress)
-    ) as session:
-        session.play([job for size in sizes for job in invasions[size] + mixed[size]])
-        ranking = pd.concat(
-            [_ranking([bot.label for bot in entrants], mixed[size]) for size in sizes], ignore_index=True
-        )
+    with session:
+        session.play(jobs := [job for size in sizes for job in invasions[size] + mixed[size]])
+        labels = [bot.label for bot in entrants]
+        ranking = pd.concat([_ranking(labels, mixed[size]) for size in sizes], ignore_index=True)
         invaded = _invasions([job for jobs in invasions.values() for job in jobs])
-        about = [
-            f"{len(entrants)} bots. A bot's edge is its win rate less the fair rate.",
-            text.conditions([cards], rules, seed, by_size),
-        ]
+        tables_played = _win_rates([(job.match, Rates(job.tally, job.match.seats)) for job in jobs])
+        frames = {"ranking": ranking, "invasions": invaded, "defences": _defences(invaded), "win_rates": tables_played}
+        return session.finish(_report(frames, about))
+
+
+def _against(session: Session[Tournament], races: list[race.Race], field: str, about: list[str]) -> Tournament:
+    with session:
+        session.play([job for one in races for job in one.jobs], (jobs for one in races for jobs in one.rounds()))
+        ranking = pd.concat([one.ranking() for one in races], ignore_index=True)
+        played = [(match, one.rates(bot)) for one in races for bot, match in enumerate(one.matches)]
+        tables = {"ranking": ranking, "win_rates": _win_rates(played)}
+        finding = list(race.finding(ranking, field))
         return session.finish(
-            _report({"ranking": ranking, "invasions": invaded, "defences": _defences(invaded)}, about)
+            Report(title="Tournament", finding=finding, about=about, tables=tables, sections=[race.SECTION])
         )
+
+
+def _win_rates(played: list[tuple[Match, Rates]]) -> pd.DataFrame:
+    """Returns a row for each bot at each table. A win rate is that of one of the bot's seats."""
+    return pd.DataFrame(
+        {"players": match.players, "table": table, "bot": label, "seats": match.seats.count(bot)}
+        | {"games": rates.tally.games}
+        | rates.of(bot).columns("win_rate")
+        for table, (match, rates) in enumerate(played, 1)
+        for bot, label in enumerate(match.labels)
+    )
 
 
 def _mixed_tables(bots: int, size: int, seed: int) -> list[Sequence[int]]:
@@ -162,10 +198,11 @@ def _report(tables: dict[str, pd.DataFrame], about: list[str]) -> Report:
     for size, rows in ranking.groupby("players"):
         best = list(rows["bot"][rows["rank"] == 1])
         safe = list(defences["bot"][(defences["players"] == size) & defences["holds"]])
-        top = f"{best[0]} is best" if len(best) == 1 else f"{in_words(best)} share first place, too close to call"
-        holds = f"no bot was shown to invade {in_words(safe, 'or')}" if safe else "every bot can be invaded"
+        top = f"{best[0]} is best" if len(best) == 1 else f"{a_few(best)} share first place, too close to call"
+        whom = "any of them" if len(safe) > 1 and set(safe) == set(best) else a_few(safe or [""], "or")
+        holds = f"no bot was shown to invade {whom}" if safe else "every bot can be invaded"
         finding.append(f"At {size} seats, {top}; {holds}.")
-    axis = "edge over the fair rate, in percentage points"
+    axis = text.EDGE_AXIS
     sections = [
         Section(
             name="ranking",

@@ -18,7 +18,6 @@ _INSTEAD = (
     (r"\.(max|min|sum)\(\)", r"an array's .\1(); write \1(x for x in array)"),
     (r"\.(argmax|argmin|mean|std|copy)\(\)", r"an array's .\1(); write a loop over the seats"),
 )
-_ELSE = "As it is, it runs with --backend cpu"
 
 
 @contextmanager
@@ -40,7 +39,7 @@ def compiling() -> Iterator[None]:
     plain = compiler.compile_extra
 
     def checked(**arguments: Any) -> Any:
-        if arithmetic.MODE in arguments["func"].__globals__:
+        if arithmetic.IS_EXACT in arguments["func"].__globals__:
             arguments["flags"].boundscheck, arguments["flags"].error_model = True, "python"
             arguments["pipeline_class"] = arithmetic.with_pythons_arithmetic(
                 compiler.CUDACompiler, compiler_machinery, ir
@@ -63,9 +62,9 @@ def gpu_fault(bot: FrozenBot, error: Exception) -> Fault:
     for where in [reported, *lines]:
         for pattern, advice in _INSTEAD:
             if match := re.search(pattern, where.partition(", line ")[2]):
-                return Fault(bot.label, f"a GPU lacks {match.expand(advice)}. {_ELSE}", where)
+                return Fault(bot.label, f"a GPU lacks {match.expand(advice)}", where)
     return Fault(
         bot.label,
-        f"a GPU cannot make arrays or lists; loop over the table's own, and keep numbers or tuples. {_ELSE}",
+        "a GPU cannot make arrays or lists; loop over the table's own, and keep numbers or tuples",
         reported,
     )

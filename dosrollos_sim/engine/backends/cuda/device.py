@@ -13,6 +13,7 @@ from numba import cuda
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.watchdog import watching_from_afar
+from dosrollos_sim.engine import vetting
 from dosrollos_sim.engine.backends.builds import Build
 from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, empty_chunk
 from dosrollos_sim.engine.backends.cuda import compiler, gpu_kernel
@@ -87,15 +88,24 @@ class Cuda:
                 return bots, kernel
         return None
 
-    def prepare(self, matches: Sequence[Match]) -> None:
+    def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
         """One kernel holds all the bots of all the matches, so that no line-up needs another."""
         bots = {bot.build: bot for match in matches for bot in match.bots}
+        users = [match for match in matches if not all(bot.version for bot in match.bots)]
+        vetting.vet(users)
+        for bot, match in [(bot, one) for one in users for bot in one.bots]:
+            if reason := vetting.reason_for_python(bot, match):
+                raise Fault(bot.label, f"it can play only as Python, since {reason}", "")
         with self._lock, _driver_errors():
             for match in matches:
                 if self._kernel_for(match) is None:
                     log.info("Compiling the game and its bots for the GPU.")
                     build = Build.of(match)
                     self._kernels.append((build.name, list(bots), self._compile(list(bots.values()), build)))
+        return {}
+
+    def release(self) -> None:
+        pass
 
     def _compile(self, bots: list[FrozenBot], build: Build) -> Any:
         function, arguments = gpu_kernel.make_kernel(bots, build)

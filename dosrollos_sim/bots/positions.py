@@ -1,0 +1,33 @@
+"""Turns the kernel's `Game` into a `Position`, as people write it."""
+
+from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.kernel.row import EMPTY, card_in
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.reading.position_files import Position
+
+
+def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
+    turns, roll = divmod(
+        game.rolls - 1 if game.steals_left or game.explosions_left else game.rolls, rules.rolls_per_turn
+    )
+    row = (card_in(game, setup, place) for place in range(rules.row_size))
+
+    def seats(by: list[int]) -> list[int]:
+        return [0 if seat == NOBODY else seat + 1 for seat in by[: setup.players]]
+
+    return Position(
+        held=[CARDS_HELD(game, setup, seat) for seat in range(setup.players)],
+        row=[None if card == EMPTY else deck.cards[card] for card in row],
+        under=UNDER(game, setup, 0),
+        roller=turns % setup.players + 1,
+        roll=roll + 1,
+        round=turns // setup.players + 1,
+        steals=game.steals_left,
+        explosions=game.explosions_left,
+        last_robbed_by=seats(game.last_robbed_by),
+        last_exploded_by=seats(game.last_exploded_by),
+        deck=deck,
+        rules=rules,
+    )

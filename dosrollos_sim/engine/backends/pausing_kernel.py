@@ -1,0 +1,107 @@
+"""Compiles the kernel that stops each game at the choices of some bots, and goes on when it has the answers."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+from dosrollos_sim.bots.compile.lazy_lists import table_linker
+from dosrollos_sim.engine.backends.builds import Build
+from dosrollos_sim.engine.backends.cpu_kernel import cpu_swaps
+from dosrollos_sim.engine.backends.stages import BEGIN, COUNT, LISTED, NUMBER, OPTION, RATED, STAGE
+from dosrollos_sim.jit.build import machine_code
+from dosrollos_sim.jit.intrinsics import array_at
+from dosrollos_sim.jit.machine_code import MachineCode
+from dosrollos_sim.kernel import hooks, play
+from dosrollos_sim.kernel.bits import wide
+from dosrollos_sim.kernel.choices import NO_OPTION, best_option, bot_in, has_option
+from dosrollos_sim.kernel.deals import DEAL_WORDS, NONE_YET, ROW_WIDTH, begin, tally_game
+from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN
+from dosrollos_sim.kernel.records import CAPACITY, layout
+from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.watchers.logs import floats_at
+from dosrollos_sim.kernel.watchers.options_log import WIDTH, option_count, write_options
+
+
+def _rating_of_card(game: Game, setup: Setup, ratings: int, victim: int, card: int) -> float:
+    return floats_at(ratings, CAPACITY)[card]
+
+
+def _rating_of_victim(game: Game, setup: Setup, ratings: int, victim: int) -> float:
+    return floats_at(ratings, CAPACITY)[victim]
+
+
+def _play_on(game: Game, setup: Setup, stage: int, option: int, paused: int) -> int:
+    """Plays until the game is over, or one of the `paused` bots has a choice. `option` answers one that is due."""
+    answered = stage == ACT
+    while stage != OVER:
+        if stage == ROLL:
+            stage = play.roll(game, setup)
+        elif stage == THROW:
+            stage = play.throw(game, setup)
+        elif stage == WIN:
+            stage = play.win(game, setup)
+        elif stage == ACT:
+            bot = bot_in(game.seating, game.me)
+            if not answered and paused >> bot & 1:
+                if has_option(game, setup):
+                    return ACT
+                option = NO_OPTION
+            elif not answered:
+                option = hooks.ask(game, setup, bot)
+            stage, answered = play.act_on(game, setup, option), False
+        else:
+            stage = play.settle(game, setup)
+    return OVER
+
+
+def _table_player(build: Build) -> Callable[..., int]:
+    counts_length, capacity = sum(build.watcher.all_sizes.values()), build.capacity
+
+    def play_tables(
+        start: Game,
+        setup: Setup,
+        seatings: Any,
+        first_game: Any,
+        first_order: Any,
+        tables: int,
+        paused: int,
+        listed: int,
+        ratings: int,
+        options: int,
+        room: int,
+        tally: Any,
+        rows: Any,
+        row_count: int,
+    ) -> int:
+        """Does what each table's order says. Returns the rows that it wrote to `options`, for the `listed` bots."""
+        cycle = array_at(seatings, (setup.deals_per_cycle * DEAL_WORDS,))
+        games, orders = array_at(first_game, (tables,)), array_at(first_order, (tables, OPTION + 1))
+        counts, table = array_at(tally, (counts_length,)), array_at(rows, (row_count, ROW_WIDTH))
+        per_deal, written, so_far = wide(setup.games_per_deal), 0, NONE_YET
+        for n in range(tables):
+            game, stage, option = games[n], orders[n, STAGE], orders[n, OPTION]
+            if stage == COUNT:
+                so_far = tally_game(game, setup, cycle, n // per_deal, so_far, counts, table)
+            elif BEGIN <= stage <= RATED and written + capacity <= room:
+                if stage == BEGIN:
+                    begin(game, start, setup, cycle, orders[n, NUMBER] // per_deal, 1 << orders[n, NUMBER] % per_deal)
+                elif stage == RATED:
+                    option = best_option(game, setup, ratings + 8 * capacity * n)
+                orders[n, STAGE] = _play_on(game, setup, BEGIN if stage == BEGIN else ACT, option, paused)
+                if orders[n, STAGE] == ACT and listed >> bot_in(game.seating, game.me) & 1:
+                    orders[n, STAGE], orders[n, OPTION] = LISTED, option_count(game, setup)
+                    write_options(game, setup, floats_at(options + 8 * WIDTH * written, orders[n, OPTION] * WIDTH))
+                    written += orders[n, OPTION]
+        return written
+
+    return play_tables
+
+
+def compile_pausing_kernel(build: Build) -> MachineCode:
+    number, numbers, rows = numba.int64, numba.types.CPointer(numba.int64), numba.types.CPointer(numba.int32)
+    game, setup = (numba.from_dtype(layout(record, build.capacity)) for record in (build.watcher.record, Setup))
+    swaps = cpu_swaps(build) | {hooks.rate_steal: _rating_of_card, hooks.rate_explosion: _rating_of_victim}
+    kernel = table_linker(swaps, build.watcher.checked)(_table_player(build))
+    arguments = (game, setup, numbers, numba.types.CPointer(game), numbers, *[number] * 6, numbers, rows, number)
+    return machine_code(kernel, arguments)

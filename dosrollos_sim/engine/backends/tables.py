@@ -1,0 +1,187 @@
+"""Many games at once, in a compiled kernel that hands out their choices in batches.
+
+Bots that play as Python are answered here, and an environment answers for its learner.
+"""
+
+from collections.abc import Collection
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+
+from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.bots.uncompiled import UncompiledChooser
+from dosrollos_sim.engine.backends.builds import Build
+from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, empty_chunk, with_room_to_log
+from dosrollos_sim.engine.backends.seated import Seated
+from dosrollos_sim.engine.backends.stages import BEGIN, COUNT, LISTED, NUMBER, OPTION, PICKED, RATED, STAGE
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.jit import loading
+from dosrollos_sim.jit.link import made_again
+from dosrollos_sim.jit.machine_code import MachineCode
+from dosrollos_sim.kernel.play import OVER
+from dosrollos_sim.kernel.records import layout
+from dosrollos_sim.kernel.state import Game
+from dosrollos_sim.kernel.watchers.options_log import CARD, VICTIM, WIDTH
+
+_MOST_OPTIONS = 2**16  # handed out at once
+_MOST_BYTES = 2**23  # of the games that a chunk has going at once
+
+
+def _compile(build: Build) -> MachineCode:
+    from dosrollos_sim.engine.backends.pausing_kernel import compile_pausing_kernel
+
+    return compile_pausing_kernel(build)
+
+
+def pausing_piece(build: Build) -> loading.Piece:
+    return loading.Piece(f"{build.name}, to pause at choices", ("pausing", build.name), partial(_compile, build))
+
+
+class _Columns(dict[str, list[Any]]):
+    """Holds each field of some packed games as Python's own values, from when it is first asked for."""
+
+    def __init__(self, games: np.ndarray) -> None:
+        self._games = games
+
+    def __missing__(self, name: str) -> list[Any]:
+        field = self._games[name]
+        self[name] = (field.view(np.uint64) if field.dtype == np.int64 else field).tolist()
+        return self[name]
+
+
+class _Field:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, view: "_GameView", owner: type) -> object:
+        value = view.__dict__[self._name] = view.columns[self._name][view.index]
+        return value
+
+
+class _GameView:
+    """Reads as a `Game`, and unpacks only the fields that are read."""
+
+    def __init__(self, columns: _Columns, index: int) -> None:
+        self.columns, self.index = columns, index
+
+
+for _name in Game.__annotations__:
+    setattr(_GameView, _name, _Field(_name))
+
+
+def views_of(games: np.ndarray) -> list[Game]:
+    """Takes packed games that nothing else will write to."""
+    return cast(list[Game], list(map(partial(_GameView, _Columns(games)), range(len(games)))))
+
+
+class Tables:
+    """The bots `in_python` are asked here. At a choice of the `learner`, a table waits for `pick`."""
+
+    def __init__(self, match: Match, count: int, in_python: Collection[int], learner: int | None = None) -> None:
+        self.match, self._in_python, self._learner = match, frozenset(in_python), learner
+        self.games = np.zeros(count, layout(match.watcher.record, match.capacity))
+        self.orders = np.full((count, OPTION + 1), OVER)
+        self.chunk, self.logged = empty_chunk(match, 0, False), 0
+        self._ratings = np.empty((count, match.capacity))
+        self._options = np.empty((_MOST_OPTIONS, WIDTH))  # what stays unwritten takes no memory
+        (self._kernel,) = loading.load([pausing_piece(Build.of(match))])
+        self.seated = Seated(match, self._in_python | ({learner} if learner is not None else set()))
+        setup = match.make_setup()
+        self._choosers = {bot: UncompiledChooser(match.bots[bot], setup, match.deck, match.rules) for bot in in_python}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        state = {"games": self.games, "orders": self.orders}
+        return *made_again(Tables, self.match, len(self.games), self._in_python, self._learner), state
+
+    def begin(self, tables: np.ndarray | slice, numbers: np.ndarray) -> None:
+        """Orders the match's games of these numbers, from 0."""
+        self.orders[tables, STAGE], self.orders[tables, NUMBER] = BEGIN, numbers
+
+    def pick(self, tables: np.ndarray, options: np.ndarray) -> None:
+        self.orders[tables, STAGE], self.orders[tables, OPTION] = PICKED, options
+
+    def play_on(self, stop: np.ndarray | None = None) -> None:
+        """Plays until each game is over or waits for the learner."""
+        while self.orders[:, STAGE].max() >= BEGIN and not (stop is not None and stop[0]):
+            if written := self._call(len(self.games), self.chunk.rows):
+                self._answer(self._options[:written])
+
+    def count(self, tables: int, rows: np.ndarray) -> None:
+        """Adds the first so many games, which make whole deals, to the chunk."""
+        self.orders[:tables, STAGE] = COUNT
+        self._call(tables, rows)
+        self.orders[:tables, STAGE] = OVER
+
+    def _call(self, tables: int, rows: np.ndarray) -> int:
+        bots = (sum(1 << bot for bot in some) for some in (self.seated.paused, self._in_python))
+        with self.seated.own_setup(self.chunk.log, self.logged) as setup:
+            games = self.seated.start, setup, self.match.cycle, self.games, self.orders, tables
+            outputs = self._options, len(self._options), self.chunk.counts, rows, len(rows)
+            written = self._kernel.call(*games, *bots, self._ratings, *outputs)
+            self.logged = int(setup["logged"][0])
+        return written
+
+    def _answer(self, options: np.ndarray) -> None:
+        waiting = np.flatnonzero(self.orders[:, STAGE] == LISTED)
+        games, sizes = self.games[waiting], self.orders[waiting, OPTION]
+        bots = games["seating"] >> 4 * games["me"].astype(np.uint32) & 7
+        for bot, chooser in self._choosers.items():
+            own = bots == bot
+            if own.any():
+                rows = options if own.all() else options[np.repeat(own, sizes)]
+                with chooser.watched():
+                    ratings = self._ratings_by(chooser, waiting[own], games[own], rows, sizes[own])
+                chosen_among = np.where(rows[:, CARD] < 0, rows[:, VICTIM], rows[:, CARD]).astype(int)
+                places = np.repeat(waiting[own], sizes[own]), chosen_among
+                self._ratings[places] = ratings
+                if self.match.watcher.wants_ratings:
+                    self.games["ratings"][places] = ratings
+        self.orders[waiting, STAGE] = RATED
+
+    def _ratings_by(
+        self, chooser: UncompiledChooser, tables: np.ndarray, games: np.ndarray, rows: np.ndarray, sizes: np.ndarray
+    ) -> np.ndarray | list[float]:
+        ends = sizes.cumsum().tolist()
+        if chooser.bot.is_model:
+            try:
+                return chooser.rate_rows(rows)
+            except Fault as fault:
+                # Halving the batch finds a game in which a replay shows the fault.
+                for half in np.array_split(np.arange(len(tables)), 2) if len(tables) > 1 else ():
+                    span = slice(ends[half[0]] - sizes[half[0]], ends[half[-1]])
+                    self._ratings_by(chooser, tables[half], games[half], rows[span], sizes[half])
+                raise self._failure(tables[0], fault) from None
+        ratings: list[float] = []
+        victims, cards = rows[:, VICTIM].astype(int).tolist(), rows[:, CARD].astype(int).tolist()
+        for table, game, first, end in zip(tables, views_of(games), [0, *ends], ends, strict=False):
+            try:
+                ratings += chooser.rate(game, victims[first:end], cards[first:end] if cards[first] >= 0 else None)
+            except Fault as fault:
+                raise self._failure(table, fault) from None
+        return ratings
+
+    def _failure(self, table: int, fault: Fault) -> DealFailed:
+        deal, game = divmod(int(self.orders[table, NUMBER]), self.match.games_per_deal)
+        return DealFailed(deal, fault, game)
+
+
+def play_paused(
+    match: Match, in_python: Collection[int], first: int, count: int, want_rows: bool, stop: np.ndarray
+) -> Chunk:
+    """Plays a chunk in which these bots play as Python."""
+    per_deal = match.games_per_deal
+    at_once = min(count, _MOST_BYTES // layout(match.watcher.record, match.capacity).itemsize // per_deal)
+    tables = Tables(match, at_once * per_deal, in_python)
+
+    def fill(chunk: Chunk) -> int:
+        tables.chunk, tables.logged = chunk, 0
+        for done in range(0, count * per_deal, at_once * per_deal):
+            games = min(at_once * per_deal, count * per_deal - done)
+            tables.begin(slice(games), first * per_deal + done + np.arange(games))
+            tables.play_on(stop)
+            if not stop[0]:
+                tables.count(games, chunk.rows[done : done + games])
+        return tables.logged
+
+    return with_room_to_log(match, count, want_rows, fill)
