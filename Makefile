@@ -3,18 +3,24 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint bench notebooks
+.PHONY: run play test lint bench notebooks
 
 run: $(VENV)/.run
 	$(BIN)/simulate --games 1e6 --bots greedy,leader-hunter
 
+play: $(VENV)/.play
+	$(BIN)/dosrollos play $(ARGS)
+
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.dev .ci/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	.ci/node_modules/.bin/eslint --config .ci/eslint.config.mjs dosrollos_sim/play/static
+	.ci/node_modules/.bin/tsc --project .ci
+	.ci/node_modules/.bin/prettier --print-width 120 --check "dosrollos_sim/play/static/*.{js,ts,css}"
 
 bench: $(VENV)/.dev
 	$(BIN)/python benchmarks/run.py
@@ -30,9 +36,17 @@ $(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) .
 	touch $@
 
+$(VENV)/.play: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[play]'
+	touch $@ $(VENV)/.run
+
+.ci/node_modules: .ci/package.json
+	npm install --prefix .ci --no-package-lock --no-audit --no-fund
+	touch $@
+
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[dev]'
-	touch $@ $(VENV)/.run
+	touch $@ $(VENV)/.run $(VENV)/.play
 
 $(VENV)/.cuda: $(VENV)/.dev
 	$(INSTALL) '.[cuda]'

@@ -21,6 +21,7 @@ from typing import Any
 from unittest import mock
 
 import click
+from table import seconds_by_request
 
 import dosrollos_sim as dr
 from dosrollos_sim.bots.finding import shipped_folder
@@ -294,6 +295,15 @@ def environment() -> None:
     side_by_side("vector_env at 4,096 tables, against the kernel", games_a_second, fixed, "games/s")
 
 
+def table() -> None:
+    seconds = seconds_by_request(1 if tiny else 4)
+    idle = statistics.median(seconds.pop("A request that does no work"))
+    for what, times in seconds.items():
+        middle = statistics.median(times)
+        figures = f"{middle / idle:.0f}×; {middle:.3f} s, and {max(times):.3f} s at the slowest of {len(times)}"
+        show(f"{what} at the table, against a request that does no work", figures)
+
+
 def cluster() -> None:
     if find_spec("distributed") is None:
         show("Two workers, against two threads", "not measured: needs the extra 'dask'")
@@ -329,7 +339,7 @@ PARTS = {
     part.__name__: part
     for part in (
         *(kernel, forks, precision, command, memory, long_games, studies, decisions),
-        *(python_bots, environment, cluster, gpu),
+        *(python_bots, environment, table, cluster, gpu),
     )
 }
 

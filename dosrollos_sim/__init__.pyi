@@ -22,6 +22,7 @@ from .studies.positions.asking import ask as ask
 from .studies.positions.odds import odds as odds
 from .studies.reopening import load as load
 from .studies.reopening import resume as resume
+from .studies.replay.recorded import review as review
 from .studies.replay.replays import Replay as Replay
 from .studies.replay.replays import replay as replay
 from .studies.solve.solving import solve as solve

@@ -21,6 +21,14 @@ def a_few(names: Sequence[object], last: str = "and") -> str:
     return in_words(names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} others"], last)
 
 
+def one_game_in(gap: float) -> str:
+    """Returns a gap between two chances in round numbers, such as '1 game in 30'."""
+    if gap > 0.4:
+        return f"{round(10 * gap)} games in 10"
+    games = 1 / gap
+    return f"1 game in {round(games if games < 15 else round(games, 1 - len(str(int(games))))):,}"
+
+
 def capitalised(sentence: str) -> str:
     """Unlike `str.capitalize`, it leaves the names in a sentence alone."""
     return sentence[:1].upper() + sentence[1:]

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from dosrollos_sim import Card, Deck
@@ -43,6 +44,20 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.05)
+
+
+@contextmanager
+def serving(*words):
+    """Yields the process of a `dosrollos play`, and its link."""
+    with start(
+        "play", "--no-browser", "--data", "data", *words, *([] if "--port" in words else ["--port", 0])
+    ) as server:
+        try:
+            line = server.stdout.readline()
+            assert line, server.stderr.read()
+            yield server, line.split()[-1]
+        finally:
+            server.kill()
 
 
 def has_progress(folder):

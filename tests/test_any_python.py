@@ -2,7 +2,6 @@
 
 import random
 
-import numpy as np
 import pandas as pd
 import pytest
 from helpers import counts, write_bot
@@ -44,6 +43,7 @@ def test_any_python_plays_as_on_the_python_back_end(name, caplog):
     assert counts(result) == counts(dr.simulate(bots, 120, seed=1, backend="python"))
     assert len(told) <= 1 and all("plays as ordinary Python" in line and "mine.py, line" in line for line in told)
     assert told or name == "set"
+    assert name not in ("tuple", "generator", "counter") or told[0].endswith(BOTS[name])
     assert result.replay(5).winner
 
 
@@ -69,7 +69,11 @@ def test_a_python_bot_plays_in_studies_and_on_several_cores():
         lambda one: {"rates": dr.simulate([one, "random"], 40_000, seed=1, threads=2).win_rates},
     ):
         for paused, compiled in zip(study(bot).values(), study("greedy").values(), strict=True):
-            assert np.array_equal(paused.select_dtypes("number"), compiled.select_dtypes("number"), equal_nan=True)
+            assert (
+                paused.select_dtypes("number")
+                .reset_index(drop=True)
+                .equals(compiled.select_dtypes("number").reset_index(drop=True))
+            )
 
 
 def expression(picks, depth):
@@ -116,9 +120,23 @@ def test_a_model_gets_the_columns_of_the_decisions_and_plays_by_them():
     handed = max(seen, key=len)
     exported = result.decisions().query("bot == 'model'")
     assert len(handed) > 100 and set(exported) - set(handed) == {"rating", "picked", "winner_seat", "won"}
-    pd.testing.assert_series_equal(handed.dtypes.astype(str), exported.dtypes[handed.columns].astype(str))
+    assert set(handed.dtypes.astype(str)) == {"int64", "category"}
     features = [column for column in handed if column != "bot"]
     assert len(handed[features].merge(exported[features].drop_duplicates())) == len(handed)
+
+
+@pytest.mark.parametrize(
+    "rate",
+    [
+        lambda options: as_greedy(options).sort_values(),
+        lambda options: pd.Series(range(1000)).rename_axis("worth").loc[as_greedy(options)],
+        lambda options: as_greedy(options) * 10**12,
+    ],
+    ids=["reordered", "looked up", "large"],
+)
+def test_a_models_ratings_reach_their_own_rows(rate):
+    result = dr.simulate([dr.Bot("model", rate=rate), "random"], 600, seed=1)
+    assert counts(result) == counts(dr.simulate("greedy,random", 600, seed=1))
 
 
 @pytest.mark.parametrize(

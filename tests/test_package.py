@@ -27,6 +27,7 @@ LAYERS = [
     "report",
     "runs",
     "studies",
+    "play",
     "cli",
 ]
 PACKAGE = ROOT / "dosrollos_sim"

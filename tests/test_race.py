@@ -28,7 +28,7 @@ def test_its_intervals_hold_together_at_every_size():
             edges, gaps = rows["bot"].map(truth) - 0.25, rows["leader"].map(truth) - rows["bot"].map(truth)
             held += (
                 edges.between(rows["edge_low"], rows["edge_high"]).all()
-                and gaps.between(rows["behind_low"], rows["behind_high"]).all()
+                and gaps.between(rows["behind_low"].fillna(0), rows["behind_high"].fillna(0)).all()
                 and "expert" in set(rows.query("tied_for_best")["bot"])
             )
         assert held >= 11

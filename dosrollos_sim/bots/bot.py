@@ -168,7 +168,8 @@ def _checked(name: str, role: str, function: Any) -> Callable[..., Any]:
     except (TypeError, ValueError):
         code = getattr(function, "__code__", None)
         where = f" ({code.co_filename}, line {code.co_firstlineno})" if code else ""
-        raise BotError(f"bot {name}{where} needs a function {role}({wanted}).") from None
+        example = ", such as lambda options: model.predict(options[columns])" if role == "rate" else ""
+        raise BotError(f"bot {name}{where} needs a function {role}({wanted}){example}.") from None
     return function
 
 

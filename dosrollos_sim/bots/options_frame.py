@@ -17,13 +17,18 @@ def games_in(log: np.ndarray, games_per_deal: int) -> np.ndarray:
     return log[:, 0].astype(np.int64) * games_per_deal + np.log2(np.maximum(log[:, 1], 1)).astype(np.int64)
 
 
-def options_frame(log: np.ndarray, setup: Setup, deck: Deck, bots: object, **outcome: object) -> pd.DataFrame:
-    """`outcome` holds the further columns that are known only once the games are over."""
+def options_frame(
+    log: np.ndarray, setup: Setup, deck: Deck, bots: object, wide: bool = False, **outcome: object
+) -> pd.DataFrame:
+    """`outcome` holds the further columns that are known only once the games are over.
+
+    With `wide`, all numbers have 64 bits, so that a bot's arithmetic does not overflow.
+    """
     with np.errstate(invalid="ignore"):  # a rating may be infinite, and empty seats hold anything
-        numbers = log.T.astype(np.int32, order="C")
+        numbers = log.T.astype(np.int64 if wide else np.int32, order="C")
     logged, each = dict(zip(FIELDS, numbers, strict=False)), np.arange(len(log))
     by_seat = numbers[len(FIELDS) : -MAX_ROW_SIZE].reshape(MAX_PLAYERS, len(SEAT_FIELDS), len(log))
-    cards = np.array([*deck.cards, Card(0, 0)], np.int16).T  # the index -1 stands for no card
+    cards = np.array([*deck.cards, Card(0, 0)], np.int64 if wide else np.int16).T  # the index -1 stands for no card
 
     def card_columns(indexes: np.ndarray, prefix: str) -> dict[str, np.ndarray]:
         return {prefix + name: field[indexes] for name, field in zip(Card._fields, cards, strict=True)}

@@ -96,13 +96,16 @@ class UncompiledChooser:
 
         self._asked += 1
         bots = pd.Categorical.from_codes(np.zeros(len(log), np.int8), pd.Index([self.bot.label]))
-        options = options_frame(log, self._setup, self._deck, bots)
+        options = options_frame(log, self._setup, self._deck, bots, wide=True)
         try:
             given = self._steal(options)
         except (Exception, SystemExit) as error:
             raise self._fault(error, self._steal) from error
+        # A Series that still has the rows' own index may have been sorted or grouped. One from a lookup has another.
+        if isinstance(given, pd.Series) and given.index.name is None and given.index.is_unique:
+            given = given.sort_index() if given.index.isin(range(len(log))).all() else given
         try:
-            ratings = np.asarray(given.sort_index() if isinstance(given, pd.Series) else given, float)
+            ratings = np.asarray(given, float)
         except (TypeError, ValueError):
             raise self._returned(shown(given), self._steal) from None
         if given is None or ratings.shape not in ((len(log),), (len(log), 1)):

@@ -130,7 +130,7 @@ def against(bot: FrozenBot, field: Sequence[FrozenBot], players: object) -> list
     """Returns the bot in one seat, and the field's names cycling through the others."""
     count = player_count(max(4, len(field) + 1) if players is None else players)
     if len(field) >= count:
-        raise InputError(f"{len(field)} opponents do not fit {count - 1} seats; name fewer, or seat more players.")
+        raise InputError(f"{len(field)} opponents do not fit a table of {count}; name fewer, or seat more players.")
     return [bot] + [field[seat % len(field)] for seat in range(count - 1)]
 
 

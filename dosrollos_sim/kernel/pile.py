@@ -56,3 +56,16 @@ def put_under_if(game: Game, card: int, goes_under: int) -> None:
 
 def shuffle_whole_pile(game: Game) -> None:
     game.seam = game.bottom
+
+
+def could_come_next(game: Game) -> list[int]:
+    """Returns the cards that `draw` may give, for uncompiled code."""
+    return [game.pile[_slot(game, game.top + n)] for n in range(shuffled_size(game) or min(1, pile_size(game)))]
+
+
+def draw_known(game: Game, card: int) -> int:
+    """Draws one of `could_come_next`, as when a real card is turned up."""
+    game.pile[_slot(game, game.top + could_come_next(game).index(card))] = game.pile[_slot(game, game.top)]
+    game.top += 1
+    game.seam = max(game.seam, game.top)
+    return card

@@ -54,7 +54,7 @@ def play(game: Game, setup: Setup) -> int:
 def throw(game: Game, setup: Setup) -> int:
     """The throws left in hand all miss. Rolls them, and takes 64 more, or as many as the rules leave."""
     game.rolls += count(game.throws)
-    if unlikely(game.rolls >= _last_roll(game, setup) or _is_dead(game, setup)):
+    if unlikely(game.rolls >= _last_roll(game, setup) or is_dead(game, setup)):
         return _skip_to_the_end(game, setup)
     throw_dice(game)
     while unlikely(game.rolls + count(game.throws) > setup.rules.max_rolls):
@@ -137,7 +137,7 @@ def _skip_to_the_end(game: Game, setup: Setup) -> int:
     return OVER
 
 
-def _is_dead(game: Game, setup: Setup) -> bool:
+def is_dead(game: Game, setup: Setup) -> bool:
     """Tells whether no score can ever change again: any cards that are left only go under the pile."""
     if shuffled_size(game) or filled_places(game, setup) & ~places_with(game, setup, setup.goes_under):
         return False

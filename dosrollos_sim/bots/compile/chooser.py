@@ -13,7 +13,7 @@ from dosrollos_sim.bots.compile.arithmetic import users_code
 from dosrollos_sim.bots.compile.lazy_lists import table_linker
 from dosrollos_sim.bots.compile.structures import compiled_form, params_reader
 from dosrollos_sim.bots.faults import Fault, at_function
-from dosrollos_sim.bots.habits import uncompilable
+from dosrollos_sim.bots.habits import tuple_returned, uncompilable
 from dosrollos_sim.bots.lists import LISTINGS, card_at
 from dosrollos_sim.bots.parameters import kind_of, params_class
 from dosrollos_sim.bots.table import for_option, table_of, with_params, with_prepared
@@ -107,7 +107,7 @@ def link_chooser(bot: FrozenBot, capacity: int) -> Any:
     _, originals = _linked(bot)
     for function in originals:
         if trouble := uncompilable(function):
-            raise Fault(bot.label, trouble, at_function(function))
+            raise Fault(bot.label, *trouble)
     names = {name for function in originals for name in all_names(function.__code__)}
     read = [listing for listing in LISTINGS if listing.name in names]
     # The first way that compiles is taken. Lazy lists are the fastest, but can only be indexed and looped over.
@@ -128,6 +128,9 @@ def compile_chooser(bot: FrozenBot, capacity: int) -> MachineCode:
 
 
 def compile_fault(bot: FrozenBot, error: Exception) -> Fault:
+    for function in bot.functions[:2]:
+        if isinstance(function, FunctionType) and (where := tuple_returned(function)):
+            return Fault(bot.label, "a tuple as a rating does not compile", where)
     return Fault(
         bot.label, "this does not compile", faults.line_of_compile_error(error) or at_function(bot.functions.steal)
     )

@@ -6,6 +6,7 @@ from dosrollos_sim.learning.training import Lesson
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
+from dosrollos_sim.studies.strategy.crib import crib_lines, crib_section
 from dosrollos_sim.words import in_words, plural
 
 
@@ -13,6 +14,7 @@ def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, p
     how = f"as a reply to {lesson.field.label}" if lesson.field else "by self-play"
     first = tables["check"]["field"].iloc[0]
     sections = [
+        crib_section(),
         Section(
             name="check",
             title="Alone at a table, on games that training never saw",
@@ -55,7 +57,11 @@ def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, p
         f"Learnt from {plural(trained, 'game')} at {lesson.players} seats, {how}.",
         text.conditions([lesson.deck], lesson.rules, seed),
     ]
-    finding = [*_strength(tables["check"], lesson.field is not None), *_habits(tables["habits"])]
+    finding = [
+        *crib_lines(tables["crib"]),
+        *_strength(tables["check"], lesson.field is not None),
+        *_habits(tables["habits"]),
+    ]
     return Report(title=f"A bot for {lesson.deck.name}", finding=finding, about=about, tables=tables, sections=sections)
 
 

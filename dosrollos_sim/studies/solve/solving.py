@@ -26,6 +26,7 @@ from dosrollos_sim.runs.study import resumes
 from dosrollos_sim.studies.conditions import GameSettings, StudyOfAGame
 from dosrollos_sim.studies.solve.exams import Exam
 from dosrollos_sim.studies.solve.report import solution_report
+from dosrollos_sim.studies.strategy import crib
 from dosrollos_sim.threads import usable_cores
 
 _PARTS = 4
@@ -72,6 +73,7 @@ class Solution(StudyOfAGame, kind="solve"):
     check: pd.DataFrame
     curve: pd.DataFrame
     habits: pd.DataFrame
+    crib: pd.DataFrame
     _record: SolutionRecord
 
     @property
@@ -146,6 +148,9 @@ def solve(
             "check": exam.check(weights, trained),
             "curve": pd.DataFrame(curve).astype({"games": int}),
             "habits": exam.habits(weights, trained),
+            "crib": crib.measure_crib(
+                session.run, lesson.deck, lesson.rules, lesson.players, min(crib.GAMES, count or crib.GAMES)
+            ),
         }
         return session.finish(
             solution_report(lesson, seed, trained, tables), weights=weights.tolist(), learnt_checksum=_checksum(weights)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from dosrollos_sim.analysis.intervals import Estimate, Resampled
+from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, Resampled
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import BATCHES, STRIDE, Job, batched
@@ -67,7 +67,7 @@ class Race:
                 | {"games": rates.tally.games, "win_rate": rates.of(0).value}
                 | rates.edge(0).columns("edge")
                 | {"leader": self.matches[leader].labels[0]}
-                | (Estimate(0, 0, 0, 0) if bot == leader else behind).columns("behind")
+                | (UNKNOWN if bot == leader else behind).columns("behind")
             )
         ranking = pd.DataFrame(rows).sort_values(["tied_for_best", "games", "edge"], ascending=False, ignore_index=True)
         ranking.insert(1, "rank", (ranking.index + 1).where(~ranking["tied_for_best"], 1))
@@ -79,7 +79,7 @@ def finding(ranking: pd.DataFrame, field: str) -> Iterator[str]:
         best, rest = list(rows["bot"][rows["tied_for_best"]]), int((~rows["tied_for_best"]).sum())
         top = f"{best[0]} is best" if len(best) == 1 else f"{a_few(best)} are tied for best"
         others = f"; {plural(rest, 'bot')} fell clearly behind" if rest else ""
-        wins = f"winning about {rows['win_rate'].iloc[0]:.0%} of games"
+        wins = f"winning {'about' if len(best) == 1 else 'up to'} {rows['win_rate'].iloc[0]:.0%} of games"
         yield f"Alone among {field} at {size} seats, {top}, {wins}{others}."
 
 

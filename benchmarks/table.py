@@ -1,0 +1,44 @@
+"""Times the browser table's requests through a whole game, against a real server."""
+
+import json
+import random
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from typing import Any
+from urllib.request import Request, urlopen
+
+
+def seconds_by_request(games: int) -> dict[str, list[float]]:
+    command = [sys.executable, "-m", "dosrollos_sim.cli", "play", "--no-browser", "--port", "0", "--data", "table"]
+    seconds, luck = defaultdict[str, list[float]](list), random.Random(1)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        assert server.stdout
+        link = server.stdout.readline().split()[-1]
+
+        def ask(what: str, path: str, body: object = None) -> Any:
+            data, began = json.dumps(body).encode() if body else None, time.perf_counter()
+            with urlopen(Request(f"{link}api/{path}", data, {"Content-Type": "application/json"})) as response:
+                answer = json.load(response)
+            seconds[what].append(time.perf_counter() - began)
+            return answer
+
+        try:
+            for _ in range(games):
+                game = "games/" + ask("other", "games", {"players": [{"name": name} for name in "ABCD"]})["id"]
+                while not (view := ask("other", game))["ready"]:
+                    time.sleep(0.2)
+                while view["due"] != "over":
+                    if view["moves"]:
+                        ask("First advice", f"{game}/hint")
+                        move = ask("Sharper advice", f"{game}/hint?sharp=1")["best"]
+                    else:
+                        cards = view["left"] or list(filter(None, view["row"]))
+                        move = {"seat": luck.randrange(4), "card": luck.choice(cards)["text"]}
+                    ask("A request that does no work", "about")
+                    view = ask("A tap", game, {"revision": view["revision"], "kind": view["due"]} | move)
+        finally:
+            server.kill()
+    del seconds["other"]
+    return seconds

@@ -1,0 +1,39 @@
+"""A game as people record it: who plays, and each step that changed the table."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from dosrollos_sim.game.cards import Card
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.rules import Rules
+
+# "holds" and "rolls" set the table of a game that is joined midway. "misses" passes over rolls that win nothing.
+Kind = Literal["holds", "rolls", "up", "wins", "steals", "explodes", "misses"]
+
+
+class Step(NamedTuple):
+    """Seats count from 0."""
+
+    kind: Kind
+    seat: int = 0
+    card: Card | None = None
+    victim: int = 0
+    total: int = 0  # of the dice that win
+    roll: int | None = None  # which of the game's rolls wins, or is the last to miss, if that is known
+    seconds: int | None = None  # since the game started
+    line: int = 0  # of its file
+
+
+@dataclass(frozen=True)
+class GameRecord:
+    names: tuple[str, ...]
+    bots: tuple[str, ...]  # by seat: a shipped bot's name, or nothing for a person
+    deck: Deck
+    rules: Rules
+    started: datetime | None = None
+    seed: int | None = None  # of the dice and the cards, if the program threw and dealt them
+    steps: tuple[Step, ...] = ()
+
+    def with_steps(self, *steps: Step) -> "GameRecord":
+        return replace(self, steps=steps)

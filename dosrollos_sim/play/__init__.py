@@ -1,0 +1,1 @@
+"""The table in a browser: a server, and its page in `static/`."""

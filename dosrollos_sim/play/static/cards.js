@@ -1,0 +1,37 @@
+// Draws cards and dice.
+
+import { button, el, svg } from "./dom.js";
+
+const PIPS = [[4], [0, 8], [0, 4, 8], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]]; // on a grid of three by three
+
+/** @param {string} symbol */
+export function art(symbol) {
+  return svg("svg", { "aria-hidden": true }, svg("use", { href: `#art-${symbol}` }));
+}
+
+/** @param {Omit<Kind, "count">} card */
+export function inWords(card) {
+  const symbols = card.symbols.length ? ` with ${card.symbols.join(" and ")}` : "";
+  return `${card.name && `${card.name}, `}${card.number} worth ${card.points}${symbols}`;
+}
+
+/**
+ * Draws a card, as a button if a tap on it does something.
+ * @param {Omit<Kind, "count">} card @param {(() => unknown) | false} [act] @param {Attributes} attributes
+ */
+export function drawCard(card, act, attributes = {}) {
+  const face = [
+    el("span", { class: "number" }, `${card.number}`),
+    el("span", { class: "art" }, card.symbols.map(art)),
+    el("span", { class: "points" }, `${card.points} pts`),
+  ];
+  const all = { class: "card", "aria-label": inWords(card), title: inWords(card), ...attributes };
+  return act ? button(face, act, all) : el("span", { role: "img", ...all }, face);
+}
+
+/** @param {number} face */
+export function drawDie(face) {
+  const pips = PIPS[face - 1].map((n) => svg("circle", { cx: 6 + 6 * (n % 3), cy: 6 + 6 * Math.floor(n / 3), r: 2.2 }));
+  const body = svg("rect", { width: 24, height: 24, rx: 5, fill: "#fffefa" });
+  return svg("svg", { class: "die", viewBox: "0 0 24 24", role: "img", "aria-label": face }, body, pips);
+}

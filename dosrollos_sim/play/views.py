@@ -1,0 +1,142 @@
+"""All that the page shows of a table, as plain data. The page works nothing out for itself."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from dosrollos_sim.analysis.intervals import Estimate
+from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
+from dosrollos_sim.engine.following import Follower
+from dosrollos_sim.engine.positions import distinct_moves
+from dosrollos_sim.game.cards import Card, symbols_of
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.effects import can_be_kept
+from dosrollos_sim.game.position import Move
+from dosrollos_sim.game.rules import Rules, spell_changes
+from dosrollos_sim.game.steps import GameRecord
+from dosrollos_sim.kernel.choices import legal_options
+from dosrollos_sim.kernel.dice import seat_of_roll
+from dosrollos_sim.kernel.pile import pile_size
+from dosrollos_sim.kernel.row import EMPTY, card_in
+from dosrollos_sim.kernel.setups import make_setup
+from dosrollos_sim.kernel.state import NOBODY, Game
+from dosrollos_sim.play import dealer
+from dosrollos_sim.play.taps import steps_kept_by_undo
+from dosrollos_sim.report import text
+from dosrollos_sim.studies.positions.coach import Coach, Hint
+from dosrollos_sim.studies.positions.table_talk import say_hint, the_move, the_step
+from dosrollos_sim.words import plural, with_verb
+
+View = dict[str, Any]
+
+_MOST_DICE = 16  # of the latest rolls, to show
+
+
+def card_view(card: Card, deck: Deck) -> View:
+    view = {"number": card.number, "points": card.points, "symbols": symbols_of(card)}
+    return view | {"text": str(card), "name": deck.card_names.get(card, ""), "words": deck.describe(card)}
+
+
+def counted(cards: Iterable[Card], deck: Deck) -> list[View]:
+    return [card_view(card, deck) | {"count": count} for card, count in Counter(sorted(cards)).items()]
+
+
+def conditions_view(deck: Deck, rules: Rules) -> View:
+    return {"deck": deck.name, "standIn": deck.stand_in, "rules": spell_changes(rules), "target": rules.target}
+
+
+def move_view(move: Move) -> View:
+    return {"seat": move.victim - 1, "card": str(move.card) if move.card else ""}
+
+
+def rate_view(estimate: Estimate) -> View:
+    return {"value": estimate.value, "interval": text.with_interval(estimate[:3], "rate")}
+
+
+def table_view(game: Game, names: Sequence[str], deck: Deck, rules: Rules, choosing: bool) -> View:
+    setup = make_setup(deck, rules, len(names))
+    row = (card_in(game, setup, place) for place in range(rules.row_size))
+    hands = (CARDS_HELD(game, setup, seat)[::-1] for seat in range(len(names)))
+    moves = distinct_moves(game, deck, legal_options(game, setup) if choosing else [])
+    return conditions_view(deck, rules) | {
+        "players": [
+            {"name": name, "score": score, "cards": [card_view(card, deck) for card in hand]}
+            for name, score, hand in zip(names, game.score, hands, strict=False)
+        ],
+        "row": [None if index == EMPTY else card_view(deck.cards[index], deck) for index in row],
+        "pile": pile_size(game),
+        "under": [card_view(card, deck) for card in UNDER(game, setup, 0)],
+        "moves": [move_view(move) for move in moves],
+        "chooser": game.me if choosing else None,
+        "action": _action(game, names) if choosing else "",
+    }
+
+
+def _action(game: Game, names: Sequence[str]) -> str:
+    due = [(game.steals_left, "steal"), (game.explosions_left, "explosion")]
+    actions = " and ".join(plural(count, what) for count, what in due if count)
+    return f"{with_verb(names[game.me], 'has')} {actions} to make."
+
+
+def summary(game: Follower) -> str:
+    names, winner = game.record.names, game.winner
+    if game.due != "over":
+        return "Not finished."
+    return "Nobody won." if winner == NOBODY else f"{with_verb(names[winner], 'wins')} with {game.game.score[winner]}."
+
+
+def game_view(game: Follower, coach: Coach | None) -> View:
+    record, deck, last = game.record, game.record.deck, game.moments[-1]
+    view = table_view(game.game, record.names, deck, record.rules, bool(game.moves))
+    strengths = {bot: strength for strength, bot in dealer.STRENGTHS.items()}
+    chances = coach.chances(game.game) if coach else None
+    for seat, player in enumerate(view["players"]):
+        player |= {"bot": strengths.get(record.bots[seat], ""), "chance": chances and rate_view(chances[seat])}
+    on_screen, left = record.seed is not None, game.cards_left if game.due == "up" else Counter()
+    return view | {
+        "due": _due_on_screen(game) if on_screen else game.due,
+        "onScreen": on_screen,
+        "ready": coach is not None,
+        "roller": game.roller,
+        "summary": summary(game),
+        "left": counted(left.elements(), deck),
+        "holdable": counted(filter(can_be_kept, left.elements()), deck) if game.can_join else None,
+        "canUndo": steps_kept_by_undo(record) is not None,
+        "canEndRound": not on_screen and game.due == "wins" and game.last_roll < record.rules.max_rolls,
+        "justChose": on_screen and chose_last(game),
+        "dice": _dice(game, record, last.before.rolls) if on_screen else [],
+        "log": [words for moment in game.moments if (words := the_step(moment.step, record.names))],
+    }
+
+
+def chose_last(game: Follower) -> bool:
+    step = game.moments[-1].step
+    return step.kind in ("steals", "explodes") and not game.record.bots[step.seat]
+
+
+def _due_on_screen(game: Follower) -> str:
+    """Returns "roll" where a person is to pick up the dice, and "go on" where the game can go on by itself."""
+    if game.due == "over" or dealer.is_a_persons_choice(game):
+        return game.due
+    return "roll" if game.due == "wins" and dealer.begins_a_persons_turn(game, game.game.rolls) else "go on"
+
+
+def _dice(game: Follower, record: GameRecord, since: int) -> list[View]:
+    won = game.moments[-1].step.kind == "wins"
+    return [
+        {"seat": seat_of_roll(game.setup, roll - 1), "faces": dealer.dice(record, roll)}
+        | {"hit": won and roll == game.game.rolls}
+        for roll in range(since + 1, game.game.rolls + 1)[-_MOST_DICE:]
+    ]
+
+
+def hint_view(coach: Coach, game: Game, hint: Hint, names: Sequence[str]) -> View:
+    figures = [
+        [
+            the_move(one.move, names),
+            text.with_interval(one.chance[:3], "rate"),
+            text.with_interval(one.behind[:3], "pp") if n else "",
+        ]
+        for n, one in enumerate(hint.ranked)
+    ]
+    return say_hint(coach, game, hint, names)._asdict() | {"best": move_view(hint.ranked[0].move), "figures": figures}

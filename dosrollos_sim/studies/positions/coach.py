@@ -1,0 +1,148 @@
+"""Answers at the speed of a table: everyone's chance, the best move, and what a move cost. All are by rollouts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from dosrollos_sim.analysis.intervals import Estimate, Sums, share, z_for
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.finding import stored_bot
+from dosrollos_sim.engine.backends import backend_named
+from dosrollos_sim.engine.backends.chunks import Chunk
+from dosrollos_sim.engine.match import Match, make_match
+from dosrollos_sim.engine.positions import after, distinct_moves, is_over, move_of
+from dosrollos_sim.engine.runner import STRIDE
+from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.position import Move
+from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.kernel.choices import legal_options
+from dosrollos_sim.kernel.state import Game
+from dosrollos_sim.kernel.watchers.sequels import SEQUELS, watching
+from dosrollos_sim.studies.positions.ways import worth_of
+
+# Rollouts in all for one answer, where games are of the usual length. Longer games get fewer.
+CHANCES, GLANCE, QUICK, SHARP, _SEQUELS = 20_000, 50_000, 200_000, 1_500_000, 30_000
+_USUAL_ROLLS, _USUAL_ACTIONS, _FEWEST = 120, 12, 30
+_CONTENDERS = 5
+NO_GAP = Estimate(0, 0, 0, 0)
+
+
+class Rated(NamedTuple):
+    move: Move
+    chance: Estimate  # of the player who makes it
+    behind: Estimate  # the best move
+
+
+class Hint(NamedTuple):
+    ranked: list[Rated]  # best first
+    rival: Rated | None  # the best of the moves that do more than take an equal card from the same player
+    wins: bool  # whether the best move ends the game
+
+
+class Verdict(NamedTuple):
+    picked: Move
+    best: Move  # the one picked, unless another is clearly better
+    cost: Estimate
+    shifts: np.ndarray  # what the pick did to each seat's chance, against the best
+
+
+class Coach:
+    """`expert` plays every game on. The same question always gets the same answer."""
+
+    def __init__(self, deck: Deck, rules: Rules, players: int, seed: int = 0) -> None:
+        self.match = make_match([FrozenBot.of(stored_bot("expert"))] * players, deck, rules, seed, "fixed")
+        self.setup = self.match.make_setup()
+
+    def prepare(self) -> None:
+        backend_named("cpu").prepare([self.match, replace(self.match, watcher=SEQUELS)])
+
+    def _play(self, match: Match, rollouts: int, round: int) -> Chunk:
+        """Each round has dice of its own."""
+        return backend_named("cpu").play(match, round * STRIDE, rollouts, True, np.zeros(1, np.int64))
+
+    @cached_property
+    def _pace(self) -> float:
+        rows = self._play(self.match, _FEWEST, 0).rows
+        return float(max(1, rows[:, 1].mean() / _USUAL_ROLLS, rows[:, 2:4].sum(axis=1).mean() / _USUAL_ACTIONS))
+
+    def affordable(self, rollouts: float) -> int:
+        return max(_FEWEST, int(rollouts / self._pace))
+
+    def _winners(self, game: Game, rollouts: float, round: int) -> np.ndarray:
+        return self._play(replace(self.match, start=game), self.affordable(rollouts), round).rows[:, 0].astype(np.int8)
+
+    def _after_each(self, game: Game, moves: Sequence[Move], rollouts: int, round: int) -> dict[Move, np.ndarray]:
+        each = rollouts / len(moves)
+        return {move: self._winners(self.after(game, move), each, round) for move in moves}
+
+    def moves(self, game: Game) -> dict[Move, int]:
+        return distinct_moves(game, self.match.deck, legal_options(game, self.setup))
+
+    def obvious(self, game: Game) -> Move:
+        """Returns the biggest card, from the highest score; or an explosion of the highest score."""
+        return max(
+            self.moves(game), key=lambda move: (move.card.points if move.card else 0, game.score[move.victim - 1])
+        )
+
+    def after(self, game: Game, move: Move) -> Game:
+        return after(game, self.setup, self.moves(game)[move])
+
+    def chances(self, game: Game) -> list[Estimate]:
+        winners = self._winners(game, CHANCES, 0)
+        return [share(int((winners == seat).sum()), len(winners)) for seat in range(self.match.players)]
+
+    def _ranked(self, game: Game, moves: Sequence[Move], rollouts: int, round: int) -> list[Rated]:
+        won = {move: winners == game.me for move, winners in self._after_each(game, moves, rollouts, round).items()}
+        # Where rollouts cannot tell two moves apart, the bigger card goes first.
+        best, *others = sorted(won, key=lambda move: (won[move].sum(), move.card and move.card.points), reverse=True)
+        pairs = len(moves) * len(others) // 2  # the best is picked from the same rollouts
+        return [
+            Rated(move, share(int(won[move].sum()), len(won[move])), _lead(won[best], won[move], pairs))
+            for move in (best, *others)
+        ]
+
+    def _rival(self, game: Game, ranked: list[Rated]) -> Rated | None:
+        worths = (worth_of(self.after(game, one.move), self.match) for one in ranked)
+        best = next(worths)
+        return next((one for one, worth in zip(ranked[1:], worths, strict=True) if worth != best), None)
+
+    def hint(self, game: Game, rollouts: int = QUICK) -> Hint:
+        """With more than the quick number of rollouts, the contenders get those, on fresh dice."""
+        ranked = self._ranked(game, list(self.moves(game)), min(rollouts, QUICK), 1)
+        wins = is_over(self.after(game, ranked[0].move), self.setup) and ranked[0].chance.value == 1
+        if rollouts > QUICK and not wins and (rival := self._rival(game, ranked)):
+            close = [one.move for one in ranked[:_CONTENDERS] if one.behind.sign <= 0]
+            contenders = list(dict.fromkeys([*close, rival.move]))
+            ranked = self._ranked(game, contenders, rollouts, 2) + [one for one in ranked if one.move not in contenders]
+        return Hint(ranked, self._rival(game, ranked), wins)
+
+    def verdict(self, game: Game, option: int, rollouts: int = QUICK) -> Verdict:
+        """The best move is found first, and its lead is then measured on fresh dice."""
+        picked, moves = move_of(game, self.match.deck, option), list(self.moves(game))
+        best = picked if len(moves) == 1 else self._ranked(game, moves, rollouts, 1)[0].move
+        return self.compare(game, picked, best, rollouts)
+
+    def compare(self, game: Game, picked: Move, best: Move, rollouts: int = QUICK) -> Verdict:
+        no_mistake = Verdict(picked, picked, NO_GAP, np.zeros(self.match.players))
+        if best == picked:
+            return no_mistake
+        ours, theirs = self._after_each(game, [picked, best], rollouts, 3).values()
+        cost = _lead(theirs == game.me, ours == game.me, 1)
+        shifts = np.array([(ours == seat).mean() - (theirs == seat).mean() for seat in range(self.match.players)])
+        return Verdict(picked, best, cost, shifts) if cost.sign > 0 else no_mistake._replace(cost=cost)
+
+    def sequels(self, game: Game, move: Move) -> Tally:
+        """Counts what befalls the player after a move."""
+        match = replace(self.match, watcher=SEQUELS, start=watching(self.after(game, move), self.setup))
+        return Tally.of(self._play(match, self.affordable(_SEQUELS), 4).counts, SEQUELS.all_sizes)
+
+
+def _lead(won: np.ndarray, other: np.ndarray, comparisons: int) -> Estimate:
+    if won is other:
+        return NO_GAP
+    gains, losses = int((won & ~other).sum()), int((other & ~won).sum())
+    return Sums(gains - losses, gains + losses, len(won), -1, 1).mean(z_for(comparisons))

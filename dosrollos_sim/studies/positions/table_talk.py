@@ -1,0 +1,90 @@
+"""Says what the coach has found, as a player would."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dosrollos_sim.analysis.intervals import difference, share
+from dosrollos_sim.game.cards import Card, symbols_of
+from dosrollos_sim.game.position import Move
+from dosrollos_sim.game.steps import Step
+from dosrollos_sim.kernel.state import Game
+from dosrollos_sim.studies.positions.coach import Coach, Hint, Verdict
+from dosrollos_sim.words import capitalised, in_words, one_game_in, with_verb
+
+_TELLING = 0.01  # the least change in a chance that is worth giving as a reason
+
+
+class Said(NamedTuple):
+    headline: str
+    margin: str = ""
+    why: str = ""
+
+
+def the_card(card: Card) -> str:
+    symbols = f" with {in_words(symbols_of(card))}" if symbols_of(card) else ""
+    return f"the {card.number} worth {card.points}{symbols}"
+
+
+def the_move(move: Move, names: Sequence[str]) -> str:
+    victim = names[move.victim - 1]
+    return f"steal {the_card(move.card)} from {victim}" if move.card else f"explode {victim}"
+
+
+def the_step(step: Step, names: Sequence[str]) -> str:
+    """Returns a sentence for a win, a steal or an explosion, and nothing for any other step."""
+    if step.kind == "wins":
+        return f"{with_verb(names[step.seat], 'wins')} the {step.total}."
+    if step.kind in ("steals", "explodes"):
+        rest = the_move(Move(step.victim + 1, step.card), names).partition(" ")[2]
+        return f"{with_verb(names[step.seat], step.kind)} {rest}."
+    return ""
+
+
+def say_hint(coach: Coach, game: Game, hint: Hint, names: Sequence[str]) -> Said:
+    best, rival = hint.ranked[0].move, hint.rival
+    headline = f"{capitalised(the_move(best, names))}."
+    if hint.wins:
+        return Said(headline, "It wins the game.")
+    if rival is None:
+        return Said(
+            headline, "It is the only move." if len(hint.ranked) == 1 else "The moves are as good as each other."
+        )
+    if rival.behind.sign <= 0:
+        return Said(headline, f"Or {the_move(rival.move, names)}: they are about as good as each other.")
+    margin = f"About {one_game_in(rival.behind.value)} better than the next best, to {the_move(rival.move, names)}."
+    if (bigger := coach.obvious(game).card) and best.card and bigger.points > best.card.points:
+        reason = why(coach, game, best, coach.obvious(game), names)
+        return Said(headline, margin, f"Against taking {the_card(bigger)}, it {reason.removeprefix('It ')}")
+    return Said(headline, margin, why(coach, game, best, rival.move, names))
+
+
+def say_verdict(coach: Coach, game: Game, verdict: Verdict, names: Sequence[str]) -> Said:
+    if verdict.best == verdict.picked:
+        return Said("Good move.", "No other was clearly better.")
+    return Said(
+        f"That costs about {one_game_in(verdict.cost.value)}.",
+        f"Better: {the_move(verdict.best, names)}.",
+        why(coach, game, verdict.best, verdict.picked, names),
+    )
+
+
+def why(coach: Coach, game: Game, best: Move, other: Move, names: Sequence[str]) -> str:
+    """Returns the plainest of the measured differences that favour the best move."""
+    ours, theirs = (coach.after(game, move).score for move in (best, other))
+    if ours[game.me] >= coach.match.rules.target > theirs[game.me]:
+        return "It reaches the target."
+    if ours[game.me] > theirs[game.me]:
+        return f"It simply brings more points: {ours[game.me]} against {theirs[game.me]}."
+    tallies = coach.sequels(game, best), coach.sequels(game, other)
+    risks = {
+        "It lowers the risk of being the next one robbed": [tally.total("robbed_next") for tally in tallies],
+        "It lowers the risk of being the next one exploded": [tally.total("exploded_next") for tally in tallies],
+    }
+    for seat in set(range(len(names))) - {game.me}:
+        risks[f"It cuts the chance that {with_verb(names[seat], 'wins')}"] = [t["seat_wins"][seat] for t in tallies]
+    found = []
+    for words, counts in risks.items():
+        lower, higher = (share(int(count), tallies[0].games) for count in counts)
+        if (drop := difference(higher, lower)).low > 0 and drop.value > _TELLING:
+            found.append((drop.value, f"{words} from {higher.value:.0%} to {lower.value:.0%}."))
+    return max(found)[1] if found else "It comes out ahead by several small things, with no one reason."
