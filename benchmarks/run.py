@@ -35,6 +35,7 @@ SHORT_ROUNDS = 21  # many short turns see a shared machine in the same mood more
 COMMAND = [sys.executable, "-m", "dosrollos_sim.cli"]
 ONE_PLOT = "import numba, pandas, matplotlib.pyplot as p; p.plot([1, 2]); p.savefig('plot.png')"
 HERE = Path(__file__).resolve().parent
+EDITION = HERE.parent / "experiments" / "second-edition.toml"
 Figure = Callable[[], float]
 tiny = False  # with --tiny, every part runs but measures nothing of worth
 
@@ -107,6 +108,7 @@ def kernel() -> None:
         ("A bot in a user's file, against the shipped one", partial(fixed, ["greedy", mine]), fixed),
         ("Four experts, against four greedy bots", partial(fixed, "expert"), greedy),
         ("master among three greedy bots, against four", partial(fixed, "master,greedy,greedy,greedy", 3e4), greedy),
+        ("An edition with every effect, against the stand-in", partial(fixed, deck=EDITION), fixed),
         ("With equal_turns, against without", partial(fixed, rules={"equal_turns": True}), fixed),
     ):
         side_by_side(what, one, other, "games/s", SHORT_ROUNDS)

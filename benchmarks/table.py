@@ -35,7 +35,8 @@ def seconds_by_request(games: int) -> dict[str, list[float]]:
                         move = ask("Sharper advice", f"{game}/hint?sharp=1")["best"]
                     else:
                         cards = view["left"] or list(filter(None, view["row"]))
-                        move = {"seat": luck.randrange(4), "card": luck.choice(cards)["text"]}
+                        card = luck.choice(cards)
+                        move = {"seat": luck.randrange(4), "card": card["text"], "total": card["number"]}
                     ask("A request that does no work", "about")
                     view = ask("A tap", game, {"revision": view["revision"], "kind": view["due"]} | move)
         finally:

@@ -12,6 +12,24 @@ class Referee:
         self.shuffled, self.under = set(range(len(cards))), []
         self.row, self.held = [None] * rules.row_size, [[] for _ in bots]
         self.roll, self.me, self.account = 0, 0, []
+        self.left, self.misses = rules.rolls_per_turn, 0
+
+    def effect(self, card, name):
+        """Adds up one effect over a card's symbols."""
+        card = self.cards[card]
+        by_the_sheet = {
+            "steals": card.bolt,
+            "explosions": card.explosiva,
+            "sweeps": card.ojos,
+            "goes_under": card.stack,
+            "unstealable": card.hand,
+            "unexplodable": card.hand and self.rules.hand_blocks_explosion,
+        }
+        return by_the_sheet.get(name, 0) + sum(getattr(symbol.effects, name) for symbol in card.own_symbols)
+
+    def matches(self, card, total):
+        own = self.cards[card].own_symbols
+        return self.cards[card].number == total or any(total in symbol.effects.also_on for symbol in own)
 
     def score(self, seat):
         start = self.rules.head_start[min(seat, len(self.rules.head_start) - 1)]
@@ -23,35 +41,54 @@ class Referee:
     def play(self):
         self.refill()
         self.settled()
-        round_length = self.rules.rolls_per_turn * len(self.bots)
         while self.roll < self.rules.max_rolls:
-            self.me = self.roll // self.rules.rolls_per_turn % len(self.bots)
-            self.roll += 1
-            total = sum(next(self.dice))
-            if any(card is not None and self.cards[card].number == total for card in self.row):
-                self.settle(total)
-            scores = [self.score(seat) for seat in range(len(self.bots))]
-            if not self.rules.equal_turns:
-                if scores[self.me] >= self.rules.target:
-                    return self.me
-            elif self.roll % round_length == 0 and max(scores) >= self.rules.target and scores.count(max(scores)) == 1:
-                return scores.index(max(scores))
+            if (winner := self.make_roll(sum(next(self.dice)))) is not None:
+                return winner
         return None
 
+    def make_roll(self, total):
+        """Returns the winner, if this roll ends the game."""
+        if not self.left:
+            self.me, self.left = (self.me + 1) % len(self.bots), self.rules.rolls_per_turn
+        self.roll, self.left = self.roll + 1, self.left - 1
+        if any(card is not None and self.matches(card, total) for card in self.row):
+            self.settle(total)
+        elif self.rules.clear_row_after:
+            self.misses += 1
+            if self.misses == self.rules.clear_row_after:
+                self.clear()
+        scores = [self.score(seat) for seat in range(len(self.bots))]
+        if not self.rules.equal_turns:
+            return self.me if scores[self.me] >= self.rules.target else None
+        ends = (self.me, self.left) == (len(scores) - 1, 0) and max(scores) >= self.rules.target
+        return scores.index(max(scores)) if ends and scores.count(max(scores)) == 1 else None
+
+    def clear(self):
+        self.misses, present = 0, [(place, card) for place, card in enumerate(self.row) if card is not None]
+        for place, card in present:
+            self.row[place] = None
+            self.under.append(card)
+            self.say("cleared", place, card)
+        if present:
+            self.refill()
+            self.settled()
+
     def settle(self, total):
+        self.misses = 0
         present = [(place, card) for place, card in enumerate(self.row) if card is not None]
-        matching = [(place, card) for place, card in present if self.cards[card].number == total]
-        won = present if any(self.cards[card].ojos for _, card in matching) else matching
+        matching = [(place, card) for place, card in present if self.matches(card, total)]
+        won = present if any(self.effect(card, "sweeps") for _, card in matching) else matching
         for place, card in won:
             self.row[place] = None
-            (self.under if self.cards[card].stack else self.held[self.me]).append(card)
+            (self.under if self.effect(card, "goes_under") else self.held[self.me]).append(card)
             self.say("won", place, card)
         if self.rules.refill_before_actions:
             self.refill()
-        acting = [self.cards[card] for _, card in (won if self.rules.swept_cards_act else matching)]
-        for _ in range(sum(card.bolt for card in acting)):
+        acting = [card for _, card in (won if self.rules.swept_cards_act else matching)]
+        self.left += sum(self.effect(card, "extra_rolls") for card in acting)
+        for _ in range(sum(self.effect(card, "steals") for card in acting)):
             self.steal()
-        for _ in range(sum(card.explosiva for card in acting)):
+        for _ in range(sum(self.effect(card, "explosions") for card in acting)):
             self.explode()
         self.refill()
         self.settled()
@@ -78,7 +115,9 @@ class Referee:
 
     def steal(self):
         bot = self.bots[self.me]
-        owner = {card: seat for seat in self.opponents() for card in self.held[seat] if not self.cards[card].hand}
+        owner = {
+            card: seat for seat in self.opponents() for card in self.held[seat] if not self.effect(card, "unstealable")
+        }
         if not owner:
             return self.say("no steal")
         lean = {"leader-hunter": 1, "underdog": -1}.get(bot, 0)
@@ -90,13 +129,13 @@ class Referee:
         return self.say("stole", owner[card], card)
 
     def explode(self):
-        safe = self.rules.hand_blocks_explosion
-        loses = {seat: [c for c in self.held[seat] if not (safe and self.cards[c].hand)] for seat in self.opponents()}
+        loses = {seat: [c for c in self.held[seat] if not self.effect(c, "unexplodable")] for seat in self.opponents()}
         lean = {"random": 0, "underdog": -1}.get(self.bots[self.me], 1)
         ranks = {seat: lean * self.score(seat) for seat, cards in loses.items() if cards}
         if not ranks:
             return self.say("no explosion")
         victim = self.pick(ranks)
+        loses[victim] = sorted(card for card in loses[victim] if self.effect(card, "shields"))[:1] or loses[victim]
         self.held[victim] = [card for card in self.held[victim] if card not in loses[victim]]
         self.shuffled |= {*loses[victim], *self.under}
         self.under = []

@@ -55,7 +55,7 @@ def exact_chances(solved, state, cards, moves=()):
 @settings(max_examples=20)
 @given(kinds=st.permutations(KINDS), rules=st.fixed_dictionaries(DRAWN_RULES), players=st.integers(2, 3))
 def test_moves_that_share_a_row_have_one_chance_and_the_best_row_is_the_solvers(kinds, rules, players):
-    assert set(RULES) - set(rules) == {"rolls_per_turn", "max_rolls"}  # which the solver cannot vary
+    assert set(RULES) - set(rules) == {"rolls_per_turn", "max_rolls", "clear_row_after"}  # which the solver cannot vary
     deck, bots = deck_of(*kinds[:5]), ["greedy"] * players
     assume(deck.keepable_points >= rules["target"])
     result = dr.simulate(bots, 60, players=players, deck=deck, rules=rules | {"max_rolls": 300}, seed=1)

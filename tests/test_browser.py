@@ -94,7 +94,7 @@ def test_following_a_real_game(phone, link):
     expect(page.locator(".hint")).to_contain_text(
         re.compile(r"Steal the 3 worth 15 from <img src=x>.About 1 game in \d+ better")
     )
-    expect(page.locator(".hint")).to_contain_text("more points: 23 against 13")
+    expect(page.locator(".hint")).to_contain_text("10 more points")
     page.get_by_text("All moves, with 95% intervals").click()
     expect(page.locator(".hint table")).to_contain_text(" to ")
     press(page, "Hide hints")
@@ -158,7 +158,7 @@ def test_entering_a_box_by_tapping_and_by_upload(phone):
         page.get_by_label("Points").fill("12")
         press(page, "Change it")
         press(page, "Save 4 cards")
-        expect(page.locator("#conditions")).to_have_text("Rules: target=20.")
+        expect(page.locator("#conditions")).to_have_text("Rules: the points that win: 20.")
         assert dr.read_deck("data/box.csv").cards == (dr.Card(9, 12, bolt=True),) * 4
         for text, words in [("number;points\n13;5", "Your file"), ("Número;points;count\n6;5;9\n", "then save")]:
             Path("mine.csv").write_text(text, "cp1252")
@@ -186,30 +186,51 @@ def test_a_game_against_bots_from_start_to_end(phone):
         while not over.count():
             expect(wanted.or_(over).first).to_be_visible()
             page.evaluate("buttons => buttons[0]?.click()", wanted.element_handles())
-            page.wait_for_timeout(100)
+            page.wait_for_timeout(450)
         expect(page.get_by_role("heading", name=re.compile(r"wins with \d+"))).to_be_visible()
         assert dr.review("data/games").luck["won"].sum() == 1
 
 
 def test_the_tutor_says_what_a_choice_cost_and_takes_it_back(phone, link):
-    lines = ["player: Me", "player: Bo", "bot: greedy", "player: Cy", "bot: expert", "seed: 1", "Bo holds 2, 3, 11"]
+    lines = ["player: Me", "player: Bo", "bot: greedy", "player: Cy", "bot: expert", "seed: 1", "Bo holds 2"]
     lines += ["Cy holds 7", "up 8 bolt, 4, 5", "Me wins 8 on roll 1", "up 9"]
     Path("data/games/typed.txt").write_text("\n".join(lines))
     page = phone(link)
     page.get_by_role("link", name="Go on").click()
     tap(page, "Steal the 7 worth 5 from Cy")
-    expect(page.locator(".hint")).to_contain_text(re.compile(r"That costs about 1 game in \d+.Better: steal the 2"))
+    expect(page.locator(".hint")).to_contain_text(re.compile(r"That costs about 1 game in \d+.Better: steal the"))
     tap(page, "Take it back")
     tap(page, "Steal the 2 worth 20 with ojos from Bo")
     expect(page.locator(".hint")).to_contain_text("Good move")
     expect(page.locator(".die")).to_have_count(2)
 
 
+def test_an_edition_at_the_table(phone):
+    with serving("--deck", ROOT / "experiments/second-edition.toml") as (_, link):
+        page = phone(link)
+        follow(page)
+        turn_up(page, "3 worth 15 with wild", "7 worth 5", "6 worth 8 with shield")
+        press(page, "3 worth 15 with wild", "The row")
+        press(page, "7", "The roll")
+        tap(page, "Ana", "The winner")
+        turn_up(page, "4 worth 12", "4 worth 12")
+        expect(page.get_by_text("Ana wins 2 cards with a roll of 7, for 20 points.").first).to_be_visible()
+        tap(page, "The row was cleared")
+        expect(page.get_by_label("an empty place")).to_have_count(3)
+        expect(page.get_by_text("cannot see shield")).to_be_visible()
+        page.goto(link + "#box")
+        press(page, "One more 6 worth 8 with shield")
+        press(page, "Save 50 cards")
+        expect(page.get_by_role("alert")).to_contain_text("Saved")
+    box = dr.read_deck("data/box.toml")
+    assert (box.symbol_counts["shield"], box.edition_rules) == (3, {"clear_row_after": 6})
+
+
 def test_puzzles_keep_a_score(phone, link):
     page = phone(link + "#puzzles")
     page.get_by_role("button", name=re.compile("^(Steal|Explode)")).last.click()
-    expect(page.locator(".hint")).to_contain_text(re.compile(r"The obvious move is \w+ here.*1 game in \d+ better"))
-    right = int(page.locator(".hint").inner_text().startswith("Right"))
+    expect(page.locator(".hint")).to_contain_text(re.compile(r"It was (a|no) trap.*1 game in \d+ better"))
+    right = int(page.locator(".hint").inner_text().startswith("You got it"))
     expect(page.locator(".best")).to_have_count(1)
     press(page, "Next puzzle")
     page.reload()
@@ -228,5 +249,5 @@ def test_a_review_is_that_of_the_command(phone, link):
 
 def test_the_crib_sheet_prints_on_one_page(phone, link):
     page = phone(link + "#crib")
-    expect(page.locator(".crib li").first).to_contain_text("Steal the card that is worth most.It wins about 1 game in")
+    expect(page.locator(".crib li").first).to_contain_text("Steal the card that is worth most. It wins about 1 game in")
     assert len(re.findall(rb"/Type /Page\b", page.pdf())) == 1

@@ -27,6 +27,7 @@ GAMES = [
     ("action-heavy", {"row_size": 4, "equal_turns": True, "head_start": "0,9", "rolls_per_turn": 3, "target": 50}),
     (SMALL, {"target": 25, "max_rolls": 150}),
     (SMALL, {"target": 15, "row_size": 2, "equal_turns": True, "max_rolls": 150}),
+    (ROOT / "experiments/second-edition.toml", {"clear_row_after": 3, "equal_turns": True}),
 ]
 START = "players: Ana, Luis\nup 7, 8 bolt, 4\n"
 
@@ -36,6 +37,8 @@ def steps_of(trace, cards):
     for event in trace.events:
         if event.kind == events.TURNED_UP:
             yield event.rolls, Step("up", card=cards[event.second])
+        elif event.kind == events.CLEARED and event.first == 0:
+            yield event.rolls, Step("clears")
         elif event.kind == events.STOLE:
             yield event.rolls, Step("steals", event.me, cards[event.second], event.first)
         elif event.kind == events.EXPLODED:
@@ -82,6 +85,11 @@ def test_a_game_on_the_screen_ends_and_taking_back_buys_no_luck(deck, rules):
     assert Follower(parse_game(game_text(ended), Path())).due == "over"
 
 
+def test_comments_are_kept():
+    record = parse_game("# Christmas\n" + START + "Ana wins 7 on roll 2 # lucky", Path())
+    assert record.steps[-1].roll == 2 and parse_game(game_text(record), Path()).comments == ("# Christmas", "# lucky")
+
+
 def test_the_screens_dice_are_fair():
     record = GameRecord((), (), dr.read_deck(), Rules(), seed=1)
     faces = np.array([dealer.dice(record, roll) for roll in range(18_000)]) - 1
@@ -117,6 +125,10 @@ def test_a_game_as_people_save_it(encoding):
         (START + "Ann wins 7", "line 3: 'ann' is not a player; did you mean"),
         (START + "Ana wins 9", "line 3: the row has no 9"),
         (START + "Ana wins 7 on roll 3", "line 3: roll 3 is not made by Ana"),
+        (START + "Ana wins 7 bolt", "line 3: the row has no 7:5 bolt"),
+        (START + "Ana wins 7, 4", "line 3: .* is no step"),
+        (START + "the row is cleared", "line 3: .*clear_row_after"),
+        ("players: Ana, ana", "line 1: two players"),
         (START + "Ana dances", "line 3: .* is no step"),
         (START + "Ana holds 7", "line 3: .*before the row"),
         (START + "up 5", "line 3: the row is full"),
@@ -134,7 +146,7 @@ def test_an_impossible_record_is_refused_at_its_line(text, words):
 
 def test_reviewing_one_game_and_many():
     one, many = dr.review(STORED / "saved.txt"), dr.review(STORED, out="run")
-    assert one.finding.startswith("Ana won") and "mistake cost Luis" in one.finding
+    assert one.finding.startswith("Ana won") and "Luis made the worst mistake" in one.finding
     assert many.luck.query("game == 'saved'").reset_index(drop=True).equals(one.luck)
     parts = many.luck[["start", "own_choices", "others_choices", "luck"]].sum(axis=1)
     assert list(parts) == pytest.approx(list(many.luck["result"])) and list(one.luck["result"]) == [1, 0, 0]

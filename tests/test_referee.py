@@ -14,7 +14,7 @@ from dosrollos_sim import Card, Deck, read_deck
 from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.match import make_match
-from dosrollos_sim.game.cards import NUMBERS, SYMBOLS, make_card
+from dosrollos_sim.game.cards import NUMBERS, SYMBOLS, Effects, OwnSymbol, bearing, make_card
 from dosrollos_sim.game.rules import DEFAULTS, RULES, Rules, Source
 from dosrollos_sim.kernel.dice import each_roll
 from dosrollos_sim.kernel.hooks import out_of_line
@@ -51,6 +51,7 @@ def kernel_game(match, deal):
         what = {
             events.TURNED_UP: ("turned up", first, second),
             events.WON: ("won", first, second),
+            events.CLEARED: ("cleared", first, second),
             events.STOLE: ("stole", first, second),
             events.STEAL_LAPSED: ("no steal",),
             events.EXPLODED: ("exploded", first),
@@ -76,7 +77,7 @@ def check(players, deck, rules, bots, seed, deals):
         # The kernel may leave a game early, but only one in which nothing more is kept, stolen or exploded.
         for _, _, kind, *what in referee.account[len(account) :]:
             assert winner is None or rules.equal_turns
-            assert kind == "settled" or (kind in ("won", "turned up") and deck.cards[what[1]].stack)
+            assert kind == "settled" or (kind in ("won", "turned up") and referee.effect(what[1], "goes_under"))
         kinds = [event[2] for event in account]
         ending = [NOBODY if winner is None else winner, referee.roll, kinds.count("stole"), kinds.count("exploded")]
         assert row[: 4 + len(bots)].tolist() == ending + [referee.score(seat) for seat in range(len(bots))]
@@ -125,10 +126,44 @@ def test_generated_games(players, house, data, deck, bots):
     check(players, deck, data.draw(rules_for(deck, house)), bots, data.draw(st.integers(0, 2**64 - 1)), 2)
 
 
+@st.composite
+def own_symbols(draw):
+    """Every declared effect varies."""
+    values = {
+        bool: st.just(True),
+        int: st.integers(1, 3),
+        tuple: st.sets(st.sampled_from(NUMBERS), min_size=1).map(sorted).map(tuple),
+    }
+    effects = {name: draw(values[type(default)]) for name, default in Effects._field_defaults.items()}
+    return [OwnSymbol(name, Effects(**{name: value})) for name, value in effects.items()]
+
+
+@settings(max_examples=300)
+@given(
+    data=st.data(), deck=decks(), own=own_symbols(), bots=st.lists(st.sampled_from(BASELINE), min_size=2, max_size=5)
+)
+def test_generated_editions(players, data, deck, own, bots):
+    def invented(card):
+        names = data.draw(st.sets(st.sampled_from(Effects._fields), max_size=3))
+        return bearing(
+            card,
+            (
+                one
+                for one in own
+                if one.name in names - ({"shields"} if card.hand or "unexplodable" in names else set())
+            ),
+        )
+
+    kinds = {card: invented(card) for card in dict.fromkeys(deck.cards)}
+    deck = Deck((Card(7, 9), *(kinds[card] for card in deck.cards[1:])), "generated")
+    check(players, deck, data.draw(rules_for(deck, True)), bots, data.draw(st.integers(0, 2**64 - 1)), 2)
+
+
 def test_the_referee_knows_every_symbol_and_rule():
     """The generated games would show that too, but this says why they fail."""
     source = inspect.getsource(Referee)
     assert [name for name in [*SYMBOLS, *RULES] if f".{name}" not in source] == []
+    assert [name for name in Effects._fields if name not in source] == []
 
 
 @pytest.mark.parametrize("name", ["stand-in", "action-heavy"])

@@ -101,3 +101,13 @@ def test_a_damaged_game_is_listed_with_its_line_and_hides_no_other():
     assert summaries == ["Not finished.", "typed.txt, line 3: the row has no 5; it has 7, 8 and 9."]
     with pytest.raises(InputError, match="nobody can reach"):
         Shelf(Path("data"), None, Rules(target=5000))
+
+
+def test_a_damaged_box_can_be_entered_again():
+    Path("data").mkdir()
+    Path("data/box.csv").write_text("number,points\n13,5")
+    client = server.make_app(Shelf(Path("data"), None, None), ["localhost"]).test_client()
+    assert "row 2" in client.get("/api/about").json["trouble"]
+    assert "row 2" in client.post("/api/games", json=PLAYERS).json["error"]
+    client.post("/api/box", json={"cards": client.get("/api/box").json["cards"]})
+    assert client.post("/api/games", json=PLAYERS).json["id"] and "13,5" in Path("data/box-before.csv").read_text()

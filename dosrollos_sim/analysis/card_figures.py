@@ -11,6 +11,8 @@ from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.game.cards import NUMBERS, symbols_of
 from dosrollos_sim.game.deck import Deck
 
+_LEAST_APART = 0.02  # so that a deck of nearly equal cards has no outliers
+
 
 class _Cards:
     """Holds some of a deck's cards, taken together."""
@@ -68,10 +70,10 @@ def card_rows(deck: Deck, batches: Sequence[Tally]) -> list[dict[str, Any]]:
         for card in sorted(set(deck.cards))
     }
     effects = {card: cards.effect() for card, cards in kinds.items()}
-    # Tukey's fences, over the cards of the deck; never so close that a deck of equal cards has outliers.
-    known = [effects[card].value for card in deck.cards if not np.isnan(effects[card].value)]
+    # Tukey's fences, over the kinds of card, so that a common plain card does not make all others look special.
+    known = [effect.value for effect in effects.values() if not np.isnan(effect.value)]
     lower, upper = np.percentile(known, [25, 75]) if known else (np.nan, np.nan)
-    reach = max(1.5 * (upper - lower), 0.01)
+    reach = max(1.5 * (upper - lower), _LEAST_APART)
     rows = []
     for card, cards in kinds.items():
         sure = cards.effect(len(kinds))

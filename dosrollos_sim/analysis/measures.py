@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from dosrollos_sim.analysis.intervals import (
@@ -120,6 +120,10 @@ def _per_finished_deal(tally: Tally, context: Context) -> float:
 
 def _per_game(count: str) -> Statistic:
     return lambda tally, context: ratio(tally.total(count), tally.finished)
+
+
+def _in_any_game(count: str, tally: Tally, context: Context) -> float:
+    return ratio(tally.total(count), tally.games)
 
 
 def _mean_rolls_step(tally: Tally, context: Context) -> float:
@@ -259,6 +263,19 @@ _ALL = [
         more="each player has more real choices",
         less="each player has fewer real choices",
         method=Method(Needs.FLOW, _real_choices, _per_finished_deal),
+    ),
+    *(
+        Measure(
+            name=name,
+            title=f"{name.capitalize()} in a game",
+            meaning="Those that find a victim.",
+            unit="number",
+            trifle=trifle,
+            more=f"there are more {name}",
+            less=f"there are fewer {name}",
+            method=Method(Needs.ANY_GAMES, partial(_in_any_game, name), _per_deal),
+        )
+        for name, trifle in (("steals", 0.3), ("explosions", 0.15))
     ),
     Measure(
         name="lead_changes",

@@ -36,6 +36,8 @@ class LazyTable:
         option = self.__dict__.get("option")
         return self.__dict__.get("option_random", 0.0 if option is None else random_for_bot(self._game, option + 1))
 
+    effects = Table.effects
+
     def position(self) -> Position:
         return position_of(self._game, self._setup, self._deck, self._rules)
 

@@ -31,7 +31,7 @@ class CardSet:
     holds = Card
 
     def __call__(self, game: Game, setup: Setup, seat: int) -> tuple[Card, ...]:
-        items, deck = [], _deck_of(setup)
+        items, deck = [], setup.deck_cards
         for word in range(words(setup)):
             indexes = self.members(game, setup, seat, word)
             while indexes:
@@ -99,12 +99,12 @@ def unpack_card(number: int, points: int, symbols: int) -> Card:
 
 def card_at(game: Game, setup: Setup, seat: int, index: int) -> Card:
     index &= len(setup.number) - 1
-    return unpack_card(setup.number[index], setup.points[index], setup.symbols[index])
+    return with_own_symbols(unpack_card(setup.number[index], setup.points[index], setup.symbols[index]), setup, index)
 
 
-@lru_cache(maxsize=64)
-def _deck_of(setup: Setup) -> list[Card]:
-    return list(map(unpack_card, setup.number, setup.points, setup.symbols))
+def with_own_symbols(card: Card, setup: Setup, index: int) -> Card:
+    """Compiled, a card is a bare tuple, and this leaves it so."""
+    return setup.deck_cards[index] if isinstance(setup, Setup) else card
 
 
 def _seats(game: Game, setup: Setup) -> int:

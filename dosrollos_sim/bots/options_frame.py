@@ -28,10 +28,12 @@ def options_frame(
         numbers = log.T.astype(np.int64 if wide else np.int32, order="C")
     logged, each = dict(zip(FIELDS, numbers, strict=False)), np.arange(len(log))
     by_seat = numbers[len(FIELDS) : -MAX_ROW_SIZE].reshape(MAX_PLAYERS, len(SEAT_FIELDS), len(log))
-    cards = np.array([*deck.cards, Card(0, 0)], np.int64 if wide else np.int16).T  # the index -1 stands for no card
+    names = [*Card._fields, *(f"has_{symbol.name}" for symbol in deck.own_symbols)]
+    rows = [[*card, *(one in card.own_symbols for one in deck.own_symbols)] for card in (*deck.cards, Card(0, 0))]
+    cards = np.array(rows, np.int64 if wide else np.int16).T  # the index -1 stands for no card
 
     def card_columns(indexes: np.ndarray, prefix: str) -> dict[str, np.ndarray]:
-        return {prefix + name: field[indexes] for name, field in zip(Card._fields, cards, strict=True)}
+        return {prefix + name: field[indexes] for name, field in zip(names, cards, strict=True)}
 
     columns = {
         "game": games_in(log, setup.games_per_deal) + 1,
@@ -43,8 +45,7 @@ def options_frame(
         **card_columns(logged["card"], ""),
         **outcome,
         "roll": logged["rolls"],
-        "rolls_left": -logged["rolls"] % setup.rules.rolls_per_turn,
-        **{name: logged[name] for name in ("steals_left", "explosions_left", "pile")},
+        **{name: logged[name] for name in ("rolls_left", "steals_left", "explosions_left", "pile")},
         "own_score": by_seat[logged["me"], 0, each],
         "victim_score": by_seat[logged["victim"], 0, each],
     }

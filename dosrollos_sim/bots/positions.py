@@ -5,13 +5,13 @@ from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.row import EMPTY, card_in
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.turns import clock
 from dosrollos_sim.reading.position_files import Position
 
 
 def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
-    turns, roll = divmod(
-        game.rolls - 1 if game.steals_left or game.explosions_left else game.rolls, rules.rolls_per_turn
-    )
+    latest = game.rolls if game.steals_left or game.explosions_left else game.rolls + 1
+    turns, roll = divmod(clock(game, latest) - 1, rules.rolls_per_turn)
     row = (card_in(game, setup, place) for place in range(rules.row_size))
 
     def seats(by: list[int]) -> list[int]:
@@ -28,6 +28,8 @@ def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
         explosions=game.explosions_left,
         last_robbed_by=seats(game.last_robbed_by),
         last_exploded_by=seats(game.last_exploded_by),
+        extra_rolls=clock(game, latest) - (latest - game.extra_rolls),
+        misses=rules.clear_row_after and game.rolls - (game.clear_at - setup.patience),
         deck=deck,
         rules=rules,
     )

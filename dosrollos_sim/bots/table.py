@@ -8,11 +8,13 @@ import numpy as np
 
 from dosrollos_sim.bots import lists
 from dosrollos_sim.bots.tuples import AsNamed, Replacer
-from dosrollos_sim.game.cards import Card
+from dosrollos_sim.game.cards import Card, Effects
+from dosrollos_sim.game.effects import effects_of
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.state import Game, Setup, Totals
 from dosrollos_sim.kernel.streams import random_for_bot
+from dosrollos_sim.kernel.turns import rolls_left_in
 
 if TYPE_CHECKING:
     from dosrollos_sim.reading.position_files import Position
@@ -45,6 +47,10 @@ class Table(NamedTuple):
     choice_random: float
     option_random: float
 
+    def effects(self, card: Card) -> Effects:
+        """Returns what a card does, by all its symbols. A bot that calls this plays as Python."""
+        return effects_of(card, self.rules)
+
     def position(self) -> "Position":
         """Returns the table as a `Position`. A bot that calls this plays as Python."""
         raise TypeError("this copy of the table has no position; ask the table that the bot was handed")
@@ -59,7 +65,7 @@ def _me(game: Game, setup: Setup) -> int:
 
 
 def _rolls_left(game: Game, setup: Setup) -> int:
-    return -game.rolls % setup.rules.rolls_per_turn
+    return rolls_left_in(game, setup.rules.rolls_per_turn)
 
 
 def _stealing(game: Game, setup: Setup) -> bool:

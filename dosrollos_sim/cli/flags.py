@@ -66,7 +66,7 @@ seating = click.option(
 deck = click.option(
     "--deck",
     metavar="FILE",
-    help="A CSV, TSV, xlsx or ods file, or stand-in (the default), face-value or action-heavy.",
+    help="A CSV, TSV, xlsx or ods file, an edition's TOML, or stand-in (the default), face-value or action-heavy.",
 )
 _rule = assignments("rule", "target=50")
 _usual, _house = (

@@ -28,20 +28,22 @@ def bots() -> None:
 
 @click.command()
 @click.argument("file", required=False)
-@click.option("--template", metavar="OUT", help="Write the deck to a new .csv, .tsv or .xlsx file, to edit.")
+@click.option(
+    "--template", metavar="OUT", help="Write the deck to a new .csv, .tsv or .xlsx file, or an edition's .toml."
+)
 @flags.rules
 def deck(file: str | None, template: str | None, rules: dict[str, str] | None) -> None:
     """Show how a deck is read, or write one to edit.
 
-    FILE is a CSV, TSV, xlsx or ods file, or a shipped stand-in: stand-in (the default), face-value or action-heavy.
+    FILE is a spreadsheet, an edition, or a shipped stand-in: stand-in (the default), face-value or action-heavy.
     """
     from dosrollos_sim.game.deck import check_winnable
-    from dosrollos_sim.reading.rule_text import read_rules
+    from dosrollos_sim.reading.deck_files import read_game_of
     from dosrollos_sim.report.decks import describe_deck, write_deck
 
-    cards, its_rules = dr.read_deck(file), read_rules(rules)
+    cards, its_rules = read_game_of(file, rules)
     if template is not None:
-        write_deck(cards, Path(template))
+        write_deck(cards, Path(template), its_rules)
         say(f"Wrote {template}. Edit it, then check it with: {command_line('dosrollos', 'deck', template)}")
         return
     show(describe_deck(cards, its_rules))

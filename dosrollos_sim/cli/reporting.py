@@ -53,7 +53,8 @@ def run(**typed: Any) -> None:
 @flags.rules
 @flags.other_rules
 @flags.targets
-@flags.pace
+@click.option("--pace", metavar="SECONDS", help="For a roll.  [default: {DEFAULT_PACE}, or that of the playtests]")
+@click.option("--playtests", metavar="DIR", help="Games that `dosrollos play` recorded, for the pace and to compare.")
 @flags.seed
 @flags.delivery
 @flags.resume
@@ -108,10 +109,10 @@ def advise(
       ]
     """
     if template is not None:
-        from dosrollos_sim.reading.rule_text import read_rules
+        from dosrollos_sim.reading.deck_files import read_game_of
         from dosrollos_sim.studies.positions.template import template as position_to_fill_in
 
-        write_new(Path(template), position_to_fill_in(dr.read_deck(deck), read_rules(rules)))
+        write_new(Path(template), position_to_fill_in(*read_game_of(deck, rules)))
         say(f"Wrote {template}. Edit it, then run: {command_line('dosrollos', 'advise', template)}")
     elif position is None:
         raise InputError("name a position's file; `dosrollos advise --template position.toml` writes one to fill in.")
@@ -207,8 +208,12 @@ def solve(**typed: Any) -> None:
     help="Repeatable. Any measure of `balance`; rates are fractions, and an end may be left out.",
 )
 @_sizes
-@flags.several("--change", "WHAT,...", "Of counts, points, symbols, target and house-rules.")
-@click.option("--lock", metavar="CARD", multiple=True, help="Repeatable. A card to leave as it is, such as '7 bolt'.")
+@flags.several(
+    "--change",
+    "WHAT,...",
+    "Of counts, points, symbols, target, house-rules or one of those, any-points and drop-symbols.",
+)
+@click.option("--lock", metavar="CARD", multiple=True, help="Repeatable. A number, symbol or card to leave alone.")
 @flags.games("For each edit that is tried.  [default: about two minutes in all on two cores]")
 @click.option("--bot", metavar="NAME", help="Who plays.")
 @flags.rules

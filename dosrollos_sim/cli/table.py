@@ -30,7 +30,6 @@ def play(
     from platformdirs import user_data_path
 
     from dosrollos_sim.reading import values
-    from dosrollos_sim.reading.rule_text import read_rules
 
     try:
         import segno
@@ -42,7 +41,7 @@ def play(
 
     number = values.whole_number(port, "port", 0, 65535)
     folder: Path = user_data_path("dosrollos-sim", False) if data is None else values.path(data, "data")
-    shelf = Shelf(folder, None if deck is None else dr.read_deck(deck), read_rules(rules))
+    shelf = Shelf(folder, None if deck is None else dr.read_deck(deck), rules)
     server = Server(shelf, number, phone)
     show(f"The table is at {server.link}")
     if phone:

@@ -12,7 +12,7 @@ from dosrollos_sim.engine.backends.chunks import DealFailed
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.trace import Trace, Tracer
 from dosrollos_sim.errors import BotError, command_line
-from dosrollos_sim.game.rules import spell_changes
+from dosrollos_sim.game.rules import changed, spell_value
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.reading.values import one_of
 
@@ -53,7 +53,8 @@ def _in_game(match: Match, fault: Fault, game: int, backend: str) -> BotError:
 def _replay_call(match: Match, game: int, backend: str) -> str:
     seated = [match.bots[bot] for bot in match.seats]
     specs = [bot.spec for bot in seated]
-    changes = spell_changes(match.rules)
+    names = {**(match.deck.edition_rules or {}), **changed(match.rules)}
+    changes = [f"{name}={spell_value(getattr(match.rules, name))}" for name in names]
     if match.deck.source and all(spec and "," not in spec for spec in specs):
         words = ["dosrollos", "replay", "--game", game, "--bots", ",".join(map(str, specs))]
         words += ["--players", match.players, "--seed", match.seed]

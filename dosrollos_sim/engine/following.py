@@ -3,21 +3,22 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from typing import Literal, NamedTuple
 
 from dosrollos_sim.engine.positions import distinct_moves
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.cards import Card
-from dosrollos_sim.game.effects import can_be_kept
+from dosrollos_sim.game.effects import can_be_kept, totals_of
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.game.steps import GameRecord, Step
 from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.kernel import pile, play
 from dosrollos_sim.kernel.choices import NO_OPTION, has_option, legal_options
-from dosrollos_sim.kernel.dice import seat_of_roll
 from dosrollos_sim.kernel.row import EMPTY, card_in
 from dosrollos_sim.kernel.setups import make_setup, new_game
 from dosrollos_sim.kernel.state import NOBODY, Game
+from dosrollos_sim.kernel.turns import rolls_left_in, seat_at
 from dosrollos_sim.reading.game_files import at_line
 from dosrollos_sim.words import in_words, with_verb
 
@@ -44,6 +45,7 @@ class Follower:
         self.record, self.setup = record.with_steps(), make_setup(record.deck, record.rules, len(record.names))
         link = Linker(swaps={pile.draw: self._draw})
         self._settle, self._win, self._act_on = link(play.settle), link(play.win), link(play.act_on)
+        self._clear_row = link(play.clear_row)
         self.moments: list[Moment] = []
         self.game, self._told, self._to_draw = new_game(self.setup), list[Card](), list[Card]()
         self._begin(Step("rolls"), self.game, self._settle)
@@ -105,7 +107,7 @@ class Follower:
     def roller(self) -> int:
         """Returns the seat that is to act or, with no action due, to make the next roll."""
         has_action = self.game.steals_left or self.game.explosions_left
-        return self.game.me if has_action else seat_of_roll(self.setup, self.game.rolls)
+        return self.game.me if has_action else seat_at(self.game, self.setup, self.game.rolls + 1)
 
     @property
     def winner(self) -> int:
@@ -119,11 +121,15 @@ class Follower:
     def take(self, step: Step) -> None:
         if step.kind in ("holds", "rolls"):
             self._set_table(step)
-        elif self.due != ("wins" if step.kind == "misses" else step.kind):
+        elif self.due != ("wins" if step.kind in ("misses", "clears") else step.kind):
             raise InputError(self._what_is_due())
         elif step.kind == "up":
             assert step.card
             self._run([*self._told, step.card])
+        elif step.kind == "clears":
+            if self.game.clear_at > self.last_roll:
+                raise InputError("the row is not cleared before this game ends; is the rule clear_row_after missing?")
+            self._begin(step, self.game, self._clear_row)
         elif step.kind in ("wins", "misses"):
             self._roll(step)
         else:
@@ -146,6 +152,7 @@ class Follower:
         game, rules = self._start.copy(), self.record.rules
         if step.card is None:
             game.rolls = step.seat * rules.rolls_per_turn
+            game.clear_at = game.rolls + self.setup.patience
         elif not can_be_kept(step.card):
             raise InputError(f"nobody can hold {self.record.deck.describe(step.card)}, which goes under the pile.")
         else:
@@ -161,24 +168,25 @@ class Follower:
         game, name = self.game.copy(), self.record.names[step.seat]
         per_round = self.setup.players * self.record.rules.rolls_per_turn
         if step.kind == "misses":
-            roll = step.roll or (game.rolls // per_round + 1) * per_round
+            roll = step.roll or game.rolls + (rolls_left_in(game, per_round) or per_round)
         else:
-            coming = range(game.rolls + 1, game.rolls + per_round + 1)
-            roll = step.roll or next(n for n in coming if seat_of_roll(self.setup, n - 1) == step.seat)
+            roll = step.roll or next(n for n in count(game.rolls + 1) if seat_at(game, self.setup, n) == step.seat)
         if roll <= game.rolls:
             raise InputError(f"roll {roll:,} has been made already; the next is roll {game.rolls + 1:,}.")
         if roll > self.last_roll:
             raise InputError(f"the game would have ended before that roll, at roll {self.last_roll:,}.")
-        game.rolls = roll
+        if step.roll and roll - (step.kind == "wins") >= game.clear_at:
+            raise InputError(f"the row would have been cleared at roll {game.clear_at:,}; write 'the row is cleared'.")
+        game.rolls, game.clear_at = roll, max(game.clear_at, roll + 1)
         if step.kind == "misses":
             self._begin(step, game, self._settle)
             return
-        if seat_of_roll(self.setup, roll - 1) != step.seat:
+        if seat_at(game, self.setup, roll) != step.seat:
             raise InputError(f"roll {roll:,} is not made by {name}; leave out its number.")
-        matching = [int(card is not None and card.number == step.total) for card in self.row]
-        if not any(matching):
-            numbers = in_words([card.number for card in self.row if card])
-            raise InputError(f"the row has no {step.total}; it has {numbers}.")
+        matching = [int(card is not None and step.total in totals_of(card)) for card in self.row]
+        if not any(matching) or (step.card and step.card not in self.row):
+            there = in_words([card if step.card else card.number for card in self.row if card])
+            raise InputError(f"the row has no {step.card or step.total}; it has {there}.")
         game.me, game.matching[: len(matching)] = step.seat, matching
         self._begin(step, game, self._win)
 

@@ -9,7 +9,7 @@ import numpy as np
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.engine import seating as seatings
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.deck import Deck, check_winnable
+from dosrollos_sim.game.deck import Deck, check_winnable, unseen_by_bots
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, spell_changes
 from dosrollos_sim.kernel.records import capacity_for
 from dosrollos_sim.kernel.setups import make_setup, new_game
@@ -93,8 +93,10 @@ class Match:
         return numbers, aligned
 
     def misfits(self) -> dict[str, str]:
-        """Returns a sentence, by label, about each solved bot that was trained for another game."""
-        found = {}
+        """Returns a sentence, by label, about each bot that was made for another game."""
+        found: dict[str, str] = {}
+        if any(bot.version and bot.name != "random" for bot in self.bots):
+            found |= {"": unseen} if (unseen := unseen_by_bots(self.deck, self.rules)) else {}
         for bot in self.bots:
             if game := bot.trained_for:
                 differences = [

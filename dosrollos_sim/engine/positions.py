@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.position import Move, Tableau, rolls_made
+from dosrollos_sim.game.position import Move, Tableau, action_is_due, rolls_made
 from dosrollos_sim.kernel.play import carry_out, give, winner_of
 from dosrollos_sim.kernel.row import lay
 from dosrollos_sim.kernel.setups import new_game
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.turns import lengthen_turn
 
 
 def move_of(game: Game, deck: Deck, option: int) -> Move:
@@ -39,6 +40,9 @@ def game_of(position: Tableau, setup: Setup) -> Game:
     game.pile[: game.bottom] = shuffled + under
     game.me, game.rolls = position.roller - 1, rolls_made(position)
     game.steals_left, game.explosions_left = position.steals, position.explosions
+    game.clear_at = game.rolls - position.misses + setup.patience
+    if position.extra_rolls:
+        lengthen_turn(game, setup, game.rolls + (not action_is_due(position)), position.extra_rolls)
     for name in ("last_robbed_by", "last_exploded_by"):
         getattr(game, name)[: position.players] = (seat - 1 if seat else NOBODY for seat in getattr(position, name))
     return game

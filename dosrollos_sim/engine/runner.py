@@ -168,11 +168,15 @@ class Engine:
             raise refusal_of(fault) from None
         self._as_python |= notices.keys()
         for match in matches:
-            self.misfits |= (misfits := match.misfits())
+            self.misfits = match.misfits() | self.misfits  # a study's variants of one game need no line each
             slow = [bot for bot in match.bots if self._is_python(bot)]
             doubts = [doubt for bot in slow if (doubt := doubt_about(bot, match))]
             self.doubts += [doubt for doubt in doubts if doubt not in self.doubts]
-            for line in (*misfits.values(), *(notices[bot.label] for bot in slow if bot.label in notices), *doubts):
+            for line in (
+                *self.misfits.values(),
+                *(notices[bot.label] for bot in slow if bot.label in notices),
+                *doubts,
+            ):
                 if line not in self._said:
                     self._said.add(line)
                     log.warning(line)

@@ -10,8 +10,8 @@ from dosrollos_sim.engine.backends import LocalBackendName
 from dosrollos_sim.engine.match import against, make_match
 from dosrollos_sim.errors import InputError, shown
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_deck
-from dosrollos_sim.reading.rule_text import RulesLike, read_rules
+from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
+from dosrollos_sim.reading.rule_text import RulesLike
 
 
 def env(
@@ -38,7 +38,7 @@ def env(
         raise InputError("every seat has a bot, which leaves no agent; use simulate, or free a seat.")
     stand_in = next(iter(by_seat.values()), None) or gather(["random"])[0]  # for the agents, and never asked
     table = [by_seat.get(seat, stand_in) for seat in range(count)]
-    match = make_match(table, read_deck(deck), read_rules(rules), values.seed_or_fresh(None), "fixed")
+    match = make_match(table, *read_game_of(deck, rules), values.seed_or_fresh(None), "fixed")
     mode = None if render_mode is None else values.one_of(render_mode, "render_mode", RENDER_MODES)
     return DosRollosEnv(match, [seat for seat in range(count) if seat not in by_seat], backend, mode)
 
@@ -69,7 +69,7 @@ def vector_env(
     others = list(dict.fromkeys(by_seat.values()))
     seats = tuple(1 + others.index(by_seat[seat]) if seat in by_seat else LEARNER for seat in range(size))
     seating = "fixed" if isinstance(bots, Mapping) else "balanced"
-    match = make_match([stand_in] * size, read_deck(deck), read_rules(rules), values.seed_or_fresh(None), seating)
+    match = make_match([stand_in] * size, *read_game_of(deck, rules), values.seed_or_fresh(None), seating)
     return DosRollosVectorEnv(replace(match, bots=(stand_in, *others), seats=seats), tables)
 
 

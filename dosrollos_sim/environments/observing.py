@@ -9,6 +9,7 @@ from dosrollos_sim.kernel.choices import options_in
 from dosrollos_sim.kernel.pile import card_under, under_size
 from dosrollos_sim.kernel.row import filled_places
 from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.turns import rolls_left_in
 
 
 def observation_size(cards: int, players: int) -> int:
@@ -40,7 +41,7 @@ def observe(game: Game, setup: Setup, me: int, most_actions: int, seen: np.ndarr
     seen[2 * players + _seats_on(0, me, players)] = 1
     seen[3 * players] = game.steals_left / most_actions
     seen[3 * players + 1] = game.explosions_left / most_actions
-    seen[3 * players + 2] = -game.rolls % rolls_per_turn / rolls_per_turn
+    seen[3 * players + 2] = min(1.0, rolls_left_in(game, rolls_per_turn) / rolls_per_turn)
     places = filled_places(game, setup)
     while places:
         seen[first_card + wide(game.row[lowest(places)]) * width + players] = 1

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import Card, card_in_words, check_card, make_card, symbols_of
-from dosrollos_sim.game.effects import can_be_kept
+from dosrollos_sim.game.cards import SYMBOLS, Card, OwnSymbol, card_in_words, check_card, make_card, symbols_of
+from dosrollos_sim.game.effects import can_be_kept, effects_of
 from dosrollos_sim.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, by_seat
+from dosrollos_sim.words import in_words, plural
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,14 +27,24 @@ class Deck:
     source: str | None = field(default=None, compare=False)  # the shipped name or the path that it was read from
     card_names: Mapping[Card, str] = field(default_factory=dict, compare=False)
     ignored_columns: tuple[str, ...] = field(default=(), compare=False)  # of its file
+    own_symbols: tuple[OwnSymbol, ...] = field(default=(), compare=False)  # an edition's, also those on no card
+    edition_rules: Mapping[str, Any] | None = field(default=None, compare=False)  # None unless it is an edition
 
     def __post_init__(self) -> None:
         if not MIN_CARDS <= len(self.cards) <= MAX_CARDS:
-            raise InputError(f"{self.name} has {len(self.cards)} cards; a deck needs {MIN_CARDS} to {MAX_CARDS}.")
+            raise InputError(
+                f"{self.name} has {plural(len(self.cards), 'card')}; a deck needs {MIN_CARDS} to {MAX_CARDS}."
+            )
         for card in self.cards:
             check_card(card)
         # Sorted, so that the order of a file's rows changes no game. The kernel relies on points coming first.
-        plain = (make_card(int(card.number), int(card.points), symbols_of(card)) for card in self.cards)
+        plain = (
+            make_card(int(card.number), int(card.points), symbols_of(card), card.own_symbols) for card in self.cards
+        )
+        own = dict.fromkeys([*self.own_symbols, *(symbol for card in self.cards for symbol in card.own_symbols)])
+        if len(dict(own.keys())) < len(own):
+            raise InputError(f"two symbols of {self.name} have one name; take all its cards from one edition.")
+        object.__setattr__(self, "own_symbols", tuple(own))
         object.__setattr__(self, "cards", tuple(sorted(plain, key=lambda card: (card.points, card))))
 
     def __len__(self) -> int:
@@ -49,6 +60,12 @@ class Deck:
     @property
     def keepable_points(self) -> int:
         return sum(card.points for card in self.cards if can_be_kept(card))
+
+    @property
+    def symbol_counts(self) -> dict[str, int]:
+        """Returns how many cards bear each symbol that the deck could have."""
+        names = [*SYMBOLS, *(symbol.name for symbol in self.own_symbols)]
+        return {name: sum(name in symbols_of(card) for card in self.cards) for name in names}
 
     def describe(self, card: Card) -> str:
         """Returns the card in words, with its name if it has one."""
@@ -73,6 +90,9 @@ def deck_rows(deck: Deck) -> list[dict[str, Any]]:
 
 
 def check_winnable(deck: Deck, rules: Rules, players: int = MAX_PLAYERS) -> None:
+    for card in set(deck.cards) if deck.own_symbols else ():
+        if (effects := effects_of(card, rules)).shields and effects.unexplodable:
+            raise InputError(f"the card '{card}' cannot both shield and survive an explosion; take one symbol off it.")
     if deck.keepable_points + max(by_seat(rules.head_start, players)) < rules.target:
         raise InputError(
             f"nobody can reach {rules.target:,} with {deck.name}: its cards that can be kept add up to "
@@ -88,6 +108,14 @@ def can_run_out(deck: Deck, rules: Rules) -> list[int]:
 
 def without_symbols(deck: Deck, symbols: Iterable[str]) -> Deck:
     """Returns the same cards with these symbols rubbed off."""
-    blank: dict[str, Any] = dict.fromkeys(symbols, False)
-    cards = tuple(card._replace(**blank) for card in deck.cards)
-    return Deck(cards, f"{deck.name} without {', '.join(blank)}", deck.stand_in)
+    gone = list(symbols)
+    cards = (make_card(c.number, c.points, set(symbols_of(c)) - set(gone), c.own_symbols) for c in deck.cards)
+    return Deck(tuple(cards), f"{deck.name} without {', '.join(gone)}", deck.stand_in)
+
+
+def unseen_by_bots(deck: Deck, rules: Rules) -> str:
+    """Returns a sentence about whatever in this game the shipped bots were not made for."""
+    unseen = [symbol.name for symbol in deck.own_symbols if deck.symbol_counts[symbol.name]]
+    if not (unseen := unseen + ["clear_row_after"] * bool(rules.clear_row_after)):
+        return ""
+    return f"The shipped bots and networks cannot see {in_words(unseen, 'or')}, and so do not plan for that."

@@ -2,30 +2,11 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from dosrollos_sim.game.cards import Card, symbols_of
+from dosrollos_sim.game.cards import Card, Effects, symbols_of
 from dosrollos_sim.game.rules import Rules
-
-
-class Effects(NamedTuple):
-    """A card has the effects of all its symbols, and their counts add. docs/rules.md describes each."""
-
-    steals: int = 0
-    explosions: int = 0
-    sweeps: bool = False
-    goes_under: bool = False
-    unstealable: bool = False
-    unexplodable: bool = False
-
-    @property
-    def acts(self) -> bool:
-        return bool(self.steals or self.explosions)
-
-    @property
-    def while_held(self) -> "Effects":
-        """Leaves out those that happen only as the card is won from the row."""
-        return self._replace(steals=0, explosions=0, sweeps=False, goes_under=False)
+from dosrollos_sim.words import in_words, plural
 
 
 def _of_each_symbol(rules: Rules) -> dict[str, Effects]:
@@ -40,10 +21,30 @@ def _of_each_symbol(rules: Rules) -> dict[str, Effects]:
 
 @lru_cache(maxsize=4096)
 def effects_of(card: Card, rules: Rules) -> Effects:
-    by_symbol = _of_each_symbol(rules)
+    by_symbol = _of_each_symbol(rules) | dict(card.own_symbols)
     by_effect = zip(Effects(), *(by_symbol[symbol] for symbol in symbols_of(card)), strict=True)
-    totals: list[Any] = [any(parts) if isinstance(parts[0], bool) else sum(parts) for parts in by_effect]
-    return Effects(*totals)
+    adding: dict[type, Any] = {bool: any, int: sum, tuple: lambda parts: tuple(sorted(set().union(*parts)))}
+    return Effects(*(adding[type(parts[0])](parts) for parts in by_effect))
+
+
+def totals_of(card: Card) -> list[int]:
+    """Returns the dice totals that win the card."""
+    return sorted({card.number, *effects_of(card, Rules()).also_on})
+
+
+def effects_in_words(effects: Effects) -> str:
+    words = {
+        "steals": f"steals {plural(effects.steals, 'card')}",
+        "explosions": f"gives {plural(effects.explosions, 'explosion')}",
+        "sweeps": "takes the row",
+        "goes_under": "goes under the pile",
+        "unstealable": "cannot be stolen",
+        "unexplodable": "survives an explosion",
+        "shields": "is all that its holder loses in an explosion",
+        "extra_rolls": f"gives {plural(effects.extra_rolls, 'more roll')}",
+        "also_on": f"is also won on {in_words(effects.also_on or [''], 'or')}",
+    }
+    return in_words([words[name] for name, value in effects._asdict().items() if value] or ["does nothing"])
 
 
 def can_be_kept(card: Card) -> bool:
@@ -51,14 +52,15 @@ def can_be_kept(card: Card) -> bool:
     return not effects_of(card, Rules()).goes_under
 
 
-def actions_of(won: Iterable[Card], rules: Rules) -> set[tuple[int, int]]:
-    """Returns the steals and explosions for winning just these cards, for each total that could win them all."""
-    cards, found = [(card.number, effects_of(card, rules)) for card in won], set()
-    for total in {number for number, _ in cards} if len(cards) <= rules.row_size else ():
-        matched = [effects for number, effects in cards if number == total]
+def actions_of(won: Iterable[Card], rules: Rules) -> set[tuple[int, int, int]]:
+    """Returns the steals, explosions and extra rolls for winning just these cards, for each total that could."""
+    cards, found = [(totals_of(card), effects_of(card, rules)) for card in won], set()
+    for total in {total for totals, _ in cards for total in totals} if len(cards) <= rules.row_size else ():
+        matched = [effects for totals, effects in cards if total in totals]
         if len(matched) == len(cards) or any(effects.sweeps for effects in matched):
             acting = [effects for _, effects in cards] if rules.swept_cards_act else matched
-            found.add((sum(effects.steals for effects in acting), sum(effects.explosions for effects in acting)))
+            steals, explosions = sum(one.steals for one in acting), sum(one.explosions for one in acting)
+            found.add((steals, explosions, sum(one.extra_rolls for one in acting)))
     return found
 
 

@@ -32,6 +32,8 @@ class Tableau:
     explosions: int
     last_robbed_by: tuple[int, ...]
     last_exploded_by: tuple[int, ...]
+    extra_rolls: int  # that the roller's turn has yet to come, beyond the usual ones
+    misses: int  # since a card was won or the row was cleared, under clear_row_after
 
     @property
     def players(self) -> int:
@@ -57,6 +59,10 @@ class Tableau:
             holding = "cards not given" if unlisted else cards(held)
             lines.append(f"  {subject(self, seat, 'has', True)} {score:>3}: {holding}")
         lines.append(f"  Row: {cards(self.row) if any(self.row) or due else 'not given'}")
+        if self.extra_rolls:
+            lines.append(f"  The turn has {plural(self.extra_rolls, 'extra roll')}.")
+        if self.misses:
+            lines.append(f"  Misses so far: {self.misses} of {self.rules.clear_row_after}.")
         if self.under:
             lines.append(f"  Under the pile: {cards(self.under)}")
         return "\n".join(lines)
@@ -117,7 +123,7 @@ def inconsistencies(position: Tableau) -> Iterator[str]:
         still_acting = seat == position.roller and action_is_due(position)
         if score >= rules.target and not rules.equal_turns and not still_acting:
             yield f"{subject(position, seat, 'has')} {score} points and would already have won; check the cards."
-    for kept in filter(can_be_kept, position.under):
+    for kept in filter(can_be_kept, () if rules.clear_row_after else position.under):
         yield f"'{kept}' cannot be known to lie under the pile: whoever wins it keeps it."
     if rolls_made(position) > rules.max_rolls:
         yield f"round {position.round} is past the rule max_rolls; lower it."
@@ -169,7 +175,9 @@ def _check_actions_were_won(position: Tableau, gone_under: list[Card]) -> None:
     rolls = (won for n in sizes for won in itertools.combinations_with_replacement(kinds, n) if Counter(won) <= kinds)
     possible = {actions for won in rolls for actions in actions_of(won, rules)}
     enough = [
-        explosions for steals, explosions in possible if steals >= position.steals and explosions >= position.explosions
+        explosions
+        for steals, explosions, _ in possible
+        if steals >= position.steals and explosions >= position.explosions
     ]
     if not enough:
         raise InputError("no one roll could have won all the cards whose actions are due; check steals and explosions.")

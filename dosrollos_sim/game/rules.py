@@ -37,7 +37,8 @@ class Rules(NamedTuple):
     max_rolls: Annotated[int, Rule(Source.RULING, "rolls after which a game is unfinished", 1, MAX_ROLLS)] = 10_000
     row_size: Annotated[int, Rule(Source.HOUSE, "face-up cards", 2, MAX_ROW_SIZE)] = 3
     equal_turns: Annotated[bool, Rule(Source.HOUSE, "the last round is played out")] = False
-    head_start: Annotated[BySeat, Rule(Source.HOUSE, "points by seat, such as 0,0,1,2", 0, MAX_TARGET)] = (0,)
+    head_start: Annotated[BySeat, Rule(Source.HOUSE, "points that each seat starts with", 0, MAX_TARGET)] = (0,)
+    clear_row_after: Annotated[int, Rule(Source.HOUSE, "misses after which the row is replaced", 0, 1000)] = 0
 
 
 RULES: dict[str, Rule] = {

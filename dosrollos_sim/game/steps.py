@@ -9,7 +9,7 @@ from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 
 # "holds" and "rolls" set the table of a game that is joined midway. "misses" passes over rolls that win nothing.
-Kind = Literal["holds", "rolls", "up", "wins", "steals", "explodes", "misses"]
+Kind = Literal["holds", "rolls", "up", "wins", "steals", "explodes", "misses", "clears"]
 
 
 class Step(NamedTuple):
@@ -34,6 +34,7 @@ class GameRecord:
     started: datetime | None = None
     seed: int | None = None  # of the dice and the cards, if the program threw and dealt them
     steps: tuple[Step, ...] = ()
+    comments: tuple[str, ...] = ()
 
     def with_steps(self, *steps: Step) -> "GameRecord":
         return replace(self, steps=steps)

@@ -14,7 +14,9 @@ USUAL_SWEEP = 2  # the one total that can sweep the row in the usual build
 def needs_house_build(deck: Deck, rules: Rules) -> bool:
     """Tells whether the game has anything that the kernel reads only behind `has_house_rules`."""
     unusual_sweep = any(effects_of(card, rules).sweeps and card.number != USUAL_SWEEP for card in deck.cards)
-    return rules.row_size != _USUAL_ROW_SIZE or rules.equal_turns or unusual_sweep
+    new_effects = any(one.shields or one.extra_rolls or one.also_on for _, one in deck.own_symbols)
+    new_rules = rules.row_size != _USUAL_ROW_SIZE or rules.equal_turns or rules.clear_row_after > 0
+    return new_rules or unusual_sweep or new_effects
 
 
 def row_size(setup: Setup) -> int:

@@ -20,7 +20,7 @@ from dosrollos_sim.kernel.bits import (
 )
 from dosrollos_sim.kernel.card_sets import held_by, word_of, words
 from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice
-from dosrollos_sim.kernel.dice import seat_of_roll, throw_dice
+from dosrollos_sim.kernel.dice import throw_dice
 from dosrollos_sim.kernel.hooks import ask, has_house_rules, note
 from dosrollos_sim.kernel.house import USUAL_SWEEP, sole_leader
 from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under_if, shuffle_whole_pile, shuffled_size
@@ -35,6 +35,7 @@ from dosrollos_sim.kernel.row import (
     total_in,
 )
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.turns import lengthen_turn, rolls_left_in, seat_at
 from dosrollos_sim.kernel.watchers import events
 
 ROLL, THROW, OVER, ACT, WIN = range(5)  # the stages, numbered so that choosing between them is cheap
@@ -53,6 +54,8 @@ def play(game: Game, setup: Setup) -> int:
 
 def throw(game: Game, setup: Setup) -> int:
     """The throws left in hand all miss. Rolls them, and takes 64 more, or as many as the rules leave."""
+    if _is_cleared_by(game, setup, game.rolls + count(game.throws)) and filled_places(game, setup):
+        return clear_row(game, setup)
     game.rolls += count(game.throws)
     if unlikely(game.rolls >= _last_roll(game, setup) or is_dead(game, setup)):
         return _skip_to_the_end(game, setup)
@@ -71,16 +74,18 @@ def roll(game: Game, setup: Setup) -> int:
     hit = only_lowest(matching_throws(game))
     rolled = game.throws & through_lowest(matching_throws(game))
     rolls = game.rolls + count(rolled)
+    if _is_cleared_by(game, setup, rolls - 1):
+        return clear_row(game, setup)
     if _has_equal_turns(setup) and rolls > game.last_roll:
         return _skip_to_the_end(game, setup)
-    game.rolls, game.throws, game.me = rolls, game.throws ^ rolled, seat_of_roll(setup, rolls - 1)
+    game.rolls, game.throws, game.me = rolls, game.throws ^ rolled, seat_at(game, setup, rolls)
     if rolled:
         note(game, setup, events.ROLLED, matched_places(game), 0)
     if unlikely(not _can_go_card_by_card(game, setup, hit)):
         return WIN
     place, others = first_match_and_others(game)
     card, drawn = wide(game.row[place]), draw_shuffled(game)
-    _claim(game, setup.steals[card], setup.explosions[card])  # 1
+    _claim(game, setup, setup.steals[card], setup.explosions[card], wide(setup.extra_rolls[card]))  # 1
     _keep_card(game, setup, place, card)  # 2
     _turn_up(game, setup, place, drawn)  # 3
     return _stage_due(game, setup, others | game.matching[place])
@@ -111,16 +116,43 @@ def win(game: Game, setup: Setup) -> int:
     matched = matched_places(game)
     won = either(matched & places_with(game, setup, setup.sweeps), filled_places(game, setup), matched)  # 1
     acting = either(setup.rules.swept_cards_act, won, matched)
-    _claim(game, total_in(game, acting, setup.steals), total_in(game, acting, setup.explosions))
+    steals, explosions = total_in(game, acting, setup.steals), total_in(game, acting, setup.explosions)
+    _claim(game, setup, steals, explosions, total_in(game, acting, setup.extra_rolls))
     keep(game, setup, won)  # 2
     if setup.rules.refill_before_actions:
         refill(game, setup)  # 3
     return settle(game, setup)
 
 
-def _claim(game: Game, steals: int, explosions: int) -> None:
+def _claim(game: Game, setup: Setup, steals: int, explosions: int, extra_rolls: int) -> None:
     game.steals_left += steals
     game.explosions_left += explosions
+    if has_house_rules():
+        game.clear_at = game.rolls + setup.patience
+        if unlikely(extra_rolls):
+            lengthen_turn(game, setup, game.rolls, extra_rolls)
+            note(game, setup, events.EXTRA_ROLLS, extra_rolls, 0)
+
+
+def _is_cleared_by(game: Game, setup: Setup, roll: int) -> bool:
+    """Tells whether misses up to this roll clear the row before the game ends."""
+    return has_house_rules() and wide(game.clear_at) <= min(roll, _last_roll(game, setup))
+
+
+def clear_row(game: Game, setup: Setup) -> int:
+    """Under clear_row_after, makes the rolls that miss, and puts the row under the pile."""
+    for _ in range(wide(game.clear_at) - game.rolls):
+        game.throws = without_lowest(game.throws)
+    game.rolls = wide(game.clear_at)
+    game.me, game.clear_at = seat_at(game, setup, game.rolls), game.rolls + setup.patience
+    places = filled_places(game, setup)
+    game.gaps |= places
+    while places:
+        place, places = lowest(places), without_lowest(places)
+        game.matching[place] = 0
+        put_under_if(game, wide(game.row[place]), 1)
+        note(game, setup, events.CLEARED, place, wide(game.row[place]))
+    return settle(game, setup)
 
 
 def _has_equal_turns(setup: Setup) -> bool:
@@ -194,7 +226,7 @@ def _plan_the_end(game: Game, setup: Setup) -> None:
 
 
 def _rolls_left_in_round(game: Game, setup: Setup) -> int:
-    return -game.rolls % (wide(setup.players) * setup.rules.rolls_per_turn)
+    return rolls_left_in(game, wide(setup.players) * setup.rules.rolls_per_turn)
 
 
 def winner_of(game: Game, setup: Setup) -> int:
@@ -268,8 +300,11 @@ def explode(game: Game, setup: Setup, victim: int) -> None:
         note(game, setup, events.EXPLOSION_LAPSED, 0, 0)
         return
     victim &= MAX_PLAYERS - 1
+    shield = _first_shield(game, setup, victim) if has_house_rules() else NO_OPTION
     for word in range(words(setup)):
         cards = held_by(game, victim, word) & setup.explodable[word]
+        if shield != NO_OPTION:
+            cards = either(word == shield >> 6, 1 << (shield & 63), 0)
         while cards:
             card = word * 64 + lowest(cards)
             take(game, setup, victim, card)
@@ -278,4 +313,12 @@ def explode(game: Game, setup: Setup, victim: int) -> None:
     shuffle_whole_pile(game)
     game.last_exploded_by[victim] = game.me
     game.explosions += 1
-    note(game, setup, events.EXPLODED, victim, 0)
+    note(game, setup, events.EXPLODED, victim, either(shield == NO_OPTION, 0, 1))
+
+
+def _first_shield(game: Game, setup: Setup, seat: int) -> int:
+    for word in range(words(setup)):
+        shields = held_by(game, seat, word) & setup.shielding[word]
+        if shields:
+            return 64 * word + lowest(shields)
+    return NO_OPTION

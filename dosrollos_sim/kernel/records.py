@@ -86,8 +86,8 @@ def _blank(dtype: np.dtype) -> dict[str, Any]:
 def pack(record: Record, capacity: int, unit: int = CACHE_LINE) -> np.ndarray:
     """Returns the record as compiled code reads it: an array of length 1."""
     packed = np.zeros(1, layout(type(record), capacity, unit))
-    for name, value in vars(record).items():
-        field = packed[name]
+    for name in vars(record).keys() & set(packed.dtype.names or ()):
+        field, value = packed[name], getattr(record, name)
         if field.dtype == np.int64:
             field = field.view(np.uint64)  # Python holds words unsigned
         field[0] = value

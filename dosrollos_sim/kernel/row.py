@@ -1,6 +1,7 @@
 """The row of face-up cards. Each place knows which of the throws in hand would match its card."""
 
 from dosrollos_sim.kernel.bits import either, lowest, unlikely, wide, without_lowest
+from dosrollos_sim.kernel.hooks import has_house_rules
 from dosrollos_sim.kernel.house import most_places, row_size
 from dosrollos_sim.kernel.state import Game, Setup
 
@@ -38,7 +39,11 @@ def total_in(game: Game, places: int, effect: list[int]) -> int:
 
 
 def lay(game: Game, setup: Setup, place: int, card: int) -> None:
-    game.row[place], game.matching[place] = card, game.throws_of[setup.number[card]] & game.throws
+    throws = game.throws_of[setup.number[card]]
+    others = wide(setup.other_totals[card]) if has_house_rules() else 0
+    while unlikely(others):
+        throws, others = throws | game.throws_of[lowest(others)], without_lowest(others)
+    game.row[place], game.matching[place] = card, throws & game.throws
 
 
 def match_new_throws(game: Game, setup: Setup) -> None:

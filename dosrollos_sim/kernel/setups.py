@@ -6,7 +6,7 @@ from functools import lru_cache
 from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.effects import Effects, effects_of
-from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, by_seat
+from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROLLS, Rules, by_seat
 from dosrollos_sim.kernel.records import capacity_for
 from dosrollos_sim.kernel.row import whole_row
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup, Totals
@@ -34,15 +34,18 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
         setup.symbols[index] = sum(getattr(card, symbol) << bit for bit, symbol in enumerate(SYMBOLS))
         for name in vars(setup).keys() & Effects._fields:
             getattr(setup, name)[index] = int(getattr(its_effects, name))
+        setup.other_totals[index] = sum(1 << total for total in its_effects.also_on)
         if not its_effects.goes_under:
             setup.kept_points[index], setup.kept_bit[index] = card.points, 1 << index % 64
-    setup.cards_under_act = any(one.goes_under and one.acts for one in effects)
+    setup.cards_under_act = rules.clear_row_after > 0 or any(one.goes_under and one.acts for one in effects)
+    setup.patience, setup.deck_cards = rules.clear_row_after or 2 * MAX_ROLLS, deck.cards
     with_symbol = (sum(getattr(card, symbol) for card in deck.cards) for symbol in SYMBOLS)
     setup.totals = Totals(sum(card.points for card in deck.cards), deck.keepable_points, *with_symbol)
     words = len(setup.in_deck)
     setup.in_deck = card_set(range(len(deck)), words)
     setup.stealable = card_set((index for index, one in enumerate(effects) if not one.unstealable), words)
     setup.explodable = card_set((index for index, one in enumerate(effects) if not one.unexplodable), words)
+    setup.shielding = card_set((index for index, one in enumerate(effects) if one.shields), words)
     return setup
 
 
@@ -50,7 +53,7 @@ def new_game(setup: Setup, record: type[Game] = Game) -> Game:
     game = record(capacity_for(setup.cards))
     game.pile[: setup.cards] = range(setup.cards)
     game.seam = game.bottom = setup.cards
-    game.gaps = whole_row(setup)
+    game.gaps, game.clear_at = whole_row(setup), setup.patience
     game.score[: setup.players] = setup.rules.head_start[: setup.players]
     game.last_robbed_by, game.last_exploded_by = [NOBODY] * MAX_PLAYERS, [NOBODY] * MAX_PLAYERS
     return game

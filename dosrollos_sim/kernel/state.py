@@ -3,7 +3,7 @@
 from collections import namedtuple
 from typing import TYPE_CHECKING, Annotated
 
-from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.game.cards import SYMBOLS, Card
 from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROW_SIZE, Rules
 from dosrollos_sim.kernel.records import SCRATCH, Byte, Count, Int, Record
 
@@ -29,7 +29,7 @@ class Setup(Record):
     cards: Byte
     words: Byte  # 64-bit words in a set of cards
     games_per_deal: Byte
-    cards_under_act: Byte  # whether any card that goes under the pile also steals or explodes
+    cards_under_act: Byte  # whether a row of cards that only go under the pile can still change the game
     round_step: Int  # one roll as a 64-bit fraction of a round
     deals_per_cycle: Int
     rules: Rules  # with a head start for each of MAX_PLAYERS seats
@@ -38,6 +38,7 @@ class Setup(Record):
     in_deck: Annotated[list[int], "i8", "words"]
     stealable: Annotated[list[int], "i8", "words"]
     explodable: Annotated[list[int], "i8", "words"]
+    shielding: Annotated[list[int], "i8", "words"]
     number: Annotated[list[int], "u1", "cards"]
     # By card, for the effects that happen in the row. A table named like a field of `Effects` is filled from it.
     steals: Annotated[list[int], "u1", "cards"]
@@ -51,11 +52,16 @@ class Setup(Record):
     chooser: Annotated[list[int], "i8", MAX_PLAYERS]  # by bot: where `hooks.ask` finds it
     params: Annotated[list[float], "f8", MAX_PLAYERS * MAX_PARAMS]  # for an array, its offset in `arrays`
     arrays: Int  # the address of the parameters that are arrays
+    extra_rolls: Annotated[list[int], "u1", "cards"]
+    other_totals: Annotated[list[int], "u2", "cards"]  # a bit for each further total that wins the card
+    patience: Int  # the misses after which the row is cleared
     # A CPU thread has a setup of its own, and writes to these.
     asking: Int  # the deal and the bot that is being asked, so that one that never answers can be named
     log: Int  # the address of a watcher's rows of numbers,
     log_room: Int  # how many fit there,
     logged: Int  # and how many it had to write
+
+    deck_cards = tuple[Card, ...]()  # for uncompiled code alone
 
 
 class Game(Record):
@@ -91,5 +97,8 @@ class Game(Record):
     dice_stream: Int
     first_seating: Count  # where the deal's seatings begin in the cycle
     last_roll: Count  # under the house rule equal_turns: the roll at which the game ends, unless a score changes
+    clear_at: Count  # the roll after which the row is cleared, if all miss until then
+    extra_rolls: Count  # given so far; see turns.py, also for long_turn
+    long_turn: Count
     sharers: Byte  # the deal's games that this one stands for, a bit each; see forks.py
     throws_of: Annotated[list[int], "i8", 13, SCRATCH]  # by total; of no meaning while `throws` is 0

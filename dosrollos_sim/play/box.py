@@ -1,17 +1,18 @@
 """The cards of a box as the page edits them."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import MAX_POINTS, NUMBERS, SYMBOLS, make_card
+from dosrollos_sim.game.cards import MAX_POINTS, NUMBERS, OwnSymbol, make_card
 from dosrollos_sim.game.deck import MAX_CARDS, Deck
-from dosrollos_sim.play.views import View, counted
+from dosrollos_sim.play.views import View, counted, symbols_view
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import read_deck
+from dosrollos_sim.reading.deck_files import read_card_list
 from dosrollos_sim.words import in_words
 
 ENDINGS = ("csv", "tsv", "txt", "xlsx", "ods")
@@ -28,22 +29,29 @@ class Kind(Struct):
 class Box(Struct, forbid_unknown_fields=True):
     cards: Annotated[list[Kind], Meta(max_length=MAX_CARDS)]
 
-    def as_deck(self) -> Deck:
+    def as_deck(self, before: Deck) -> Deck:
+        """An edition stays one, with its title, symbols and rules."""
+        known, own = before.symbol_counts, before.own_symbols
         kinds = [
-            (make_card(one.number, one.points, [values.one_of(name, "symbol", SYMBOLS) for name in one.symbols]), one)
+            (
+                make_card(one.number, one.points, [values.one_of(name, "symbol", known) for name in one.symbols], own),
+                one,
+            )
             for one in self.cards
         ]
         cards = tuple(card for card, kind in kinds for _ in range(kind.count))
-        return Deck(cards, "your box", card_names={card: kind.name for card, kind in kinds if kind.name})
+        name = "your box" if before.edition_rules is None else before.name
+        return replace(
+            before, cards=cards, name=name, card_names={card: kind.name for card, kind in kinds if kind.name}
+        )
 
 
 def box_view(deck: Deck) -> View:
-    symbols = [{"name": name, "effect": one.effect, "onlyOn": one.only_on} for name, one in SYMBOLS.items()]
     limits = {"numbers": list(NUMBERS), "maxPoints": MAX_POINTS, "endings": ENDINGS}
-    return {"cards": counted(deck.cards, deck), "symbols": symbols, "ignored": deck.ignored_columns} | limits
+    return {"cards": counted(deck.cards, deck), "symbols": symbols_view(deck), "ignored": deck.ignored_columns} | limits
 
 
-def read_upload(data: bytes, ending: str) -> Deck:
+def read_upload(data: bytes, ending: str, own: tuple[OwnSymbol, ...]) -> Deck:
     """Of the file's name, the browser tells only its ending."""
     if ending not in ENDINGS:
         raise InputError(f"a box is uploaded as {in_words(ENDINGS, 'or')}; save it as one of those.")
@@ -51,6 +59,6 @@ def read_upload(data: bytes, ending: str) -> Deck:
         path = Path(folder, f"box.{ending}")
         path.write_bytes(data)
         try:
-            return read_deck(path)
+            return replace(read_card_list(path, own), own_symbols=own)
         except InputError as error:
             raise InputError(str(error).replace(str(path), "your file")) from None

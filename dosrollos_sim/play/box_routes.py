@@ -44,24 +44,29 @@ def _coach() -> Coach:
 @routes.get("/about")
 def about() -> View:
     limits = {"sizes": list(range(MIN_PLAYERS, MAX_PLAYERS + 1)), "maxName": MAX_NAME, "strengths": list(STRENGTHS)}
-    return views.conditions_view(shelf().deck, shelf().rules) | limits
+    try:
+        return views.conditions_view(shelf().deck, shelf().rules) | limits
+    except InputError as error:  # past games have cards of their own, and need no box
+        return views.conditions_view(shelf().readable_deck, shelf().rules) | limits | {"trouble": str(error)}
 
 
 @routes.get("/box")
 def show_box() -> View:
-    return box_view(shelf().deck)
+    return box_view(shelf().readable_deck)
 
 
 @routes.post("/box")
 def save_box() -> View:
-    shelf().save_box(body(Box).as_deck())
+    shelf().save_box(body(Box).as_deck(shelf().readable_deck))
     return show_box()
 
 
 @routes.post("/box/upload")
 def upload() -> View:
     """Only reads it, so that it can be corrected before it is saved."""
-    return box_view(read_upload(request.get_data(), request.args.get("ending", "").lower()))
+    return box_view(
+        read_upload(request.get_data(), request.args.get("ending", "").lower(), shelf().readable_deck.own_symbols)
+    )
 
 
 @routes.get("/puzzle")
@@ -89,10 +94,11 @@ def answer() -> View:
         if (score := shelf().score).asked == given.number:
             shelf().save_score(score := Score(score.asked + 1, score.right + is_right, (score.streak + 1) * is_right))
     shown = wrong if is_right else verdict
-    kind = "The obvious move is wrong here." if is_trap else "The obvious move is right here."
+    obvious = "taking the biggest card" if game.steals_left else "exploding the highest score"
+    kind = f"It was a trap: {obvious} is worse." if is_trap else f"It was no trap: {obvious} is best."
     return {
         "right": is_right,
-        "headline": f"{'Right' if is_right else 'Not the best'}. {kind}",
+        "headline": f"{'You got it' if is_right else 'You missed it'}. {kind}",
         "margin": f"{capitalised(the_move(shown.best, names))}: that is about {one_game_in(shown.cost.value)} better "
         f"than to {the_move(shown.picked, names)}.",
         "why": why(coach, game, shown.best, shown.picked, names),
@@ -113,6 +119,7 @@ def _crib(coach: Coach) -> View:
         measured = crib.measure_crib(engine.run, coach.match.deck, coach.match.rules, coach.match.players)
     tips = [
         {"rule": row["rule"], "pays": row["pays"], "worth": crib.worth_in_words(row["gain"]) if row["pays"] else ""}
+        | {"isFinePoint": row["gain"] < crib.FINE_POINT}
         | {"gain": text.percentage_points(text.estimate_in(row, "gain"))}
         for _, row in measured.iterrows()
     ]

@@ -10,9 +10,10 @@ from dosrollos_sim.bots.uncompiled import UncompiledChooser
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.engine.positions import move_of
 from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.effects import totals_of
 from dosrollos_sim.game.steps import GameRecord, Step
-from dosrollos_sim.kernel.dice import seat_of_roll
 from dosrollos_sim.kernel.streams import hashed
+from dosrollos_sim.kernel.turns import seat_at
 from dosrollos_sim.reading import values
 
 # The only bots that a browser can ask for.
@@ -32,7 +33,8 @@ def dice(record: GameRecord, roll: int) -> tuple[int, int]:
 
 
 def begins_a_persons_turn(game: Follower, rolls: int) -> bool:
-    return rolls % game.record.rules.rolls_per_turn == 0 and not game.record.bots[seat_of_roll(game.setup, rolls)]
+    seat = seat_at(game.game, game.setup, rolls + 1)
+    return not game.record.bots[seat] and (not rolls or seat_at(game.game, game.setup, rolls) != seat)
 
 
 def is_a_persons_choice(game: Follower) -> bool:
@@ -61,10 +63,12 @@ def next_step(game: Follower) -> Step:
 
 
 def _rolls(game: Follower) -> Step:
-    numbers, roll = {card.number for card in game.row if card}, game.game.rolls
+    numbers, roll = {total for card in game.row if card for total in totals_of(card)}, game.game.rolls
     while True:
         roll += 1
         if (total := sum(dice(game.record, roll))) in numbers:
-            return Step("wins", seat_of_roll(game.setup, roll - 1), total=total, roll=roll)
+            return Step("wins", seat_at(game.game, game.setup, roll), total=total, roll=roll)
+        if roll == game.game.clear_at:
+            return Step("clears")
         if roll >= game.last_roll or begins_a_persons_turn(game, roll):
             return Step("misses", roll=roll)

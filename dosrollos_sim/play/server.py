@@ -85,7 +85,7 @@ class Server:
         ending = f":{listener.getsockname()[1]}/{secret}{'/' if secret else ''}"
         self.link, self.phone_link = f"http://{_THIS_MACHINE}{ending}", f"http://{home}{ending}"
         with suppress(NotReady, InputError):  # this only starts the compiler early
-            coach_for(shelf.deck, shelf.rules, 4)
+            coach_for(shelf.readable_deck, shelf.rules, 4)
 
     def run(self) -> None:
         self._server.run()

@@ -16,8 +16,9 @@ from dosrollos_sim.files import write_atomically
 from dosrollos_sim.game.deck import Deck, check_winnable
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.game.steps import GameRecord
-from dosrollos_sim.reading.deck_files import read_deck
+from dosrollos_sim.reading.deck_files import edition_text, read_deck
 from dosrollos_sim.reading.game_files import game_text, read_game
+from dosrollos_sim.reading.rule_text import RulesLike, read_rules
 from dosrollos_sim.reading.text_files import read_bytes
 from dosrollos_sim.report.decks import deck_text
 
@@ -37,11 +38,11 @@ class Saved(NamedTuple):
 
 
 class Shelf:
-    def __init__(self, folder: Path, deck: Deck | None, rules: Rules) -> None:
+    def __init__(self, folder: Path, deck: Deck | None, rules: RulesLike) -> None:
         """`deck` stands in for the folder's own box, until a box is saved."""
-        self.folder, self.rules, self._deck = folder, rules, deck
-        self.games, self.box_file, self._score_file = folder / "games", folder / "box.csv", folder / "puzzles.json"
-        check_winnable(self.deck, rules)
+        self.folder, self._changes, self._deck = folder, rules, deck
+        self.games, self._score_file = folder / "games", folder / "puzzles.json"
+        check_winnable(self.readable_deck, self.rules)
         self.games.mkdir(parents=True, exist_ok=True)
 
     @contextmanager
@@ -51,15 +52,38 @@ class Shelf:
             yield
 
     @property
+    def box_file(self) -> Path:
+        """An edition needs a file that can hold its symbols and rules."""
+        return self.folder / ("box.toml" if (self.folder / "box.toml").exists() else "box.csv")
+
+    @property
     def deck(self) -> Deck:
         return self._deck or read_deck(self.box_file if self.box_file.exists() else None)
 
+    @property
+    def readable_deck(self) -> Deck:
+        """Returns the stand-in while the box's file is damaged, so that a box can still be entered."""
+        try:
+            return self.deck
+        except InputError:
+            return read_deck()
+
+    @property
+    def rules(self) -> Rules:
+        return read_rules(self._changes, self.readable_deck.edition_rules)
+
     def save_box(self, deck: Deck) -> None:
         check_winnable(deck, self.rules)
+        is_edition = deck.edition_rules is not None
+        text = edition_text(deck, read_rules(deck.edition_rules)) if is_edition else deck_text(deck)
         with self.locked():
-            if self.box_file.exists():
-                write_atomically(self.folder / "box-before.csv", self.box_file.read_bytes())
-            write_atomically(self.box_file, deck_text(deck))
+            old, new = self.box_file, self.folder / ("box.toml" if is_edition else "box.csv")
+            for file in {old, new}:
+                if file.exists():
+                    write_atomically(file.with_stem("box-before"), file.read_bytes())
+            write_atomically(new, text)
+            if old != new:
+                old.unlink(missing_ok=True)
             self._deck = None
 
     def _files(self) -> dict[str, Path]:

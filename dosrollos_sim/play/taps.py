@@ -28,9 +28,10 @@ class NewGame(Struct, forbid_unknown_fields=True):
 
 class Tap(Struct, forbid_unknown_fields=True):
     revision: str  # of the game as the page showed it
-    kind: Literal["holds", "rolls", "up", "wins", "steals", "explodes", "misses", "undo", "go on"]
+    kind: Literal["holds", "rolls", "up", "wins", "steals", "explodes", "misses", "clears", "undo", "go on"]
     seat: int = 0  # who holds, rolls or wins, or the victim
     card: str = ""
+    total: int = 0  # of the dice that won
 
 
 def _now() -> datetime:
@@ -62,12 +63,10 @@ def after_tap(game: Follower, tap: Tap) -> GameRecord:
     if tap.kind == "go on":
         raise InputError("this game is played with real dice, so tell what happened.")
     seat = values.whole_number(tap.seat, "a seat", 0, len(record.names) - 1)
-    card = find_card(tap.card, record.deck) if tap.kind in ("holds", "up", "wins", "steals") else None
+    card = find_card(tap.card, record.deck) if tap.kind in ("holds", "up", "steals") else None
     if tap.kind in ("steals", "explodes"):
         return _taking(game, Step(tap.kind, game.roller, card, seat))
-    return _taking(
-        game, Step(tap.kind, seat, total=card.number) if card and tap.kind == "wins" else Step(tap.kind, seat, card)
-    )
+    return _taking(game, Step(tap.kind, seat, card, total=tap.total))
 
 
 def _taking(game: Follower, *steps: Step) -> GameRecord:

@@ -8,18 +8,18 @@ from dosrollos_sim.analysis.intervals import Estimate
 from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.engine.positions import distinct_moves
-from dosrollos_sim.game.cards import Card, symbols_of
-from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.effects import can_be_kept
+from dosrollos_sim.game.cards import SYMBOLS, Card, symbols_of
+from dosrollos_sim.game.deck import Deck, unseen_by_bots
+from dosrollos_sim.game.effects import can_be_kept, effects_in_words, totals_of
 from dosrollos_sim.game.position import Move
-from dosrollos_sim.game.rules import Rules, spell_changes
+from dosrollos_sim.game.rules import RULES, Rules, changed, spell_value
 from dosrollos_sim.game.steps import GameRecord
 from dosrollos_sim.kernel.choices import legal_options
-from dosrollos_sim.kernel.dice import seat_of_roll
 from dosrollos_sim.kernel.pile import pile_size
 from dosrollos_sim.kernel.row import EMPTY, card_in
 from dosrollos_sim.kernel.setups import make_setup
 from dosrollos_sim.kernel.state import NOBODY, Game
+from dosrollos_sim.kernel.turns import seat_at
 from dosrollos_sim.play import dealer
 from dosrollos_sim.play.taps import steps_kept_by_undo
 from dosrollos_sim.report import text
@@ -33,7 +33,7 @@ _MOST_DICE = 16  # of the latest rolls, to show
 
 
 def card_view(card: Card, deck: Deck) -> View:
-    view = {"number": card.number, "points": card.points, "symbols": symbols_of(card)}
+    view = {"number": card.number, "points": card.points, "symbols": symbols_of(card), "totals": totals_of(card)}
     return view | {"text": str(card), "name": deck.card_names.get(card, ""), "words": deck.describe(card)}
 
 
@@ -42,7 +42,18 @@ def counted(cards: Iterable[Card], deck: Deck) -> list[View]:
 
 
 def conditions_view(deck: Deck, rules: Rules) -> View:
-    return {"deck": deck.name, "standIn": deck.stand_in, "rules": spell_changes(rules), "target": rules.target}
+    changes = [
+        f"{RULES[name].meaning}: {('yes' if value else 'no') if isinstance(value, bool) else spell_value(value)}"
+        for name, value in changed(rules).items()
+    ]
+    goal = f"{rules.target} points win" + (", once the round is played out." if rules.equal_turns else ".")
+    view = {"deck": deck.name, "standIn": deck.stand_in, "rules": changes, "goal": goal}
+    return view | {"symbols": symbols_view(deck), "unseen": unseen_by_bots(deck, rules)}
+
+
+def symbols_view(deck: Deck) -> list[View]:
+    usual = [{"name": name, "effect": one.effect, "onlyOn": one.only_on} for name, one in SYMBOLS.items()]
+    return usual + [{"name": name, "effect": effects_in_words(one), "onlyOn": None} for name, one in deck.own_symbols]
 
 
 def move_view(move: Move) -> View:
@@ -103,9 +114,11 @@ def game_view(game: Follower, coach: Coach | None) -> View:
         "holdable": counted(filter(can_be_kept, left.elements()), deck) if game.can_join else None,
         "canUndo": steps_kept_by_undo(record) is not None,
         "canEndRound": not on_screen and game.due == "wins" and game.last_roll < record.rules.max_rolls,
+        "canClear": not on_screen and game.due == "wins" and game.game.clear_at <= game.last_roll,
+        "isLastRound": game.due != "over" and game.last_roll < record.rules.max_rolls,
         "justChose": on_screen and chose_last(game),
         "dice": _dice(game, record, last.before.rolls) if on_screen else [],
-        "log": [words for moment in game.moments if (words := the_step(moment.step, record.names))],
+        "log": [words for moment in game.moments if (words := the_step(moment, record))],
     }
 
 
@@ -124,7 +137,7 @@ def _due_on_screen(game: Follower) -> str:
 def _dice(game: Follower, record: GameRecord, since: int) -> list[View]:
     won = game.moments[-1].step.kind == "wins"
     return [
-        {"seat": seat_of_roll(game.setup, roll - 1), "faces": dealer.dice(record, roll)}
+        {"seat": seat_at(game.moments[-1].before, game.setup, roll), "faces": dealer.dice(record, roll)}
         | {"hit": won and roll == game.game.rolls}
         for roll in range(since + 1, game.game.rolls + 1)[-_MOST_DICE:]
     ]

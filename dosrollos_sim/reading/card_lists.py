@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from dosrollos_sim.errors import InputError, Problems, shown
-from dosrollos_sim.game.cards import MAX_POINTS, NUMBERS, SYMBOLS, Card, check_card, make_card, symbols_of
+from dosrollos_sim.game.cards import MAX_POINTS, NUMBERS, SYMBOLS, Card, OwnSymbol, check_card, make_card, symbols_of
 from dosrollos_sim.game.deck import MAX_CARDS, Deck
 from dosrollos_sim.reading import spelling
 from dosrollos_sim.reading.sheets import Sheet
@@ -25,7 +25,7 @@ class _Entry(NamedTuple):
     copies: int
 
 
-def deck_in(sheets: list[Sheet], file: str, name: str) -> Deck:
+def deck_in(sheets: list[Sheet], file: str, name: str, own: tuple[OwnSymbol, ...] = ()) -> Deck:
     found = [(sheet, at) for sheet in sheets if (at := _row_with(sheet, *_REQUIRED)) is not None]
     found = [(sheet, at) for sheet, at in found if not sheet.hidden] or found
     if len(found) > 1 and found[0][0].title:
@@ -34,7 +34,7 @@ def deck_in(sheets: list[Sheet], file: str, name: str) -> Deck:
     if len(found) > 1:
         raise InputError(f"{file} holds more than one table of cards; save the one you mean as a file of its own.")
     if found:
-        return _CardList(*found[0]).deck(name)
+        return _CardList(*found[0], own).deck(name)
     for present, missing in (_REQUIRED, _REQUIRED[::-1]):
         for sheet in sheets:
             if (at := _row_with(sheet, present)) is not None:
@@ -53,8 +53,10 @@ def _row_with(sheet: Sheet, *columns: str) -> int | None:
 class _CardList:
     """Reads the rows under a sheet's headings."""
 
-    def __init__(self, sheet: Sheet, header: int) -> None:
-        self._sheet, self._header = sheet, header
+    def __init__(self, sheet: Sheet, header: int, own: tuple[OwnSymbol, ...]) -> None:
+        self._sheet, self._header, self._own = sheet, header, own
+        self._own_by_heading = {spelling.heading(symbol.name): symbol.name for symbol in own}
+        self._symbols_known = {*SYMBOLS, *self._own_by_heading.values()}
         self._rows = [[cell.strip() for cell in row] for row in sheet.rows]
         self._headings = self._rows[header]
         self._problems: list[tuple[int, str]] = []
@@ -82,8 +84,10 @@ class _CardList:
     def _find_columns(self) -> None:
         words = [spelling.heading(cell) for cell in self._headings]
         for index, word in enumerate(words):
-            column = spelling.column_of(word)
-            if column is None or _is_aside(word, words) or (column == "name" and column in self._columns):
+            column = self._own_by_heading.get(word) or spelling.column_of(word)
+            if column is None and self._holds_own_symbols(index):
+                self._symbol_columns.append(index)
+            elif column is None or _is_aside(word, words) or (column == "name" and column in self._columns):
                 self._spare_columns.append(index)
             elif column == "symbols":
                 self._symbol_columns.append(index)
@@ -108,6 +112,14 @@ class _CardList:
         """A formula that is filled down past the last card leaves rows of zeros."""
         filled = {index: cell for index, cell in enumerate(self._rows[row]) if cell}
         return self._columns["number"] not in filled and all(_whole(cell.rstrip(" %")) == 0 for cell in filled.values())
+
+    def _holds_own_symbols(self, index: int) -> bool:
+        """Tells whether a column with an unknown heading has nothing but symbols, and some of the edition's."""
+        cells = [self._cell(row, index) for row in range(self._header + 1, len(self._rows))]
+        found = [
+            spelling.symbols_if_any(cell, self._own) for cell in cells if spelling.plain(cell) not in spelling.NOTHING
+        ]
+        return all(found) and bool(set().union(*found) - SYMBOLS.keys())
 
     def _holds_ticks(self, index: int) -> bool:
         cells = (self._cell(row, index) for row in range(self._header + 1, len(self._rows)))
@@ -162,7 +174,7 @@ class _CardList:
         symbols = self._symbols(row, number)
         if number is None or points is None or copies is None:
             return None
-        return _Entry(row, make_card(number, points, symbols), copies)
+        return _Entry(row, make_card(number, points, symbols, self._own), copies)
 
     def _number(self, row: int, column: str) -> int | None:
         if column not in self._columns:
@@ -190,11 +202,11 @@ class _CardList:
 
         for index in self._symbol_columns:
             with self._at(row, index):
-                add(spelling.read_symbols(self._cell(row, index)))
-        for symbol in (column for column in self._columns if column in SYMBOLS):
+                add(spelling.read_symbols(self._cell(row, index), self._own))
+        for symbol in (column for column in self._columns if column in self._symbols_known):
             cell = self._cell(row, self._columns[symbol])
             with self._at(row, self._columns[symbol]):
-                if spelling.plain(cell) in spelling.YES or spelling.symbols_if_any(cell) == {symbol}:
+                if spelling.plain(cell) in spelling.YES or spelling.symbols_if_any(cell, self._own) == {symbol}:
                     add([symbol])
                 elif spelling.plain(cell) not in spelling.NO:
                     raise InputError(f"write yes or no, not {shown(cell)}.")
@@ -205,7 +217,7 @@ class _CardList:
         if not self._symbol_columns and not self._columns.keys() & SYMBOLS.keys():
             is_picture = re.search(r"\.(svg|png|jpe?g|webp)$", name, re.I)
             hints += spelling.symbols_mentioned(name) if is_picture else [name]
-        if lacking := set().union(*map(spelling.symbols_if_any, hints)) - symbols:
+        if lacking := set().union(*(spelling.symbols_if_any(hint, self._own) for hint in hints)) - symbols:
             with self._at(row, self._columns["name"]):
                 raise InputError(f"the name suggests {min(lacking)}; put that under 'symbols', or change the name.")
         return symbols

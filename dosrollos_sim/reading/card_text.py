@@ -1,11 +1,14 @@
 """Reads the short text by which people name a card."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from dosrollos_sim.errors import InputError, shown
-from dosrollos_sim.game.cards import SYMBOLS, Card, make_card, symbols_of
-from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.cards import SYMBOLS, Card, OwnSymbol, make_card, symbols_of
+from dosrollos_sim.game.deck import MAX_CARDS, Deck
+from dosrollos_sim.reading import values
 from dosrollos_sim.reading.spelling import plain, read_symbols
 
 CardLike = Card | str | int
@@ -14,27 +17,46 @@ _CARD = re.compile(r"(?:an? )?(\d{1,4})\s*(?:(?::|worth )\s*(\d{1,9}))?(?:[\s+,]
 _TOLD_BY_NUMBER = {name for name, symbol in SYMBOLS.items() if symbol.only_on}
 
 
-def _parts(text: object) -> tuple[int, int | None, set[str]]:
+def _parts(text: object, own: Sequence[OwnSymbol]) -> tuple[int, int | None, set[str]]:
     """Reads '7:5 bolt' or 'a 7 worth 5 with bolt'. The points may be left out."""
     match = _CARD.fullmatch(plain(str(text)))
     if not match:
         raise InputError(f"{shown(text)} is not a card; write one like 7, '7 bolt' or '7 worth 5 with bolt'.")
-    return int(match[1]), int(match[2]) if match[2] else None, set(read_symbols(match[3] or ""))
+    return int(match[1]), int(match[2]) if match[2] else None, set(read_symbols(match[3] or "", own))
 
 
-def read_card(text: object) -> Card:
+def read_card(text: object, own: Sequence[OwnSymbol] = ()) -> Card:
     """Reads a card where there is no deck to look it up in."""
-    number, points, symbols = _parts(text)
+    number, points, symbols = _parts(text, own)
     if points is None:
         raise InputError(f"{shown(text)} needs its points, like '7:5 bolt'.")
-    return make_card(number, points, symbols)
+    return make_card(number, points, symbols, own)
+
+
+def read_cards(texts: object, own: Sequence[OwnSymbol] = ()) -> tuple[Card, ...]:
+    """Reads a list such as '3 x 7:5, 8:8 bolt'."""
+    cards = []
+    for text in values.listed(texts):
+        count, _, card = plain(str(text)).replace("×", "x").rpartition(" x ")
+        cards += [read_card(card, own)] * values.whole_number(count or 1, "a count", 0, MAX_CARDS)
+    return tuple(cards)
+
+
+def read_card_names(names: object, own: Sequence[OwnSymbol] = ()) -> dict[Card, str]:
+    if not isinstance(names, Mapping):
+        raise InputError('card_names must be a table, such as { "7:5" = "El Melón" }.')
+    return {read_card(card, own): str(name) for card, name in names.items()}
+
+
+def counted_cards(deck: Deck) -> list[str]:
+    return [f"{count} x {card}" for card, count in Counter(sorted(deck.cards)).items()]
 
 
 def find_card(text: CardLike, deck: Deck) -> Card:
     """Finds a card by its name, or by as much of its number, points and symbols as tells it from the deck's others."""
     kinds = fitting = _named(text, deck)
     if not fitting:
-        number, points, symbols = _parts(text)
+        number, points, symbols = _parts(text, deck.own_symbols)
         kinds = [card for card in dict.fromkeys(deck.cards) if card.number == number]
         priced = [card for card in kinds if points in (None, card.points)]
         fitting = [card for card in priced if set(symbols_of(card)) == symbols]

@@ -8,23 +8,31 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 from dosrollos_sim.errors import InputError, shown, suggest
-from dosrollos_sim.game.cards import symbols_of
+from dosrollos_sim.game.cards import OwnSymbol, symbols_of
 from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.rules import Rules, changed
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.card_lists import deck_in
+from dosrollos_sim.reading.card_text import counted_cards, read_card_names, read_cards
+from dosrollos_sim.reading.own_symbols import declaration, read_own_symbols
+from dosrollos_sim.reading.rule_text import RulesLike, read_rules
 from dosrollos_sim.reading.sheets import Sheet, readings, under_each_delimiter
-from dosrollos_sim.reading.text_files import file_and_sheet
+from dosrollos_sim.reading.text_files import beside, file_and_sheet, read_toml, toml_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
 log = logging.getLogger("dosrollos_sim")
 DeckLike = Union[Deck, str, os.PathLike, "pd.DataFrame", None]
+EDITION_VERSION = 1
 SHIPPED_DECKS = ("stand-in", "face-value", "action-heavy")
 
 
 def read_deck(source: DeckLike = None) -> Deck:
-    """Reads a deck from a shipped deck's name, a CSV, TSV, xlsx or ods file, or a DataFrame. None is the stand-in."""
+    """Reads a deck from a shipped deck's name, a spreadsheet, an edition's TOML file or a DataFrame.
+
+    None is the stand-in.
+    """
     if isinstance(source, Deck):
         return source
     if source is None:
@@ -32,12 +40,8 @@ def read_deck(source: DeckLike = None) -> Deck:
     if isinstance(source, str) and source in SHIPPED_DECKS and not Path(source).is_file():
         return _shipped(source)
     if isinstance(source, str | os.PathLike):
-        file, sheet = file_and_sheet(values.path(source, "deck"))
-        path, ending = Path(file), "" if sheet is None else f"#{sheet}"
-        if not os.path.exists(path):
-            hint = "check the path." if path.suffix else suggest(str(source), SHIPPED_DECKS)
-            raise InputError(f"no deck file or shipped deck is called {shown(str(source))}; {hint}")
-        deck = replace(deck_in(readings(path, sheet), file, path.name + ending), source=f"{path.resolve()}{ending}")
+        path = values.path(source, "deck")
+        deck = _edition(path) if path.suffix.lower() == ".toml" else read_card_list(path)
     elif hasattr(source, "columns"):
         deck = deck_in([_frame_sheet(source)], "the DataFrame", "your deck")
     else:
@@ -48,6 +52,54 @@ def read_deck(source: DeckLike = None) -> Deck:
             f"No card of {deck.name} has a symbol. If any are in an ignored column ({ignored}), head it 'symbols'."
         )
     return marked_if_stand_in(deck)
+
+
+def read_card_list(source: Path, own: tuple[OwnSymbol, ...] = ()) -> Deck:
+    file, sheet = file_and_sheet(source)
+    path, ending = Path(file), "" if sheet is None else f"#{sheet}"
+    if not os.path.exists(path):
+        hint = "check the path." if path.suffix else suggest(str(source), SHIPPED_DECKS)
+        raise InputError(f"no deck file or shipped deck is called {shown(str(source))}; {hint}")
+    return replace(deck_in(readings(path, sheet), file, path.name + ending, own), source=f"{path.resolve()}{ending}")
+
+
+def _edition(path: Path) -> Deck:
+    stored = read_toml(path, "an edition", EDITION_VERSION)
+    try:
+        values.known_keys(stored, "key", ["title", "cards", "card_names", "rules", "symbols"])
+        own, cards, rules = read_own_symbols(stored.get("symbols", {})), stored.get("cards"), stored.get("rules", {})
+        if isinstance(cards, list):
+            deck = Deck(read_cards(cards, own), "the edition")
+        elif isinstance(cards, str):
+            deck = _shipped(cards) if cards in SHIPPED_DECKS else read_card_list(Path(str(beside(path, cards))), own)
+        else:
+            raise InputError('it needs its cards, as in cards = "box.csv" or cards = ["3 x 7:5", "2 x 8:8 bolt"].')
+        names = {**deck.card_names, **read_card_names(stored.get("card_names", {}), own)}
+        checked = read_rules(rules)
+    except InputError as error:
+        raise InputError("\n".join(f"{path}: {line}" for line in str(error).split("\n"))) from None
+    title = " ".join(str(stored.get("title", "")).split()) or path.name
+    deck = replace(deck, name=title, source=str(path.resolve()), card_names=names)
+    return replace(deck, own_symbols=own, edition_rules=changed(checked))
+
+
+def edition_text(deck: Deck, rules: Rules) -> str:
+    """Returns one file that holds the whole game."""
+    lines = [f"format_version = {EDITION_VERSION}", f"title = {toml_text(deck.name)}"]
+    lines += ["cards = [", *(f"    {toml_text(cards)}," for cards in counted_cards(deck)), "]"]
+    names = {toml_text(str(card)): name for card, name in deck.card_names.items()}
+    tables = {"rules": changed(rules), "symbols": declaration(deck.own_symbols)} | (
+        {"card_names": names} if names else {}
+    )
+    for name, table in tables.items():
+        lines += ["", f"[{name}]", *(f"{key} = {toml_text(value)}" for key, value in table.items())]
+    return "\n".join(lines) + "\n"
+
+
+def read_game_of(deck: DeckLike, rules: RulesLike) -> tuple[Deck, Rules]:
+    """Reads a deck, and the rules that go over an edition's own."""
+    cards = read_deck(deck)
+    return cards, read_rules(rules, cards.edition_rules)
 
 
 def marked_if_stand_in(deck: Deck) -> Deck:

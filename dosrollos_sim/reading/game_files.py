@@ -1,32 +1,35 @@
 """Reads and writes a game's file, which docs/play.md describes."""
 
 import re
-from collections import Counter
+import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from dosrollos_sim.errors import InputError, shown, suggest
-from dosrollos_sim.game.cards import NUMBERS, Card
-from dosrollos_sim.game.deck import MAX_CARDS, Deck, check_winnable
+from dosrollos_sim.game.cards import NUMBERS, Card, OwnSymbol
+from dosrollos_sim.game.deck import Deck, check_winnable
 from dosrollos_sim.game.rules import MAX_ROLLS, Rules, spell_changes
 from dosrollos_sim.game.steps import GameRecord, Step
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.card_text import find_card, read_card, shortest_text
+from dosrollos_sim.reading.card_text import counted_cards, find_card, read_card, read_cards, shortest_text
 from dosrollos_sim.reading.deck_files import SHIPPED_DECKS, marked_if_stand_in, read_deck
+from dosrollos_sim.reading.own_symbols import declaration, read_own_symbols
 from dosrollos_sim.reading.rule_text import read_rule, read_rules
 from dosrollos_sim.reading.spelling import plain
-from dosrollos_sim.reading.text_files import beside, decode, read_bytes
+from dosrollos_sim.reading.text_files import beside, decode, read_bytes, toml_text
 
 FORMAT_VERSION = 1
 MAX_STEPS, MAX_NAME = 3000, 24
 
-_KEYS = "format player players bot deck cards name rule started seed".split()
+_KEYS = "format player players bot deck symbol cards name rule started seed".split()
 _HEADING = re.compile(r"([a-z]+) ?: ?(.*)", re.I)
 _TIME = re.compile(r"(.*?)(?: ?@ ?(\d{1,5}):([0-5]\d)(?::([0-5]\d))?)?")
 _ACT = re.compile(r"(.+?) (hold|roll|win|steal|explode)s? (.+)")
-_WIN = re.compile(r"(?:the |an? )?(\d+)\b.*?(?: on roll (\d+))?")
+_WIN = re.compile(r"(?:the |an? )?([^,]+?)(?: on roll (\d+))?")
+_TITLE = "# A game of Dos Rollos"
 _WORDS_OF_STEPS = re.compile(r"\b((hold|roll|win|steal|explode)s?|from|up|row|seat|misses)\b")
 
 
@@ -41,12 +44,17 @@ def at_line(where: object, line: int) -> Iterator[None]:
 def checked_names(names: Sequence[str]) -> tuple[str, ...]:
     tidy = tuple(" ".join(name.split()) for name in names)
     values.player_count(len(tidy))
+    _check_each(tidy)
+    return tidy
+
+
+def _check_each(names: Sequence[str]) -> None:
+    tidy = [name.strip() for name in names]
     for n, name in enumerate(tidy):
         if not plain(name) or len(name) > MAX_NAME or re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", name):
             raise InputError(f"each player needs a name of 1 to {MAX_NAME} letters, unlike {shown(name)}.")
         if plain(name) in map(plain, tidy[:n]):
             raise InputError(f"two players are called {shown(name)}; add an initial to one.")
-    return tidy
 
 
 def read_game(path: Path) -> GameRecord:
@@ -58,14 +66,16 @@ def read_game(path: Path) -> GameRecord:
 
 def parse_game(text: str, path: Path) -> GameRecord:
     """Reads what is written. Whether it could have happened is for `engine.following` to say."""
-    header, lines = _Header(path), []
+    header, lines, comments = _Header(path), [], []
     for number, line in enumerate((" ".join(line.split()) for line in text.split("\n")), 1):
         heading = _HEADING.fullmatch(line)
         if heading and heading[1].lower() not in ("up", "row"):
             with at_line(path, number):
                 header.read(heading[1].lower(), heading[2])
-        elif line and not line.startswith("#"):
-            lines.append((number, line))
+        elif line:
+            step, mark, comment = line.partition("#")
+            lines += [(number, step.strip())] if step else []
+            comments += [mark + comment] if mark and line != _TITLE else []
     try:
         record = header.record()
     except InputError as error:
@@ -80,13 +90,14 @@ def parse_game(text: str, path: Path) -> GameRecord:
             steps += (step._replace(seconds=seconds, line=number) for step in _steps(parts[1], record))
             if len(steps) > MAX_STEPS:
                 raise InputError(f"a game has at most {MAX_STEPS:,} steps; give each game a file of its own.")
-    return record.with_steps(*steps)
+    return replace(record, steps=tuple(steps), comments=tuple(comments))
 
 
 class _Header:
     def __init__(self, path: Path) -> None:
         self._path, self._names, self._bots = path, list[str](), list[str]()
         self._cards, self._card_names, self._rules = list[Card](), dict[Card, str](), dict[str, object]()
+        self._own: tuple[OwnSymbol, ...] = ()
         self._deck: str | None = None
         self._started: datetime | None = None
         self._seed: int | None = None
@@ -98,6 +109,7 @@ class _Header:
                     raise InputError("a later dosrollos-sim wrote this game; upgrade to read it.")
             case "player" | "players":
                 self._names += text.split(",") if key == "players" else [text]
+                _check_each(self._names)
                 self._bots += [""] * (len(self._names) - len(self._bots))
             case "bot":
                 if not self._bots:
@@ -106,12 +118,15 @@ class _Header:
             case "deck":
                 self._deck = text
             case "cards":
-                for part in text.split(","):
-                    count, _, card = plain(part).replace("×", "x").rpartition(" x ")
-                    self._cards += [read_card(card)] * values.whole_number(count or 1, "a count", 1, MAX_CARDS)
+                self._cards += read_cards(text, self._own)
+            case "symbol":
+                try:
+                    self._own += read_own_symbols(tomllib.loads(text))
+                except (tomllib.TOMLDecodeError, RecursionError):
+                    raise InputError("a symbol is declared as in 'symbol: again = { extra_rolls = 1 }'.") from None
             case "name":
                 card, _, name = text.partition("=")
-                self._card_names[read_card(card)] = name.strip()
+                self._card_names[read_card(card, self._own)] = name.strip()
             case "rule":
                 name, _, value = (part.strip() for part in text.partition("="))
                 self._rules[name] = read_rule(values.one_of(name, "rule", Rules._fields), value)
@@ -127,10 +142,11 @@ class _Header:
         if not self._names:
             raise InputError("it names no players; begin it with a line such as 'players: Ana, Luis'.")
         if self._cards:
-            deck = Deck(tuple(self._cards), self._deck or "its own deck", card_names=self._card_names)
-        else:
-            deck = read_deck(self._deck and str(beside(self._path, self._deck)))
-        names, rules = checked_names(self._names), read_rules(self._rules)
+            title = self._deck or "its own deck"
+            deck = Deck(tuple(self._cards), title, card_names=self._card_names, own_symbols=self._own)
+        else:  # the table's own box lies one folder above its games
+            deck = read_deck(self._deck and str(beside(self._path.absolute().parent, beside(self._path, self._deck))))
+        names, rules = checked_names(self._names), read_rules(self._rules, deck.edition_rules)
         check_winnable(deck, rules, len(names))
         return GameRecord(names, tuple(self._bots), marked_if_stand_in(deck), rules, self._started, self._seed)
 
@@ -155,6 +171,8 @@ def _steps(line: str, record: GameRecord) -> list[Step]:
         return [Step("up", card=card) for card in cards_in(found[1])]
     if found := re.fullmatch(r"misses to roll (\d+)|the round ends", words):
         return [Step("misses", roll=roll_in(found[1]))]
+    if words == "the row is cleared":
+        return [Step("clears")]
     if found := _ACT.fullmatch(words):
         seat, verb, rest = seat_of(found[1]), found[2], found[3]
         if verb == "hold":
@@ -162,8 +180,9 @@ def _steps(line: str, record: GameRecord) -> list[Step]:
         if verb == "roll" and rest == "next":
             return [Step("rolls", seat)]
         if verb == "win" and (found := _WIN.fullmatch(rest)):
-            total = values.whole_number(found[1], "the dice's total", NUMBERS[0], NUMBERS[-1])
-            return [Step("wins", seat, total=total, roll=roll_in(found[2]))]
+            card = None if found[1].isdigit() else cards_in(found[1])[0]
+            total = values.whole_number(card.number if card else found[1], "the dice's total", NUMBERS[0], NUMBERS[-1])
+            return [Step("wins", seat, card, total=total, roll=roll_in(found[2]))]
         if verb == "steal" and (found := re.fullmatch(r"([^,]+?) from (.+)", rest)):
             return [Step("steals", seat, cards_in(found[1])[0], seat_of(found[2]))]
         if verb == "explode":
@@ -174,12 +193,13 @@ def _steps(line: str, record: GameRecord) -> list[Step]:
 
 
 def game_text(record: GameRecord) -> str:
-    deck, lines = record.deck, ["# A game of Dos Rollos", f"format: {FORMAT_VERSION}"]
+    deck, lines = record.deck, [_TITLE, *record.comments, f"format: {FORMAT_VERSION}"]
     for name, bot in zip(record.names, record.bots, strict=True):
         lines += [f"player: {name}", *([f"bot: {bot}"] if bot else [])]
     lines.append(f"deck: {deck.name}")
     if deck.source not in SHIPPED_DECKS:
-        lines.append(f"cards: {', '.join(f'{n} x {card}' for card, n in Counter(sorted(deck.cards)).items())}")
+        lines += [f"symbol: {name} = {toml_text(effects)}" for name, effects in declaration(deck.own_symbols).items()]
+        lines.append(f"cards: {', '.join(counted_cards(deck))}")
         lines += [f"name: {card} = {name}" for card, name in deck.card_names.items()]
     lines += [f"rule: {change}" for change in spell_changes(record.rules)]
     lines += [f"{key}: {value}" for key in ("started", "seed") if (value := getattr(record, key)) is not None]
@@ -201,6 +221,7 @@ def _step_text(step: Step, names: list[str], deck: Deck) -> str:
         "wins": f"{who} wins {step.total}" + (f" on roll {step.roll}" if step.roll else ""),
         "steals": f"{who} steals {card} from {names[step.victim]}",
         "explodes": f"{who} explodes {names[step.victim]}",
+        "clears": "the row is cleared",
         "misses": f"misses to roll {step.roll}" if step.roll else "the round ends",
     }[step.kind]
     return words if step.seconds is None else f"{words} @ {step.seconds // 60}:{step.seconds % 60:02}"

@@ -1,7 +1,6 @@
 """A position as people type it, in a call or a TOML file."""
 
 import inspect
-import json
 import os
 import tomllib
 from collections import Counter
@@ -14,13 +13,14 @@ from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck, check_winnable
 from dosrollos_sim.game.effects import actions_of, can_be_kept, most_actions
 from dosrollos_sim.game.position import Tableau, inconsistencies, seat_name
-from dosrollos_sim.game.rules import by_seat, changed
+from dosrollos_sim.game.rules import RULES, by_seat, changed
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.card_text import CardLike, find_card, read_card
-from dosrollos_sim.reading.deck_files import SHIPPED_DECKS, DeckLike, marked_if_stand_in, read_deck
-from dosrollos_sim.reading.rule_text import RulesLike, read_rules
+from dosrollos_sim.reading.card_text import CardLike, find_card, read_card_names, read_cards
+from dosrollos_sim.reading.deck_files import SHIPPED_DECKS, DeckLike, marked_if_stand_in, read_game_of
+from dosrollos_sim.reading.own_symbols import declaration, read_own_symbols
+from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.reading.spelling import NOTHING, plain
-from dosrollos_sim.reading.text_files import beside, read_toml
+from dosrollos_sim.reading.text_files import beside, read_toml, toml_text
 
 FORMAT_VERSION = 1
 
@@ -49,10 +49,12 @@ class Position(Tableau):
         scores: Sequence[int] | Mapping[str, int] | None = None,
         last_robbed_by: Sequence[int | str] | None = None,
         last_exploded_by: Sequence[int | str] | None = None,
+        extra_rolls: int = 0,
+        misses: int = 0,
         deck: DeckLike = None,
         rules: RulesLike = None,
     ) -> None:
-        self.deck, self.rules = read_deck(deck), read_rules(rules)
+        self.deck, self.rules = read_game_of(deck, rules)
         if (held is None) == (scores is None):
             raise InputError(
                 "give either held, with each seat's cards, or scores; `dosrollos advise --help` has an example."
@@ -69,6 +71,7 @@ class Position(Tableau):
         check_winnable(self.deck, self.rules, self.players)
         self.under, just_won = self._cards(under, "under", problems), self._cards(won, "won", problems)
         most = most_actions(self.deck.cards, self.rules)
+        has_extra_rolls = any(symbol.effects.extra_rolls for symbol in self.deck.own_symbols)
         readers: dict[str, Callable[[], object]] = {
             "row": lambda: self._row(row, problems),
             "roller": lambda: self._seat(roller, "roller", lowest=1),
@@ -76,10 +79,13 @@ class Position(Tableau):
             "explosions": lambda: values.whole_number(explosions, "explosions", 0, most),
             "roll": lambda: values.whole_number(roll, "roll", 1, self.rules.rolls_per_turn),
             "round": lambda: values.whole_number(round, "round", 1, self.rules.max_rolls),
+            "extra_rolls": lambda: values.whole_number(extra_rolls, "extra_rolls", 0, 10_000 * has_extra_rolls),
+            "misses": lambda: values.whole_number(misses, "misses", 0, max(0, self.rules.clear_row_after - 1)),
             "last_robbed_by": lambda: self._seats(last_robbed_by, "last_robbed_by"),
             "last_exploded_by": lambda: self._seats(last_exploded_by, "last_exploded_by"),
         }
         self.row, self.roller, self.roll, self.round, self.steals, self.explosions = (), 1, 1, 1, 0, 0  # if unreadable
+        self.extra_rolls = self.misses = 0
         for name, read in readers.items():
             with problems.noted():
                 setattr(self, name, read())
@@ -154,17 +160,21 @@ class Position(Tableau):
         possible = actions_of(won, self.rules)
         if not possible:
             raise InputError("one roll wins cards of one number, or a row with an ojos; list only those in won.")
-        actions = (self.steals, self.explosions) if self.steals or self.explosions else max(possible)
-        if actions not in possible:
+        extras = {(steals, explosions): extra_rolls for steals, explosions, extra_rolls in sorted(possible)}
+        actions = (self.steals, self.explosions) if self.steals or self.explosions else max(extras)
+        if actions not in extras:
             raise InputError("steals and explosions do not match the cards in won; leave those two keys out.")
         self.steals, self.explosions = actions
+        self.extra_rolls, self.misses = max(self.extra_rolls, extras[actions]), 0
         unplaced = Counter(won) - Counter([*self.held[self.roller - 1], *self.under])
         if kept := next((card for card in unplaced if can_be_kept(card)), None):
             raise InputError(f"{seat_name(self, self.roller)} won '{kept}'; list it among that seat's held cards too.")
         # A stack card went under the pile, unless it has come straight back up.
         spare = Counter(self.deck.cards) - Counter([*self.under, *filter(None, self.row)])
         self.under += tuple((unplaced & spare).elements())
-        if actions == (0, 0):  # the roll is over, so the position is that before the next
+        if actions == (0, 0) and self.extra_rolls:
+            self.extra_rolls -= 1
+        elif actions == (0, 0):  # the roll is over, so the position is that before the next
             turns, roll = divmod(self.roll, self.rules.rolls_per_turn)
             rounds, seat = divmod(self.roller - 1 + turns, self.players)
             self.round, self.roller, self.roll = self.round + rounds, seat + 1, roll + 1
@@ -178,6 +188,8 @@ class Position(Tableau):
             lines.append(f"deck = {toml_text(self.deck.source)}")
         else:
             lines += [f"deck = {toml_text(self.deck.name)}", f"cards = {cards(sorted(self.deck.cards))}"]
+            if self.deck.own_symbols:
+                lines.append(f"symbols = {toml_text(declaration(self.deck.own_symbols))}")
             if self.deck.card_names:
                 lines.append(
                     f"card_names = {toml_text({str(card): name for card, name in self.deck.card_names.items()})}"
@@ -185,6 +197,7 @@ class Position(Tableau):
         if self.names:
             lines.append(f"players = {toml_text(self.names)}")
         lines += [f"{key} = {getattr(self, key)}" for key in ("roller", "roll", "round", "steals", "explosions")]
+        lines += [f"{key} = {getattr(self, key)}" for key in ("extra_rolls", "misses") if getattr(self, key)]
         lines += [f"row = {cards(self.row)}", f"under = {cards(self.under)}"]
         if any(self.unlisted):
             lines.append(f"scores = {self.scores}")
@@ -200,13 +213,6 @@ class Position(Tableau):
 
 
 PositionLike = Position | str | os.PathLike
-
-
-def toml_text(value: object) -> str:
-    if isinstance(value, dict):
-        pairs = (f"{key if key.isidentifier() else toml_text(key)} = {toml_text(item)}" for key, item in value.items())
-        return f"{{ {', '.join(pairs)} }}" if value else "{}"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
 
 
 def _list(value: object, what: str, form: str = "a list of cards, such as [7, '5 bolt']") -> list[Any]:
@@ -239,6 +245,7 @@ def parse_position(toml: str) -> Position:
 def _position(stored: dict[str, Any], deck: DeckLike, rules: RulesLike) -> Position:
     stored.pop("format_version", None)
     cards, names = stored.pop("cards", None), stored.pop("card_names", {})
+    own = read_own_symbols(stored.pop("symbols", {}))
     problems = Problems()
     for key in list(stored):
         with problems.noted():
@@ -247,13 +254,11 @@ def _position(stored: dict[str, Any], deck: DeckLike, rules: RulesLike) -> Posit
     if deck is not None:
         stored["deck"] = deck
     elif cards is not None:
-        if not isinstance(names, Mapping):
-            raise InputError('card_names must be a table, such as { "7:5" = "El Melón" }.')
-        own = tuple(map(read_card, values.listed(cards)))
-        named = {read_card(card): str(name) for card, name in names.items()}
-        stored["deck"] = marked_if_stand_in(Deck(own, str(stored.get("deck") or "its own deck"), card_names=named))
+        title, named = str(stored.get("deck") or "its own deck"), read_card_names(names, own)
+        stored["deck"] = marked_if_stand_in(Deck(read_cards(cards, own), title, card_names=named, own_symbols=own))
     if isinstance(rules, Mapping):
-        stored["rules"] = read_rules(stored.get("rules"))._asdict() | dict(rules)
+        values.known_keys(stored.setdefault("rules", {}), "rule", RULES)
+        stored["rules"] |= rules
     elif rules is not None:
         stored["rules"] = rules
     with problems.noted():

@@ -12,11 +12,11 @@ RulesLike = Rules | Mapping[str, Any] | None
 TargetsLike = Mapping[Any, Any] | str | None
 
 
-def read_rules(changes: RulesLike) -> Rules:
-    """Any rule that is left out takes its default."""
+def read_rules(changes: RulesLike, edition: Mapping[str, Any] | None = None) -> Rules:
+    """Any rule that is left out is the edition's, or else takes its default."""
     given = changes._asdict() if isinstance(changes, Rules) else {} if changes is None else changes
     values.known_keys(given, "rule", RULES)
-    rules = Rules(**{name: read_rule(name, value) for name, value in given.items()})
+    rules = Rules(**{name: read_rule(name, value) for name, value in {**(edition or {}), **given}.items()})
     if max(rules.head_start) >= rules.target:
         raise InputError(f"a head_start of {max(rules.head_start):,} must be less than the target, {rules.target:,}.")
     return rules

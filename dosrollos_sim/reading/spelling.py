@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from dosrollos_sim.errors import InputError, shown
-from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.game.cards import SYMBOLS, OwnSymbol
 
 _COLUMN_WORDS = {
     "number": ["numbers", "num", "no", "nr", "#", "card number", "roll", "dice", "dice total", "numero"],
@@ -80,8 +80,9 @@ def _slip_for(word: str, known: Iterable[str]) -> str | None:
     return None
 
 
-def read_symbols(text: str) -> list[str]:
-    words = plain(text)
+def read_symbols(text: str, own: Iterable[OwnSymbol] = ()) -> list[str]:
+    words, names = plain(text), [symbol.name for symbol in own]
+    known = _SYMBOL_OF | {name: name for name in names}
     if words in NOTHING:
         return []
     symbols: list[str] = []
@@ -89,20 +90,21 @@ def read_symbols(text: str) -> list[str]:
     for word in re.findall(rf"[{_PICTURES}]|[^\s+,/;&|{_PICTURES}]+", words):
         if word == "and":
             continue
-        if word not in _SYMBOL_OF:
-            choices = ", ".join(f"{name} ({symbol.effect})" for name, symbol in SYMBOLS.items())
-            hint = f"did you mean {near!r}?" if (near := _slip_for(word, _SYMBOL_OF)) else f"choose from {choices}."
+        if word not in known:
+            choices = ", ".join([*(f"{name} ({symbol.effect})" for name, symbol in SYMBOLS.items()), *names])
+            allowed = f"choose from {choices}, or declare it in an edition."
+            hint = f"did you mean {near!r}?" if (near := _slip_for(word, known)) else allowed
             raise InputError(f"unknown symbol {shown(word)}; {hint}")
-        if _SYMBOL_OF[word] in symbols:
-            raise InputError(f"{shown(text)} names {_SYMBOL_OF[word]} twice; a card bears each symbol once.")
-        symbols.append(_SYMBOL_OF[word])
+        if known[word] in symbols:
+            raise InputError(f"{shown(text)} names {known[word]} twice; a card bears each symbol once.")
+        symbols.append(known[word])
     return symbols
 
 
-def symbols_if_any(text: str) -> set[str]:
+def symbols_if_any(text: str, own: Iterable[OwnSymbol] = ()) -> set[str]:
     """Returns the symbols in a cell that need not hold any, if it holds nothing else."""
     try:
-        return set(read_symbols(text))
+        return set(read_symbols(text, own))
     except InputError:
         return set()
 

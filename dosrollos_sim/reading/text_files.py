@@ -83,3 +83,10 @@ def beside(path: Path, name: object) -> object:
     """A file named inside a file is looked for beside it first."""
     near = isinstance(name, str) and os.path.isfile(file_and_sheet(path.parent / name)[0])
     return str(path.parent / str(name)) if near else name
+
+
+def toml_text(value: object) -> str:
+    if isinstance(value, dict):
+        pairs = (f"{key if key.isidentifier() else toml_text(key)} = {toml_text(item)}" for key, item in value.items())
+        return f"{{ {', '.join(pairs)} }}" if value else "{}"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")

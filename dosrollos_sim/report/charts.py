@@ -23,6 +23,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#9
 MARKERS = "osD^vPX*h"
 _DASHES = ("-", "--", ":", "-.")
 _LEGEND_ROWS = 16
+_SMALL = (4.6, 3.3)  # inches
 _UNIT_LABELS = {"rate": "%", "pp": "pp"}
 
 
@@ -54,14 +55,14 @@ def draw(chart: Chart, frame: pd.DataFrame, title: str, caption: str, ax: Any = 
         find_fonts(grid[0].figure)
         return ax
     down, (width, height) = math.ceil(len(panels) / across), _panel_size(chart, frame, len(panels))
-    figure = new_figure(max(7.5, width * across), height * down + 1.1, for_file)
+    figure = new_figure(*(_SMALL if chart.small else (max(7.5, width * across), height * down + 1.1)), for_file)
     shared = chart.same_scale and chart.kind not in ("heat", "intervals")
     grid = list(figure.subplots(down, across, squeeze=False, sharey=shared).ravel())
     _paint(grid, chart, panels)
     for axes in grid[len(panels) :]:
         axes.set_visible(False)
     handles, names = grid[0].get_legend_handles_labels()
-    if len(handles) > 1 and across > 1:
+    if len(handles) > 1 and (across > 1 or chart.small):
         grid[0].legend(handles, names, fontsize=8)
     elif len(handles) > 1:
         columns = math.ceil(len(names) / _LEGEND_ROWS)

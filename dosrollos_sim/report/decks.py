@@ -6,9 +6,10 @@ from pathlib import Path
 
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.files import write_new
-from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.game.deck import Deck, can_run_out, deck_rows
+from dosrollos_sim.game.effects import effects_in_words
 from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.reading.deck_files import edition_text
 from dosrollos_sim.report import text
 from dosrollos_sim.words import in_words
 
@@ -21,7 +22,7 @@ def _rows(deck: Deck) -> list[list[object]]:
 def describe_deck(deck: Deck, rules: Rules) -> str:
     rows, target = [[text.printable(cell) for cell in row] for row in _rows(deck)], rules.target
     table = text.aligned(rows, [heading in ("symbols", "name") for heading in rows[0]])
-    symbols = ", ".join(f"{sum(getattr(card, symbol) for card in deck.cards)} {symbol}" for symbol in SYMBOLS)
+    symbols = ", ".join(f"{count} {symbol}" for symbol, count in deck.symbol_counts.items())
     total, counts = sum(card.points for card in deck.cards), can_run_out(deck, rules)
     risk = (
         f"With {in_words(counts)} players, the cards can run out before "
@@ -31,6 +32,9 @@ def describe_deck(deck: Deck, rules: Rules) -> str:
     )
     totals = f"{len(deck)} cards and {total:,} points, of which {deck.keepable_points:,} can be kept."
     lines = [f"Deck: {text.printable(deck.label)}", "", table, "", totals, f"Symbols: {symbols}.", risk]
+    lines += [f"A card with {name} {effects_in_words(effects)}." for name, effects in deck.own_symbols]
+    if deck.edition_rules is not None:
+        lines.append(text.rules_in_words(rules))
     if deck.ignored_columns:
         lines.append(f"Ignored columns: {text.printable(', '.join(deck.ignored_columns))}.")
     return "\n".join(lines)
@@ -44,13 +48,15 @@ def deck_text(deck: Deck, delimiter: str = ",") -> str:
     return lines.getvalue()
 
 
-def write_deck(deck: Deck, path: Path) -> None:
+def write_deck(deck: Deck, path: Path, rules: Rules | None = None) -> None:
     kind = path.suffix.lower()
-    if kind in (".csv", ".tsv"):
+    if kind == ".toml":
+        write_new(path, edition_text(deck, rules or Rules()))
+    elif kind in (".csv", ".tsv"):
         write_new(path, deck_text(deck, "," if kind == ".csv" else "\t"))
     elif kind == ".xlsx":
         workbook = io.BytesIO()
         deck.to_frame().map(text.spreadsheet_safe).to_excel(workbook, sheet_name="deck", index=False)
         write_new(path, workbook.getvalue())
     else:
-        raise InputError(f"a deck is written as .csv, .tsv or .xlsx, not as {path}.")
+        raise InputError(f"a deck is written as .csv, .tsv, .xlsx or .toml, not as {path}.")

@@ -17,6 +17,7 @@ class Chart:
     reference: float | None = None
     same_scale: bool = True
     top: int | None = None  # how many rows to draw
+    small: bool = False  # whether it is drawn to be read on a phone
     trifle: float = 0.0  # an axis spans a few of these at least; a column `trifle` gives each panel its own
 
 
@@ -34,4 +35,5 @@ class Section:
     lines: list[str] = field(default_factory=list)  # text to show as it is laid out
     note: str = ""
     chart: Chart | None = None
+    folded: bool = False  # whether a page hides it until it is opened
     brief: bool = True  # whether a terminal shows it too

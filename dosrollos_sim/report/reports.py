@@ -77,6 +77,8 @@ class Report:
             {
                 "title": section.title,
                 "note": section.note,
+                "folded": section.folded,
+                "small": section.chart and section.chart.small,
                 "lines": section.lines,
                 "picture": base64.b64encode(pictures.get(section.name, b"")).decode(),
                 "cells": self._cells(section),

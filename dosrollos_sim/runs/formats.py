@@ -68,6 +68,7 @@ class ChartRecord(Struct):
     same_scale: bool
     top: int | None
     trifle: float = 0.0
+    small: bool = False
 
 
 class SectionRecord(Struct):
@@ -82,6 +83,7 @@ class SectionRecord(Struct):
     turned: bool
     lines: list[str] = []
     cells: list[list[str]] = []
+    folded: bool = False
 
 
 class LayoutRecord(Struct):

@@ -123,6 +123,7 @@ def _unpack_card(typing_context: Any, number: Any, points: Any, symbols: Any) ->
 
 LAZY: dict[Any, Any] = {listing: _constructor(listing) for listing in LISTINGS}
 LAZY |= {lists.read_only: _read_only, lists.unpack_card: _unpack_card}
+LAZY[lists.with_own_symbols] = lambda card, setup, index: card
 
 
 def whole(listing: Listing | CardSet) -> Any:

@@ -9,8 +9,10 @@ import numpy as np
     WON,  # place, card
     STOLE,  # victim, card
     STEAL_LAPSED,
-    EXPLODED,  # victim
+    EXPLODED,  # victim, whether a shield took the blow
     EXPLOSION_LAPSED,
     SETTLED,  # all steps but the check for a winner are done
     CHOSE,  # the option picked, if any, which is about to be carried out
-) = np.arange(9)
+    CLEARED,  # place, card
+    EXTRA_ROLLS,  # how many
+) = np.arange(11)

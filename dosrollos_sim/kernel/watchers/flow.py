@@ -10,6 +10,7 @@ from dosrollos_sim.kernel.counts import offsets
 from dosrollos_sim.kernel.hooks import add
 from dosrollos_sim.kernel.records import Byte, Count
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.turns import clock
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.kernel.watchers.watcher import Watcher
 
@@ -25,7 +26,7 @@ LAPSED_STEALS, LAPSED_EXPLOSIONS, HITS, TURNS, LUCKY_TURNS, REAL_CHOICES, LEAD_C
 class FlowGame(Game):
     hits: Count
     lucky_turns: Count  # those in which a card was won
-    lucky_until: Count  # the last roll of the latest such turn
+    latest_lucky_turn: Count
     real_choices: Count
     lapsed_steals: Count
     lapsed_explosions: Count
@@ -39,7 +40,7 @@ class FlowGame(Game):
 
 
 def _turns(game: FlowGame, setup: Setup) -> int:
-    return (game.rolls + setup.rules.rolls_per_turn - 1) // setup.rules.rolls_per_turn
+    return (clock(game, game.rolls) + setup.rules.rolls_per_turn - 1) // setup.rules.rolls_per_turn
 
 
 def _follow_lead(game: FlowGame, setup: Setup) -> None:
@@ -79,8 +80,8 @@ def _options_differ(game: FlowGame, setup: Setup) -> bool:
 def _note(game: FlowGame, setup: Setup, event: np.int64, first: int, second: int) -> None:
     if event == events.ROLLED:
         game.hits += 1
-        game.lucky_turns += game.rolls > game.lucky_until
-        game.lucky_until = _turns(game, setup) * setup.rules.rolls_per_turn
+        game.lucky_turns += _turns(game, setup) > game.latest_lucky_turn
+        game.latest_lucky_turn = _turns(game, setup)
     elif event == events.CHOSE:
         game.real_choices += _options_differ(game, setup)
         game.shaken = 1

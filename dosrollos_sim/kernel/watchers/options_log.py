@@ -13,12 +13,16 @@ from dosrollos_sim.kernel.pile import pile_size
 from dosrollos_sim.kernel.records import CAPACITY, SCRATCH
 from dosrollos_sim.kernel.row import card_in
 from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.turns import rolls_left_in
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.kernel.watchers.logs import floats_at, new_rows, write_at
 from dosrollos_sim.kernel.watchers.watcher import Watcher
 
 # A row has these, then three numbers for each of MAX_PLAYERS seats, then the card in each place of the row, or -1.
-FIELDS = "deal sharers choice rolls me stealing steals_left explosions_left pile victim card rating picked".split()
+FIELDS = [
+    *"deal sharers choice rolls rolls_left me stealing steals_left explosions_left pile".split(),
+    *"victim card rating picked".split(),
+]
 SEAT_FIELDS = ("score", "protected", "biggest")
 WIDTH = len(FIELDS) + len(SEAT_FIELDS) * MAX_PLAYERS + MAX_ROW_SIZE
 VICTIM, CARD, _RATING = (FIELDS.index(name) for name in ("victim", "card", "rating"))
@@ -33,7 +37,8 @@ def _write_table(game: Game, setup: Setup, row: np.ndarray) -> None:
     stealing = game.steals_left > 0
     still_due = wide(game.steals_left) - stealing, wide(game.explosions_left) - (not stealing)
     which_choice = game.deal, game.sharers, game.steals + game.explosions + 1
-    write_at(row, 0, (*which_choice, game.rolls, game.me, stealing, *still_due, pile_size(game)))
+    rolls = game.rolls, rolls_left_in(game, setup.rules.rolls_per_turn)
+    write_at(row, 0, (*which_choice, *rolls, game.me, stealing, *still_due, pile_size(game)))
     for seat in range(wide(setup.players)):
         points = game.score[seat], protected_points(game, setup, seat), biggest_points(game, setup, seat)
         write_at(row, _SEATS + len(points) * seat, points)

@@ -6,6 +6,7 @@ from dosrollos_sim.kernel.counts import offsets
 from dosrollos_sim.kernel.hooks import add
 from dosrollos_sim.kernel.records import Byte, Int
 from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.turns import clock
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.kernel.watchers.watcher import Watcher
 
@@ -30,7 +31,7 @@ def _note(game: SequelGame, setup: Setup, event: np.int64, first: int, second: i
 def _tally(game: SequelGame, setup: Setup, winner: int, tally: np.ndarray) -> None:
     add(tally, ROBBED_NEXT, game.robbed_next)
     add(tally, EXPLODED_NEXT, game.exploded_next)
-    add(tally, QUICK_WINS, winner == game.watched and game.rolls <= game.soon)
+    add(tally, QUICK_WINS, winner == game.watched and clock(game, game.rolls) <= game.soon)
 
 
 SEQUELS = Watcher("sequels of moves", SequelGame, _note, _tally, SIZES)
@@ -41,5 +42,5 @@ def watching(game: Game, setup: Setup) -> SequelGame:
     copy, per_turn = SequelGame(len(game.pile)), setup.rules.rolls_per_turn
     vars(copy).update(vars(game.copy()))
     copy.watched, copy.steals, copy.explosions = game.me, 0, 0
-    copy.soon = (-(-game.rolls // per_turn) + setup.players) * per_turn
+    copy.soon = (-(-clock(game, game.rolls) // per_turn) + setup.players) * per_turn
     return copy

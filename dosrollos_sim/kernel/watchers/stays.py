@@ -7,10 +7,10 @@ import numpy as np
 from dosrollos_sim.game.rules import MAX_ROW_SIZE
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.counts import offsets
-from dosrollos_sim.kernel.dice import seat_of_roll
 from dosrollos_sim.kernel.hooks import add
 from dosrollos_sim.kernel.records import CAPACITY, SCRATCH, Count, Int
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.turns import rolls_left_in
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.kernel.watchers.watcher import Watcher
 
@@ -19,11 +19,11 @@ SIZES = dict.fromkeys("seen won stolen chances winners_chances matches winners_m
 SEEN, WON, STOLEN, CHANCES, WINNERS_CHANCES, MATCHES, WINNERS_MATCHES = offsets(SIZES)
 
 MAX_ENTRIES = 255  # of a longer game, only the beginning counts
-_WAITING, _MATCHED, _SWEPT, _STOLEN = range(4)
+_WAITING, _CLEARED, _MATCHED, _SWEPT, _STOLEN, _EXTRA_ROLLS = range(6)
 
 
 class StaysGame(Game):
-    """An entry is a stay in the row or a theft. They are counted at the end, when the winner is known."""
+    """An entry is a stay in the row, a theft or some extra rolls. They are counted once the winner is known."""
 
     matched: Int  # the places whose number came up last
     entries: Count
@@ -51,13 +51,25 @@ def _note(game: StaysGame, setup: Setup, event: np.int64, first: int, second: in
         game.fate[entry], game.left[entry] = _MATCHED if game.matched >> first & 1 else _SWEPT, game.rolls
     elif event == events.STOLE:
         _new_entry(game, second, _STOLEN)
+    elif event == events.CLEARED:
+        game.fate[game.entry_at[first]], game.left[game.entry_at[first]] = _CLEARED, game.rolls
+    elif event == events.EXTRA_ROLLS:  # they count as the last of their turn, and the entry's card is the seat
+        entry, end = (
+            _new_entry(game, wide(game.me), _EXTRA_ROLLS),
+            game.rolls + rolls_left_in(game, setup.rules.rolls_per_turn),
+        )
+        game.came[entry], game.left[entry] = end - first, end
 
 
-def _rolls_by(setup: Setup, seat: int, rolls: int) -> int:
+def _rolls_by(game: StaysGame, setup: Setup, seat: int, rolls: int) -> int:
     """Returns how many of the game's first so-many rolls this seat makes."""
-    per_turn = setup.rules.rolls_per_turn
-    rounds, rest = divmod(rolls, per_turn * wide(setup.players))
-    return rounds * per_turn + min(per_turn, max(0, rest - seat * per_turn))
+    per_turn, usual, own_extra = setup.rules.rolls_per_turn, rolls, 0
+    for entry in range(wide(game.entries) if game.extra_rolls else 0):
+        if game.fate[entry] == _EXTRA_ROLLS:
+            extra = max(0, min(rolls, wide(game.left[entry])) - wide(game.came[entry]))
+            usual, own_extra = usual - extra, own_extra + extra * (game.card[entry] == seat)
+    rounds, rest = divmod(usual, per_turn * wide(setup.players))
+    return own_extra + rounds * per_turn + min(per_turn, max(0, rest - seat * per_turn))
 
 
 def _tally(game: StaysGame, setup: Setup, winner: int, tally: np.ndarray) -> None:
@@ -65,17 +77,18 @@ def _tally(game: StaysGame, setup: Setup, winner: int, tally: np.ndarray) -> Non
         return
     for entry in range(game.entries):
         card, fate, came = wide(game.card[entry]), wide(game.fate[entry]), wide(game.came[entry])
-        if fate == _STOLEN:
-            add(tally, STOLEN + card, 1)
+        if fate >= _STOLEN:
+            add(tally, STOLEN + card, fate == _STOLEN)
             continue
         left = game.rolls if fate == _WAITING else wide(game.left[entry])
         add(tally, SEEN + card, 1)
-        add(tally, WON + card, fate != _WAITING)
+        add(tally, WON + card, fate >= _MATCHED)
         add(tally, CHANCES + card, left - came)
-        add(tally, WINNERS_CHANCES + card, _rolls_by(setup, winner, left) - _rolls_by(setup, winner, came))
+        by_winner = _rolls_by(game, setup, winner, left)
+        add(tally, WINNERS_CHANCES + card, by_winner - _rolls_by(game, setup, winner, came))
         if fate == _MATCHED:
             add(tally, MATCHES + card, 1)
-            add(tally, WINNERS_MATCHES + card, seat_of_roll(setup, left - 1) == winner)
+            add(tally, WINNERS_MATCHES + card, by_winner - _rolls_by(game, setup, winner, left - 1))
 
 
 STAYS = Watcher("stays of cards", StaysGame, _note, _tally, SIZES, shares_openings=False)

@@ -8,6 +8,7 @@ from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.records import Int
 from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.turns import clock
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.kernel.watchers.logs import floats_at, new_rows, write_at
 from dosrollos_sim.kernel.watchers.watcher import Watcher
@@ -28,15 +29,17 @@ class VisitGame(Game):
 def _log_stretch(game: VisitGame, setup: Setup, most_visits: int) -> None:
     if game.distance <= game.reach:
         length = wide(setup.players) * setup.rules.rolls_per_turn
-        visits = (game.wanted_roll - game.since) // length - (game.wanted_roll - game.rolls) // length
+        first, last = clock(game, game.since + 1) - 1, clock(game, game.rolls + 1) - 1
+        visits = (game.wanted_roll - first) // length - (game.wanted_roll - last) // length
         if visits:
             row = floats_at(new_rows(setup, 1, _WIDTH), _WIDTH)
             write_at(row, 0, (game.deal, game.since, min(visits, most_visits), game.distance))
 
 
 def _note(game: VisitGame, setup: Setup, event: np.int64, first: int, second: int) -> None:
-    if event == events.ROLLED:
+    if event == events.ROLLED or (event == events.CLEARED and game.since < game.rolls):
         _log_stretch(game, setup, game.rolls)
+        game.since = game.rolls
     elif event == events.SETTLED:
         game.since, game.distance = game.rolls, 0
         for seat in range(wide(setup.players)):

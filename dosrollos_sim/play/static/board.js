@@ -1,6 +1,6 @@
 // The parts of a table that games and puzzles share: the seats, the row and each player's cards.
 
-import { drawCard, inWords } from "./cards.js";
+import { drawCard, drawLegend, inWords } from "./cards.js";
 import { button, el, percent } from "./dom.js";
 
 /** @param {HTMLElement} node @param {number} seat */
@@ -75,8 +75,14 @@ export function drawHands(table, make, best) {
     return coloured(hand, seat);
   });
   const under = table.under.length > 0 && `Under the pile: ${table.under.map(inWords).join(", ")}. `;
-  const note = el("p", { class: "soft" }, under, `${table.target} points win.`);
-  return el("section", { class: make ? "choosing" : null, "aria-label": "Everyone's cards" }, hands, note);
+  const note = el("p", { class: "soft" }, under, `${table.goal} ${table.unseen}`);
+  return el(
+    "section",
+    { class: make ? "choosing" : null, "aria-label": "Everyone's cards" },
+    hands,
+    note,
+    drawLegend(table.symbols),
+  );
 }
 
 /** @param {Said} said @param {Child[]} more */

@@ -1,7 +1,7 @@
 // Enters and corrects a box. Changes wait on this device until they are saved.
 
 import { ask } from "./api.js";
-import { art, drawCard, inWords } from "./cards.js";
+import { art, drawCard, drawLegend, inWords } from "./cards.js";
 import { button, el, notify, recall, remember, screen, showConditions } from "./dom.js";
 
 /** @param {AbortSignal} signal */
@@ -110,6 +110,7 @@ export async function showBox(signal) {
       el("p", { class: "soft" }, "Its points"),
       el("div", { class: "buttons" }, step(-5), step(-1), points, step(1), step(5)),
       el("div", { class: "buttons", role: "group", "aria-label": "Symbols" }, symbols),
+      drawLegend(box.symbols),
       el(
         "div",
         { class: "buttons" },

@@ -1,12 +1,27 @@
 // Draws cards and dice.
 
-import { button, el, svg } from "./dom.js";
+import { button, el, folded, svg } from "./dom.js";
 
 const PIPS = [[4], [0, 8], [0, 4, 8], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]]; // on a grid of three by three
 
 /** @param {string} symbol */
 export function art(symbol) {
-  return svg("svg", { "aria-hidden": true }, svg("use", { href: `#art-${symbol}` }));
+  if (document.getElementById(`art-${symbol}`))
+    return svg("svg", { "aria-hidden": true }, svg("use", { href: `#art-${symbol}` }));
+  // An edition's own symbol gets a badge with its first letters.
+  const badge = svg("rect", { x: 1, y: 3, width: 22, height: 18, rx: 5, fill: "#17543f" });
+  const letters = svg(
+    "text",
+    { x: 12, y: 16, "text-anchor": "middle", "font-size": 10, fill: "#fff" },
+    symbol.slice(0, 3),
+  );
+  return svg("svg", { "aria-hidden": true, viewBox: "0 0 24 24" }, badge, letters);
+}
+
+/** @param {Box["symbols"]} symbols */
+export function drawLegend(symbols) {
+  const lines = symbols.map(({ name, effect }) => el("p", { class: "symbol" }, art(name), ` ${name}: ${effect}`));
+  return folded("What the symbols do", lines);
 }
 
 /** @param {Omit<Kind, "count">} card */

@@ -14,9 +14,12 @@ export async function showCrib(signal, about) {
   const crib = /** @type {Crib} */ (
     await ask(`crib?players=${tableSize()}`, signal, { whileWaiting: () => wait(GETTING_READY) })
   );
-  const tips = crib.tips
-    .filter((tip) => tip.pays)
-    .map((tip) => el("li", {}, tip.rule, el("span", { class: "soft" }, tip.worth)));
+  /** @param {boolean} fine */
+  const drawTips = (fine) =>
+    crib.tips
+      .filter((tip) => tip.pays && tip.isFinePoint === fine)
+      .map((tip) => el("li", {}, tip.rule, el("span", { class: "soft" }, ` ${tip.worth}`)));
+  const [tips, finePoints] = [drawTips(false), drawTips(true)];
   const figures = crib.tips.map((tip) => [tip.rule, `${tip.gain}${tip.pays ? "" : ", so it is left out"}`]);
   screen(
     title,
@@ -25,7 +28,8 @@ export async function showCrib(signal, about) {
       {},
       `These were measured to pay with ${crib.standIn ? "the stand-in cards" : `the cards of ${crib.deck}`}.`,
     ),
-    tips.length ? el("ol", { class: "crib" }, tips) : el("p", {}, crib.nonePays),
+    tips.length + finePoints.length ? el("ol", { class: "crib" }, tips) : el("p", {}, crib.nonePays),
+    finePoints.length > 0 && [el("h2", {}, "Fine points, if you like sums"), el("ul", {}, finePoints)],
     el("p", { class: "soft" }, crib.method),
     el(
       "div",

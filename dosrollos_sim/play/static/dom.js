@@ -1,5 +1,8 @@
 // Builds the page. Text always goes in as text.
 
+const DOUBLE_PRESS = 400; // milliseconds; a key's click does not count its repeats, as a tap's does
+let lastKeyPress = -Infinity;
+
 /** @param {Child[]} children @returns {(Node | string)[]} */
 function flat(children) {
   return children.flatMap((child) => (Array.isArray(child) ? flat(child) : child ? [child] : []));
@@ -33,7 +36,12 @@ export function svg(tag, attributes = {}, ...children) {
  */
 export function button(label, act, attributes = {}) {
   const node = el("button", { type: "button", ...attributes }, label);
-  node.addEventListener("click", (event) => (event.detail < 2 || attributes["data-repeats"]) && act());
+  node.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
+  node.addEventListener("click", (event) => {
+    const isAgain = event.detail > 1 || (!event.detail && event.timeStamp - lastKeyPress < DOUBLE_PRESS);
+    if (!event.detail) lastKeyPress = event.timeStamp;
+    if (!isAgain || attributes["data-repeats"]) act();
+  });
   return node;
 }
 
@@ -50,14 +58,18 @@ export function grid(headings, rows) {
     headings.map((words) => el("th", { scope: "col" }, words)),
   );
   return el(
-    "table",
-    {},
-    head,
-    rows.map((row) =>
-      el(
-        "tr",
-        {},
-        row.map((words) => el("td", {}, words)),
+    "div",
+    { class: "sideways" },
+    el(
+      "table",
+      {},
+      head,
+      rows.map((row) =>
+        el(
+          "tr",
+          {},
+          row.map((words) => el("td", {}, words)),
+        ),
       ),
     ),
   );
@@ -101,7 +113,12 @@ export function screen(title, ...children) {
 /** Says which cards and rules a screen is about, unless they are the user's own box and the usual rules. @param {Conditions} game */
 export function showConditions(game) {
   const standIn = game.standIn && ["These cards are a stand-in. ", el("a", { href: "#box" }, "Enter your box"), ". "];
-  fill(part("#conditions"), standIn, game.rules.length > 0 && `Rules: ${game.rules.join(", ")}.`);
+  fill(
+    part("#conditions"),
+    standIn,
+    game.rules.length > 0 && `Rules: ${game.rules.join("; ")}.`,
+    game.trouble && ` Your box cannot be read: ${game.trouble}`,
+  );
   part("#conditions").hidden = !part("#conditions").hasChildNodes();
 }
 

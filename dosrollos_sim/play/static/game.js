@@ -24,7 +24,7 @@ function draw(sitting) {
     button("Undo", () => sitting.tap("undo"), { disabled: !game.canUndo }),
   );
   const asksWinner = !game.onScreen && game.due === "wins";
-  const row = drawRow(game, asksWinner && ((picked) => sitting.set({ picked })), sitting.picked);
+  const row = drawRow(game, asksWinner && ((picked) => sitting.set({ picked, total: null })), sitting.picked);
   const felt = el("div", { class: "felt" }, row, game.onScreen && drawThrow(sitting));
   const [heading, ...body] = prompt(sitting);
   const panel = el("section", { class: "panel" }, el("h2", { tabindex: -1 }, heading), body);
@@ -37,7 +37,18 @@ function draw(sitting) {
       : game.due === "go on" && sitting.roll
         ? sitting.roll.seat
         : game.roller;
-  const columns = [el("div", {}, felt, waiting, drawTutor(sitting), panel), el("div", {}, hands, drawMore(sitting))];
+  const columns = [
+    el(
+      "div",
+      {},
+      felt,
+      waiting,
+      game.isLastRound && el("p", {}, el("b", {}, "This is the last round, unless the lead is lost.")),
+      drawTutor(sitting),
+      panel,
+    ),
+    el("div", {}, hands, drawMore(sitting)),
+  ];
   fill(
     part("main"),
     el("h1", { class: "unseen" }, "The game"),
@@ -71,7 +82,7 @@ function prompt(sitting) {
     case "go on":
       return [
         game.log.at(-1) ?? "The dice are rolling.",
-        button(sitting.paused ? "Go on" : "Pause", () => sitting.togglePause()),
+        !sitting.isHeldByTutor && button(sitting.paused ? "Go on" : "Pause", () => sitting.togglePause()),
       ];
     case "over": {
       const review = el("a", { class: "button main", href: `#review/${sitting.id}` }, "Review the game");
@@ -111,7 +122,7 @@ function turningUp(sitting) {
       button("Join a game midway", () => sitting.set({ joining: 0 })),
     );
   const heading = game.log.length ? "Which card was turned up?" : "Set the row: tap each face-up card.";
-  return [heading, drawPicker(sitting, game.left, (card) => sitting.tap("up", { card: card.text })), join];
+  return [heading, join, drawPicker(sitting, game.left, (card) => sitting.tap("up", { card: card.text }))];
 }
 
 /** @param {Sitting} sitting @param {Counted[]} cards @param {number} holder */
@@ -138,12 +149,20 @@ function winning(sitting, latest) {
   const { game, picked } = sitting;
   const card = picked === null ? null : game.row[picked];
   if (!card) {
+    const clear = game.canClear && button("The row was cleared", () => sitting.tap("clears"));
     const end = game.canEndRound && button("The round ended with no more wins", () => sitting.tap("misses"));
-    return ["When a card is won, tap it.", latest || el("p", { class: "soft" }, "Misses need no entry."), end];
+    return [
+      "When a card is won, tap it.",
+      latest || el("p", { class: "soft" }, "Misses need no entry."),
+      el("div", { class: "buttons" }, clear, end),
+    ];
   }
-  const winners = game.players.map(({ name }, seat) =>
-    button(name, () => sitting.tap("wins", { seat, card: card.text })),
-  );
+  const total = card.totals.length > 1 ? sitting.total : card.number;
+  if (total === null) {
+    const totals = card.totals.map((total) => button(`${total}`, () => sitting.set({ total })));
+    return ["What was rolled?", el("div", { class: "buttons wide", role: "group", "aria-label": "The roll" }, totals)];
+  }
+  const winners = game.players.map(({ name }, seat) => button(name, () => sitting.tap("wins", { seat, total })));
   return [
     `Who won the ${card.number}?`,
     el("div", { class: "buttons wide", role: "group", "aria-label": "The winner" }, winners),
@@ -151,11 +170,13 @@ function winning(sitting, latest) {
 }
 
 /** @param {Sitting} sitting */
-function drawHint({ hint, showsHints, verdict }) {
+function drawHint(sitting) {
+  const { hint, showsHints, verdict, game } = sitting;
   if (!showsHints || (verdict && !hint)) return null;
   const figures = hint && grid(["Move", "Chance to win", "Behind the best, in percentage points"], hint.figures);
   const said = drawSaid(
     hint ?? { headline: "Thinking…", margin: "", why: "" },
+    hint && button("Make this move", () => sitting.tap(game.due, hint.best)),
     figures && folded("All moves, with 95% intervals", figures),
   );
   said.classList.add("advice");

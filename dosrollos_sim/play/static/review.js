@@ -76,7 +76,7 @@ export async function showReview(signal, id) {
   );
   showConditions(review);
   const turns = review.turning_points.map(({ what, player, before, after }) =>
-    el("li", {}, `${what} The chance for ${player} went from ${percent(before)} to ${percent(after)}.`),
+    el("li", {}, `${what} ${player}: from ${percent(before)} to ${percent(after)}.`),
   );
   const mistakes = review.mistakes.map(({ player, picked, best, words, cost, why }) =>
     el(

@@ -3,7 +3,7 @@
 import { ask } from "./api.js";
 import { button, el, recall, remember, screen } from "./dom.js";
 
-const BOT_NAMES = ["Uno", "Dos", "Tres", "Cuatro", "Cinco", "Seis", "Siete", "Ocho"];
+const BOT_NAMES = ["Beep", "Chip", "Gizmo", "Pixel", "Rivet", "Servo", "Widget", "Zippy"];
 
 /** @param {AbortSignal} signal @param {About} about @param {boolean} onScreen */
 export function showSeating(signal, about, onScreen) {

@@ -12,6 +12,7 @@ export class Sitting {
   /** @type {number | null} */ picked = null; // the place in the row whose winner is being asked for
   /** @type {number | null} */ joining = null; // the seat whose cards are being entered
   /** @type {number | null} */ number = null; // the one number to show, where very many cards are left
+  /** @type {number | null} */ total = null; // that won the picked card, where several could
   paused = false;
   #busy = false;
   #moment = new AbortController(); // ends with each change of the game
@@ -36,6 +37,10 @@ export class Sitting {
     return this.game.due === "steals" || this.game.due === "explodes";
   }
 
+  get isHeldByTutor() {
+    return this.verdict === "thinking" || this.verdict?.mistake;
+  }
+
   toggleHints() {
     remember(`hints ${this.game.onScreen}`, !this.showsHints);
     this.#settle(false);
@@ -51,12 +56,12 @@ export class Sitting {
     this.#settle(false);
   }
 
-  /** @param {Partial<Pick<Sitting, "picked" | "joining" | "number">>} change */
+  /** @param {Partial<Pick<Sitting, "picked" | "total" | "joining" | "number">>} change */
   set(change) {
     Object.assign(this, change).draw();
   }
 
-  /** @param {string} kind @param {Partial<Move>} move */
+  /** @param {string} kind @param {Partial<Move> & {total?: number}} move */
   async tap(kind, move = {}) {
     if (this.#busy) return;
     this.#busy = true;
@@ -97,7 +102,7 @@ export class Sitting {
       await sleep(this.roll.hit ? PACE.hit : PACE.miss, this.signal);
     }
     if (next.revision !== this.game.revision) {
-      this.picked = this.number = null;
+      this.picked = this.total = this.number = null;
       speak(next.log.slice(this.game.log.length).join(" "));
     }
     this.roll = next.dice.at(-1) ?? (next.log.length < this.game.log.length ? null : this.roll);

@@ -7,6 +7,7 @@ interface Card {
   name: string;
   text: string;
   words: string;
+  totals: number[];
 }
 interface Counted extends Card {
   count: number;
@@ -26,7 +27,10 @@ interface Conditions {
   deck: string;
   standIn: boolean;
   rules: string[];
-  target: number;
+  goal: string;
+  symbols: Box["symbols"];
+  unseen: string;
+  trouble?: string;
 }
 interface About extends Conditions {
   sizes: number[];
@@ -98,6 +102,8 @@ interface Game extends Table {
   holdable: Counted[] | null;
   canUndo: boolean;
   canEndRound: boolean;
+  canClear: boolean;
+  isLastRound: boolean;
   justChose: boolean;
   dice: Roll[];
   log: string[];
@@ -123,7 +129,7 @@ interface Review extends Conditions {
 }
 
 interface Crib extends Conditions {
-  tips: { rule: string; pays: boolean; worth: string; gain: string }[];
+  tips: { rule: string; pays: boolean; isFinePoint: boolean; worth: string; gain: string }[];
   method: string;
   nonePays: string;
 }

@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -12,12 +13,18 @@ from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.words import in_words, plural
+from dosrollos_sim.studies.decks import playtests, verdict
+from dosrollos_sim.words import in_words
 
 
 class Edition(NamedTuple):
     deck: Deck
     rules: Rules
+
+
+class Timing(NamedTuple):
+    pace: float  # seconds for a roll
+    playtests: str  # a few sentences on any real games
 
 
 def _cell(row: pd.Series, column: str, unit: str) -> str:
@@ -52,55 +59,40 @@ class _Page:
             return "about the same"
         return "higher" if low > 0 else "lower" if high < 0 else "too close to call"
 
-    def verdict(self) -> str:
+    def comparison(self) -> list[str]:
         """Judges the second edition against the first."""
-        changes = {}
-        for measure in self.shown:
-            if self.verdict_on(measure) in ("higher", "lower") and measure.more:
-                old, new = (self.summary(name, self.usual)[measure.name] for name in self.names)
-                words = measure.more if new > old else measure.less
-                figures = " against ".join(text.number(value, measure.unit, 1) for value in (new, old))
-                changes[abs(new - old) / measure.trifle] = f"{words} ({figures}{' pp' if measure.unit == 'pp' else ''})"
-        opening = f"With {self.usual} players, {self.names[1]}"
-        if not changes:
-            return f"{opening} was not shown to play noticeably otherwise than {self.names[0]}."
-        largest = [changes[size] for size in sorted(changes, reverse=True)]
-        rest = f" {plural(len(largest) - 4, 'more measure')} differ less; see the table." if len(largest) > 5 else ""
-        return f"{opening} differs from {self.names[0]}: {in_words(largest[:4] if rest else largest)}.{rest}"
+        old, new = (self.summary(name, self.usual) for name in self.names)
+        clear = [one.name for one in self.shown if self.verdict_on(one) in ("higher", "lower")]
+        moved = verdict.moved({name: (old[name], new[name]) for name in clear})
+        how = (
+            f"differs from {self.names[0]}: {moved}"
+            if moved
+            else f"was not shown to play noticeably otherwise than {self.names[0]}"
+        )
+        return [
+            f"With {self.usual} players, {self.names[1]} {how}.",
+            *verdict.what_changed(*self.editions[0], *self.editions[1]),
+        ]
 
-    def finding(self, name: str) -> str:
+    def finding(self, name: str, pace: float) -> list[str]:
         row, summary = self.summary(name, self.usual), self.rows("summary", deck=name)
         stuck = [
-            f"{_cell(one, 'unfinished', 'rate')} with {one['players']} players"
+            f"{text.number(one['unfinished'], 'rate', 1)} with {one['players']} players"
             for _, one in summary[summary["unfinished"] > 0.001].iterrows()
         ]
-        warning = f" Some games cannot finish: {in_words(stuck)}." if stuck else ""
+        warning = [f"Some games of {name} cannot finish: {in_words(stuck)}."] if stuck else []
         if row["unfinished"] == 1:
-            return f"{name}: no game with {self.usual} players finished.{warning}"
-        numbers, cards = (self.rows(table, deck=name, players=self.usual) for table in ("numbers", "cards"))
-        sentences = [
-            f"{name}, with {self.usual} players: "
-            f"a game takes {_cell(row, 'minutes', 'number')} minutes on average, and "
-            f"{_cell(row, 'missed_rolls', 'rate')} of rolls miss.",
-            f"Sitting first rather than last is worth {_cell(row, 'seat_gap', 'pp')} percentage points, "
-            f"and skill {_cell(row, 'skill', 'pp')}.",
-            f"The halfway leader wins {_cell(row, 'halfway_leader_wins', 'rate')} of games.",
-        ]
-        slowest = numbers.nlargest(1, "rolls_in_row").iloc[0]
-        if (numbers["rolls_in_row_high"] < slowest["rolls_in_row_low"]).any():
-            clogging = numbers["number"][numbers["rolls_in_row_high"] >= slowest["rolls_in_row_low"]]
-            sentences.append(
-                f"The {in_words([f'{n}s' for n in clogging])} clog the row most; "
-                f"a {slowest['number']} waits {_cell(slowest, 'rolls_in_row', 'number')} rolls."
-            )
-        for outlier, words in (("strong", "far more"), ("weak", "far less")):
-            flagged = (
-                cards[cards["outlier"] == outlier].sort_values("effect", ascending=outlier == "weak")["words"].tolist()
-            )
-            if flagged:
-                listed = flagged if len(flagged) <= 3 else [*flagged[:2], f"{len(flagged) - 2} more"]
-                sentences.append(f"Worth {words} to their winner than the rest: {in_words(listed)}.")
-        return " ".join(sentences) + warning
+            return [f"{name}: no game with {self.usual} players finished.", *warning]
+        return [*warning, *verdict.answers(row, self.rows("cards", deck=name, players=self.usual), pace)]
+
+    def symbols_in_words(self, name: str) -> list[str]:
+        """Says what each symbol does to the game, from how the game plays without it."""
+        whole, lines = self.summary(name, self.usual), []
+        for _, row in self.rows("symbols", deck=name, players=self.usual).iterrows():
+            clear = [one.name for one in self.shown if verdict.is_noticeable(one, *text.estimate_in(row, one.name)[1:])]
+            moved = verdict.moved({one: (whole[one] + row[one], whole[one]) for one in clear})
+            lines.append(f"With {row['without']}, {moved or 'nothing was shown to change noticeably'}.")
+        return lines
 
     def editions_sections(self) -> list[Section]:
         cells = [["measure", *self.names, "difference", "verdict"]]
@@ -165,7 +157,7 @@ class _Page:
         note = (
             "Seen, won and stolen are times a game, for one copy. The effect is on the roller's chance to win: rolling "
             "the card's number while it lies in the row, against rolling anything else. "
-            "An outlier lies far outside the middle half of the deck."
+            "An outlier lies far outside the middle half of the deck's kinds of card."
         )
         chart = Chart(
             kind="intervals", x="words", y="effect", unit="pp", y_label="effect on the chance to win, pp", reference=0
@@ -197,7 +189,8 @@ class _Page:
             sections.append(
                 Section(
                     name=f"symbols{suffix}",
-                    title=f"Removing a symbol from {name}, with {self.usual} players",
+                    title=f"What each symbol does to {name}, with {self.usual} players",
+                    lines=self.symbols_in_words(name),
                     cells=cells,
                     note=note,
                     brief=False,
@@ -207,13 +200,18 @@ class _Page:
 
 
 def balance_report(
-    editions: list[Edition], tables: dict[str, pd.DataFrame], effort: str, seed: int, targets: dict[int, int]
+    editions: list[Edition],
+    tables: dict[str, pd.DataFrame],
+    effort: str,
+    seed: int,
+    targets: dict[int, int],
+    timing: Timing,
 ) -> Report:
     page, decks = _Page(editions, tables), [edition.deck for edition in editions]
-    finding = [page.finding(name) for name in page.names]
+    finding = page.finding(page.names[-1], timing.pace)
     sections = [page.sizes_section()]
     if len(editions) > 1:
-        finding.insert(0, page.verdict())
+        finding[:0] = [*page.comparison(), f"The rest is about {page.names[1]}."]
         sections[:0] = page.editions_sections()
     for n, name in enumerate(page.names, 1):
         sections += page.card_sections(n, name)
@@ -232,6 +230,17 @@ def balance_report(
     )
     meanings = [["measure", "meaning"], *([measure.title, measure.meaning] for measure in DECK_MEASURES.values())]
     sections.append(Section(name="meanings", title="What the measures mean", cells=meanings, brief=False))
+    if len(editions) > 1:
+        lines = page.finding(page.names[0], timing.pace)
+        sections.insert(0, Section(name="first", title=f"The verdict on {page.names[0]}", lines=lines, brief=False))
+    if timing.playtests:
+        finding.append(timing.playtests)
+        sections.insert(0, playtests.SECTION)
+    chart = Chart(
+        kind="lines", x="minutes", y="over", unit="rate", y_label="games that are over, %", series="deck", small=True
+    )
+    title = f"How long a game of {page.usual} takes"
+    picture = Section(name="lengths", title=title, table="lengths", where={"players": page.usual}, chart=chart)
     same_rules = editions[0].rules == editions[-1].rules
     conditions = text.conditions(decks, editions[0].rules if same_rules else None, seed, targets)
     if not same_rules:
@@ -239,9 +248,10 @@ def balance_report(
             [*(f"For {deck.name}. {text.rules_in_words(rules)}" for deck, rules in editions), conditions]
         )
     return Report(
-        title=f"Balance of {in_words(page.names)}",
+        title=", against ".join(reversed(page.names)),
         finding=finding,
         about=[effort, conditions],
         tables=tables,
-        sections=sections,
+        sections=[picture, *(replace(section, folded=True) for section in sections)],
+        answer_first=True,
     )

@@ -1,26 +1,25 @@
 """How a deck plays, what each symbol and each card contributes, and how two editions differ."""
 
 import itertools
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from dosrollos_sim.analysis.card_figures import card_rows, number_rows
-from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate
+from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, length_quantile
 from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE
 from dosrollos_sim.bots.finding import BotLike, gather
 from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.runner import Compute, Job, Scheduler, batched, tallies
+from dosrollos_sim.engine.tally import Tally, pooled
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.game.deck import Deck, without_symbols
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.watchers.stays import STAYS
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_deck
+from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
 from dosrollos_sim.reading.deck_records import DeckRecord
 from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at
 from dosrollos_sim.reading.values import Count, Sizes
@@ -28,7 +27,8 @@ from dosrollos_sim.runs.formats import typed
 from dosrollos_sim.runs.session import Out, Session
 from dosrollos_sim.runs.study import RowConditions, Study, resumes
 from dosrollos_sim.studies.conditions import GameSettings
-from dosrollos_sim.studies.decks.balance_report import Edition, balance_report
+from dosrollos_sim.studies.decks.balance_report import Edition, Timing, balance_report
+from dosrollos_sim.studies.decks.playtests import PlaytestsLike, pace_of, placed, playtests_in_words, read_playtests
 from dosrollos_sim.studies.trials import Trial, read_pace
 from dosrollos_sim.words import plural
 
@@ -45,6 +45,8 @@ class Balance(Study, kind="balance"):
     symbols: pd.DataFrame
     cards: pd.DataFrame
     differences: pd.DataFrame
+    lengths: pd.DataFrame
+    playtests: pd.DataFrame
 
     def _conditions(self, row: dict[str, Any]) -> RowConditions:
         settings = typed(self._record.settings, _Settings)
@@ -64,7 +66,8 @@ def balance(
     rules: RulesLike = None,
     other_rules: RulesLike = None,
     targets: TargetsLike = None,
-    pace: float | None = DEFAULT_PACE,
+    pace: float | None = None,
+    playtests: PlaytestsLike = None,
     seed: int | None = None,
     out: Out = None,
     plots: bool = True,
@@ -75,15 +78,18 @@ def balance(
 ) -> Balance:
     """Measures how a deck plays, beside `other` if given.
 
-    Tables: `summary`, `numbers`, `measures`, `symbols`, `cards`, `differences`.
+    Tables: `summary`, `numbers`, `measures`, `symbols`, `cards`, `differences`, `lengths`, `playtests`.
 
     `games` are played for each deck, table size and removed symbol, with `bot` in the seats. `other_rules` are the
     second edition's changes to `rules`; given alone, they set the deck beside itself. `targets` gives table sizes
-    their own, as in {2: 120}. `pace` is the seconds that a roll takes.
+    their own, as in {2: 120}. `pace` is the seconds that a roll takes: by default 8, or that of the recorded games
+    in the folder `playtests`.
     """
     editions = _editions(deck, other, rules, other_rules)
     count, sizes, seed = values.game_count(games), values.player_counts(players), values.seed_or_fresh(seed)
-    by_size, seconds = read_targets(targets, sizes), read_pace(pace)
+    real = read_playtests(playtests, editions)
+    sizes = sorted({*sizes, *(game["players"] for game in real if game["edition"])})
+    by_size, seconds = read_targets(targets, sizes), read_pace(pace_of(real) if pace is None else pace)
     player, first, second = gather([bot])[0], editions[0], editions[1] if editions[1:] else None
     if by_size and first.rules.target != editions[-1].rules.target:
         raise InputError("targets would replace the two editions' different targets; give one or the other.")
@@ -95,7 +101,7 @@ def balance(
     trials = {
         (cards.name, symbol, size): trial(without_symbols(cards, [symbol]) if symbol else cards, its_rules, size)
         for cards, its_rules in editions
-        for symbol in ["", *(symbol for symbol in SYMBOLS if any(getattr(card, symbol) for card in cards.cards))]
+        for symbol in ["", *(symbol for symbol, cards_with in cards.symbol_counts.items() if cards_with)]
         for size in sizes
     }
     stays = {
@@ -112,25 +118,43 @@ def balance(
     }
     settings |= {"rules": first.rules, "other_rules": second.rules if second and second.rules != first.rules else None}
     settings |= {"targets": by_size or None, "pace": None if seconds == DEFAULT_PACE else seconds, "seed": seed}
+    settings["playtests"] = real or None
     with Session(Balance, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
         session.play([*(job for one in trials.values() for job in one.jobs), *itertools.chain(*stays.values())])
         about = (
             f"At least {plural(count, 'game')} for each figure, "
-            f"played by {player.label}, at {seconds:g} seconds a roll."
+            f"played by {player.label}, at {seconds:.3g} seconds a roll."
         )
-        return session.finish(balance_report(editions, _tables(trials, stays), about, seed, by_size))
+        whole = {
+            (name, size): pooled(tallies(one.own_jobs)) for (name, symbol, size), one in trials.items() if not symbol
+        }
+        tables = _tables(trials, stays) | {"lengths": _lengths(whole, seconds), "playtests": placed(real, whole)}
+        timing = Timing(seconds, playtests_in_words(tables["playtests"], seconds == pace_of(real)) if real else "")
+        return session.finish(balance_report(editions, tables, about, seed, by_size, timing))
+
+
+def _lengths(simulated: dict[tuple[str, int], Tally], pace: float) -> pd.DataFrame:
+    """Returns the share of finished games that are over by each of some round numbers of minutes."""
+    longest = max((length_quantile(tally, 0.99) for tally in simulated.values() if tally.finished), default=1)
+    step = float(f"{longest * pace / 60 / 20:.1g}")
+    marks = [round(step * n, 6) for n in range(int(longest * pace / 60 / step) + 2)]
+    rows = [
+        (name, size, minutes, games[ends * pace / 60 <= minutes].sum() / max(1, games.sum()))
+        for (name, size), tally in simulated.items()
+        for _, ends, games in [tally.lengths()]
+        for minutes in marks
+    ]
+    return pd.DataFrame(rows, columns=["deck", "players", "minutes", "over"])
 
 
 def _editions(deck: DeckLike, other: DeckLike, rules: RulesLike, other_rules: RulesLike) -> list[Edition]:
-    first = Edition(read_deck(deck), read_rules(rules))
+    first = Edition(*read_game_of(deck, rules))
     if other is None and other_rules is None:
         return [first]
-    cards = first.deck if other is None else read_deck(other)
+    cards, its_rules = first if other is None else read_game_of(other, rules)
     if cards.name == first.deck.name:
         cards = replace(cards, name=f"{cards.name} (second)")
-    if isinstance(other_rules, Mapping):
-        other_rules = first.rules._asdict() | dict(other_rules)
-    return [first, Edition(cards, first.rules if other_rules is None else read_rules(other_rules))]
+    return [first, Edition(cards, read_rules(other_rules, its_rules._asdict()))]
 
 
 def _tables(

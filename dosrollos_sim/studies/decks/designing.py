@@ -1,5 +1,6 @@
 """Searches for the deck nearest to a given one that meets a designer's goals."""
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
@@ -7,6 +8,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim.analysis.intervals import UNKNOWN
 from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, MEASURES, Measure, Reading
 from dosrollos_sim.bots.finding import BotLike, gather
 from dosrollos_sim.engine.backends import BackendName
@@ -17,8 +19,8 @@ from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.card_text import CardLike, find_card
-from dosrollos_sim.reading.deck_files import DeckLike, read_deck
+from dosrollos_sim.reading.card_text import CardLike
+from dosrollos_sim.reading.deck_files import DeckLike, edition_text, read_game_of
 from dosrollos_sim.reading.deck_records import DeckRecord
 from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at
 from dosrollos_sim.reading.values import Count, Sizes
@@ -29,7 +31,8 @@ from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.formats import RunRecord, jsonable
 from dosrollos_sim.runs.session import Out, Session
 from dosrollos_sim.studies.conditions import StudyOfAGame
-from dosrollos_sim.studies.decks.edits import CHANGES, Edited, possible_edits
+from dosrollos_sim.studies.decks import verdict
+from dosrollos_sim.studies.decks.edits import CHANGES, Edited, locked_cards, possible_edits, symbol_floors
 from dosrollos_sim.studies.decks.search import Goal, Search
 from dosrollos_sim.studies.trials import Trial, read_pace
 from dosrollos_sim.words import in_words, plural
@@ -49,6 +52,7 @@ class Design(StudyOfAGame, kind="design"):
 
     goals: pd.DataFrame
     history: pd.DataFrame
+    moved: pd.DataFrame
     _record: DesignRecord
 
     @property
@@ -64,7 +68,9 @@ class Design(StudyOfAGame, kind="design"):
         return next(section.lines for section in self._report.sections if section.name == "changes")
 
     def _own_files(self) -> dict[str, str | bytes]:
+        is_edition = self.deck.edition_rules is not None
         return {
+            **({"edition.toml": edition_text(self.deck, self.rules)} if is_edition else {}),
             "deck.csv": deck_text(self.deck),
             "changes.txt": "".join(text.printable(line) + "\n" for line in self.changes),
         }
@@ -92,16 +98,17 @@ def design(
 ) -> Design:
     """Proposes the nearest deck with as many cards whose measures lie within `goals`, as in {"minutes": (10, 12)}.
 
-    The goals must hold at each of `players`. `change` may also name symbols, target and house-rules; the cards in
-    `lock` stay as they are. `games` are for each edit that is tried. Tables: `goals`, on fresh games, and `history`.
+    The goals must hold at each of `players`. docs/studies.md lists what else `change` may name. `lock` takes numbers,
+    symbols or cards to leave as they are. `games` are for each edit that is tried.
+    Tables: `goals` and `moved`, on fresh games, and `history`.
     """
-    cards, rules, sizes = read_deck(deck), read_rules(rules), values.player_counts(players)
+    (cards, rules), sizes = read_game_of(deck, rules), values.player_counts(players)
     by_size, seconds = read_targets(targets, sizes), read_pace(pace)
     aims, player, seed = _goals(goals, sizes), gather([bot])[0], values.seed_or_fresh(seed)
     allowed = [values.one_of(name, "change", CHANGES) for name in values.listed(change)]
     if by_size and "target" in allowed:
         raise InputError("targets fix the target, so the search cannot change it; leave out one of the two.")
-    locked = {find_card(card, cards) for card in ([lock] if isinstance(lock, str | int | Card) else lock)}
+    locked = locked_cards([lock] if isinstance(lock, str | int | Card) else lock, cards)
     edits, count = possible_edits(cards, rules, allowed, locked), None if games is None else values.game_count(games)
     settings = {
         "deck": cards,
@@ -120,7 +127,10 @@ def design(
     }
 
     def edited(amounts: np.ndarray) -> Edited:
-        return Edited(cards, rules, sizes[-1], edits, amounts)
+        one = Edited(cards, rules, sizes[-1], edits, amounts)
+        if one.dropped_symbols and "drop-symbols" not in allowed:
+            raise InputError("every symbol stays on a card.")
+        return one
 
     def trials(one: Edited, measures: list[Measure], games: float, deals: int) -> dict[int, Trial]:
         matches = {
@@ -145,7 +155,7 @@ def design(
     unchanged = np.zeros(len(edits), int)
     pilot = trials(edited(unchanged), [aim.measure for aim in aims], 1000, 0)
     with Session(Design, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
-        session.check_free(["deck.csv"])
+        session.check_free(["deck.csv", "edition.toml"])
         session.run([job for trial in pilot.values() for job in trial.jobs])
         if count is None:
             rolls = (
@@ -157,25 +167,31 @@ def design(
                 / 1000
             )
             count = round(max(5000, min(400_000, _ROLLS_IN_A_ROUND / rolls / (len(edits) + 5))))
-        search, visited = Search(edits, aims, measure), []
+        floors = () if "drop-symbols" in allowed else symbol_floors(cards, edits)
+        search, visited = Search(edits, aims, measure, floors), []
         with session.engine.progress(_ROUNDS + 1, "rounds") as bar:
             for step in search.rounds(_ROUNDS):
                 visited.append(step)
                 if bar is not None:
                     bar.update()
             best = min(visited, key=lambda step: step[1])[0]
-            before, after = measure([unchanged, best], 2 * _ROUNDS + 2, _CHECK)
-        assert before and after
+            old, new = (
+                trials(edited(one), [*DECK_MEASURES.values()], _CHECK * count, 2 * _ROUNDS + 2)
+                for one in (unchanged, best)
+            )
+            session.run([job for trial in (*old.values(), *new.values()) for job in trial.jobs])
+        before, after = ([one[aim.players].reading(aim.measure) for aim in aims] for one in (old, new))
         history = [
             {"round": n, "distance": search.distance(amounts), "score": score}
             for n, (amounts, score) in enumerate(visited)
         ]
         tables, proposal = {"goals": _check(aims, before, after), "history": pd.DataFrame(history)}, edited(best)
+        tables["moved"] = _moved(old, new, {aim.measure.name for aim in aims})
         about = [
             f"Played by {player.label}, at {seconds:g} seconds a roll.",
             text.conditions([cards], rules, seed, by_size),
         ]
-        report = _report(cards, proposal.in_words(), tables, about)
+        report = _report(cards, proposal, sorted(locked), tables, about)
         return session.finish(
             report, proposed_deck=DeckRecord.of(proposal.deck), proposed_rules=jsonable(proposal.rules._asdict())
         )
@@ -198,15 +214,31 @@ def _check(goals: list[Goal], before: list[Reading], after: list[Reading]) -> pd
     rows = []
     for goal, old, new in zip(goals, before, after, strict=True):
         estimate = new.estimate(len(goals))
-        verdict = "too close to call" if estimate.low <= goal.high and estimate.high >= goal.low else "not met"
+        outcome = "too close to call" if estimate.low <= goal.high and estimate.high >= goal.low else "not met"
         if goal.low <= estimate.low and estimate.high <= goal.high:
-            verdict = "met"
+            outcome = "met"
         row = {"measure": goal.measure.name, "players": goal.players, "low": goal.low, "high": goal.high}
-        rows.append(row | old.estimate().columns("before") | estimate.columns("after") | {"verdict": verdict})
+        rows.append(row | old.estimate().columns("before") | estimate.columns("after") | {"verdict": outcome})
     return pd.DataFrame(rows)
 
 
-def _report(deck: Deck, changes: list[str], tables: dict[str, pd.DataFrame], about: list[str]) -> Report:
+def _moved(old: dict[int, Trial], new: dict[int, Trial], goals: set[str]) -> pd.DataFrame:
+    """Measures all that no goal watched."""
+    rows = []
+    for size, (name, measure) in itertools.product(old, DECK_MEASURES.items()):
+        before, after = old[size].reading(measure), new[size].reading(measure)
+        change = after.change_from(before, len(DECK_MEASURES))
+        row = {"measure": name, "players": size, "before": before.estimate().value, "after": after.estimate().value}
+        if name not in goals:
+            rows.append(row | change.columns("change") | {"noticeable": verdict.is_noticeable(measure, *change[1:3])})
+    columns = ["measure", "players", "before", "after", *UNKNOWN.columns("change"), "noticeable"]
+    return pd.DataFrame(rows, columns=columns).astype({"noticeable": bool})
+
+
+def _report(
+    deck: Deck, proposal: Edited, locked: list[Card], tables: dict[str, pd.DataFrame], about: list[str]
+) -> Report:
+    changes, moved = proposal.in_words(), tables["moved"]
     goals, cells = tables["goals"], [["measure", "players", "goal", "before", "after", "verdict"]]
     for _, row in goals.iterrows():
         unit = MEASURES[row["measure"]].unit
@@ -224,8 +256,8 @@ def _report(deck: Deck, changes: list[str], tables: dict[str, pd.DataFrame], abo
         )
     subject = f"With {plural(len(changes), 'change')}, {deck.name}" if changes else f"Unchanged, {deck.name}"
     finding = [f"{subject} meets every goal."] if (goals["verdict"] == "met").all() else []
-    for verdict, words in (("not met", "does not meet"), ("too close to call", "is on the edge of")):
-        if len(rows := goals[goals["verdict"] == verdict]):
+    for outcome, words in (("not met", "does not meet"), ("too close to call", "is on the edge of")):
+        if len(rows := goals[goals["verdict"] == outcome]):
             names = [f"{name} with {size} players" for name, size in zip(rows["measure"], rows["players"], strict=True)]
             finding.append(f"{subject} {words} the goal for {in_words(names)}.")
     if (goals["verdict"] == "not met").any():
@@ -233,6 +265,17 @@ def _report(deck: Deck, changes: list[str], tables: dict[str, pd.DataFrame], abo
             "That is as near as the search came. "
             "Widen the goal, or let it change more, such as the target or the house rules."
         )
+    side_effects = [["measure", "players", "before", "after", "change"]]
+    for size, rows in moved[moved["noticeable"]].groupby("players"):
+        if words := verdict.moved({row["measure"]: (row["before"], row["after"]) for _, row in rows.iterrows()}):
+            finding.append(f"With {size} players, also {words}.")
+        for _, row in rows.iterrows():
+            one = MEASURES[row["measure"]]
+            figures = (verdict.roughly(row[column], one) for column in ("before", "after"))
+            change = text.with_interval(text.estimate_in(row, "change"), one.change_unit)
+            side_effects.append([one.title, str(size), *figures, change])
+    if proposal.dropped_symbols:
+        finding.append(f"No longer on any card: {in_words(proposal.dropped_symbols)}.")
     sections = [
         Section(
             name="goals",
@@ -241,6 +284,13 @@ def _report(deck: Deck, changes: list[str], tables: dict[str, pd.DataFrame], abo
             note="The intervals under 'after' hold together.",
         ),
         Section(name="changes", title="The changes", lines=changes),
+        Section(
+            name="moved",
+            title="What else moved",
+            cells=side_effects if side_effects[1:] else [],
+            lines=[] if side_effects[1:] else ["Nothing that would be noticed."],
+        ),
+        *([Section(name="locks", title="Locked", lines=list(map(deck.describe, locked)))] if locked else []),
         Section(
             name="history",
             title="The search",

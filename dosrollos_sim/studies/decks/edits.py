@@ -1,18 +1,23 @@
 """How a search may change a deck and its rules. Each edit is a whole number, and 0 leaves things as they are."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import MAX_POINTS, SYMBOLS, Card
+from dosrollos_sim.errors import InputError, shown
+from dosrollos_sim.game.cards import MAX_POINTS, SYMBOLS, Card, symbols_of
 from dosrollos_sim.game.deck import MAX_CARDS, Deck
 from dosrollos_sim.game.effects import can_be_kept
-from dosrollos_sim.game.rules import MAX_TARGET, RULES, BySeat, Rules, Source, by_seat, spell_value
+from dosrollos_sim.game.rules import MAX_TARGET, RULES, BySeat, Rules, Source, by_seat, changed, spell_value
+from dosrollos_sim.reading.card_text import CardLike, find_card
 from dosrollos_sim.reading.rule_text import read_rules
+from dosrollos_sim.reading.spelling import plain, symbols_if_any
 from dosrollos_sim.words import capitalised
 
-CHANGES = ("counts", "points", "symbols", "target", "house-rules")
+_HOUSE_RULES = [name for name, rule in RULES.items() if rule.source is Source.HOUSE]
+CHANGES = ("counts", "points", "symbols", "target", "house-rules", *_HOUSE_RULES, "any-points", "drop-symbols")
+_PATIENCES = (24, 16, 12, 10, 8, 7, 6, 5, 4, 3, 2, 1)  # of clear_row_after, from the mildest
 _FREE_SYMBOLS = [name for name, symbol in SYMBOLS.items() if symbol.only_on is None]
 _HOUSE_RULE_COST = 3.0
 
@@ -24,6 +29,48 @@ class Edit(NamedTuple):
     high: int
     cost: float  # of each unit, in cards added or removed
     step: int  # large enough to measure; also the most that one round of the search moves it
+    rungs: tuple[int, ...] = ()  # if only some values are allowed: those, from `low` to `high`
+
+
+def _on_rungs(what: str, card: Card | None, rungs: Sequence[int], now: int, cost: float, step: int) -> Edit:
+    at = rungs.index(now)
+    return Edit(what, card, -at, len(rungs) - 1 - at, cost, step, tuple(rungs))
+
+
+def point_steps(deck: Deck) -> Sequence[int]:
+    """Returns the multiples that the deck's points keep to or, where there are none, the values that it has."""
+    used = sorted({card.points for card in deck.cards if can_be_kept(card)})
+    step = math.gcd(*used) or 1
+    return used if step == 1 and len(used) > 2 else range(min(step, *used), MAX_POINTS + 1, step)
+
+
+def locked_cards(locks: Iterable[CardLike], deck: Deck) -> set[Card]:
+    """A number or a symbol locks every card that has it."""
+    found = set()
+    for lock in locks:
+        words = plain(str(lock))
+        if symbols := symbols_if_any(words, deck.own_symbols):
+            matching = {card for card in deck.cards if symbols <= set(symbols_of(card))}
+        elif words.isdecimal():
+            matching = {card for card in deck.cards if str(card.number) == words}
+        else:
+            matching = {find_card(lock, deck)}
+        if not matching:
+            raise InputError(f"no card of {deck.name} has {shown(lock)}, so there is nothing to lock; leave it out.")
+        found |= matching
+    return found
+
+
+def symbol_floors(deck: Deck, edits: Sequence[Edit]) -> list[tuple[list[int], int]]:
+    """For each symbol: the cards that one of each edit adds to it, and the least sum that leaves it on a card."""
+
+    def gain(edit: Edit, symbol: str) -> int:
+        has_it = edit.card is not None and symbol in symbols_of(edit.card)
+        if edit.what == symbol:
+            return deck.cards.count(edit.card) * (-1 if has_it else 1)
+        return int(has_it and edit.what == "count")
+
+    return [([gain(edit, name) for edit in edits], 1 - count) for name, count in deck.symbol_counts.items() if count]
 
 
 def possible_edits(deck: Deck, rules: Rules, change: Sequence[str], locked: set[Card]) -> list[Edit]:
@@ -32,11 +79,11 @@ def possible_edits(deck: Deck, rules: Rules, change: Sequence[str], locked: set[
     for card, count in ((card, count) for card, count in copies.items() if card not in locked):
         if "counts" in change:
             edits.append(Edit("count", card, -count, MAX_CARDS, 1.0, 2))
-        if "points" in change and can_be_kept(card):  # else its points never count
-            low = min(0, 1 - card.points)
-            edits.append(
-                Edit("points", card, low, MAX_POINTS - card.points, 3 * count / usual, max(1, round(0.3 * usual)))
-            )
+        if {"points", "any-points"} & set(change) and can_be_kept(card):  # else its points never count
+            rungs = range(min(1, card.points), MAX_POINTS + 1) if "any-points" in change else point_steps(deck)
+            gap = max(1, (rungs[-1] - rungs[0]) / max(1, len(rungs) - 1))
+            step = max(1, round(0.3 * usual / gap))
+            edits.append(_on_rungs("points", card, rungs, card.points, 3 * count * gap / usual, step))
         for symbol in _FREE_SYMBOLS if "symbols" in change else ():
             edits.append(Edit(symbol, card, 0, 1, 1.5 * count, 1))
     if "target" in change:
@@ -44,8 +91,7 @@ def possible_edits(deck: Deck, rules: Rules, change: Sequence[str], locked: set[
         edits.append(
             Edit("target", None, lowest - rules.target, MAX_TARGET - rules.target, 2 / usual, max(1, round(usual)))
         )
-    if "house-rules" in change:
-        edits += [_rule_edit(name, rules) for name, rule in RULES.items() if rule.source is Source.HOUSE]
+    edits += [_rule_edit(name, rules) for name in _HOUSE_RULES if name in change or "house-rules" in change]
     if not edits:
         raise InputError("with every card locked there is nothing to change; lock fewer, or let the target change.")
     return edits
@@ -53,6 +99,8 @@ def possible_edits(deck: Deck, rules: Rules, change: Sequence[str], locked: set[
 
 def _rule_edit(name: str, rules: Rules) -> Edit:
     value = getattr(rules, name)
+    if name == "clear_row_after":  # where 0, for never, lies beyond the largest
+        return _on_rungs(name, None, [0, *sorted({*_PATIENCES, value} - {0}, reverse=True)], value, 1.0, 2)
     if isinstance(value, bool):
         return Edit(name, None, 0, 1, _HOUSE_RULE_COST, 1)
     if isinstance(value, int):
@@ -82,17 +130,27 @@ class Edited:
         self._amounts: dict[Card | None, dict[str, int]] = {}
         for edit, amount in zip(edits, amounts, strict=True):
             if amount:
-                self._amounts.setdefault(edit.card, {})[edit.what] = int(amount)
+                self._amounts.setdefault(edit.card, {})[edit.what] = (
+                    edit.rungs[amount - edit.low] - edit.rungs[-edit.low] if edit.rungs else int(amount)
+                )
         cards, names = [], {}
         for card, count in Counter(deck.cards).items():
             own = self._amounts.get(card, {})
             cards += [_edited_card(card, own)] * (count + own.get("count", 0))
             if card in deck.card_names and not own.keys() & SYMBOLS:  # a name may speak of the old symbols
                 names[_edited_card(card, own)] = deck.card_names[card]
-        self.deck = Deck(tuple(cards), f"proposal from {deck.name}", deck.stand_in, card_names=names)
         changes = self._amounts.get(None, {}).items()
         edited = {name: _edited_rule(getattr(rules, name), amount, players) for name, amount in changes}
         self.rules = read_rules(rules._asdict() | edited)
+        its_rules = None if deck.edition_rules is None else changed(self.rules)
+        title = f"proposal from {deck.name}"
+        self.deck = Deck(tuple(cards), title, deck.stand_in, None, names, (), deck.own_symbols, its_rules)
+
+    @property
+    def dropped_symbols(self) -> list[str]:
+        return [
+            name for name, count in self._original.symbol_counts.items() if count and not self.deck.symbol_counts[name]
+        ]
 
     def in_words(self) -> list[str]:
         lines, deck = [], self._original

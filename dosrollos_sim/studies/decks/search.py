@@ -5,7 +5,7 @@ program (HiGHS) then finds the cheapest set that meets the goals, within a step 
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -49,6 +49,7 @@ class Search:
     edits: list[Edit]
     goals: list[Goal]
     measure: Measurer
+    floors: Sequence[tuple[list[int], int]] = ()  # weights of the amounts, and the least that their sum may be
 
     def distance(self, amounts: np.ndarray) -> float:
         return float(np.abs(amounts) @ [edit.cost for edit in self.edits])
@@ -136,6 +137,10 @@ class Search:
             *(LinearConstraint(np.hstack([sign * one, none, one, no_goals]), lb=sign * amounts) for sign in (1, -1)),
             LinearConstraint(np.concatenate([np.zeros(2 * size), costs, np.zeros(goals)]), ub=reach),
             LinearConstraint(np.concatenate([counts, np.zeros(2 * size + goals)]), 0, 0),  # as many cards as before
+            *(
+                LinearConstraint(np.concatenate([gains, np.zeros(2 * size + goals)]), lb=least)
+                for gains, least in self.floors
+            ),
         ]
         others = np.zeros(2 * size + goals)
         found = milp(

@@ -11,8 +11,8 @@ from dosrollos_sim.engine.runner import Compute, Job, Scheduler
 from dosrollos_sim.engine.seating import SeatingName
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_deck
-from dosrollos_sim.reading.rule_text import RulesLike, read_rules
+from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
+from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.reading.values import Count
 from dosrollos_sim.runs.formats import checksum_of
 from dosrollos_sim.runs.session import Out, Session
@@ -72,9 +72,7 @@ def simulate(
     count = values.game_count((values.MAX_GAMES if precision or margin else DEFAULT_GAMES) if games is None else games)
     loaded = bot_list(bots)
     named = gather(loaded)
-    match = make_match(
-        fill_table(named, players), read_deck(deck), read_rules(rules), values.seed_or_fresh(seed), seating
-    )
+    match = make_match(fill_table(named, players), *read_game_of(deck, rules), values.seed_or_fresh(seed), seating)
     job = Job.of(match, count)
     if precision:
         job.enough = lambda tally: Rates(tally, match.seats).within(precision / 100)

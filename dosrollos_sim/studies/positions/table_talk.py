@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dosrollos_sim.analysis.intervals import difference, share
+from dosrollos_sim.engine.following import Moment
 from dosrollos_sim.game.cards import Card, symbols_of
+from dosrollos_sim.game.effects import effects_of, totals_of
 from dosrollos_sim.game.position import Move
-from dosrollos_sim.game.steps import Step
+from dosrollos_sim.game.steps import GameRecord
+from dosrollos_sim.kernel.row import EMPTY, card_in
+from dosrollos_sim.kernel.setups import make_setup
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.studies.positions.coach import Coach, Hint, Verdict
-from dosrollos_sim.words import capitalised, in_words, one_game_in, with_verb
+from dosrollos_sim.words import capitalised, in_words, one_game_in, plural, with_verb
 
 _TELLING = 0.01  # the least change in a chance that is worth giving as a reason
 
@@ -30,14 +34,25 @@ def the_move(move: Move, names: Sequence[str]) -> str:
     return f"steal {the_card(move.card)} from {victim}" if move.card else f"explode {victim}"
 
 
-def the_step(step: Step, names: Sequence[str]) -> str:
-    """Returns a sentence for a win, a steal or an explosion, and nothing for any other step."""
+def the_step(moment: Moment, record: GameRecord) -> str:
+    """Returns a sentence for a step that changed the table."""
+    step, names = moment.step, record.names
     if step.kind == "wins":
-        return f"{with_verb(names[step.seat], 'wins')} the {step.total}."
+        gain = moment.after.score[step.seat] - moment.before.score[step.seat]
+        row = (
+            card_in(moment.before, make_setup(record.deck, record.rules, len(names)), n)
+            for n in range(record.rules.row_size)
+        )
+        matched = [record.deck.cards[n] for n in row if n != EMPTY and step.total in totals_of(record.deck.cards[n])]
+        what = f"the {matched[0].number}" if len(matched) == 1 else f"{len(matched)} cards with a roll of {step.total}"
+        if any(effects_of(card, record.rules).sweeps for card in matched):
+            what = "the whole row"
+        return f"{with_verb(names[step.seat], 'wins')} {what}, for {plural(gain, 'point')}."
     if step.kind in ("steals", "explodes"):
         rest = the_move(Move(step.victim + 1, step.card), names).partition(" ")[2]
-        return f"{with_verb(names[step.seat], step.kind)} {rest}."
-    return ""
+        loss = moment.before.score[step.victim] - moment.after.score[step.victim]
+        return f"{with_verb(names[step.seat], step.kind)} {rest}{'' if step.card else f', for a loss of {loss}'}."
+    return "The row is cleared." if step.kind == "clears" else ""
 
 
 def say_hint(coach: Coach, game: Game, hint: Hint, names: Sequence[str]) -> Said:
@@ -74,7 +89,7 @@ def why(coach: Coach, game: Game, best: Move, other: Move, names: Sequence[str])
     if ours[game.me] >= coach.match.rules.target > theirs[game.me]:
         return "It reaches the target."
     if ours[game.me] > theirs[game.me]:
-        return f"It simply brings more points: {ours[game.me]} against {theirs[game.me]}."
+        return f"It simply brings {plural(ours[game.me] - theirs[game.me], 'more point')}."
     tallies = coach.sequels(game, best), coach.sequels(game, other)
     risks = {
         "It lowers the risk of being the next one robbed": [tally.total("robbed_next") for tally in tallies],

@@ -34,7 +34,7 @@ class Hindsight:
             first,
             *(one for one in rest if one.step.kind != "misses" or (one is rest[-1] and game.due == "over")),
         ]
-        words = ["The start.", *(the_step(one.step, self._names) or "The round ends." for one in moments[1:])]
+        words = ["The start.", *(the_step(one, self.record) or "The round ends." for one in moments[1:])]
         chances = np.array([self._chances(step, words[step], moment) for step, moment in enumerate(moments)])
         for step, moment in enumerate(moments):
             if moment.step.kind in ("steals", "explodes") and len(self._coach.moves(moment.before)) > 1:
@@ -88,4 +88,5 @@ class Hindsight:
         if not mistakes:
             return "Nobody made a clear mistake, so it was all luck."
         worst = max(mistakes, key=lambda row: row["cost"])
-        return f"The worst mistake cost {worst['player']} about {one_game_in(worst['cost'])}: to {worst['picked']}."
+        cost = one_game_in(worst["cost"])
+        return f"{worst['player']} made the worst mistake, to {worst['picked']}. It cost about {cost}."

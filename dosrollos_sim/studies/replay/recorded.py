@@ -10,6 +10,7 @@ import pandas as pd
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.engine.runner import Compute
 from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.deck import unseen_by_bots
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.game_files import game_text, parse_game, read_game
 from dosrollos_sim.report import text
@@ -89,7 +90,15 @@ def _report(seen: dict[str, Hindsight], seed: int) -> Report:
             title=f"The chances to win in {name}",
             table="chances",
             where={"game": name},
-            chart=Chart(kind="lines", x="step", y="chance", unit="rate", series="player", y_label="chance to win"),
+            chart=Chart(
+                kind="lines",
+                x="step",
+                y="chance",
+                unit="rate",
+                series="player",
+                y_label="chance to win, %",
+                x_label="step: each win, steal or explosion",
+            ),
         )
         for n, name in enumerate(list(seen)[:_GRAPHS], 1)
     ]
@@ -125,7 +134,11 @@ def _report(seen: dict[str, Hindsight], seed: int) -> Report:
         title="Review",
         finding=first.finding if len(seen) == 1 else list(_over_all(players, len(seen))),
         about=[
-            "Chances are by rollouts of expert.",
+            " ".join(
+                dict.fromkeys(
+                    ["Chances are by rollouts of expert.", *(unseen_by_bots(one.deck, one.rules) for one in records)]
+                )
+            ).strip(),
             text.conditions(decks, rules.pop() if len(rules) == 1 else None, seed),
         ],
         tables={"players": players, **tables},

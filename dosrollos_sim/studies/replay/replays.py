@@ -21,9 +21,9 @@ from dosrollos_sim.errors import BotError, InputError
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_deck
+from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
 from dosrollos_sim.reading.position_files import Position
-from dosrollos_sim.reading.rule_text import RulesLike, read_rules
+from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
@@ -48,7 +48,7 @@ def replay(
     if seed is None:
         raise InputError("a replay needs the run's seed; give it, or name the run's folder.")
     seated = fill_table(gather(bots), players)
-    match = make_match(seated, read_deck(deck), read_rules(rules), values.seed_or_fresh(seed), seating)
+    match = make_match(seated, *read_game_of(deck, rules), values.seed_or_fresh(seed), seating)
     return tell(match, values.whole_number(game, "game", 1, 2**62), backend)
 
 

@@ -11,6 +11,7 @@ from dosrollos_sim.game.effects import can_be_kept, effects_of
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.kernel.dice import each_roll
 from dosrollos_sim.kernel.state import NOBODY
+from dosrollos_sim.kernel.turns import lengthen_turn, seat_at
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.words import capitalised, in_words, plural
 
@@ -32,6 +33,7 @@ class Story:
         self._deck, self._rules, self._trace = match.deck, match.rules, trace
         self._bots = [match.bots[bot].label for bot in trace.seats]
         self._dice, self._choices = each_roll(trace.dice_stream), enumerate(trace.choices, 1)
+        self._setup, self._turns = match.make_setup(), match.make_start().copy()  # which follows only extra rolls
         self._row = ["empty"] * match.rules.row_size
 
     def ending(self) -> str:
@@ -48,7 +50,9 @@ class Story:
             for roll in range(told + 1, rolls):
                 yield f"{self._roll(roll)}: no match."
             told = rolls
-            if rolls:
+            if happened[0].kind == events.CLEARED:
+                yield f"{self._roll(rolls)}: no match, so the row goes under the pile."
+            elif rolls:
                 yield f"{self._roll(rolls)} and wins {self._winnings(happened)}."
             for event in happened:
                 yield from self._event(event)
@@ -62,7 +66,7 @@ class Story:
 
     def _roll(self, roll: int) -> str:
         a, b = next(self._dice)
-        seat = (roll - 1) // self._rules.rolls_per_turn % len(self._bots) + 1
+        seat = seat_at(self._turns, self._setup, roll) + 1
         return f"{roll:>4}  Seat {seat} rolls {a}+{b}={a + b}"
 
     def _winnings(self, happened: list[Event]) -> str:
@@ -71,12 +75,16 @@ class Story:
         return f"the whole row: {names}" if any(effects_of(cards[n], self._rules).sweeps for n in won) else names
 
     def _event(self, event: Event) -> Iterator[str]:
-        if event.kind in (events.WON, events.TURNED_UP):
-            self._row[event.first] = "empty" if event.kind == events.WON else self._card(event.second)
+        if event.kind in (events.WON, events.CLEARED, events.TURNED_UP):
+            self._row[event.first] = self._card(event.second) if event.kind == events.TURNED_UP else "empty"
+        elif event.kind == events.EXTRA_ROLLS:
+            lengthen_turn(self._turns, self._setup, event.rolls, event.first)
+            yield f"{_INDENT}The turn gets {plural(event.first, 'more roll')}."
         elif event.kind in (events.STOLE, events.EXPLODED):
             n, choice = next(self._choices)
+            shield = ", who loses only a shield" if event.kind == events.EXPLODED and event.second else ""
             verb = f"steals {self._card(event.second)} from" if event.kind == events.STOLE else "explodes"
-            yield f"{_INDENT}Choice {n}: {self._bots[event.me]} {verb} seat {event.first + 1}. Its ratings:"
+            yield f"{_INDENT}Choice {n}: {self._bots[event.me]} {verb} seat {event.first + 1}{shield}. Its ratings:"
             for move, rating, picked in rated_moves(choice, self._deck):
                 yield f"{_INDENT}{'*' if picked else ' '} {rating:>12.9g}  {move.in_words(self._deck)}"
         elif event.kind == events.STEAL_LAPSED:

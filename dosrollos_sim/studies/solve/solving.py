@@ -17,7 +17,7 @@ from dosrollos_sim.learning.gradients import Adam
 from dosrollos_sim.learning.samples import LEARNER
 from dosrollos_sim.learning.training import Course, Lesson, Progress, train
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_deck
+from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
 from dosrollos_sim.reading.rule_text import RulesLike, read_rules
 from dosrollos_sim.reading.values import Count
 from dosrollos_sim.runs.formats import Damaged, Natural, RunRecord, checksum_of, jsonable, typed
@@ -116,7 +116,7 @@ def solve(
     Tables: `check`, on games that training never saw; `curve`; and `habits`, where it differs from `greedy`.
     """
     field = None if against is None else gather([against])[0]
-    lesson = Lesson(read_deck(deck), read_rules(rules), values.player_count(players), field)
+    lesson = Lesson(*read_game_of(deck, rules), values.player_count(players), field)
     count, seed = None if games is None else values.game_count(games), values.seed_or_fresh(seed)
     master = FrozenBot.of(stored_bot("master"))
     settings = {

@@ -19,9 +19,9 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_deck
+from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
 from dosrollos_sim.reading.position_files import Position, parse_position
-from dosrollos_sim.reading.rule_text import RulesLike, read_rules
+from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Section
@@ -69,7 +69,7 @@ def compare(
     if named[0] is named[1]:
         raise InputError(f"both are {named[0].label}, in code and parameters, so they never disagree; name two bots.")
     count, wanted = values.whole_number(games, "games", 1, 10**7), values.whole_number(examples, "examples", 0, 100)
-    match = make_match(fill_table(named, players), read_deck(deck), read_rules(rules), values.seed_or_fresh(seed))
+    match = make_match(fill_table(named, players), *read_game_of(deck, rules), values.seed_or_fresh(seed))
     settings = {"bots": named, "games": count, "players": match.players, "deck": match.deck, "rules": match.rules}
     with Session(
         Comparison, settings | {"seed": match.seed}, out, False, Compute(backend, progress=progress)

@@ -18,6 +18,7 @@ from dosrollos_sim.studies.strategy import crib_bot
 from dosrollos_sim.words import one_game_in
 
 GAMES = 1_000_000  # for each rule, where games are of the usual length
+FINE_POINT = 0.001  # a rule that gains less is set apart on the sheet
 
 # In the order in which they are tried. The keys are the bot's parameters.
 RULES_OF_THUMB = {

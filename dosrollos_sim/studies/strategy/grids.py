@@ -100,7 +100,7 @@ def _axes(grid: Mapping[str, Any], line_ups: list[list[Bot]]) -> dict[tuple[str,
     if isinstance(rules, Mapping):  # each rule is an axis
         values.known_keys(rules, "rule", RULES)
         return axes | {("rules", name): _rule_values(given, name) for name, given in rules.items()}
-    return axes | {("rules",): [read_rules(one) for one in _values(rules, "rules")]}
+    return axes | {("rules",): _values(rules, "rules")}
 
 
 def _series(bot: FrozenBot, varied: set[tuple[str, ...]]) -> str:
@@ -129,7 +129,7 @@ def cells(plan: Mapping[str, Any], seed: int) -> list[Cell]:
             ]
             frozen[line_up] = gather(bots)
         seated = fill_table(frozen[line_up], at["players",])
-        rules = at.get(("rules",)) or read_rules(changes)
+        rules = read_rules(at.get(("rules",), changes), at["deck",].edition_rules)
         match = make_match(
             seated, at["deck",], rules_at(rules, targets, len(seated)), seed, plan.get("seating", "balanced")
         )

@@ -21,8 +21,8 @@ from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_deck
-from dosrollos_sim.reading.rule_text import RulesLike, read_rules
+from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
+from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
@@ -96,7 +96,7 @@ def regret(
     """
     hero, field = gather([bot])[0], gather(opponents)
     count, depth = values.whole_number(games, "games", 30, 10**6), values.game_count(rollouts, "rollouts")
-    match = make_match(against(hero, field, players), read_deck(deck), read_rules(rules), values.seed_or_fresh(seed))
+    match = make_match(against(hero, field, players), *read_game_of(deck, rules), values.seed_or_fresh(seed))
     settings = {"bot": hero, "opponents": field, "games": count, "rollouts": depth, "players": match.players}
     with Session(
         Regret,

@@ -15,8 +15,8 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.family import SCHEMES, SHARES, plausible_deck
 from dosrollos_sim.game.rules import RULINGS
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_deck
-from dosrollos_sim.reading.rule_text import RulesLike, read_rules
+from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
+from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
@@ -66,12 +66,7 @@ def robustness(
     if len(set(named)) != 2:
         raise InputError("name exactly two different bots to compare, such as greedy,leader-hunter.")
     count, size = values.game_count(games), values.whole_number(decks, "decks", 30, 2000)
-    seated, cards, rules, seed = (
-        fill_table(named, players),
-        read_deck(deck),
-        read_rules(rules),
-        values.seed_or_fresh(seed),
-    )
+    seated, (cards, rules), seed = fill_table(named, players), read_game_of(deck, rules), values.seed_or_fresh(seed)
     switched: list[dict[str, Any]] = [{name: not getattr(rules, name)} for name in RULINGS]
     rulings = {_AS_GIVEN: rules} | {
         f"{k}={str(v).lower()}": rules._replace(**one) for one in switched for k, v in one.items()

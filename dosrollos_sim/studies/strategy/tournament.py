@@ -18,8 +18,8 @@ from dosrollos_sim.engine.match import against as alone_among
 from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_deck
-from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at
+from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
+from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_targets, rules_at
 from dosrollos_sim.reading.values import Count, Sizes
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
@@ -69,7 +69,7 @@ def tournament(
     if len(entrants) < 2:
         raise InputError("a tournament needs at least two different bots.")
     count, sizes = values.game_count(games), values.player_counts(players)
-    cards, rules, seed = read_deck(deck), read_rules(rules), values.seed_or_fresh(seed)
+    (cards, rules), seed = read_game_of(deck, rules), values.seed_or_fresh(seed)
     by_size = read_targets(targets, sizes)
     field = None if against is None else gather(against)
     settings = {"bots": entrants, "games": count, "players": sizes, "deck": cards, "rules": rules, "seed": seed}

@@ -21,8 +21,8 @@ from dosrollos_sim.engine.tally import pooled
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.kernel.streams import hashed
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_deck
-from dosrollos_sim.reading.rule_text import RulesLike, read_rules
+from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
+from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
@@ -135,9 +135,7 @@ def tune(
     loaded, opponents = load_bot(bot), gather(field)
     knobs, hero = _knobs(loaded, params), FrozenBot.of(loaded)
     count, rounds = values.game_count(games), values.whole_number(generations, "generations", 1, 10_000)
-    match = make_match(
-        against(hero, opponents, players), read_deck(deck), read_rules(rules), values.seed_or_fresh(seed)
-    )
+    match = make_match(against(hero, opponents, players), *read_game_of(deck, rules), values.seed_or_fresh(seed))
 
     def params_at(xs: Iterable[float]) -> dict[str, Param]:
         return {knob.key: knob.value(float(x)) for knob, x in zip(knobs, xs, strict=False)}

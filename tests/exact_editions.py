@@ -1,0 +1,74 @@
+"""Solves a tiny edition exactly, by following the referee down every throw, draw and tie."""
+
+from functools import cache
+
+import numpy as np
+from referee import Referee
+from scipy import sparse
+
+
+class _Fork(Exception):
+    """There are this many equally likely ways to go on."""
+
+
+class _Explorer(Referee):
+    """Greedy plays in every seat. `path` says which way to take at each fork."""
+
+    def __init__(self, cards, rules, players, state, path):
+        super().__init__(cards, rules, ["greedy"] * players, None, (), ())
+        self.path, self.draws = iter(path), self
+        if state:
+            row, under, shuffled, held, self.me, self.left, self.misses = state
+            self.row, self.under, self.shuffled, self.held = (
+                list(row),
+                list(under),
+                set(shuffled),
+                list(map(list, held)),
+            )
+
+    def one_of(self, options):
+        if (n := next(self.path, None)) is None:
+            raise _Fork(len(options))
+        return options[n]
+
+    def __next__(self):
+        if not self.shuffled:
+            raise StopIteration
+        return self.one_of(sorted(self.shuffled))
+
+    def pick(self, ranks):
+        return self.one_of([option for option in ranks if ranks[option] == max(ranks.values())])
+
+    def state(self):
+        held = tuple(map(frozenset, self.held))
+        return tuple(self.row), tuple(self.under), frozenset(self.shuffled), held, self.me, self.left, self.misses
+
+
+def solve(cards, rules, players):
+    """Returns each seat's chance to win, and the mean rolls."""
+
+    @cache
+    def outcomes(state, total, path=()):
+        game = _Explorer(cards, rules, players, state, path)
+        try:
+            winner = game.make_roll(total) if state else game.refill()
+        except _Fork as fork:
+            ways = fork.args[0]
+            return [(p / ways, end) for n in range(ways) for p, end in outcomes(state, total, (*path, n))]
+        return [(1, game.state() if winner is None else winner)]
+
+    states, edges = [*range(players), None], []
+    index = {state: n for n, state in enumerate(states)}
+    for n, state in enumerate(states):
+        for total in range(2, 13) if n >= players else ():
+            for chance, end in outcomes(state, total):
+                if index.setdefault(end, len(states)) == len(states):
+                    states.append(end)
+                edges.append((chance * (6 - abs(7 - total)) / 36, index[end], n))
+    chances, *places = zip(*edges, strict=True)
+    matrix = sparse.csr_array((chances, places), shape=(len(states),) * 2)
+    now, wins, rolls = matrix[:, [players]].toarray().ravel(), np.zeros(players), 0
+    while (playing := now[players:].sum()) > 1e-9:
+        now, rolls = matrix @ now, rolls + playing
+        wins += now[:players]
+    return wins, rolls
