@@ -45,7 +45,7 @@ class _Explorer(Referee):
 
 
 def solve(cards, rules, players):
-    """Returns each seat's chance to win, and the mean rolls."""
+    """Returns each seat's chance to win, and the mean rolls of a finished game."""
 
     @cache
     def outcomes(state, total, path=()):
@@ -68,7 +68,7 @@ def solve(cards, rules, players):
     chances, *places = zip(*edges, strict=True)
     matrix = sparse.csr_array((chances, places), shape=(len(states),) * 2)
     now, wins, rolls = matrix[:, [players]].toarray().ravel(), np.zeros(players), 0
-    while (playing := now[players:].sum()) > 1e-9:
-        now, rolls = matrix @ now, rolls + playing
-        wins += now[:players]
-    return wins, rolls
+    for roll in range(1, 1001):  # a game that nobody can win is left over
+        now = matrix @ now
+        wins, rolls = wins + now[:players], rolls + roll * now[:players].sum()
+    return wins, rolls / wins.sum()

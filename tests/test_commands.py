@@ -165,9 +165,10 @@ def test_a_stopped_run_resumes_to_the_tallies_of_an_unbroken_one(how):
 @pytest.mark.parametrize("backend", ["cpu", "python"])
 def test_a_bot_that_loops_for_ever_is_named_and_ctrl_c_ends_it(backend):
     bot = write_bot("stuck.py", "while table.rolls > 230:\n    pass\nreturn 0")
-    simulate([bot, "greedy"], 1, seating="fixed", seed=1, backend=backend)
     run = start("simulate", "--bots", f"{bot},greedy", "--seed", 1, "--backend", backend, "--out", "run")
-    assert run.stderr.readline().startswith("Bot stuck has spent over 4 seconds on one choice")
+    assert next(line for line in run.stderr if "Compiling" not in line).startswith(
+        "Bot stuck has spent over 4 seconds on one choice"
+    )
     run.send_signal(signal.SIGINT)
     assert "Traceback" not in run.communicate(timeout=120)[1] and run.returncode == 130
 

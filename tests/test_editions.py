@@ -41,7 +41,7 @@ def test_the_reference_figures():
     ],
 )
 def test_a_tiny_edition_against_the_exact_solver(cards, rules):
-    deck, rules = dr.read_deck(edition(cards)), rules | {"row_size": 2}
+    deck, rules = dr.read_deck(edition(cards)), rules | {"row_size": 2, "max_rolls": 1000}
     wins, rolls = solve(deck.cards, Rules(**rules), 2)
     result = dr.simulate("greedy", 4e5, players=2, deck=deck, rules=rules, seed=1)
     assert list(result.seats["win_rate"]) == pytest.approx(list(wins), abs=0.003)
@@ -52,7 +52,8 @@ def test_every_back_end_plays_the_same_and_a_bot_reads_effects():
     reader = write_bot("reader.py", "return card.points + 9 * table.effects(card).shields + table.rolls_left")
     for bots in (["expert", "random"], [reader, "greedy"]):
         game = {"games": 100, "deck": SECOND, "rules": {"equal_turns": True}, "seed": 1}
-        assert counts(result := dr.simulate(bots, **game)) == counts(dr.simulate(bots, backend="python", **game))
+        result = dr.simulate(bots, **game)
+        assert counts(result) == counts(dr.simulate(bots, backend="python", **game))
     steals = result.decisions().query("bot == 'reader' and action == 'steal'")
     assert (steals["rating"] == steals["points"] + 9 * steals["has_shield"] + steals["rolls_left"]).all()
     assert steals["has_shield"].any() and steals["rolls_left"].max() > 1
@@ -111,6 +112,8 @@ def test_positions_keep_extra_rolls_and_the_replay_tells_whose_roll_it_is():
         (["9 x 7:50"], "[symbols]\nwall = { shields = true, unexplodable = true }", "cannot both"),
         (["9 x 7:50 shield hand"], SYMBOLS + "[rules]\nhand_blocks_explosion = true", "cannot both"),
         (["9 x 7:50"], "[rules]\nclear_row = 3", "did you mean 'clear_row_after'"),
+        (["9 x 11:50 explosiva"], "", "not 11; .*explosions = 1"),
+        (["9 x 7:50"], "clear_row_after = 3", r"under \[rules\]"),
         ("missing.csv", "", "no deck file"),
     ],
 )
@@ -132,6 +135,11 @@ def test_own_symbols_in_a_spreadsheet(text):
     assert dr.read_deck(edition("cards.csv")) == dr.read_deck(edition(["9 x 7:50 shield again", "8:5"]))
 
 
+def test_a_position_keeps_a_rule_that_undoes_the_editions():
+    assert dosrollos("advise", "--deck", SECOND, "--rule", "clear_row_after=0", "--template", "p.toml").returncode == 0
+    assert dr.read_position("p.toml").rules == Rules()
+
+
 def test_a_template_of_an_edition_reads_back():
     assert dosrollos("deck", SECOND, "--rule", "target=70", "--template", "mine.toml").returncode == 0
     assert dr.read_deck("mine.toml") == dr.read_deck(SECOND)
@@ -141,7 +149,8 @@ def test_a_template_of_an_edition_reads_back():
 def test_the_verdict_names_what_changed_and_all_else_is_folded():
     study = dr.balance(SECOND, "stand-in", games=8000, players=4, seed=1, out="run")
     assert (
-        "clear_row_after goes from 6 to 0" in study.finding and "No longer on any card: shield, again" in study.finding
+        "clear_row_after goes from 6 to never" in study.finding
+        and "No longer on any card: shield, again" in study.finding
     )
     assert " to " not in re.sub(r"from \d+ to|From \d+ to|of \d+ to|adds to", "", study.finding)  # no interval
     opening = Path("run/report.html").read_text("utf-8").partition("<details>")[0]
@@ -210,6 +219,8 @@ def test_playtests_give_the_pace_and_fall_among_the_simulated_games():
     study = dr.balance(playtests="games", games=4000, players=4, seed=1)
     assert study.settings["pace"] == pytest.approx(5, rel=0.08) and study.settings["players"] == [3, 4]
     assert study.playtests["longer_than"].mean() == pytest.approx(0.5, abs=0.15)
-    assert "30 real games" in study.finding and "no more than chance alone" in study.finding
-    with pytest.raises(dr.InputError, match="no game that was played with real dice"):
+    assert "30 real games" in study.finding and "could well be chance" in study.finding
+    other = dr.balance(playtests="games", games=100, players=3, targets={3: 20}, seed=1)
+    assert other.playtests["longer_than"].isna().all()
+    with pytest.raises(dr.InputError, match="is no folder"):
         dr.balance(playtests=".nowhere")

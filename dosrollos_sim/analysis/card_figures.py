@@ -8,10 +8,11 @@ import numpy as np
 from dosrollos_sim.analysis.intervals import Estimate, Resampled
 from dosrollos_sim.analysis.measures import ratio
 from dosrollos_sim.engine.tally import Tally
-from dosrollos_sim.game.cards import NUMBERS, symbols_of
+from dosrollos_sim.game.cards import NUMBERS, Card, symbols_of
 from dosrollos_sim.game.deck import Deck
 
 _LEAST_APART = 0.02  # so that a deck of nearly equal cards has no outliers
+_MOST_APART = 3  # kinds of card, at each end
 
 
 class _Cards:
@@ -64,19 +65,31 @@ class _Cards:
         return self._estimate(value, lambda tally: ratio(1, self._sum(tally, "matches")), comparisons).within(-1, 1)
 
 
+def _outliers(deck: Deck, effects: dict[Card, Estimate]) -> dict[Card, str]:
+    """Finds the few kinds at either end that a clear gap parts from all the rest, wider than the deck's middle half."""
+    known = {card: effect for card, effect in effects.items() if not np.isnan(effect.value)}
+    if not known:
+        return {}
+    lower, upper = np.percentile([known[card].value for card in deck.cards if card in known], [25, 75])
+    gap, found = max(upper - lower, _LEAST_APART), dict[Card, str]()
+    for word, sign in (("strong", 1), ("weak", -1)):
+        ranked = sorted(known, key=lambda card: -sign * known[card].value)
+        for few in range(1, min(_MOST_APART + 1, len(ranked))):
+            nearest = min(sign * end for card in ranked[:few] for end in known[card][1:3])
+            if nearest - gap > max(sign * value for value in (known[ranked[few]].value, lower, upper)):
+                found |= dict.fromkeys(ranked[:few], word)
+    return found
+
+
 def card_rows(deck: Deck, batches: Sequence[Tally]) -> list[dict[str, Any]]:
     kinds = {
         card: _Cards([n for n, other in enumerate(deck.cards) if other == card], batches)
         for card in sorted(set(deck.cards))
     }
     effects = {card: cards.effect() for card, cards in kinds.items()}
-    # Tukey's fences, over the kinds of card, so that a common plain card does not make all others look special.
-    known = [effect.value for effect in effects.values() if not np.isnan(effect.value)]
-    lower, upper = np.percentile(known, [25, 75]) if known else (np.nan, np.nan)
-    reach = max(1.5 * (upper - lower), _LEAST_APART)
+    outliers = _outliers(deck, {card: cards.effect(len(kinds)) for card, cards in kinds.items()})
     rows = []
     for card, cards in kinds.items():
-        sure = cards.effect(len(kinds))
         rows.append(
             {"card": str(card), "name": deck.card_names.get(card, ""), "number": card.number, "points": card.points}
             | {"symbols": "+".join(symbols_of(card)), "count": deck.cards.count(card)}
@@ -87,7 +100,7 @@ def card_rows(deck: Deck, batches: Sequence[Tally]) -> list[dict[str, Any]]:
             }
             | cards.rolls_in_row().columns("rolls_in_row")
             | effects[card].columns("effect")
-            | {"outlier": "strong" if sure.low > upper + reach else "weak" if sure.high < lower - reach else ""}
+            | {"outlier": outliers.get(card, "")}
         )
     return rows
 

@@ -240,8 +240,8 @@ _ALL = [
         meaning="The first seat's win rate less the last's.",
         unit="pp",
         trifle=0.003,
-        more="the first seat does better against the last",
-        less="the first seat does worse against the last",
+        more="the first seat's lead over the last is higher",
+        less="the first seat's lead over the last is lower",
         method=_of_rates(Needs.ANY_GAMES, lambda rates, _: rates.seat_gap()),
     ),
     Measure(

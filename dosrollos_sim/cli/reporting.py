@@ -12,7 +12,7 @@ from dosrollos_sim.cli.running import run_study
 from dosrollos_sim.cli.shell import say
 from dosrollos_sim.errors import InputError, command_line
 from dosrollos_sim.files import write_new
-from dosrollos_sim.game.rules import spell_changes
+from dosrollos_sim.game.rules import changed, spell_value
 
 _sizes = flags.several("--players", "N,N,...", "Table sizes.")
 
@@ -194,7 +194,8 @@ def solve(**typed: Any) -> None:
     assert trained_for
     deck, rules, players = trained_for
     words = ["simulate", "--bots", f"{solution.folder},master", "--players", players, "--deck", deck.source or "FILE"]
-    say(f"Play it with: {command_line(*words, *(f'--rule={change}' for change in spell_changes(rules)))}")
+    switches = [f"--rule={name}={spell_value(value)}" for name, value in changed(rules, deck.edition_rules).items()]
+    say(f"Play it with: {command_line(*words, *switches)}")
 
 
 @click.command(cls=Calling)

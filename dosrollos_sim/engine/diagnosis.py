@@ -53,7 +53,7 @@ def _in_game(match: Match, fault: Fault, game: int, backend: str) -> BotError:
 def _replay_call(match: Match, game: int, backend: str) -> str:
     seated = [match.bots[bot] for bot in match.seats]
     specs = [bot.spec for bot in seated]
-    names = {**(match.deck.edition_rules or {}), **changed(match.rules)}
+    names = changed(match.rules, match.deck.edition_rules)
     changes = [f"{name}={spell_value(getattr(match.rules, name))}" for name in names]
     if match.deck.source and all(spec and "," not in spec for spec in specs):
         words = ["dosrollos", "replay", "--game", game, "--bots", ",".join(map(str, specs))]

@@ -154,4 +154,7 @@ def check_card(card: Card) -> None:
         raise InputError(f"points must be 0 to {MAX_POINTS:,}, not {card.points}.")
     for symbol in symbols_of(card):
         if symbol in SYMBOLS and SYMBOLS[symbol].only_on not in (None, card.number):
-            raise InputError(f"an {symbol} card must be a {SYMBOLS[symbol].only_on}, not a {card.number}.")
+            raise InputError(
+                f"an {symbol} card must be a {SYMBOLS[symbol].only_on}, not {card.number}; for another number, declare "
+                "a symbol in an edition, with an effect such as explosions = 1 or sweeps = true."
+            )

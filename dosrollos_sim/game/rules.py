@@ -1,5 +1,6 @@
 """What a user can switch. Reading, help, the kernel's record, the bot's view and storage all follow from `Rules`."""
 
+from collections.abc import Container
 from enum import Enum
 from typing import Annotated, Any, NamedTuple, get_type_hints
 
@@ -52,9 +53,11 @@ def by_seat(values: BySeat, players: int) -> BySeat:
     return tuple(values[min(seat, len(values) - 1)] for seat in range(players))
 
 
-def changed(rules: Rules) -> dict[str, Any]:
-    """Returns the rules that differ from their defaults."""
-    return {name: value for name, value in rules._asdict().items() if value != DEFAULTS[name]}
+def changed(rules: Rules, edition: Container[str] | None = None) -> dict[str, Any]:
+    """Returns the rules that differ from their defaults, and any that this edition would otherwise set."""
+    return {
+        name: value for name, value in rules._asdict().items() if value != DEFAULTS[name] or name in (edition or ())
+    }
 
 
 def spell_value(value: object) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Union
 from dosrollos_sim.errors import InputError, shown, suggest
 from dosrollos_sim.game.cards import OwnSymbol, symbols_of
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.rules import Rules, changed
+from dosrollos_sim.game.rules import RULES, Rules, changed
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.card_lists import deck_in
 from dosrollos_sim.reading.card_text import counted_cards, read_card_names, read_cards
@@ -66,6 +66,10 @@ def read_card_list(source: Path, own: tuple[OwnSymbol, ...] = ()) -> Deck:
 def _edition(path: Path) -> Deck:
     stored = read_toml(path, "an edition", EDITION_VERSION)
     try:
+        if misplaced := stored.keys() & RULES.keys():
+            raise InputError(f"{min(misplaced)} is a rule; put it under [rules].")
+        if any(isinstance(table, dict) and "cards" in table for table in stored.values()):
+            raise InputError("cards stands under a heading in brackets; move it above the first of those.")
         values.known_keys(stored, "key", ["title", "cards", "card_names", "rules", "symbols"])
         own, cards, rules = read_own_symbols(stored.get("symbols", {})), stored.get("cards"), stored.get("rules", {})
         if isinstance(cards, list):

@@ -23,7 +23,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#9
 MARKERS = "osD^vPX*h"
 _DASHES = ("-", "--", ":", "-.")
 _LEGEND_ROWS = 16
-_SMALL = (4.6, 3.3)  # inches
+_SMALL = 4.6  # inches across
 _UNIT_LABELS = {"rate": "%", "pp": "pp"}
 
 
@@ -44,7 +44,7 @@ def label(text: object, width: int = 40, lines: int = 2) -> str:
 def draw(chart: Chart, frame: pd.DataFrame, title: str, caption: str, ax: Any = None, for_file: bool = False) -> Any:
     """Returns the new figure or, if it drew on a user's axes, those."""
     panels = list(_groups(frame, chart.panel)) or [("", frame)]
-    across = 1 if chart.kind in ("intervals", "heat", "steps") else min(len(panels), 2)
+    across = 1 if chart.kind in ("intervals", "heat", "steps") or chart.small else min(len(panels), 2)
     if ax is not None:
         grid = panels_in(ax, len(panels), across)
         _paint(grid, chart, panels)
@@ -55,7 +55,9 @@ def draw(chart: Chart, frame: pd.DataFrame, title: str, caption: str, ax: Any = 
         find_fonts(grid[0].figure)
         return ax
     down, (width, height) = math.ceil(len(panels) / across), _panel_size(chart, frame, len(panels))
-    figure = new_figure(*(_SMALL if chart.small else (max(7.5, width * across), height * down + 1.1)), for_file)
+    figure = new_figure(
+        _SMALL if chart.small else max(7.5, width * across), height * down + (0.4 if chart.small else 1.1), for_file
+    )
     shared = chart.same_scale and chart.kind not in ("heat", "intervals")
     grid = list(figure.subplots(down, across, squeeze=False, sharey=shared).ravel())
     _paint(grid, chart, panels)
@@ -146,7 +148,7 @@ def _intervals(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
         fontsize=8 if len(names) > 20 else None,
     )
     axes.set_ylim(len(names) - 0.5, -0.5)
-    if len(series) == 1:
+    if len(series) == 1 and not chart.small:
         for at, estimate in enumerate(frame[interval_columns(frame, chart.y)].to_numpy(float).tolist()):
             text = with_interval(estimate, chart.unit) if len(estimate) > 1 else number(estimate[0], chart.unit)
             axes.text(
@@ -160,7 +162,7 @@ def _intervals(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
             )
     _reference(axes.axvline, chart)
     axes.set_xlim(_widened(axes.get_xlim(), chart))
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(3 if chart.small else 6, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="x", useOffset=False)
     axes.set_xlabel(label(chart.y_label, 70))
     axes.grid(axis="x", alpha=0.3)

@@ -81,17 +81,18 @@ class _Page:
             for _, one in summary[summary["unfinished"] > 0.001].iterrows()
         ]
         warning = [f"Some games of {name} cannot finish: {in_words(stuck)}."] if stuck else []
+        cards, numbers = (self.rows(table, deck=name, players=self.usual) for table in ("cards", "numbers"))
         if row["unfinished"] == 1:
             return [f"{name}: no game with {self.usual} players finished.", *warning]
-        return [*warning, *verdict.answers(row, self.rows("cards", deck=name, players=self.usual), pace)]
+        return [*warning, *verdict.answers(row, cards, numbers, pace)]
 
     def symbols_in_words(self, name: str) -> list[str]:
         """Says what each symbol does to the game, from how the game plays without it."""
         whole, lines = self.summary(name, self.usual), []
         for _, row in self.rows("symbols", deck=name, players=self.usual).iterrows():
             clear = [one.name for one in self.shown if verdict.is_noticeable(one, *text.estimate_in(row, one.name)[1:])]
-            moved = verdict.moved({one: (whole[one] + row[one], whole[one]) for one in clear})
-            lines.append(f"With {row['without']}, {moved or 'nothing was shown to change noticeably'}.")
+            moved = verdict.moved({one: (whole[one], whole[one] + row[one]) for one in clear})
+            lines.append(f"Without {row['without']}, {moved or 'nothing was shown to change noticeably'}.")
         return lines
 
     def editions_sections(self) -> list[Section]:
@@ -134,8 +135,17 @@ class _Page:
             cells=cells,
             lines=lines,
             chart=Chart(
-                kind="lines", x="players", y="value", unit="", series="deck", panel="measure", same_scale=False
-            ),
+                kind="lines",
+                x="players",
+                y="value",
+                unit="",
+                series="deck",
+                panel="measure",
+                same_scale=False,
+                small=True,
+            )
+            if len(self.sizes) > 1
+            else None,
             brief=not two,
         )
 
@@ -157,11 +167,9 @@ class _Page:
         note = (
             "Seen, won and stolen are times a game, for one copy. The effect is on the roller's chance to win: rolling "
             "the card's number while it lies in the row, against rolling anything else. "
-            "An outlier lies far outside the middle half of the deck's kinds of card."
+            "An outlier is parted from the rest by a wide gap."
         )
-        chart = Chart(
-            kind="intervals", x="words", y="effect", unit="pp", y_label="effect on the chance to win, pp", reference=0
-        )
+        chart = Chart(kind="intervals", x="words", y="effect", unit="pp", y_label="effect, pp", reference=0, small=True)
         sections = [
             Section(
                 name=f"cards{suffix}",
@@ -223,6 +231,7 @@ def balance_report(
         y_label="rolls that a card waits",
         series="deck",
         trifle=1,
+        small=True,
     )
     title = f"Which numbers clog the row, with {page.usual} players"
     sections.append(
@@ -245,7 +254,7 @@ def balance_report(
     conditions = text.conditions(decks, editions[0].rules if same_rules else None, seed, targets)
     if not same_rules:
         conditions = " ".join(
-            [*(f"For {deck.name}. {text.rules_in_words(rules)}" for deck, rules in editions), conditions]
+            [*(f"{deck.name}: {text.rules_in_words(rules).lower()}" for deck, rules in editions), conditions]
         )
     return Report(
         title=", against ".join(reversed(page.names)),

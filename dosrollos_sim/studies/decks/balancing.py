@@ -87,9 +87,10 @@ def balance(
     """
     editions = _editions(deck, other, rules, other_rules)
     count, sizes, seed = values.game_count(games), values.player_counts(players), values.seed_or_fresh(seed)
-    real = read_playtests(playtests, editions)
+    by_size = read_targets(targets, sizes)
+    real = read_playtests(playtests, editions, by_size)
     sizes = sorted({*sizes, *(game["players"] for game in real if game["edition"])})
-    by_size, seconds = read_targets(targets, sizes), read_pace(pace_of(real) if pace is None else pace)
+    seconds = read_pace(pace_of(real) if pace is None else pace)
     player, first, second = gather([bot])[0], editions[0], editions[1] if editions[1:] else None
     if by_size and first.rules.target != editions[-1].rules.target:
         raise InputError("targets would replace the two editions' different targets; give one or the other.")

@@ -70,8 +70,11 @@ class Design(StudyOfAGame, kind="design"):
     def _own_files(self) -> dict[str, str | bytes]:
         is_edition = self.deck.edition_rules is not None
         return {
-            **({"edition.toml": edition_text(self.deck, self.rules)} if is_edition else {}),
-            "deck.csv": deck_text(self.deck),
+            **(
+                {"edition.toml": edition_text(self.deck, self.rules)}
+                if is_edition
+                else {"deck.csv": deck_text(self.deck)}
+            ),
             "changes.txt": "".join(text.printable(line) + "\n" for line in self.changes),
         }
 
@@ -191,6 +194,7 @@ def design(
             f"Played by {player.label}, at {seconds:g} seconds a roll.",
             text.conditions([cards], rules, seed, by_size),
         ]
+        about.insert(1, f"Once saved, the proposal is {'deck.csv' if cards.edition_rules is None else 'edition.toml'}.")
         report = _report(cards, proposal, sorted(locked), tables, about)
         return session.finish(
             report, proposed_deck=DeckRecord.of(proposal.deck), proposed_rules=jsonable(proposal.rules._asdict())

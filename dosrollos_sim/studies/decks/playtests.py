@@ -17,6 +17,7 @@ from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.row import EMPTY, card_in
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.game_files import read_game
+from dosrollos_sim.reading.rule_text import rules_at
 from dosrollos_sim.report.layout import Section
 from dosrollos_sim.words import plural
 
@@ -26,17 +27,23 @@ PlaytestsLike = str | os.PathLike | list[Playtest] | None
 _LONGEST_WAIT = 600  # seconds; a longer one is taken for a break
 
 
-def read_playtests(folder: PlaytestsLike, editions: Sequence[tuple[Deck, Rules]]) -> list[Playtest]:
+def read_playtests(
+    folder: PlaytestsLike, editions: Sequence[tuple[Deck, Rules]], targets: dict[int, int]
+) -> list[Playtest]:
     """Reads the games that were played with real dice. The table's data folder will do, or its folder of games."""
     if folder is None or isinstance(folder, list):
         return folder or []
     place = values.path(folder, "playtests")
+    if not place.is_dir():
+        raise InputError(f"{place} is no folder; name the one that `dosrollos play` keeps its games in.")
     games = {
         path.stem: Follower(read_game(path), path)
         for path in sorted([*place.glob("*.txt"), *place.glob("games/*.txt")])
     }
     found = [
-        _playtest(name, game, editions) for name, game in games.items() if game.record.seed is None and game.moments[1:]
+        _playtest(name, game, [(deck, rules_at(rules, targets, len(game.record.names))) for deck, rules in editions])
+        for name, game in games.items()
+        if game.record.seed is None and game.moments[1:]
     ]
     if not found:
         raise InputError(f"{place} has no game that was played with real dice; record some with `dosrollos play`.")
@@ -96,13 +103,11 @@ def playtests_in_words(table: pd.DataFrame, gave_pace: bool) -> str:
     if whole.empty:
         return f"{pace} None is a whole game with these cards and rules, so their lengths are not compared."
     ratio, blur = (whole["rolls"] / whole["simulated_rolls"]).mean(), 2 * whole["spread"].mean() / math.sqrt(len(whole))
-    chance = "more than" if abs(ratio - 1) > blur else "no more than"
-    return (
-        f"{pace} The {plural(len(whole), 'whole game')} took about {abs(ratio - 1):.0%} "
-        f"{'more' if ratio > 1 else 'fewer'} rolls "
-        f"than simulated ones, {chance} chance alone would give. So few cannot show a difference of under about "
-        f"{blur:.0%}, and say next to nothing of seats or skill."
-    )
+    subject = "The one whole game" if len(whole) == 1 else f"The {len(whole)} whole games"
+    length = f"about {abs(ratio - 1):.0%} {'longer' if ratio > 1 else 'shorter'} than simulated ones"
+    chance = "which chance alone would seldom give" if abs(ratio - 1) > blur else "which could well be chance"
+    limit = f"can show only a difference in length of over {blur:.0%}" if blur < 0.5 else "say little of the length"
+    return f"{pace} {subject} ran {length}, {chance}. So few games {limit}, and next to nothing of seats or skill."
 
 
 SECTION = Section(

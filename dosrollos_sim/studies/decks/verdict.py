@@ -1,11 +1,14 @@
 """Answers a designer's six questions about a game in plain sentences, each with its yardstick."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import pandas as pd
 
 from dosrollos_sim.analysis.measures import DECK_MEASURES, Measure
+from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.effects import effects_in_words
 from dosrollos_sim.game.rules import RULES, Rules, spell_value
 from dosrollos_sim.words import in_words
 
@@ -34,12 +37,12 @@ def _in_100(share: float) -> str:
 
 def roughly(value: float, measure: Measure) -> str:
     if measure.unit in ("rate", "pp"):
-        return f"{value * 100:.{0 if measure.trifle >= 0.01 else 1}f}{'%' if measure.unit == 'rate' else ' pp'}"
+        return f"{value * 100:.{0 if measure.trifle >= 0.01 else 1}f}{'%' if measure.unit == 'rate' else ' in 100'}"
     return f"{value:,.{0 if value >= 10 and measure.trifle >= 1 else 1}f}"
 
 
-def answers(row: pd.Series, cards: pd.DataFrame, pace: float) -> list[str]:
-    """Takes one edition's row of the summary, and its cards at that table size."""
+def answers(row: pd.Series, cards: pd.DataFrame, numbers: pd.DataFrame, pace: float) -> list[str]:
+    """Takes one edition's row of the summary, and its cards and numbers at that table size."""
     players, ahead, behind = row["players"], *(("first", "last") if row["seat_gap"] >= 0 else ("last", "first"))
     minutes, longest = (
         f"{rolls * pace / 60:,.{0 if rolls * pace > 150 else 1}f}" for rolls in row[["mean_rolls", "p95_rolls"]]
@@ -53,11 +56,22 @@ def answers(row: pd.Series, cards: pd.DataFrame, pace: float) -> list[str]:
         f"{_in_100(row['skill'] + (1 - row['unfinished']) / players)} games, "
         f"where {100 / players:.0f} is a fair share. A gain of 2 to 10 counts as a little.",
         f"{_WAITING.judge(row, 'missed_rolls')}: {_in_100(row['missed_rolls'])} rolls win nothing. "
-        "From 50 to 75 counts as some waiting.",
+        f"From 50 to 75 counts as some waiting.{_clogging(numbers)}",
         f"{_COMEBACKS.judge(row, 'comebacks')}: {_in_100(row['comebacks'])} winners were a quarter of the target "
         "behind at halfway. Under 10 counts as rare.",
         _standing_out(cards),
     ]
+
+
+def _clogging(numbers: pd.DataFrame) -> str:
+    slowest = numbers["rolls_in_row_low"].max()
+    clogging, others = (
+        numbers["number"][mask]
+        for mask in (numbers["rolls_in_row_high"] >= slowest, numbers["rolls_in_row_high"] < slowest)
+    )
+    if others.empty or len(clogging) > _STANDING_OUT:
+        return ""
+    return f" The {in_words([f'{number}s' for number in clogging])} clog the row most."
 
 
 def _standing_out(cards: pd.DataFrame) -> str:
@@ -68,28 +82,40 @@ def _standing_out(cards: pd.DataFrame) -> str:
     named = (
         apart.loc[(apart["effect"] - usual).abs().nlargest(_STANDING_OUT).index]
         if len(apart)
-        else known.nlargest(1, "effect")
+        else known.nlargest(2, "effect")
     )
     listed = in_words(
         [f"{words} ({effect * 100:+.0f})" for words, effect in zip(named["words"], named["effect"], strict=True)]
     )
-    opening = f"Standing out: {listed}." if len(apart) else f"No card stands far apart; the strongest is {listed}."
+    opening = (
+        f"Standing out: {listed}."
+        if len(apart)
+        else f"No wide gap parts any card from the rest; the strongest are {listed}."
+    )
     middling = f"{usual * 100:+.0f} for a middling card"
-    return f"{opening} That is what winning it adds to a player's wins in 100 games, against {middling}."
+    return f"{opening} That is what winning one adds to a player's wins in 100 games, against {middling}."
+
+
+def _spelt(rule: str, value: object) -> str:
+    return "never" if (rule, value) == ("clear_row_after", 0) else spell_value(value)
 
 
 def what_changed(old: Deck, old_rules: Rules, new: Deck, new_rules: Rules) -> list[str]:
     before, after = old.symbol_counts, new.symbol_counts
+    effects = {name: one.effect for name, one in SYMBOLS.items()}
+    effects |= {name: effects_in_words(one) for name, one in new.own_symbols}
+    gone, added = (Counter(a.cards) - Counter(b.cards) for a, b in ((old, new), (new, old)))
     changes = {
+        "Changed cards": [f"{gone.total()} out and {added.total()} in, of {len(new)}"] if gone or added else [],
         "Changed rules": [
-            f"{name} goes from {spell_value(then)} to {spell_value(now)} ({RULES[name].meaning})"
+            f"{name} goes from {_spelt(name, then)} to {_spelt(name, now)} ({RULES[name].meaning})"
             for name, then, now in zip(Rules._fields, old_rules, new_rules, strict=True)
             if then != now
         ],
         "No longer on any card": [name for name, count in before.items() if count and not after.get(name)],
-        "New symbols": [name for name, count in after.items() if count and not before.get(name)],
+        "New symbols": [f"{name} ({effects[name]})" for name, count in after.items() if count and not before.get(name)],
         "Symbols that now do something else": [
-            name for name, effects in new.own_symbols if dict(old.own_symbols).get(name, effects) != effects
+            name for name, now in new.own_symbols if dict(old.own_symbols).get(name, now) != now
         ],
     }
     return [f"{what}: {in_words(names)}." for what, names in changes.items() if names]

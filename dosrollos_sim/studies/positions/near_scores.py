@@ -38,7 +38,8 @@ def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int)
     """Returns them, and the number of games that were searched."""
     log.info("Searching played games for those scores.")
     stretches, searched = _nearest_stretches(position, match, engine, rollouts)
-    tracer, moments = make_tracer(match, engine.backend), []
+    until_then = match.rules._replace(max_rolls=min(match.rules.max_rolls, int(stretches["since"].max()) + 1))
+    tracer, moments = make_tracer(replace(match, rules=until_then), engine.backend), []
     tracer.keeps_states = True
     for deal in stretches["deal"].unique().tolist():
         states = {game.rolls: game for game in traced(tracer, deal).states}

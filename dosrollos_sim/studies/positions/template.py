@@ -45,7 +45,7 @@ def template(deck: Deck, rules: Rules) -> str:
     names.insert(game.me, "Me")
     return _TEXT.format(
         deck=toml_text(deck.source),
-        rules=toml_text(changed(rules)),
+        rules=toml_text(changed(rules, deck.edition_rules)),
         players=toml_text(names),
         roll=position.roll,
         won=cards(deck.cards[one.second] for one in trace.events if (one.kind, one.rolls) == (events.WON, game.rolls)),
