@@ -35,7 +35,7 @@ SHORT_ROUNDS = 21  # many short turns see a shared machine in the same mood more
 COMMAND = [sys.executable, "-m", "dosrollos_sim.cli"]
 ONE_PLOT = "import numba, pandas, matplotlib.pyplot as p; p.plot([1, 2]); p.savefig('plot.png')"
 HERE = Path(__file__).resolve().parent
-EDITION = HERE.parent / "experiments" / "second-edition.toml"
+EDITION = HERE.parent / "experiments" / "editions" / "second.toml"
 Figure = Callable[[], float]
 tiny = False  # with --tiny, every part runs but measures nothing of worth
 

@@ -2,11 +2,13 @@
 
 import runpy
 import shutil
+import sys
 
 import pytest
 from click.testing import CliRunner
 from helpers import ROOT
 
+sys.path.append(str(ROOT / "benchmarks"))  # as when it is run as a script
 BENCHMARK = runpy.run_path(ROOT / "benchmarks/run.py")
 
 

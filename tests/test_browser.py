@@ -52,10 +52,9 @@ def press(page, name, within=None):
 
 def tap(page, name, within=None):
     """Presses something that changes the game, and waits for the table to show it."""
-    with page.expect_response(lambda response: response.request.method == "POST") as answer:
+    with page.expect_response(lambda response: response.request.method == "POST"):
         press(page, name, within)
-    answer.value.finished()
-    page.evaluate("new Promise(requestAnimationFrame)")
+    page.locator("main[aria-busy=false]").wait_for()
 
 
 def follow(page):
@@ -64,6 +63,7 @@ def follow(page):
     for seat, name in enumerate(NAMES, 1):
         page.get_by_label(f"Name of player {seat}").fill(name)
     press(page, "Start")
+    page.get_by_role("group", name="The row").wait_for()
 
 
 def turn_up(page, *cards):
@@ -206,7 +206,7 @@ def test_the_tutor_says_what_a_choice_cost_and_takes_it_back(phone, link):
 
 
 def test_an_edition_at_the_table(phone):
-    with serving("--deck", ROOT / "experiments/second-edition.toml") as (_, link):
+    with serving("--deck", ROOT / "experiments/editions/second.toml") as (_, link):
         page = phone(link)
         follow(page)
         turn_up(page, "3 worth 15 with wild", "7 worth 5", "6 worth 8 with shield")

@@ -78,7 +78,7 @@ def test_json_and_csv_have_standard_output_to_themselves():
         ("simulate --format xml", "not one of"),
         ("simulate --deck nowhere.csv", "no deck file"),
         ("simulate --per-game games.txt", ".csv or a .parquet"),
-        ("simulate --resume nowhere", "cannot read"),
+        ("simulate --resume nowhere", "there is no run in nowhere"),
         ("simulate --gmaes 5", "--games"),
         ("tournament --bots greedy", "at least two"),
         ("replay", "name a run's folder"),
@@ -212,6 +212,8 @@ EVERY_COMMAND = {
     "solve --games 200 " + QUICK: "Alone among expert",
     "tune revenge --param grudge=0:30 --games 100 --generations 2 " + QUICK: "The tuned bot: revenge",
     "regret random --games 30 --rollouts 20 " + QUICK: "The regret of random",
+    "review game.txt": "The game is not over",
+    "play --help": "--phone",  # test_server.py starts it
 }
 
 
@@ -220,6 +222,7 @@ def test_every_command_runs_and_leaves_no_figure_open():
         'players = ["Me", "Ana", "Luis"]\nroller = "Me"\nwon = ["7 bolt"]\nrow = [4, 12, "9 bolt"]\n'
         'held = [[5, 8, "7 bolt"], [10, "6 hand", 3], [11, 9, 4]]'
     )
+    Path("game.txt").write_text("players: Ana, Luis\nup 7, 8, 9\nAna wins 7\nup 5")
     assert {line.split()[0] for line in EVERY_COMMAND} == set(commands.dosrollos.commands)
     for line, expected in EVERY_COMMAND.items():
         assert expected in in_process(*line.split()), line

@@ -17,7 +17,7 @@ from dosrollos_sim.game.steps import GameRecord
 from dosrollos_sim.play import dealer
 from dosrollos_sim.reading.game_files import game_text
 
-SECOND = ROOT / "experiments/second-edition.toml"
+SECOND = ROOT / "experiments/editions/second.toml"
 SYMBOLS = "[symbols]\nshield = { shields = true }\nagain = { extra_rolls = 2 }\nwild = { also_on = [7, 9] }\n"
 
 
@@ -97,7 +97,7 @@ def test_positions_keep_extra_rolls_and_the_replay_tells_whose_roll_it_is():
     typed = {"held": [["7 again bolt"], ["5 shield"]], "row": [5, 5, 5], "deck": deck}
     assert dr.Position(won=["7 again bolt"], **typed).extra_rolls == 2
     soon, late = (dr.odds(dr.Position(misses=n, **typed), bots="greedy", rollouts=50_000, seed=1) for n in (0, 2))
-    assert not soon.tables["odds"].equals(late.tables["odds"])
+    assert not soon.chances.equals(late.chances)
 
 
 @pytest.mark.parametrize(
@@ -184,7 +184,7 @@ def test_design_keeps_the_symbols_the_steps_and_the_locks():
         "9 x 8:10",
         "3 x 3:15 again",
     ]
-    goals = {"missed_rolls": (0, 0.72)}
+    goals = {"missed_rolls": (0, 0.77)}
     study = dr.design(
         edition(cards),
         goals,

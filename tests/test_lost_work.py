@@ -254,4 +254,4 @@ def test_a_compile_helper_ends_when_its_parent_does_even_in_the_middle_of_work()
 
 def test_compiling_needs_no_helper(monkeypatch):
     monkeypatch.setattr(sys, "executable", None)
-    assert Helper().build(print) is None
+    assert Helper().call(print) is None

@@ -20,7 +20,7 @@ def check_saved(study):
     page = Path("saved/report.html").read_text()
     assert not re.search(r'(src|href)="(?!data:)', page)
     assert page.count("<img") == len(study.plots) > 0
-    assert page.index('class="finding"') < page.index("<h2>")
+    assert page.index('class="finding"') < re.search("<h2>|<summary>", page).start()
     assert all(Path("saved", f"{name}.csv").exists() for name in study.tables)
 
 

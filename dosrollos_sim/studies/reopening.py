@@ -115,6 +115,7 @@ def resume(
     other_rules: RulesLike = _STORED,
     targets: TargetsLike = _STORED,
     pace: float = _STORED,
+    playtests: str | os.PathLike = _STORED,
     seed: int = _STORED,
     plots: bool = True,
     backend: BackendName = _STORED,

@@ -1,7 +1,7 @@
 // Keeps one game in step with the server: taps, other devices' moves, advice, the tutor and the bots' pace.
 
 import { Refusal, ask, sleep } from "./api.js";
-import { notify, recall, remember, speak } from "./dom.js";
+import { notify, part, recall, remember, speak } from "./dom.js";
 
 const PACE = { miss: 170, hit: 800, move: 1300, nothing: 100, poll: 1000 }; // milliseconds
 
@@ -65,6 +65,7 @@ export class Sitting {
   async tap(kind, move = {}) {
     if (this.#busy) return;
     this.#busy = true;
+    part("main").ariaBusy = "true";
     try {
       const body = { revision: this.game.revision, kind, ...move };
       const next = /** @type {Game} */ (await ask(`games/${this.id}`, this.signal, { body }));
@@ -72,6 +73,7 @@ export class Sitting {
       await this.#present(next, kind === "go on");
     } finally {
       this.#busy = false;
+      part("main").ariaBusy = "false";
     }
   }
 

@@ -17,6 +17,7 @@ from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import STRIDE, Engine, Job
 from dosrollos_sim.engine.work import Games
 from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.effects import can_be_kept
 from dosrollos_sim.game.position import Tableau, inconsistencies, rolls_made
 from dosrollos_sim.kernel.watchers.visits import FIELDS, VISITS
 
@@ -36,6 +37,11 @@ class Moment(NamedTuple):
 
 def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int) -> tuple[list[Moment], int]:
     """Returns them, and the number of games that were searched."""
+    sums = 1  # a bit for each total that some cards add up to
+    for card in filter(can_be_kept, match.deck.cards):
+        sums |= sums << card.points
+    if odd := [points for points in position.unlisted if not sums >> points & 1]:
+        raise InputError(f"no cards of {match.deck.name} were found that add up to {odd[0]}; check the scores.")
     log.info("Searching played games for those scores.")
     stretches, searched = _nearest_stretches(position, match, engine, rollouts)
     until_then = match.rules._replace(max_rolls=min(match.rules.max_rolls, int(stretches["since"].max()) + 1))

@@ -57,9 +57,12 @@ def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, p
         f"Learnt from {plural(trained, 'game')} at {lesson.players} seats, {how}.",
         text.conditions([lesson.deck], lesson.rules, seed),
     ]
+    strength = _strength(tables["check"], lesson.field is not None)
+    warnings = strength[: int((tables["check"]["gain_high"] < 0).any())]  # which must not be missed
     finding = [
+        *warnings,
         *crib_lines(tables["crib"]),
-        *_strength(tables["check"], lesson.field is not None),
+        *strength[len(warnings) :],
         *_habits(tables["habits"]),
     ]
     return Report(title=f"A bot for {lesson.deck.name}", finding=finding, about=about, tables=tables, sections=sections)
