@@ -11,6 +11,9 @@ from dosrollos_sim.engine import seating as seatings
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck, check_winnable, unseen_by_bots
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, spell_changes
+from dosrollos_sim.kernel.hooks import restore
+from dosrollos_sim.kernel.luck.ledger import LuckyGame
+from dosrollos_sim.kernel.luck.watching import with_luck
 from dosrollos_sim.kernel.records import capacity_for
 from dosrollos_sim.kernel.setups import make_setup, new_game
 from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
@@ -70,6 +73,7 @@ class Match:
     def make_setup(self) -> Setup:
         setup = make_setup(self.deck, self.rules, self.players).copy()
         setup.deals_per_cycle, setup.games_per_deal = self.deals_per_cycle, self.games_per_deal
+        setup.parties = self.players if self.games_per_deal == 1 else len(self.bots)
         setup.keys = stream_keys(self.seed)
         setup.params, setup.arrays = self._params[0][:], self.arrays.ctypes.data
         return setup
@@ -112,7 +116,20 @@ class Match:
         return found
 
     def make_start(self) -> Game:
-        return self.start or new_game(make_setup(self.deck, self.rules, self.players), self.watcher.record)
+        game = new_game(make_setup(self.deck, self.rules, self.players), self.watcher.record)
+        if self.start:
+            restore(game, self.start)
+        if isinstance(game, LuckyGame):
+            game.weighed_rolls = game.rolls
+        return game
+
+    @property
+    def cancels_luck(self) -> bool:
+        return bool(self.watcher.luck)
+
+    def cancelling_luck(self, wanted: bool = True) -> "Match":
+        """Returns a match of the same games that, if wanted, also measures their luck."""
+        return replace(self, watcher=with_luck(self.watcher)) if wanted and not self.cancels_luck else self
 
     def snapshot(self) -> "Match":
         """Returns a copy without the user's live functions, so that it can be kept or sent to another machine."""

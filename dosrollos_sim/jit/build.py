@@ -13,6 +13,7 @@ from dosrollos_sim.jit.intrinsics import PRIMITIVES
 from dosrollos_sim.jit.link import Linker, unchanged
 from dosrollos_sim.jit.machine_code import ENTRY, MachineCode, target_machine
 from dosrollos_sim.jit.pipeline import Pipeline
+from dosrollos_sim.jit.vectors import VECTOR_PRIMITIVES
 from dosrollos_sim.kernel.hooks import OUT_OF_LINE
 from dosrollos_sim.threads import without_warnings
 
@@ -38,7 +39,7 @@ def kernel_linker(
 ) -> Linker:
     if numba.config.DISABLE_JIT:
         raise InputError("NUMBA_DISABLE_JIT is set; unset it, or use --backend python.")
-    return Linker(lambda function: own_code(function, checked, allocates), {**PRIMITIVES, **swaps}, convert)
+    return Linker(lambda function: own_code(function, checked, allocates), PRIMITIVES | VECTOR_PRIMITIVES | dict(swaps), convert)
 
 
 def start_numba() -> None:

@@ -6,6 +6,7 @@ from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROLLS
 from dosrollos_sim.kernel.bits import wide
 
 SIDE = MAX_PLAYERS + 1  # the seats or the bots, then NOBODY
+ROW_WIDTH = 4 + MAX_PLAYERS  # a game's row: winner, rolls, steals, explosions, scores
 
 _EXACT_LENGTHS = 512
 

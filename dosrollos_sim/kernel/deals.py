@@ -8,14 +8,12 @@ from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.bits import complement, count, either, lowest, only_lowest, wide, without_lowest
 from dosrollos_sim.kernel.choices import bot_in
 from dosrollos_sim.kernel.counts import SIDE, SIZES, length_bin, offsets
-from dosrollos_sim.kernel.hooks import add, restore, tally_watched
+from dosrollos_sim.kernel.hooks import add, pool_luck, restore, tally_luck, tally_watched
 from dosrollos_sim.kernel.play import winner_of
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 from dosrollos_sim.kernel.streams import open_streams
 
 DEALS, SPLIT_DEALS, ROLLS, STEALS, EXPLOSIONS, WINS, SEAT_WINS, WIN_PAIRS, SEAT_PAIRS, LENGTHS = offsets(SIZES, 0)
-
-ROW_WIDTH = 4 + MAX_PLAYERS  # a game's row: winner, rolls, steals, explosions, scores
 
 # A cycle has this many words for each of its deals: the seating of each game, then, for each seat,
 # a byte for each bot that holds the set of the games in which that bot sits there.
@@ -59,12 +57,15 @@ def stand_for(game: Game, cycle: np.ndarray, sharers: int) -> None:
 
 
 def tally_game(
-    game: Game, setup: Setup, cycle: np.ndarray, at: int, so_far: SoFar, tally: np.ndarray, rows: np.ndarray
+    game: Game, keeper: Game, setup: Setup, cycle: np.ndarray, at: int, so_far: SoFar, tally: np.ndarray, rows: np.ndarray
 ) -> SoFar:
-    """Counts a game of the chunk's deal `at`. After the deal's last, it counts the deal too and returns NONE_YET."""
+    """Counts a game of the chunk's deal `at`. After the deal's last, it counts the deal too and returns NONE_YET.
+
+    `keeper` is one record for all games of the deal: the one that they were all played in, or else the first's.
+    """
     (over, winners, picks, split), winner, sharers = so_far, winner_of(game, setup), wide(game.sharers)
     split |= (over != 0) & (game.picks != picks)
-    over, copies = over | sharers, count(sharers)
+    copies = count(sharers)
     add(tally, STEALS, copies * wide(game.steals))
     add(tally, EXPLOSIONS, copies * wide(game.explosions))
     if winner != NOBODY:
@@ -72,28 +73,31 @@ def tally_game(
         add(tally, LENGTHS + length_bin(game.rolls), copies)
     while sharers:
         n, sharers = lowest(sharers), without_lowest(sharers)
-        bot = either(winner == NOBODY, NOBODY, bot_in(cycle[wide(game.first_seating) + n], winner))
-        winners |= (bot | winner << 4) << 8 * n
+        seating = cycle[wide(game.first_seating) + n]
+        pool_luck(game, keeper, setup, seating, over == 0)
+        bot = either(winner == NOBODY, NOBODY, bot_in(seating, winner))
+        over, winners = over | 1 << n, winners | (bot | winner << 4) << 8 * n
         tally_watched(game, setup, winner, tally)
         _write_row(game, winner, rows, at * setup.games_per_deal + n)
     if over != all_games(setup):
         return SoFar(over, winners, game.picks, split)
     _tally_deal(setup, winners, split, tally)
+    tally_luck(keeper, setup, winners, tally, rows, at)
     return NONE_YET
 
 
-def _winner_in(winners: int, game: int) -> tuple[int, int]:
+def winner_in(winners: int, game: int) -> tuple[int, int]:
     """Returns the bot and the seat."""
     return winners >> 8 * game & 15, winners >> (8 * game + 4) & 15
 
 
 def _tally_deal(setup: Setup, winners: int, split: int, tally: np.ndarray) -> None:
     for n in range(setup.games_per_deal):
-        bot, seat = _winner_in(winners, n)
+        bot, seat = winner_in(winners, n)
         add(tally, WINS + bot, 1)
         add(tally, SEAT_WINS + seat, 1)
         for other in range(n):
-            other_bot, other_seat = _winner_in(winners, other)
+            other_bot, other_seat = winner_in(winners, other)
             add(tally, WIN_PAIRS + other_bot * SIDE + bot, 1)
             add(tally, SEAT_PAIRS + other_seat * SIDE + seat, 1)
     add(tally, SPLIT_DEALS, split)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from dosrollos_sim.kernel.records import scratch_fields
 from dosrollos_sim.kernel.state import Game, Setup
 
 
@@ -28,8 +29,9 @@ def has_house_rules() -> bool:
 
 
 def restore(game: Game, start: Game) -> None:
-    """Compiled, this is a block copy that skips the scratch fields."""
-    vars(game).update(vars(start.copy()))
+    """Copies all but the scratch fields. Compiled, it is a block copy."""
+    scratch = {name: vars(game)[name] for name in scratch_fields(type(game)) if name in vars(game)}
+    vars(game).update(vars(start.copy()), **scratch)
 
 
 def add(tally: np.ndarray, index: int, amount: int) -> None:
@@ -43,6 +45,18 @@ def note(game: Game, setup: Setup, event: np.int64, first: int, second: int) -> 
 
 def tally_watched(game: Game, setup: Setup, winner: int, tally: np.ndarray) -> None:
     """Lets a watcher add its counts at the end of a game."""
+
+
+def weigh_luck(game: Game, setup: Setup, won: int) -> None:
+    """Tells of rolls that have all missed, but for a last one that matches the places `won`, if any. See luck/."""
+
+
+def pool_luck(game: Game, keeper: Game, setup: Setup, seating: int, is_first: bool) -> None:
+    """Adds a finished game's luck to that of its deal, which `keeper` holds."""
+
+
+def tally_luck(keeper: Game, setup: Setup, winners: int, tally: np.ndarray, rows: np.ndarray, at: int) -> None:
+    """Counts the luck of a finished deal."""
 
 
 OUT_OF_LINE = "out_of_line"

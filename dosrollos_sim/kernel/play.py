@@ -21,7 +21,7 @@ from dosrollos_sim.kernel.bits import (
 from dosrollos_sim.kernel.card_sets import held_by, word_of, words
 from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice
 from dosrollos_sim.kernel.dice import throw_dice
-from dosrollos_sim.kernel.hooks import ask, has_house_rules, note
+from dosrollos_sim.kernel.hooks import ask, has_house_rules, note, weigh_luck
 from dosrollos_sim.kernel.house import USUAL_SWEEP, sole_leader
 from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under_if, shuffle_whole_pile, shuffled_size
 from dosrollos_sim.kernel.row import (
@@ -80,6 +80,7 @@ def roll(game: Game, setup: Setup) -> int:
         return _skip_to_the_end(game, setup)
     game.rolls, game.throws, game.me = rolls, game.throws ^ rolled, seat_at(game, setup, rolls)
     if rolled:
+        weigh_luck(game, setup, matched_places(game))
         note(game, setup, events.ROLLED, matched_places(game), 0)
     if unlikely(not _can_go_card_by_card(game, setup, hit)):
         return WIN
@@ -145,6 +146,7 @@ def clear_row(game: Game, setup: Setup) -> int:
         game.throws = without_lowest(game.throws)
     game.rolls = wide(game.clear_at)
     game.me, game.clear_at = seat_at(game, setup, game.rolls), game.rolls + setup.patience
+    weigh_luck(game, setup, 0)
     places = filled_places(game, setup)
     game.gaps |= places
     while places:
@@ -166,6 +168,7 @@ def _last_roll(game: Game, setup: Setup) -> int:
 def _skip_to_the_end(game: Game, setup: Setup) -> int:
     """No score changes before the last roll."""
     game.rolls = _last_roll(game, setup)
+    weigh_luck(game, setup, 0)
     return OVER
 
 

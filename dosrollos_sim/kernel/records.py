@@ -72,6 +72,7 @@ def _layout(record: Any, capacity: int, unit: int) -> np.dtype:
     return np.dtype(fields, align=True)
 
 
+@cache
 def scratch_fields(record: type[Record]) -> list[str]:
     hints = get_type_hints(record, include_extras=True)
     return [name for name, hint in hints.items() if SCRATCH in getattr(hint, "__metadata__", ())] + ["padding"]

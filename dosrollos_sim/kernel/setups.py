@@ -7,6 +7,7 @@ from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.effects import Effects, effects_of
 from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROLLS, Rules, by_seat
+from dosrollos_sim.kernel.luck import guess
 from dosrollos_sim.kernel.records import capacity_for
 from dosrollos_sim.kernel.row import whole_row
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup, Totals
@@ -35,6 +36,8 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
         for name in vars(setup).keys() & Effects._fields:
             getattr(setup, name)[index] = int(getattr(its_effects, name))
         setup.other_totals[index] = sum(1 << total for total in its_effects.also_on)
+        totals = {card.number, *its_effects.also_on}
+        setup.winning_throws[index] = sum(1 << throw for throw in range(36) if 2 + throw // 6 + throw % 6 in totals)
         if not its_effects.goes_under:
             setup.kept_points[index], setup.kept_bit[index] = card.points, 1 << index % 64
     setup.cards_under_act = rules.clear_row_after > 0 or any(one.goes_under and one.acts for one in effects)
@@ -46,6 +49,7 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
     setup.stealable = card_set((index for index, one in enumerate(effects) if not one.unstealable), words)
     setup.explodable = card_set((index for index, one in enumerate(effects) if not one.unexplodable), words)
     setup.shielding = card_set((index for index, one in enumerate(effects) if one.shields), words)
+    guess.fill_in(setup, deck, effects)
     return setup
 
 

@@ -55,6 +55,13 @@ class Setup(Record):
     extra_rolls: Annotated[list[int], "u1", "cards"]
     other_totals: Annotated[list[int], "u2", "cards"]  # a bit for each further total that wins the card
     patience: Int  # the misses after which the row is cleared
+    # For measuring luck.
+    parties: Int
+    winning_throws: Annotated[list[int], "i8", "cards"]  # a bit for each of the 36 throws that wins the card
+    prize: Annotated[list[int], "i8", "cards"]  # see luck/guess.py, also for the next three
+    seated: Annotated[list[float], "f4", MAX_PLAYERS]
+    cushion: Annotated[list[float], "f4", MAX_PLAYERS]
+    won_strength: Annotated[float, "f4"]
     # A CPU thread has a setup of its own, and writes to these.
     asking: Int  # the deal and the bot that is being asked, so that one that never answers can be named
     log: Int  # the address of a watcher's rows of numbers,

@@ -7,7 +7,6 @@ import numpy as np
 
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.kernel.deals import ROW_WIDTH
 
 LOG_BYTES = 16_000_000  # the room that a chunk's log has at first; what stays unwritten takes no memory
 
@@ -40,7 +39,7 @@ class Backend(Protocol):
 def empty_chunk(match: Match, count: int, want_rows: bool, log_rows: int = 0) -> Chunk:
     return Chunk(
         counts=np.zeros(sum(match.watcher.all_sizes.values()), np.int64),
-        rows=np.empty((count * match.games_per_deal if want_rows else 0, ROW_WIDTH), np.int32),
+        rows=np.empty((count * match.games_per_deal if want_rows else 0, match.watcher.row_width), np.int32),
         log=np.empty((log_rows, match.watcher.log_width)),
     )
 

@@ -20,7 +20,7 @@ from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel import hooks, play
 from dosrollos_sim.kernel.bits import either, lowest, wide, without_lowest
 from dosrollos_sim.kernel.choices import bot_in
-from dosrollos_sim.kernel.deals import DEAL_WORDS, LANES, NONE_YET, ROW_WIDTH, all_games, begin, next_game, tally_game
+from dosrollos_sim.kernel.deals import DEAL_WORDS, LANES, NONE_YET, all_games, begin, next_game, tally_game
 from dosrollos_sim.kernel.forks import copy_game, part, shared_choice
 from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN, act_on, settle
 from dosrollos_sim.kernel.records import layout
@@ -104,7 +104,7 @@ def _play_round(
 
 def _deal_player(watcher: Watcher) -> Callable[..., int]:
     counts_length = sum(watcher.all_sizes.values())
-    shares = watcher.shares_openings
+    shares, row_width = watcher.shares_openings, watcher.row_width
 
     def play_deals(
         start: Game,
@@ -121,7 +121,7 @@ def _deal_player(watcher: Watcher) -> Callable[..., int]:
     ) -> int:
         """Each of the `used` lanes takes the next deal when it has finished one."""
         cycle = array_at(seatings, (setup.deals_per_cycle * DEAL_WORDS,))
-        counts, table = array_at(tally, (counts_length,)), array_at(rows, (row_count, ROW_WIDTH))
+        counts, table = array_at(tally, (counts_length,)), array_at(rows, (row_count, row_width))
         games, stages = one_per_lane(start), one_per_lane(np.uint8(0))
         deal_in, progress = one_per_lane(first), one_per_lane(NONE_YET)  # a deal is counted from the chunk's first
         # Each lane has a stack of the games that have parted from its own and wait to be played on.
@@ -134,7 +134,7 @@ def _deal_player(watcher: Watcher) -> Callable[..., int]:
                 lane, ready = lowest(ready), without_lowest(ready)
                 game, at, so_far = games[lane], deal_in[lane], progress[lane]
                 if stages[lane] == OVER:
-                    so_far = tally_game(game, setup, cycle, at, so_far, counts, table)
+                    so_far = tally_game(game, game, setup, cycle, at, so_far, counts, table)
                     deal_is_done = so_far.over == 0
                     at, next_deal = either(deal_is_done, next_deal, at), next_deal + deal_is_done
                     deal_in[lane], progress[lane] = at, so_far

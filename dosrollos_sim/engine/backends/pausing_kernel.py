@@ -15,7 +15,7 @@ from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel import hooks, play
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.choices import NO_OPTION, best_option, bot_in, has_option
-from dosrollos_sim.kernel.deals import DEAL_WORDS, NONE_YET, ROW_WIDTH, begin, tally_game
+from dosrollos_sim.kernel.deals import DEAL_WORDS, NONE_YET, begin, tally_game
 from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN
 from dosrollos_sim.kernel.records import CAPACITY, layout
 from dosrollos_sim.kernel.state import Game, Setup
@@ -57,6 +57,7 @@ def _play_on(game: Game, setup: Setup, stage: int, option: int, paused: int) -> 
 
 def _table_player(build: Build) -> Callable[..., int]:
     counts_length, capacity = sum(build.watcher.all_sizes.values()), build.capacity
+    row_width = build.watcher.row_width
 
     def play_tables(
         start: Game,
@@ -77,12 +78,12 @@ def _table_player(build: Build) -> Callable[..., int]:
         """Does what each table's order says. Returns the rows that it wrote to `options`, for the `listed` bots."""
         cycle = array_at(seatings, (setup.deals_per_cycle * DEAL_WORDS,))
         games, orders = array_at(first_game, (tables,)), array_at(first_order, (tables, OPTION + 1))
-        counts, table = array_at(tally, (counts_length,)), array_at(rows, (row_count, ROW_WIDTH))
+        counts, table = array_at(tally, (counts_length,)), array_at(rows, (row_count, row_width))
         per_deal, written, so_far = wide(setup.games_per_deal), 0, NONE_YET
         for n in range(tables):
             game, stage, option = games[n], orders[n, STAGE], orders[n, OPTION]
             if stage == COUNT:
-                so_far = tally_game(game, setup, cycle, n // per_deal, so_far, counts, table)
+                so_far = tally_game(game, games[n - n % per_deal], setup, cycle, n // per_deal, so_far, counts, table)
             elif BEGIN <= stage <= RATED and written + capacity <= room:
                 if stage == BEGIN:
                     begin(game, start, setup, cycle, orders[n, NUMBER] // per_deal, 1 << orders[n, NUMBER] % per_deal)

@@ -51,7 +51,7 @@ class Python:
                     play_game(game, setup)
                 except Fault as fault:
                     raise DealFailed(first + at, fault, n) from None
-                so_far = tally_game(game, setup, cycle, at, so_far, counts, chunk.rows)
+                so_far = tally_game(game, game, setup, cycle, at, so_far, counts, chunk.rows)
             chunk.counts[:] = counts
             return setup.logged
 

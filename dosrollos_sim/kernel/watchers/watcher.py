@@ -21,6 +21,8 @@ class Watcher:
     wants_ratings: bool = False  # if so, its record has the field `ratings`, and the bots fill it
     shares_openings: bool = True  # false if it logs, or keeps what it needs in scratch fields; see forks.py
     checked: bool = False  # whether to check every index, for tests
+    row_width: int = counts.ROW_WIDTH
+    luck: dict[Any, Any] = field(default_factory=dict)  # the hooks that measure it, if any; see luck/watching.py
 
     @property
     def all_sizes(self) -> dict[str, int]:
@@ -28,7 +30,7 @@ class Watcher:
 
     @property
     def swaps(self) -> dict[Any, Any]:
-        return {hooks.note: self.note, hooks.tally_watched: self.tally}
+        return {hooks.note: self.note, hooks.tally_watched: self.tally} | self.luck
 
 
 UNWATCHED = Watcher("game")

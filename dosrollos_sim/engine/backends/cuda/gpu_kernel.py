@@ -103,7 +103,7 @@ def make_kernel(bots: Sequence[FrozenBot], build: Build) -> tuple[Any, tuple[Any
                 stage = act(game, setup)
             else:
                 if begun:
-                    so_far = tally_game(game, setup, cycle, at, so_far, counts, rows)
+                    so_far = tally_game(game, game, setup, cycle, at, so_far, counts, rows)
                     at += 0 if so_far.over else cuda.gridsize(1)
                 working[thread] = at if at < count else IDLE  # a bot that raises ends its thread, and this tells where
                 stage, begun = _DONE, True

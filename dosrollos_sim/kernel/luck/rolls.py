@@ -1,0 +1,103 @@
+"""The luck of a stretch of rolls: those from one change of the table up to the next.
+
+Give every outcome of a roll a worth to each seat, fixed before the roll. Luck is the worth of what was rolled, less
+the mean over all 36 throws, so its mean is 0 whatever the rules do next. A miss is worth 0 here, and a win is worth
+the guessed chances after it, less their mean over the rollers and the row's numbers. Whole rounds of misses then
+cancel, and a stretch needs only who had more than their share of its rolls.
+"""
+
+from dosrollos_sim.game.rules import MAX_PLAYERS
+from dosrollos_sim.kernel.bits import count, either, only_lowest, scale, times, wide
+from dosrollos_sim.kernel.deals import all_games
+from dosrollos_sim.kernel.hooks import has_house_rules
+from dosrollos_sim.kernel.house import most_places
+from dosrollos_sim.kernel.luck import guess
+from dosrollos_sim.kernel.luck.guess import aim_by, as_a_victim, of_the_victim, part_of, strength_with
+from dosrollos_sim.kernel.luck.ledger import FINE_UNIT, LuckyGame
+from dosrollos_sim.kernel.row import filled_places
+from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.turns import seat_at
+from dosrollos_sim.kernel.vectors import (
+    Vector,
+    add_whole,
+    larger,
+    only,
+    seat_numbers,
+    smaller,
+    spread,
+    total,
+    vector_of,
+    with_seat,
+)
+
+_TOTALS = 11
+
+
+def weigh_luck(game: LuckyGame, setup: Setup, won: int) -> None:
+    """Fills `hooks.weigh_luck`. Until the games of a deal part, each bot has every seat's luck, which adds up to 0."""
+    since, game.weighed_rolls = game.weighed_rolls, game.rolls
+    if setup.games_per_deal == 1 or game.sharers != all_games(setup):
+        rolls = _rolls_by_seat(game, setup, game.rolls) - _rolls_by_seat(game, setup, since)
+        add_whole(game.luck, _luck(game, setup, won, rolls) * (spread(FINE_UNIT) / setup.players))
+
+
+def _rolls_by_seat(game: Game, setup: Setup, rolls: int) -> Vector:
+    """Returns each seat's part of the first so many rolls, less whole rounds. See turns.py for extra rolls."""
+    turn, behind = setup.rules.rolls_per_turn, 0
+    if has_house_rules():
+        rolls -= wide(game.extra_rolls)
+        behind = max(0, wide(game.long_turn) - 1 - rolls)
+    in_round = scale(times(rolls + behind, setup.round_step), wide(setup.players) * turn)
+    by_seat = smaller(larger(in_round - seat_numbers() * turn, 0), turn)
+    return by_seat - with_seat(spread(0), seat_at(game, setup, 1), behind) if has_house_rules() else by_seat
+
+
+def _winning_throws(game: Game, setup: Setup, place: int) -> int:
+    return either(filled_places(game, setup) >> place & 1, setup.winning_throws[game.row[place]], 0)
+
+
+def _outcome(game: Game, setup: Setup, throw: int) -> tuple[int, int, int]:
+    """Returns the places that one of the 36 throws matches, all throws that match just those, and their prize."""
+    places = prize = whole_row = 0
+    alike = -1
+    for place in range(most_places()):
+        throws, its_prize = _winning_throws(game, setup, place), setup.prize[game.row[place]]
+        places |= either(throws & throw, 1 << place, 0)
+        alike &= either(throws & throw, throws, ~throws)
+        prize, whole_row = prize + either(throws & throw, its_prize, 0), whole_row + either(throws, its_prize, 0)
+    return places, alike, either(part_of(prize, guess.SWEEPS), whole_row, prize)
+
+
+def _luck(game: Game, setup: Setup, won: int, rolls: Vector) -> Vector:
+    """Each vector that is named for an outcome has a number for each seat that could have rolled it."""
+    needed = setup.rules.target - vector_of(game.score)
+    strength, loot = strength_with(setup, needed), guess.loot_of(game, setup)
+    robbed = strength_with(setup, needed + loot) - strength
+    exploded = strength_with(setup, setup.rules.target) - strength
+    thief, bomber = aim_by(loot * loot * (loot * robbed) * -1), aim_by(exploded * exploded)
+    stolen, by_a_steal = of_the_victim(thief, loot), of_the_victim(thief, robbed)
+    by_an_explosion, all_strength = of_the_victim(bomber, exploded), total(strength)
+
+    throws = 0
+    for place in range(most_places()):
+        throws |= _winning_throws(game, setup, place)
+    seated = vector_of(setup.seated)
+    a_share = seated / setup.players
+    expected = (rolls - a_share * total(rolls)) * (1 / 36) + a_share * min(1, won) / max(1, count(throws))
+    roller = with_seat(spread(0), wide(game.me), min(1, won))
+
+    change = with_steals = with_explosions = spread(0)
+    for _ in range(_TOTALS if has_house_rules() else most_places()):  # a fixed count spares the usual game a branch
+        if has_house_rules() and not throws:
+            break
+        places, alike, prize = _outcome(game, setup, only_lowest(throws))
+        surprise = roller * wide(places == won) - expected * count(throws & alike)
+        throws &= ~alike
+        steals, explodes = part_of(prize, guess.STEALS), min(1, part_of(prize, guess.EXPLOSIONS))
+        robs = either(explodes, 0, min(1, steals))  # the victim of both would lose its card twice
+        gain = strength_with(setup, needed - part_of(prize, guess.POINTS) - stolen * steals) - strength
+        weight = surprise / (all_strength + gain + (by_a_steal * robs + by_an_explosion * explodes))
+        change = change + weight * gain
+        with_steals, with_explosions = with_steals + weight * robs, with_explosions + weight * explodes
+    change = change + (robbed * as_a_victim(thief, with_steals) + exploded * as_a_victim(bomber, with_explosions))
+    return change - strength / all_strength * total(change)  # what some gain, all pay for by their shares
