@@ -13,6 +13,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from dosrollos_sim.bots import weights
 from dosrollos_sim.bots.bot import ARGUMENTS, Bot, FrozenBot, Origin, known_as, with_origin
@@ -126,9 +127,13 @@ def _read_solved(folder: Path) -> Bot:
     return solved_bot(_name_of(folder.resolve().name), params, Origin(str(folder.resolve()), trained_for))
 
 
+def player_by(learnt: Any) -> Bot:
+    """Returns the shipped bot that plays by such weights. A solved bot is that one with other weights."""
+    return stored_bot("master" if weights.version_of(learnt) == 1 else "champion")
+
+
 def solved_bot(name: str, params: Params, origin: Origin) -> Bot:
-    """A solved bot is `master` with other weights."""
-    functions = FrozenBot.of(stored_bot("master")).functions
+    functions = FrozenBot.of(player_by(params["weights"])).functions
     return with_origin(Bot(name, params=params, **functions._asdict()), origin)
 
 

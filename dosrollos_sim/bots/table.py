@@ -1,6 +1,7 @@
 """The table as a bot sees it: all that is public, and no way back to the game."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -54,6 +55,25 @@ class Table(NamedTuple):
     def position(self) -> "Position":
         """Returns the table as a `Position`. A bot that calls this plays as Python."""
         raise TypeError("this copy of the table has no position; ask the table that the bot was handed")
+
+
+def records_of(table: Any) -> tuple[Game, Setup]:
+    if not hasattr(table, "_game"):
+        raise TypeError("this copy of the table has no game behind it; pass on the table that the bot was handed")
+    return table._game, table._setup
+
+
+@dataclass(frozen=True)
+class OnTheGame:
+    """Lets a shipped bot call `function(game, setup, *arguments)`, which is compiled as the kernel is.
+
+    That function must read only what is public. As an object, this is not copied along with the bot.
+    """
+
+    function: Callable[..., float]
+
+    def __call__(self, table: Table, arguments: tuple[object, ...]) -> float:
+        return self.function(*records_of(table), *arguments)
 
 
 _as_totals, _as_rules = AsNamed(Totals), AsNamed(Rules)

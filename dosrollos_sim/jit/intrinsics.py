@@ -13,7 +13,8 @@ from numba.extending import intrinsic
 
 from dosrollos_sim.kernel import bits
 from dosrollos_sim.kernel.deals import LANES
-from dosrollos_sim.kernel.records import Record, scratch_fields
+from dosrollos_sim.kernel.records import Record, copy_of, scratch_fields
+from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers import logs
 
 I64, I128 = ir.IntType(64), ir.IntType(128)
@@ -77,6 +78,20 @@ def restorer(record: type[Record]) -> Any:
         return types.none(game, start), codegen
 
     return restore
+
+
+_restore_game = restorer(Game)
+
+
+@intrinsic
+def _copy_of(typing_context: Any, game: Any) -> Any:
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
+        space = cgutils.alloca_once(builder, ir.ArrayType(I64, game.size // 8))
+        twin = builder.bitcast(space, values[0].type)
+        call_from_intrinsic(context, builder, _restore_game, (game, game), [twin, values[0]])
+        return twin
+
+    return game(game), codegen
 
 
 @intrinsic
@@ -211,6 +226,7 @@ PRIMITIVES: dict[Any, Any] = {
     bits.only_lowest: _on_words(lambda builder, mask: builder.and_(mask, builder.neg(mask))),
     bits.without_lowest: _on_words(lambda builder, mask: builder.and_(mask, builder.sub(mask, ONE))),
     bits.through_lowest: _on_words(lambda builder, mask: builder.xor(mask, builder.sub(mask, ONE))),
+    copy_of: _copy_of,
     bits.wide: _on_words(lambda builder, number: number),
     bits.unlikely: _on_words(_expect_zero),
     bits.either: _either,

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Hashable
 from functools import cache
-from typing import Annotated, Any, Self, cast, get_type_hints
+from typing import Annotated, Any, Self, TypeVar, cast, get_type_hints
 
 import numpy as np
 
@@ -38,6 +38,14 @@ class Record:
 
     def _own_lists(self) -> None:
         vars(self).update({name: value[:] for name, value in vars(self).items() if isinstance(value, list)})
+
+
+R = TypeVar("R", bound=Record)
+
+
+def copy_of(record: R) -> R:
+    """Compiled, the copy lies on the stack and lacks the scratch fields, and only a `Game` can be copied."""
+    return record.copy()
 
 
 def capacity_for(cards: int) -> int:

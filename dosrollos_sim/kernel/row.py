@@ -38,6 +38,21 @@ def total_in(game: Game, places: int, effect: list[int]) -> int:
     return total
 
 
+def throws_that_win(game: Game, setup: Setup, place: int) -> int:
+    """Returns a bit for each of the 36 throws of two dice that wins the card in this place."""
+    return either(filled_places(game, setup) >> place & 1, setup.winning_throws[game.row[place]], 0)
+
+
+def outcome_of(game: Game, setup: Setup, throw: int) -> tuple[int, int]:
+    """Returns the places that one of the 36 throws matches, and all throws that match just those."""
+    places, alike = 0, -1
+    for place in range(most_places()):
+        throws = throws_that_win(game, setup, place)
+        places |= either(throws & throw, 1 << place, 0)
+        alike &= either(throws & throw, throws, ~throws)
+    return places, alike
+
+
 def lay(game: Game, setup: Setup, place: int, card: int) -> None:
     throws = game.throws_of[setup.number[card]]
     others = wide(setup.other_totals[card]) if has_house_rules() else 0

@@ -49,6 +49,7 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
     setup.stealable = card_set((index for index, one in enumerate(effects) if not one.unstealable), words)
     setup.explodable = card_set((index for index, one in enumerate(effects) if not one.unexplodable), words)
     setup.shielding = card_set((index for index, one in enumerate(effects) if one.shields), words)
+    setup.per_card = max(1, sum(not one.goes_under for one in effects)) / max(1, deck.keepable_points)
     guess.fill_in(setup, deck, effects)
     return setup
 

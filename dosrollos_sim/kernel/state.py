@@ -55,6 +55,7 @@ class Setup(Record):
     extra_rolls: Annotated[list[int], "u1", "cards"]
     other_totals: Annotated[list[int], "u2", "cards"]  # a bit for each further total that wins the card
     patience: Int  # the misses after which the row is cleared
+    per_card: Annotated[float, "f8"]  # 1 over the mean points of a card that can be kept
     # For measuring luck.
     parties: Int
     winning_throws: Annotated[list[int], "i8", "cards"]  # a bit for each of the 36 throws that wins the card

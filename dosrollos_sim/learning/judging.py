@@ -16,7 +16,7 @@ from dosrollos_sim.kernel.setups import make_setup
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.streams import hashed
 from dosrollos_sim.learning.gradients import chances
-from dosrollos_sim.learning.samples import inputs_of
+from dosrollos_sim.learning.samples import sampler_for
 
 _CHECKED_MOMENTS = 40
 _TOLERANCE = 0.04  # of a seat's chance, or of their sum, beyond the noise of the rollouts
@@ -40,7 +40,8 @@ class NetworkJudge:
             game = after(game, self._setup, self._chooser(game, self._setup, 0))
         if is_over(game, self._setup):
             return np.eye(self._setup.players)[winner_of(game, self._setup)]
-        return chances(self.bot.params["weights"], inputs_of(game, self._setup)[np.newaxis])[0].astype(float)
+        weights = self.bot.params["weights"]
+        return chances(weights, sampler_for(weights).inputs_of(game, self._setup)[np.newaxis])[0].astype(float)
 
     def after_each(self, game: Game, options: Sequence[int]) -> list[np.ndarray]:
         return [self.chances(after(game, self._setup, option)) for option in options]

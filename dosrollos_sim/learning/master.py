@@ -4,6 +4,7 @@ Each part of a round has another generated deck, table size and set of rules; no
 A seed repeats on one machine.
 """
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from tqdm import tqdm
 
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.finding import stored_bot
-from dosrollos_sim.bots.weights import weights_json
+from dosrollos_sim.bots.weights import network_of, weights_json
 from dosrollos_sim.files import write_atomically
 from dosrollos_sim.game.family import plausible_deck
 from dosrollos_sim.game.rules import DEFAULTS, RULINGS, Rules
@@ -42,17 +43,21 @@ def lesson(seed: int, part: int) -> Lesson:
     return Lesson(deck, Rules(**rules, max_rolls=2000), players)
 
 
+def train_from_nothing(name: str, lessons: Callable[[int], Lesson], file: Path, games: float, seed: int) -> None:
+    rounds, bot = max(1, round(games / (_PARTS * _PART_GAMES))), FrozenBot.of(stored_bot(name))
+    course = Course(bot, lessons, _PARTS, _PART_GAMES, rounds, seed, 2e-3)
+    start = Progress.starting_at(first_weights(network_of(bot.params["weights"]), np.random.default_rng(seed)))
+    for progress in tqdm(train(course, start, usable_cores()), total=rounds, unit=" rounds"):
+        weights = progress.adam.weights
+    write_atomically(file, weights_json(weights, reply=False, trained_for=None))
+
+
 @click.command(help=__doc__)
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--games", default=4e6, show_default=True)
 @click.option("--seed", default=1, show_default=True)
 def main(file: Path, games: float, seed: int) -> None:
-    rounds = max(1, round(games / (_PARTS * _PART_GAMES)))
-    course = Course(FrozenBot.of(stored_bot("master")), partial(lesson, seed), _PARTS, _PART_GAMES, rounds, seed, 2e-3)
-    start = Progress.starting_at(first_weights(np.random.default_rng(seed)))
-    for progress in tqdm(train(course, start, usable_cores()), total=rounds, unit=" rounds"):
-        weights = progress.adam.weights
-    write_atomically(file, weights_json(weights, reply=False, trained_for=None))
+    train_from_nothing("master", partial(lesson, seed), file, games, seed)
 
 
 if __name__ == "__main__":

@@ -20,10 +20,9 @@ from dosrollos_sim.engine.match import Match, make_match
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.learning.gradients import Adam, loss_and_gradient
-from dosrollos_sim.learning.samples import SAMPLES, Samples, samples_from
+from dosrollos_sim.learning.samples import Samples, sampler_for
 
 _BATCH = 512  # states
-_TRACE = 0.5
 _LAST_RATE = 1e-5
 _MOST_ROLLS = 10_000
 
@@ -61,9 +60,8 @@ class Course:
         deck, rules, players, field = self.lessons(part)
         learner = self.bot.with_values({"weights": weights, "reply": field is not None})
         seated = [field if field and seat != part % players else learner for seat in range(players)]
-        return make_match(
-            seated, deck, within_memory(rules), self.seed, "fixed", SAMPLES
-        ), part % players if field else None
+        match = make_match(seated, deck, within_memory(rules), self.seed, "fixed", sampler_for(weights).watcher)
+        return match, part % players if field else None
 
     def play(self, part: int, weights: np.ndarray) -> Samples:
         (match, learner), games = self.match(part, weights), self.part_games
@@ -71,7 +69,7 @@ class Course:
             chunk = backend_named("cpu").play(match, part * games, games, True, np.zeros(1, np.int64))
         except DealFailed as failure:
             raise explain_failure([match], failure, "cpu") from None
-        return samples_from(chunk, part * games, match.players, learner, weights, _TRACE)
+        return sampler_for(weights).samples(chunk, part * games, match.players, learner, weights)
 
     def rate(self, done: int) -> float:
         return _LAST_RATE + (self.first_rate - _LAST_RATE) * (1 - done / self.rounds) ** 2

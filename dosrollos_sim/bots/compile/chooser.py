@@ -16,7 +16,7 @@ from dosrollos_sim.bots.faults import Fault, at_function
 from dosrollos_sim.bots.habits import tuple_returned, uncompilable
 from dosrollos_sim.bots.lists import LISTINGS, card_at
 from dosrollos_sim.bots.parameters import kind_of, params_class
-from dosrollos_sim.bots.table import for_option, table_of, with_params, with_prepared
+from dosrollos_sim.bots.table import OnTheGame, for_option, table_of, with_params, with_prepared
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.jit.build import machine_code, own_code
 from dosrollos_sim.jit.intrinsics import as_rating
@@ -49,6 +49,10 @@ def _scaffolding() -> dict[Any, Any]:
     }
 
 
+def _constant(value: Any) -> Any:
+    return lazy_lists.on_the_game(value) if isinstance(value, OnTheGame) else compiled_form(everyday.constant(value))
+
+
 def _linked(bot: FrozenBot) -> tuple[list[Any], list[FunctionType]]:
     """Returns the bot's functions, ready to compile, and the originals of all that they reach."""
 
@@ -63,7 +67,7 @@ def _linked(bot: FrozenBot) -> tuple[list[Any], list[FunctionType]]:
             raise Fault(
                 bot.label, "only a plain steal and explode compile", at_function(function or bot.functions.steal)
             )
-    link = Linker(wrap, convert=lambda value: compiled_form(everyday.constant(value)))
+    link = Linker(wrap, convert=_constant)
     try:
         return [link(function) for function in bot.functions], link.functions
     except RecursiveFunction as error:

@@ -6,6 +6,7 @@ reach the game behind it, and pays only for what it reads.
 
 import operator
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from numba.extending import intrinsic, lower_builtin, models, overload, register
 from dosrollos_sim.bots import lists
 from dosrollos_sim.bots.compile.structures import compiled_form
 from dosrollos_sim.bots.lists import LISTINGS, CardSet, Listing, card_at
+from dosrollos_sim.bots.table import OnTheGame
 from dosrollos_sim.game.cards import SYMBOLS, Card
 from dosrollos_sim.jit.build import kernel_linker
 from dosrollos_sim.jit.intrinsics import I64, PRIMITIVES, call_from_intrinsic
@@ -221,6 +223,17 @@ def _compiled(listing: Listing | CardSet) -> _Readers:
 def table_linker(swaps: Mapping[Any, Any], checked: bool = False, allocates: bool = False) -> Linker:
     """Returns a linker for code that may read a `Table`: a bot's surroundings, or a watcher."""
     return kernel_linker(LAZY | dict(swaps), checked, allocates, compiled_form)
+
+
+@cache
+def on_the_game(operation: OnTheGame) -> Any:
+    function = operation.function
+
+    def call(table: Any, arguments: Any) -> float:
+        game, setup, _ = _parts(table.deck)
+        return function(game, setup, *arguments)
+
+    return table_linker({}, allocates=True)(call)
 
 
 _wide = PRIMITIVES[bits.wide]

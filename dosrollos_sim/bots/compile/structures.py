@@ -12,8 +12,8 @@ from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic
 
 from dosrollos_sim.bots import tuples
-from dosrollos_sim.bots.compile.forward_pass import forward_pass
-from dosrollos_sim.bots.network import Network
+from dosrollos_sim.bots.compile.forward_pass import forward_pass, pooled_forward_pass
+from dosrollos_sim.bots.network import Network, PooledNetwork
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.jit.intrinsics import I64, array_from
 
@@ -123,4 +123,5 @@ _MAKERS: dict[type, Any] = {
     type(tuples.with_item): lambda operation: _with_item,
     type(tuples.for_each_seat): lambda operation: _for_each_seat,
     Network: forward_pass,
+    PooledNetwork: pooled_forward_pass,
 }

@@ -68,6 +68,11 @@ def tally_luck(keeper: LuckyGame, setup: Setup, winners: int, tally: np.ndarray,
         _add_row(tally, first + (1 + MAX_PLAYERS + party) * _COLUMNS, luck[party], luck, parties)
 
 
+def luck_in(rows: np.ndarray) -> np.ndarray:
+    """Returns, from games' rows, each party's luck in the game's deal, in wins. Never compiled."""
+    return rows[:, ROW_WIDTH:] / UNIT
+
+
 def _add_row(tally: np.ndarray, first: int, factor: int, luck: list[int], parties: int) -> None:
     add(tally, first, factor)
     for party in range(parties):

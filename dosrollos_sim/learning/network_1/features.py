@@ -9,6 +9,8 @@ from dosrollos_sim.bots.table import Table
 from dosrollos_sim.bots.tuples import with_item
 from dosrollos_sim.learning.network_1.seats import Pile, Seats, biggest, second_biggest
 
+LEARNER = 17  # the input that marks the seat of a reply
+
 
 class Prize(NamedTuple):
     """Holds what one total of the dice wins from the row."""

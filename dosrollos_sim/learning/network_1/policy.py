@@ -10,7 +10,7 @@ import numpy as np
 
 from dosrollos_sim.bots.table import Table
 from dosrollos_sim.bots.tuples import for_each_seat, with_item
-from dosrollos_sim.bots.weights import NETWORK
+from dosrollos_sim.bots.weights import NETWORK_1
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.learning.network_1.features import Scene, inputs, scene_of, standings_of
 from dosrollos_sim.learning.network_1.seats import (
@@ -59,7 +59,7 @@ def _chance(view: _View, seats: Seats, pile: Pile) -> float:
             return 1.0
     own, total = 0.0, 1.0
     for n in range(scene.players):
-        score = NETWORK(view.weights, inputs(scene, seats, pile, standings, n, view.reply and n == view.me))
+        score = NETWORK_1(view.weights, inputs(scene, seats, pile, standings, n, view.reply and n == view.me))
         strength = math.exp(min(500.0, score))
         own, total = strength if n == view.me else own, total + strength
     return own / total

@@ -11,10 +11,9 @@ from msgspec import Struct
 from dosrollos_sim.bots import weights as weight_files
 from dosrollos_sim.bots.bot import Bot, Conditions, FrozenBot, Origin
 from dosrollos_sim.bots.finding import BotLike, gather, load_bot, solved_bot, stored_bot
-from dosrollos_sim.bots.weights import NETWORK
 from dosrollos_sim.engine.runner import Compute
 from dosrollos_sim.learning.gradients import Adam
-from dosrollos_sim.learning.samples import LEARNER
+from dosrollos_sim.learning.samples import sampler_for
 from dosrollos_sim.learning.training import Course, Lesson, Progress, train
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
@@ -58,7 +57,7 @@ class SolutionRecord(RunRecord, kw_only=True):
         if self.learnt_checksum not in (None, _checksum(state or self.weights)):
             raise ValueError("what it has learnt does not match its checksum")
         arrays = [state.weights, state.mean, state.square, state.playing_by] if state else [self.weights or []]
-        fits = all(len(array) == NETWORK.length and np.abs(array).max() < 1e6 for array in arrays)
+        fits = all(weight_files.version_of(array) and len(array) == len(arrays[0]) and np.abs(array).max() < 1e6 for array in arrays)
         if not fits or (state and min(state.square) < 0):
             raise ValueError("its weights do not fit the network")
 
@@ -160,7 +159,8 @@ def solve(
 def _first_weights(bot: FrozenBot) -> np.ndarray:
     weights = bot.params["weights"].copy()
     if not bot.params["reply"]:  # self-play never sets this input, so its weights are still random
-        NETWORK.layers(weights)[0][1 + LEARNER] = 0
+        sampler = sampler_for(weights)
+        sampler.network.layers(weights)[0][1 + sampler.learner] = 0
     return weights
 
 
