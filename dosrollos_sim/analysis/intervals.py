@@ -76,13 +76,6 @@ def share(hits: float, trials: int, comparisons: int = 1) -> Estimate:
     return Sums(hits, hits, trials).mean(z_for(comparisons)) if trials else UNKNOWN
 
 
-def weighted_wins(tally: Tally, wins: str, weights: np.ndarray) -> Sums:
-    """Returns the sums of each deal's mean weight of the winner. `wins` says whether weights go by bot or by seat."""
-    per_deal = tally.games // tally.deals
-    total, squares = weights @ tally[wins] / per_deal, weights @ tally.products(wins) @ weights / per_deal**2
-    return Sums(float(total), float(squares), tally.deals, float(weights.min()), float(weights.max()))
-
-
 def _around(value: float, error: float, multiple: float) -> Estimate:
     return Estimate(value, value - multiple * error, value + multiple * error, error)
 
@@ -198,7 +191,7 @@ def share_in_clusters(part: np.ndarray, whole: np.ndarray) -> Estimate:
     """Returns a share of choices, given by game. A game's are alike, so they count as fewer (Kish's effective size)."""
     if not whole.any():
         return UNKNOWN
-    n, rate = int(whole.sum()), float(part.sum() / whole.sum())
+    n, rate = int(whole.sum()), float(np.clip(part.sum() / whole.sum(), 0, 1))
     # A game with much of the weight pulls the rate towards itself, and a few such games say little of the spread.
     spread = float((((part - rate * whole) / np.maximum(1 - whole / n, 1 / n)) ** 2).sum())
     spread *= (t_for(max(1, round(n * n / float(np.square(whole, dtype=float).sum())) - 1)) / z_for()) ** 2

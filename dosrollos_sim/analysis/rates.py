@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim.analysis.intervals import Estimate, Sums, weighted_wins, z_at_any_time, z_for
+from dosrollos_sim.analysis.intervals import Estimate, Resampled, Sums, z_at_any_time, z_for
+from dosrollos_sim.analysis.luck import Luck
 from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.counts import SIDE
 from dosrollos_sim.kernel.state import NOBODY
 
@@ -22,13 +24,30 @@ class Rates:
 
     def _mean(self, wins: str, weights: np.ndarray) -> Estimate:
         z = z_at_any_time(self.tally.deals) if self.any_time else z_for(self.comparisons)
-        return weighted_wins(self.tally, wins, weights).mean(z)
+        return self._sums(wins, weights).mean(z)
+
+    def _sums(self, wins: str, weights: np.ndarray) -> Sums:
+        """Returns the sums of each deal's mean weight of the winner, less its luck if that was measured.
+
+        `wins` says whether the weights go by bot or by seat.
+        """
+        tally = self.tally
+        per_deal = tally.games // tally.deals
+        total, squares = weights @ tally[wins] / per_deal, weights @ tally.products(wins) @ weights / per_deal**2
+        plain = Sums(float(total), float(squares), tally.deals, float(weights.min()), float(weights.max()))
+        if not tally.has_luck or (wins == "seat_wins" and per_deal > 1):  # luck is then kept by bot alone
+            return plain
+        if per_deal > 1:
+            by_party = weights[: max(self.seats) + 1]
+        else:
+            by_party = weights[list(self.seats)] if wins == "wins" else weights[: len(self.seats)]
+        if not np.ptp(by_party):  # one party's luck is at the cost of the others
+            return plain
+        return Luck.of(tally).cancelled(plain, np.pad(by_party, (0, MAX_PLAYERS - len(by_party))) / per_deal)
 
     def edges(self, signs: dict[int, float]) -> Sums:
         """Returns a weighted sum of some bots' edges."""
-        return weighted_wins(
-            self.tally, "wins", np.sum([sign * self.edge_weights(bot) for bot, sign in signs.items()], axis=0)
-        )
+        return self._sums("wins", np.sum([sign * self.edge_weights(bot) for bot, sign in signs.items()], axis=0))
 
     def weights(self, bot: int) -> np.ndarray:
         """Returns the weights under which the winner's mean weight is this bot's win rate."""
@@ -86,6 +105,11 @@ class Rates:
         together = replace(self, comparisons=len(pairs))
         rows = [(names[bot], names[other], *together.gap(bot, other)[:3]) for bot, other in pairs]
         return pd.DataFrame(rows, columns=["bot", "other", "gap", "gap_low", "gap_high"])
+
+
+def first_bots_rate(batches: Sequence[Tally], seats: Sequence[int]) -> Resampled:
+    """Returns the win rate in a form that can be compared with another match's on the same deals."""
+    return Resampled.of(lambda tally: Rates(tally, seats).of(0).value, batches, lambda whole: 1 / whole.games)
 
 
 def length_table(tally: Tally) -> pd.DataFrame:

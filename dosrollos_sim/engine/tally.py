@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from dosrollos_sim.kernel.counts import SIDE, SIZES, offsets, shortest_in_bin
+from dosrollos_sim.kernel.luck import ledger
 from dosrollos_sim.kernel.state import NOBODY
 
 _BIN_EDGES = np.array([shortest_in_bin(index) for index in range(SIZES["lengths"] + 1)])
@@ -54,6 +55,15 @@ class Tally:
     def finished(self) -> int:
         return self.games - self.unfinished
 
+    @property
+    def has_luck(self) -> bool:
+        return "luck" in self.slices
+
+    @property
+    def without_luck(self) -> np.ndarray:
+        """Returns the counts that the same games give where luck is not measured."""
+        return self.counts[: self.slices["luck"].start] if self.has_luck else self.counts
+
     def products(self, wins: str) -> np.ndarray:
         """Returns the product of each two bots' (or seats') wins in a deal, summed over the deals."""
         pairs = self["win_pairs" if wins == "wins" else "seat_pairs"].reshape(SIDE, SIDE)
@@ -68,7 +78,8 @@ class Tally:
         """Tells whether games could have given these counts."""
         shortest, longest, games = self.lengths()
         return (
-            self.counts.min() >= 0
+            self.without_luck.min() >= 0
+            and (not self.has_luck or self["luck"].reshape(ledger.SHAPE)[:, 0, 0].sum() == self.deals)
             and self.games == self.total("seat_wins") == self.deals * games_per_deal
             and self.unfinished == self["seat_wins"][NOBODY]
             and self.total("split_deals") <= self.deals

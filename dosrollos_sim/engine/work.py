@@ -1,6 +1,7 @@
 """What the engine can be asked to play. Any range of deals gives counts, the first of which is its size."""
 
 import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,10 @@ import numpy as np
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.backends.chunks import Chunk
 from dosrollos_sim.engine.match import Match
+from dosrollos_sim.kernel.counts import ROW_WIDTH
 
 _MAX_ROWS = 50_000  # games in one chunk, to keep memory flat
+_MOST_WITH_LUCK = 200  # positions; the products of their luck grow as the square
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,26 +42,48 @@ class Rollouts:
     """Asks for several positions played on with the same dice and draws.
 
     The counts are the deals, then a square: for each two positions, the deals that `seat` won from both.
+    If luck is measured, its products follow as in a tally, with the positions for parties.
     """
 
     matches: tuple[Match, ...]
     seat: int
 
     @property
+    def cancels_luck(self) -> bool:
+        return self.matches[0].cancels_luck and len(self.matches) <= _MOST_WITH_LUCK
+
+    @property
     def max_deals(self) -> int:
-        return min(_MAX_ROWS, 2**22 // len(self.matches))
+        return min(_MAX_ROWS, 2 ** (20 if self.cancels_luck else 22) // len(self.matches))
 
     def play(self, backend: str, first: int, count: int, stop: np.ndarray) -> Chunk:
+        played = (backend_named(backend).play(match, first, count, True, stop) for match in self.matches)
+        return self.counted(played, first, count)
+
+    def counted(self, played: Iterable[Chunk], first: int, count: int) -> Chunk:
+        """Takes each position's games, with their rows."""
         won = np.empty((len(self.matches), count), np.bool_)
-        for wins, match in zip(won, self.matches, strict=True):
-            chunk = backend_named(backend).play(match, first, count, True, stop)
-            np.equal(chunk.rows[:, 0], self.seat, out=wins)
+        luck = np.empty(won.shape if self.cancels_luck else 0)
+        for n, chunk in enumerate(played):
+            np.equal(chunk.rows[:, 0], self.seat, out=won[n])
+            if self.cancels_luck:
+                luck[n] = chunk.rows[:, ROW_WIDTH + self.seat]
         packed = np.packbits(won, axis=1)
         both = [np.bitwise_count(packed & one).sum(axis=1, dtype=np.int64) for one in packed]
-        return Chunk(np.concatenate([[count], *both]), chunk.rows[:0].copy(), chunk.log)
+        products = _luck_products(won, luck, first) if self.cancels_luck else ()
+        return Chunk(np.concatenate([[count], *both, *products]), chunk.rows[:0].copy(), chunk.log)
 
     def snapshot(self) -> "Rollouts":
         return Rollouts(tuple(match.snapshot() for match in self.matches), self.seat)
+
+
+def _luck_products(won: np.ndarray, luck: np.ndarray, first: int) -> Iterator[np.ndarray]:
+    """Floats multiply faster than integers, and hold a chunk's sums exactly."""
+    for parity in (0, 1):
+        half = slice((parity - first) % 2, None, 2)
+        ones = np.ones((1, len(won[0, half])))
+        rows, columns = np.concatenate([ones, won[:, half], luck[:, half]]), np.concatenate([ones, luck[:, half]])
+        yield (rows @ columns.T).astype(np.int64).ravel()
 
 
 Work = Games | Rollouts

@@ -25,12 +25,12 @@ _WINS_IN_ALL = 6e7  # of cards, which bounds the time that a very long game take
 
 
 class NetworkJudge:
-    """Judges by `master`, or by a bot of the match that was solved for this very game."""
+    """Judges by `champion`, or by a bot of the match that was solved for this very game."""
 
     def __init__(self, match: Match) -> None:
         game = (match.deck, match.rules, match.players)
         solved = (bot for bot in match.bots if bot.trained_for == game and not bot.params["reply"])
-        self.bot = next(solved, None) or FrozenBot.of(stored_bot("master"))
+        self.bot = next(solved, None) or FrozenBot.of(stored_bot("champion"))
         self._setup = make_setup(*game)
         self._chooser = UncompiledChooser(self.bot, self._setup, match.deck, match.rules)
 

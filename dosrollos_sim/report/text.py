@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _JOINER = re.compile("[\u200c\u200d\U000e0020-\U000e007f]")
 SCALES = {"rate": 100, "pp": 100}
+LUCK_CANCELLED = "Luck is cancelled: each game's measured luck is taken off, so rates are sharper than wins ÷ games."
 NONE_FINISHED = "No game finished, so nobody is ahead; raise max_rolls, lower the target or use a richer deck."
 
 

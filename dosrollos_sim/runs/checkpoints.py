@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from dosrollos_sim.engine.tally import StoredTally, Tally
 from dosrollos_sim.engine.work import Games
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.files import write_atomically
-from dosrollos_sim.kernel.counts import SIZES
 from dosrollos_sim.runs import releases
 from dosrollos_sim.runs.folder import CHECKPOINT, RESULT
 from dosrollos_sim.runs.formats import (
@@ -62,7 +61,7 @@ def _progress(record: RunRecord) -> float:
     return sum(sum(tally.get("deals", (0, []))[1]) for tally in record.tallies or ())
 
 
-def checked_tally(stored: StoredTally, games_per_deal: int, sizes: dict[str, int] = SIZES) -> Tally:
+def checked_tally(stored: StoredTally, games_per_deal: int, sizes: Mapping[str, int]) -> Tally:
     for name, (first, counts) in stored.items():
         if (
             name not in sizes

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
 from dosrollos_sim.bots.bot import FrozenBot
@@ -99,6 +100,11 @@ def as_played_then(match: Match, versions: Versions) -> Match:
     if versions.reading > 1:
         return match
     return replace(match, bots=tuple(replace(bot, exact_arithmetic=bool(bot.version)) for bot in match.bots))
+
+
+def with_later_settings(record: RunRecord) -> RunRecord:
+    """Up to 0.2, no run cancelled luck, and none said so."""
+    return msgspec.structs.replace(record, settings={"cancel_luck": False} | record.settings)
 
 
 def lacks_counts(match: Match, versions: Versions) -> bool:

@@ -15,7 +15,7 @@ from dosrollos_sim.engine.runner import Compute, Engine, Job
 from dosrollos_sim.engine.work import Games, games_per_deal
 from dosrollos_sim.errors import BotError, DosRollosError, InputError
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.report.text import NONE_FINISHED
+from dosrollos_sim.report.text import LUCK_CANCELLED, NONE_FINISHED
 from dosrollos_sim.runs import checkpoints, formats, releases
 from dosrollos_sim.runs.checkpoints import Checkpoints, Resumed
 from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder, NewFolder
@@ -178,7 +178,8 @@ class Session(Generic[S]):
         record = self.record(**more)
         if self._all_unfinished:  # then "too close to call" would hide the cause
             report.finding = [NONE_FINISHED]
-        report.about[-1:-1] = [f"{plural(record.games, 'game')} in all.", *record.misfits, *record.doubts]
+        method = [LUCK_CANCELLED] if self._settings.get("cancel_luck") else []
+        report.about[-1:-1] = [f"{plural(record.games, 'game')} in all.", *method, *record.misfits, *record.doubts]
         return self.save(self._kind(record, report))
 
     def save(self, study: S) -> S:

@@ -7,6 +7,7 @@ import os
 import pkgutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike
 from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike
 from dosrollos_sim.reading.values import Count, Sizes
-from dosrollos_sim.runs import checkpoints
+from dosrollos_sim.runs import checkpoints, releases
 from dosrollos_sim.runs.checkpoints import Resumed
 from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder
 from dosrollos_sim.runs.formats import Damaged, RunRecord, read_record
@@ -117,6 +118,7 @@ def resume(
     pace: float = _STORED,
     playtests: str | os.PathLike = _STORED,
     seed: int = _STORED,
+    cancel_luck: bool = _STORED,
     plots: bool = True,
     backend: BackendName = _STORED,
     threads: int | None = _STORED,
@@ -141,6 +143,8 @@ def resume_run(run: Resumed, changes: dict[str, Any]) -> Study:
             )
         return _finish_folder(run, changes.get("plots", True))
     takes = inspect.signature(study).parameters
+    if "cancel_luck" in takes:
+        run = replace(run, record=(record := releases.with_later_settings(record)))
     if unknown := sorted(changes.keys() - takes.keys()):
         raise InputError(f"a run of `dosrollos {record.kind}` has no {unknown[0]}; leave it out.")
     with _reading(run.file):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 
+from dosrollos_sim.analysis import luck
 from dosrollos_sim.analysis.measures import DEFAULT_PACE, Context, Measure, Needs, Reading
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.finding import stored_bot
@@ -22,13 +23,16 @@ def read_pace(pace: object) -> float:
 
 
 class Trial:
-    def __init__(self, match: Match, measures: Iterable[Measure], games: int, pace: float, first: int = 0) -> None:
+    def __init__(
+        self, match: Match, measures: Iterable[Measure], games: int, pace: float, first: int = 0, cancel_luck: bool = False
+    ) -> None:
         needs = {measure.method.needs for measure in measures}
         self.match, self._pace = replace(match, watcher=FLOW) if Needs.FLOW in needs else match, pace
-        self.own_jobs, self.skill_jobs = batched(self.match, games, first), []
+        self.own_jobs, self.skill_jobs = batched(self.match.cancelling_luck(cancel_luck), games, first), []
         if Needs.RANDOM_RIVALS in needs:
             seated = against(match.bots[match.seats[0]], [_random_bot()], match.players)
-            self.skill_jobs = batched(make_match(seated, match.deck, match.rules, match.seed), games, first)
+            among_random = make_match(seated, match.deck, match.rules, match.seed).cancelling_luck(cancel_luck)
+            self.skill_jobs = batched(among_random, -(-games // luck.WORTH) if cancel_luck else games, first)
 
     @property
     def jobs(self) -> list[Job]:

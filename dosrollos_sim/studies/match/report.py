@@ -14,6 +14,8 @@ from dosrollos_sim.engine.seating import SEATINGS, schedule
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.kernel.luck.watching import with_luck
+from dosrollos_sim.kernel.watchers.watcher import UNWATCHED
 from dosrollos_sim.reading.deck_records import DeckRecord
 from dosrollos_sim.reading.rule_text import read_rules
 from dosrollos_sim.report import text
@@ -36,6 +38,7 @@ class MatchSettings(Struct):
     rules: dict[str, Any]
     seed: Natural
     until_decided: float | None = None
+    cancel_luck: bool = False
 
 
 class MatchRecord(RunRecord, kw_only=True):
@@ -60,7 +63,8 @@ class Outcome:
         if not record.tallies or record.partial is None or settings.seating not in SEATINGS:
             raise Damaged("it lacks its tallies, or part of its settings")
         seated = [settings.bots[seat % len(settings.bots)].bot for seat in range(settings.players)]
-        tally = checked_tally(record.tallies[0], schedule(_seats(seated), settings.seating).shape[1])
+        sizes = (with_luck(UNWATCHED) if settings.cancel_luck else UNWATCHED).all_sizes
+        tally = checked_tally(record.tallies[0], schedule(_seats(seated), settings.seating).shape[1], sizes)
         if not tally.games or tally.games != record.games:
             raise Damaged("its games are not those of its tallies")
         return cls(record, settings, tally, settings.deck.as_deck(), read_rules(settings.rules), seated)
@@ -168,6 +172,9 @@ def _heading(outcome: Outcome) -> list[str]:
         lines.append(f"Played until {ended}. The intervals are wider than usual, so as to hold wherever a run stops.")
     elif record.games > settings.games:
         lines.append(f"Rounded up from {plural(settings.games, 'game')}, so that every seating comes equally often.")
+    if settings.cancel_luck:
+        by_seat = " The rates by seat are plain counts." if outcome.tally.games > outcome.tally.deals else ""
+        lines.append(text.LUCK_CANCELLED + by_seat)
     return [*lines, *record.misfits, *record.doubts]
 
 

@@ -62,6 +62,10 @@ class Result(StudyOfAGame, kind="simulate"):
         return self._outcome.settings.seating
 
     @property
+    def cancel_luck(self) -> bool:
+        return self._outcome.settings.cancel_luck
+
+    @property
     def partial(self) -> bool:
         return bool(self._record.partial)
 
@@ -195,7 +199,7 @@ class Result(StudyOfAGame, kind="simulate"):
         match = make_match(fill_table(named, self.players), self.deck, self.rules, self.seed, self.seating)
         match, tally = releases.as_played_then(match, self._record.versions), self._outcome.tally
         with Engine(Compute(self._local_backend)) as engine:
-            releases.check_games([Job(Games(match), tally.deals, counts=tally.counts)], self._record, engine)
+            releases.check_games([Job(Games(match), tally.deals, counts=tally.without_luck)], self._record, engine)
         return match
 
     def _stored_fields(self) -> dict[str, Any]:

@@ -107,7 +107,7 @@ class Rows:
         job.on_chunk = lambda deals, chunk: take(self.part(deals * per_deal, chunk, names))
         with Engine(self._compute) as engine:
             engine.run([job])
-        if self._tally and job.done == self._tally.deals and not np.array_equal(job.counts, self._tally.counts):
+        if self._tally and job.done == self._tally.deals and not np.array_equal(job.counts, self._tally.without_luck):
             raise BotError(
                 "played again, these games came out otherwise; a bot must keep no state and draw no random numbers."
             )

@@ -43,6 +43,7 @@ def simulate(
     deck: DeckLike = None,
     rules: RulesLike = None,
     seed: int | None = None,
+    cancel_luck: bool | None = None,
     precision: float | None = None,
     until_decided: float | bool | None = None,
     out: Out = None,
@@ -59,6 +60,8 @@ def simulate(
     - `until_decided`: when one of two bots is known to be better, or the two to be within that many
       percentage points of each other. True stands for 0.05.
 
+    `cancel_luck` takes each game's measured luck off the rates. By default it does so only with one of those two.
+
     Ctrl-C returns the finished part, marked `partial`.
     """
     precision = None if precision is None else _percentage_points(precision, "precision")
@@ -73,7 +76,8 @@ def simulate(
     loaded = bot_list(bots)
     named = gather(loaded)
     match = make_match(fill_table(named, players), *read_game_of(deck, rules), values.seed_or_fresh(seed), seating)
-    job = Job.of(match, count)
+    cancel_luck = bool(precision or margin) if cancel_luck is None else values.switch(cancel_luck, "cancel_luck")
+    job = Job.of(match.cancelling_luck(cancel_luck), count)
     if precision:
         job.enough = lambda tally: Rates(tally, match.seats).within(precision / 100)
     elif margin and len(match.bots) != 2:
@@ -82,6 +86,7 @@ def simulate(
         job.enough = lambda tally: Rates(tally, match.seats, any_time=True).decided(margin / 100)
     settings = {"bots": named, "games": count, "precision": precision, "players": match.players, "seating": seating}
     settings |= {"deck": match.deck, "rules": match.rules, "seed": match.seed, "until_decided": margin}
+    settings |= {"cancel_luck": cancel_luck}
     aliases = {str(bot): one.label for bot, one in zip(loaded, named, strict=True) if bot.name != one.name}
     with Session(
         Result, settings, out, plots, Compute(backend, threads, scheduler, progress), extendable=("games", "precision")

@@ -1,11 +1,13 @@
 """The best move in a position, by playing on from each."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from dosrollos_sim.analysis import luck
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, share
 from dosrollos_sim.analysis.moves import move_columns
 from dosrollos_sim.analysis.rollouts import Chances
@@ -19,6 +21,7 @@ from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.game.position import Move, check_choice_is_due, check_reachable
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers.sequels import SEQUELS, watching
+from dosrollos_sim.learning.judging import NetworkJudge
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.position_files import Position, PositionLike, read_position
 from dosrollos_sim.reading.values import Count
@@ -30,7 +33,7 @@ from dosrollos_sim.studies.positions.ways import Way, rollout_job, ways_to_act, 
 HEAT = 100_000  # rollouts for each way to act,
 FINAL = 1_000_000  # and for each that is close to the best,
 _HEAT_IN_ALL, _FINAL_IN_ALL = 5_000_000, 8_000_000  # unless there are so many choices that they would pass these
-_SEQUELS = 200_000
+_SEQUELS = 200_000  # all these are for plain counts, and are divided by `luck.WORTH` where luck is cancelled
 _COMPANIES = ("greedy", "leader-hunter")  # other ways in which the rivals may play
 _TRIED_IN_COMPANY = 12
 
@@ -54,6 +57,7 @@ def advise(
     bots: BotsLike = "expert",
     rollouts: Count | None = None,
     seed: int | None = None,
+    cancel_luck: bool = True,
     out: Out = None,
     plots: bool = True,
     backend: BackendName = "cpu",
@@ -64,7 +68,7 @@ def advise(
     """Ranks every distinct way to make the steals and explosions that are due, up to 4,000, and says why.
 
     `bots` fill the seats in order and play each game on. `rollouts` are for each choice. By default, all
-    get a first heat, and those that it leaves close to the best get up to a million more.
+    get a first heat, and those that it leaves close to the best get ten times as many more.
     Tables: `choices`, `reasons`, and `company`, which has the best among rivals who play otherwise.
     """
     position = read_position(position)
@@ -74,9 +78,11 @@ def advise(
     match = make_match(
         fill_table(named, position.players), position.deck, position.rules, values.seed_or_fresh(seed), "fixed"
     )
+    match = match.cancelling_luck(values.switch(cancel_luck, "cancel_luck"))
     ways = ways_to_act(match, game_of(position, match.make_setup()))
     count = None if rollouts is None else values.game_count(rollouts, "rollouts")
     settings = {"position": position.to_toml(), "bots": named, "rollouts": count, "seed": match.seed}
+    settings |= {"cancel_luck": match.cancels_luck}
     with Session(Advice, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
         watched = replace(match, watcher=SEQUELS)
         companies = _companies(match, position.roller - 1)
@@ -88,16 +94,21 @@ def advise(
         # Of ways that differ only in which equal card they take, the best stands for all.
         leaders = {ranks[0]: ranked[ranks[0] - 1].way.game for ranks in ranks_by_worth.values()}
         starts = [watching(game, match.make_setup()) for game in list(leaders.values())[:2]]
-        jobs = [Job.of(replace(watched, start=start), min(count or _SEQUELS, _SEQUELS), 2 * STRIDE) for start in starts]
+        jobs = [Job.of(replace(watched, start=start), _at_most(_SEQUELS, count, match), 2 * STRIDE) for start in starts]
         session.engine.run(jobs)
         session.games += sum(job.done for job in jobs)
         tables = {
-            "choices": _choices(position, ranked),
+            "choices": _choices(position, ranked).assign(champion_chance=_by_champion(match, ranked, position.roller - 1)),
             "reasons": _reasons(position, leaders, tallies(jobs)),
-            "company": _in_company(session, companies if len(leaders) > 1 else {}, leaders, min(count or HEAT, HEAT)),
+            "company": _in_company(session, companies if len(leaders) > 1 else {}, leaders, _at_most(HEAT, count, match)),
         }
         wins = is_over(leaders[1], match.make_setup()) and ranked[0].chance.value == 1
         return session.finish(advice_report(position, match, tables, next(iter(ranks_by_worth.values())), wins))
+
+
+def _at_most(plain: int, asked: int | None, match: Match) -> int:
+    usual = plain // luck.WORTH if match.cancels_luck else plain
+    return min(asked or usual, usual)
 
 
 def _companies(match: Match, seat: int) -> dict[str, Match]:
@@ -107,7 +118,7 @@ def _companies(match: Match, seat: int) -> dict[str, Match]:
         rival = FrozenBot.of(stored_bot(name))
         if any(match.bots[bot].identity != rival.identity for n, bot in enumerate(match.seats) if n != seat):
             seated = [own if n == seat else rival for n in range(match.players)]
-            found[name] = make_match(seated, match.deck, match.rules, match.seed, "fixed")
+            found[name] = make_match(seated, match.deck, match.rules, match.seed, "fixed", match.watcher)
     return found
 
 
@@ -118,7 +129,7 @@ def _in_company(session: Session, companies: dict[str, Match], leaders: dict[int
     jobs = {name: rollout_job(match, games, games[0].me, rollouts, 3 * STRIDE) for name, match in companies.items()}
     session.run(list(jobs.values()))
     for name, job in jobs.items():
-        chances = Chances(job.counts)
+        chances = Chances(job)
         best = chances.best_first()[0]
         lead = chances.gap(best, 0, len(jobs) * (len(ranks) - 1)) if best else Estimate(0, 0, 0, 0)
         rows.append({"rivals": name, "rank": ranks[best], **lead.columns("lead")})
@@ -129,7 +140,7 @@ def _rank(session: Session, match: Match, ways: list[Way], seat: int, rollouts: 
     def play(some: list[Way], count: int, first: int) -> Chances:
         job = rollout_job(match, (way.game for way in some), seat, count, first)
         session.run([job])
-        return Chances(job.counts)
+        return Chances(job)
 
     def ranked(some: list[Way], chances: Chances, best: int, rounds: int) -> list[_Ranked]:
         # The best is picked from the same rollouts, so any pair might have come up.
@@ -137,15 +148,22 @@ def _rank(session: Session, match: Match, ways: list[Way], seat: int, rollouts: 
         gaps = [Estimate(0, 0, 0, 0) if n == best else chances.gap(n, best, pairs) for n in range(len(some))]
         return [_Ranked(some[n], chances.of(n), gaps[n], chances.rollouts) for n in chances.best_first()]
 
-    heat = play(ways, rollouts or min(HEAT, _HEAT_IN_ALL // len(ways)), 0)
+    heat = play(ways, rollouts or _at_most(min(HEAT, _HEAT_IN_ALL // len(ways)), None, match), 0)
     first_round = ranked(ways, heat, heat.best_first()[0], 1 if rollouts else 2)
     close = [one.way for one in first_round if not one.gap.sign]
     if rollouts or len({worth_of(way.game, match) for way in close}) == 1:
         return first_round
-    final = play(close, max(heat.rollouts, min(FINAL, _FINAL_IN_ALL // len(close))), STRIDE)  # on fresh dice
+    more = _at_most(min(FINAL, _FINAL_IN_ALL // len(close)), None, match)
+    final = play(close, max(heat.rollouts, more), STRIDE)  # on fresh dice
     finalists = ranked(close, final, final.best_first()[0], 2)
     best = next(n for n, way in enumerate(ways) if way is finalists[0].way)
     return finalists + [one for one in ranked(ways, heat, best, 2) if not any(one.way is way for way in close)]
+
+
+def _by_champion(match: Match, ranked: list[_Ranked], seat: int) -> list[float]:
+    """Returns the network's word on the first few ways. It has no noise, so it can part those that rollouts cannot."""
+    judge = NetworkJudge(replace(match, bots=()))
+    return [judge.chances(one.way.game)[seat] if n < _TRIED_IN_COMPANY else math.nan for n, one in enumerate(ranked)]
 
 
 def _choices(position: Position, ranked: list[_Ranked]) -> pd.DataFrame:

@@ -64,6 +64,7 @@ def advice_report(
         title=f"Advice for {roller}",
         finding=[
             _answer(choices, twins, wins),
+            *_second_opinion(choices, twins),
             *_company(choices, tables["company"]),
             *([] if wins else _why(rows, labels)),
         ],
@@ -102,6 +103,13 @@ def _answer(choices: pd.DataFrame, twins: list[int], wins: bool) -> str:
     gap, low, high = text.estimate_in(rivals.iloc[0], "gap")
     lead = text.percentage_points((-gap, -high, -low))
     return f"Best: {best['words']}. It wins {chance} of games, ahead of the next choice by {lead}.{aside}"
+
+
+def _second_opinion(choices: pd.DataFrame, twins: list[int]) -> list[str]:
+    close = choices[choices["verdict"] != "worse"]
+    if close["rank"].isin(twins).all():
+        return []
+    return [f"Of these, the bot champion would {close['words'][close['champion_chance'].idxmax()]}."]
 
 
 def _company(choices: pd.DataFrame, company: pd.DataFrame) -> list[str]:

@@ -7,25 +7,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dosrollos_sim.analysis.intervals import Estimate, Sums, share, z_for
+from dosrollos_sim.analysis.intervals import Estimate
+from dosrollos_sim.analysis.rates import Rates
+from dosrollos_sim.analysis.rollouts import Chances
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.finding import stored_bot
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.backends.chunks import Chunk
 from dosrollos_sim.engine.match import Match, make_match
 from dosrollos_sim.engine.positions import after, distinct_moves, is_over, move_of
-from dosrollos_sim.engine.runner import STRIDE
+from dosrollos_sim.engine.runner import STRIDE, Job
 from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.engine.work import Rollouts
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.choices import legal_options
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers.sequels import SEQUELS, watching
+from dosrollos_sim.learning.judging import NetworkJudge
 from dosrollos_sim.studies.positions.ways import worth_of
 
 # Rollouts in all for one answer, where games are of the usual length. Longer games get fewer.
-CHANCES, GLANCE, QUICK, SHARP, _SEQUELS = 20_000, 50_000, 200_000, 1_500_000, 30_000
+CHANCES, GLANCE, QUICK, SHARP, _SEQUELS = 5000, 20_000, 80_000, 600_000, 30_000
 _USUAL_ROLLS, _USUAL_ACTIONS, _FEWEST = 120, 12, 30
 _CONTENDERS = 5
 NO_GAP = Estimate(0, 0, 0, 0)
@@ -51,14 +55,15 @@ class Verdict(NamedTuple):
 
 
 class Coach:
-    """`expert` plays every game on. The same question always gets the same answer."""
+    """`expert` plays every game on, and luck is cancelled. The same question always gets the same answer."""
 
     def __init__(self, deck: Deck, rules: Rules, players: int, seed: int = 0) -> None:
         self.match = make_match([FrozenBot.of(stored_bot("expert"))] * players, deck, rules, seed, "fixed")
         self.setup = self.match.make_setup()
+        self._lucky, self._network = self.match.cancelling_luck(), NetworkJudge(self.match)
 
     def prepare(self) -> None:
-        backend_named("cpu").prepare([self.match, replace(self.match, watcher=SEQUELS)])
+        backend_named("cpu").prepare([self.match, self._lucky, replace(self.match, watcher=SEQUELS)])
 
     def _play(self, match: Match, rollouts: int, round: int) -> Chunk:
         """Each round has dice of its own."""
@@ -72,12 +77,16 @@ class Coach:
     def affordable(self, rollouts: float) -> int:
         return max(_FEWEST, int(rollouts / self._pace))
 
-    def _winners(self, game: Game, rollouts: float, round: int) -> np.ndarray:
-        return self._play(replace(self.match, start=game), self.affordable(rollouts), round).rows[:, 0].astype(np.int8)
+    def _rates(self, played: Chunk) -> Rates:
+        return Rates(Tally.of(played.counts, self._lucky.watcher.all_sizes), self.match.seats)
 
-    def _after_each(self, game: Game, moves: Sequence[Move], rollouts: int, round: int) -> dict[Move, np.ndarray]:
-        each = rollouts / len(moves)
-        return {move: self._winners(self.after(game, move), each, round) for move in moves}
+    def _after_each(self, game: Game, moves: Sequence[Move], rollouts: int, round: int) -> tuple[Chances, list[Rates]]:
+        """Returns the mover's chances after each move, and everybody's."""
+        each, first = self.affordable(rollouts / len(moves)), round * STRIDE
+        work = Rollouts(tuple(replace(self._lucky, start=self.after(game, move)) for move in moves), game.me)
+        played = [self._play(match, each, round) for match in work.matches]
+        job = Job(work, each, first, work.counted(played, first, each).counts)
+        return Chances(job), list(map(self._rates, played))
 
     def moves(self, game: Game) -> dict[Move, int]:
         return distinct_moves(game, self.match.deck, legal_options(game, self.setup))
@@ -92,18 +101,23 @@ class Coach:
         return after(game, self.setup, self.moves(game)[move])
 
     def chances(self, game: Game) -> list[Estimate]:
-        winners = self._winners(game, CHANCES, 0)
-        return [share(int((winners == seat).sum()), len(winners)) for seat in range(self.match.players)]
+        rates = self._rates(self._play(replace(self._lucky, start=game), self.affordable(CHANCES), 0))
+        return [rates.of_seat(seat) for seat in range(self.match.players)]
 
     def _ranked(self, game: Game, moves: Sequence[Move], rollouts: int, round: int) -> list[Rated]:
-        won = {move: winners == game.me for move, winners in self._after_each(game, moves, rollouts, round).items()}
-        # Where rollouts cannot tell two moves apart, the bigger card goes first.
-        best, *others = sorted(won, key=lambda move: (won[move].sum(), move.card and move.card.points), reverse=True)
-        pairs = len(moves) * len(others) // 2  # the best is picked from the same rollouts
+        chances, _ = self._after_each(game, moves, rollouts, round)
+        order = chances.best_first()
+        pairs = len(moves) * (len(moves) - 1) // 2  # the best is picked from the same rollouts
+        # Of the moves that rollouts cannot tell from their best, `champion` picks; where it is alike, the bigger card.
+        close = [n for n in order if not chances.gap(order[0], n, pairs).sign][:_CONTENDERS]
+        best = max(close, key=lambda n: self._appeal(game, moves[n])) if len(close) > 1 else order[0]
         return [
-            Rated(move, share(int(won[move].sum()), len(won[move])), _lead(won[best], won[move], pairs))
-            for move in (best, *others)
+            Rated(moves[n], chances.of(n), NO_GAP if n == best else chances.gap(best, n, pairs))
+            for n in dict.fromkeys([best, *order])
         ]
+
+    def _appeal(self, game: Game, move: Move) -> tuple[float, int]:
+        return self._network.chances(self.after(game, move))[game.me], move.card.points if move.card else 0
 
     def _rival(self, game: Game, ranked: list[Rated]) -> Rated | None:
         worths = (worth_of(self.after(game, one.move), self.match) for one in ranked)
@@ -130,19 +144,12 @@ class Coach:
         no_mistake = Verdict(picked, picked, NO_GAP, np.zeros(self.match.players))
         if best == picked:
             return no_mistake
-        ours, theirs = self._after_each(game, [picked, best], rollouts, 3).values()
-        cost = _lead(theirs == game.me, ours == game.me, 1)
-        shifts = np.array([(ours == seat).mean() - (theirs == seat).mean() for seat in range(self.match.players)])
+        chances, (ours, theirs) = self._after_each(game, [picked, best], rollouts, 3)
+        cost = chances.gap(1, 0)
+        shifts = np.array([ours.of_seat(seat).value - theirs.of_seat(seat).value for seat in range(self.match.players)])
         return Verdict(picked, best, cost, shifts) if cost.sign > 0 else no_mistake._replace(cost=cost)
 
     def sequels(self, game: Game, move: Move) -> Tally:
         """Counts what befalls the player after a move."""
         match = replace(self.match, watcher=SEQUELS, start=watching(self.after(game, move), self.setup))
         return Tally.of(self._play(match, self.affordable(_SEQUELS), 4).counts, SEQUELS.all_sizes)
-
-
-def _lead(won: np.ndarray, other: np.ndarray, comparisons: int) -> Estimate:
-    if won is other:
-        return NO_GAP
-    gains, losses = int((won & ~other).sum()), int((other & ~won).sum())
-    return Sums(gains - losses, gains + losses, len(won), -1, 1).mean(z_for(comparisons))

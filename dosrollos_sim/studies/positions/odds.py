@@ -6,14 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim.analysis.intervals import share, share_in_clusters
+from dosrollos_sim.analysis.intervals import share_in_clusters
+from dosrollos_sim.analysis.luck import Luck
+from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.finding import BotsLike, gather
 from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.match import Match, fill_table, make_match
 from dosrollos_sim.engine.positions import game_of
 from dosrollos_sim.engine.runner import STRIDE, Compute, Engine, Job, Scheduler, tallies
-from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.engine.tally import Tally, pooled
 from dosrollos_sim.game.position import check_reachable, seat_name
+from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.position_files import Position, PositionLike, read_position
@@ -26,6 +29,8 @@ from dosrollos_sim.studies.conditions import StudyOfAPosition
 from dosrollos_sim.studies.positions.near_scores import NEAR, Moment, moments_near
 from dosrollos_sim.words import in_words, plural
 
+_WORTH = 5  # plain rollouts for one that has its luck cancelled; it takes enough games near the scores for those
+
 
 class Odds(StudyOfAPosition, kind="odds"):
     chances: pd.DataFrame
@@ -34,9 +39,10 @@ class Odds(StudyOfAPosition, kind="odds"):
 def odds(
     position: PositionLike,
     *,
-    bots: BotsLike = "master",
-    rollouts: Count = 200_000,
+    bots: BotsLike = "champion",
+    rollouts: Count = 40_000,
     seed: int | None = None,
+    cancel_luck: bool = True,
     out: Out = None,
     plots: bool = True,
     backend: BackendName = "cpu",
@@ -56,19 +62,21 @@ def odds(
         fill_table(named, position.players), position.deck, position.rules, values.seed_or_fresh(seed), "fixed"
     )
     settings = {"position": position.to_toml(), "bots": named, "rollouts": count, "seed": match.seed}
+    settings |= {"cancel_luck": values.switch(cancel_luck, "cancel_luck")}
     with Session(Odds, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
         moments, remarks = [Moment(0, 1, position)], []
         if any(position.unlisted):
             with Engine(Compute("python" if backend == "python" else "cpu", threads, None, progress)) as local:
-                moments, session.games = moments_near(position, match, local, count)
+                moments, session.games = moments_near(position, match, local, count * (_WORTH if cancel_luck else 1))
             remarks = [_nearness(position, moments, session.games)]
+        match = match.cancelling_luck(cancel_luck)
         setup, each = match.make_setup(), -(-count // sum(moment.visits for moment in moments))
         jobs = [
             Job.of(replace(match, start=game_of(moment.position, setup)), each * moment.visits, first)
             for moment, first in zip(moments, itertools.count(2 * STRIDE if remarks else 0, STRIDE), strict=False)
         ]
         session.run(jobs)
-        return session.finish(_report(position, match, _chances(position, moments, tallies(jobs)), remarks))
+        return session.finish(_report(position, match, _chances(position, match, moments, tallies(jobs)), remarks))
 
 
 def _nearness(position: Position, moments: list[Moment], searched: int) -> str:
@@ -87,12 +95,23 @@ def _nearness(position: Position, moments: list[Moment], searched: int) -> str:
     )
 
 
-def _chances(position: Position, moments: list[Moment], played: list[Tally]) -> pd.DataFrame:
-    wins = pd.DataFrame([tally["seat_wins"] for tally in played]).groupby(np.array([one.deal for one in moments])).sum()
-    games, rows = wins.sum(axis=1).to_numpy(), []
+def _wins(played: list[Tally], seat: int) -> np.ndarray:
+    """Returns the seat's wins from each moment, less their luck. One moment alone says too little of its trust."""
+    wins = np.array([tally["seat_wins"][seat] for tally in played], float)
+    if not played[0].has_luck or seat == NOBODY:
+        return wins
+    weights = np.eye(MAX_PLAYERS)[seat]
+    trust = Luck.of(pooled(played)).trust(weights)
+    return wins - [trust @ Luck.of(tally).totals(weights) for tally in played]
+
+
+def _chances(position: Position, match: Match, moments: list[Moment], played: list[Tally]) -> pd.DataFrame:
+    deals = np.unique([moment.deal for moment in moments], return_inverse=True)[1]
+    games, rows = np.bincount(deals, [tally.games for tally in played]), []
     for seat in [*range(position.players), NOBODY]:
-        own = wins[seat].to_numpy()
-        chance = (share_in_clusters(own, games) if len(games) > 1 else share(own[0], games[0])).columns("win_chance")
+        own = np.bincount(deals, _wins(played, seat))
+        estimate = share_in_clusters(own, games) if len(games) > 1 else Rates(pooled(played), match.seats).of_seat(seat)
+        chance = estimate.columns("win_chance")
         if seat != NOBODY:
             rows.append(
                 {"seat": seat + 1, "player": seat_name(position, seat + 1), "score": position.scores[seat]} | chance

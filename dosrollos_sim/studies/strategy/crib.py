@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from dosrollos_sim.analysis.intervals import Resampled
+from dosrollos_sim.analysis.rates import first_bots_rate
 from dosrollos_sim.bots.bot import Bot, FrozenBot
 from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.match import against, make_match
@@ -17,7 +18,7 @@ from dosrollos_sim.studies.positions.coach import Coach
 from dosrollos_sim.studies.strategy import crib_bot
 from dosrollos_sim.words import one_game_in
 
-GAMES = 1_000_000  # for each rule, where games are of the usual length
+GAMES = 250_000  # for each rule, where games are of the usual length
 FINE_POINT = 0.001  # a rule that gains less is set apart on the sheet
 
 # In the order in which they are tried. The keys are the bot's parameters.
@@ -39,15 +40,16 @@ def following(rules: Sequence[str]) -> Bot:
 
 
 def measure_crib(
-    run: Callable[[list[Job]], object], deck: Deck, rules: Rules, players: int, games: int = GAMES, seed: int = 0
+    run: Callable[[list[Job]], object], deck: Deck, rules: Rules, players: int, games: int = GAMES, seed: int = 0, cancel_luck: bool = True
 ) -> pd.DataFrame:
     """Adds each rule to those that have paid so far, alone among `greedy`, and keeps it if it clearly gains."""
     games, field = Coach(deck, rules, players).affordable(games), gather("greedy")
 
     def win_rate(followed: Sequence[str]) -> Resampled:
         seated = against(FrozenBot.of(following(followed)), field, players)
-        run(jobs := batched(make_match(seated, deck, rules, seed), games))
-        return Resampled.of(lambda tally: tally["wins"][0] / tally.games, tallies(jobs), lambda all: 1 / all.games)
+        match = make_match(seated, deck, rules, seed).cancelling_luck(cancel_luck)
+        run(jobs := batched(match, games))
+        return first_bots_rate(tallies(jobs), match.seats)
 
     kept, so_far, rows = list[str](), win_rate([]), []
     for name, words in RULES_OF_THUMB.items():

@@ -47,6 +47,7 @@ def experiment(
     games: Count | None = None,
     *,
     seed: int | None = None,
+    cancel_luck: bool = False,
     out: Out = None,
     plots: bool = True,
     backend: BackendName = "cpu",
@@ -72,8 +73,9 @@ def experiment(
         raise InputError(f"{source}{error}") from None
     plotted = values.listed(plan.get("measures", _PLOTTED))
     measures = [MEASURES[name] for name in dict.fromkeys([*_ALWAYS, *plotted])]
-    trials = [Trial(cell.match, measures, count, pace) for cell in cells]
-    settings = {"plan": grids.resolved(plan), "games": count, "seed": seed}
+    cancel_luck = values.switch(cancel_luck, "cancel_luck")
+    trials = [Trial(cell.match, measures, count, pace, cancel_luck=cancel_luck) for cell in cells]
+    settings = {"plan": grids.resolved(plan), "games": count, "seed": seed, "cancel_luck": cancel_luck}
     with Session(Experiment, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
         session.play([job for trial in trials for job in trial.jobs])
         # Where only the table size varies, there is nothing to compare within one.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, Resampled
-from dosrollos_sim.analysis.rates import Rates
+from dosrollos_sim.analysis.rates import Rates, first_bots_rate
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import BATCHES, STRIDE, Job, batched
 from dosrollos_sim.engine.tally import Tally, pooled
@@ -50,10 +50,7 @@ class Race:
         return [pooled([lap[bot][batch].tally for lap in self._laps[:laps]]) for batch in range(BATCHES)]
 
     def _win_rate(self, bot: int, laps: int) -> Resampled:
-        seats = self.matches[bot].seats.count(0)  # more than one if the bot is also in the field
-        return Resampled.of(
-            lambda tally: tally["wins"][0] / seats / tally.games, self._batches(bot, laps), lambda all: 1 / all.games
-        )
+        return first_bots_rate(self._batches(bot, laps), self.matches[bot].seats)
 
     def rates(self, bot: int) -> Rates:
         return Rates(pooled(self._batches(bot)), self.matches[bot].seats, len(_LAPS) * len(self.matches))

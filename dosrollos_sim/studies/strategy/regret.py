@@ -77,11 +77,12 @@ def regret(
     opponents: BotsLike = "greedy",
     *,
     games: Count = 1000,
-    rollouts: Count = 10_000,
+    rollouts: Count = 3000,
     players: int | None = None,
     deck: DeckLike = None,
     rules: RulesLike = None,
     seed: int | None = None,
+    cancel_luck: bool = True,
     out: Out = None,
     plots: bool = True,
     backend: BackendName = "cpu",
@@ -97,37 +98,16 @@ def regret(
     hero, field = gather([bot])[0], gather(opponents)
     count, depth = values.whole_number(games, "games", 30, 10**6), values.game_count(rollouts, "rollouts")
     match = make_match(against(hero, field, players), *read_game_of(deck, rules), values.seed_or_fresh(seed))
+    cancel_luck = values.switch(cancel_luck, "cancel_luck")
     settings = {"bot": hero, "opponents": field, "games": count, "rollouts": depth, "players": match.players}
     with Session(
         Regret,
-        settings | {"deck": match.deck, "rules": match.rules, "seed": match.seed},
+        settings | {"deck": match.deck, "rules": match.rules, "seed": match.seed, "cancel_luck": cancel_luck},
         out,
         plots,
         Compute(backend, threads, scheduler, progress),
     ) as session:
-        session.engine.prepare([match])
-        tracer = make_tracer(match, "python" if backend == "python" else "cpu")
-        rows: list[dict[str, Any]] = []
-        firsts = itertools.count(STRIDE, depth)  # no two sets of rollouts share a deal, nor any with the games
-        with session.engine.progress(count) as bar:
-            for start in range(0, count, _GAMES_AT_ONCE):
-                some = range(start, min(count, start + _GAMES_AT_ONCE))
-                rows += _judge(session, list(decisions(tracer, some)), depth, firsts)
-                if bar is not None:
-                    bar.update(len(some))
-        table = pd.DataFrame(
-            rows,
-            columns=[
-                "game",
-                "roll",
-                "picked",
-                "better",
-                "mistake",
-                "regret",
-                *move_columns(None, "picked_"),
-                *move_columns(None, "better_"),
-            ],
-        )
+        table = judged_choices(session, match, count, depth, cancel_luck)
         others = in_words(list(dict.fromkeys(one.label for one in field)))
         about = [
             f"{len(table):,} choices in {count:,} games against {others} at "
@@ -142,11 +122,28 @@ def regret(
         )
 
 
+def judged_choices(session: Session, match: Match, games: int, rollouts: int, cancel_luck: bool) -> pd.DataFrame:
+    """Returns a row for each choice of the match's first bot."""
+    session.engine.prepare([match])
+    tracer = make_tracer(match, "python" if session.engine.backend == "python" else "cpu")
+    rows: list[dict[str, Any]] = []
+    firsts = itertools.count(STRIDE, rollouts)  # no two sets of rollouts share a deal, nor any with the games
+    with session.engine.progress(games) as bar:
+        for start in range(0, games, _GAMES_AT_ONCE):
+            some = range(start, min(games, start + _GAMES_AT_ONCE))
+            found = [replace(one, match=one.match.cancelling_luck(cancel_luck)) for one in decisions(tracer, some)]
+            rows += _judge(session, found, rollouts, firsts)
+            if bar is not None:
+                bar.update(len(some))
+    columns = ["game", "roll", "picked", "better", "mistake", "regret"]
+    return pd.DataFrame(rows, columns=[*columns, *move_columns(None, "picked_"), *move_columns(None, "better_")])
+
+
 def _judge(session: Session, found: list[Decision], depth: int, firsts: Iterator[int]) -> Iterator[dict[str, Any]]:
     def play(pairs: list[tuple[Decision, list[Move]]], count: int) -> list[Chances]:
         jobs = [decision.rollouts(moves, count, next(firsts)) for decision, moves in pairs]
         session.run(jobs)
-        return [Chances(job.counts) for job in jobs]
+        return [Chances(job) for job in jobs]
 
     # A short heat thins out the other moves; the final, with the bot's own first, picks one.
     entries = [(one, [move for move in one.options if move != one.picked]) for one in found]
@@ -201,7 +198,7 @@ def _kind(decision: Decision, better: Move) -> str:
     return "took the wrong one of a player's equal cards"
 
 
-def _per_game(rows: pd.DataFrame, games: int) -> Estimate:
+def regret_per_game(rows: pd.DataFrame, games: int) -> Estimate:
     sums = rows.groupby("game")["regret"].sum().to_numpy(float)
     return mean_of_rare(np.pad(sums, (0, games - len(sums))), LARGE_MISTAKE)
 
@@ -210,7 +207,7 @@ def _mistakes(decisions: pd.DataFrame, games: int) -> pd.DataFrame:
     wrong = decisions[decisions["mistake"] != ""]
     kinds = sorted(wrong.groupby("mistake"), key=lambda item: -item[1]["regret"].sum())
     return pd.DataFrame(
-        {"mistake": kind, "times": len(rows), **_per_game(rows, games).columns("regret")}
+        {"mistake": kind, "times": len(rows), **regret_per_game(rows, games).columns("regret")}
         for kind, rows in [("all", wrong), *kinds]
     )
 

@@ -51,6 +51,7 @@ def robustness(
     deck: DeckLike = None,
     rules: RulesLike = None,
     seed: int | None = None,
+    cancel_luck: bool = False,
     out: Out = None,
     plots: bool = True,
     backend: BackendName = "cpu",
@@ -71,10 +72,11 @@ def robustness(
     rulings = {_AS_GIVEN: rules} | {
         f"{k}={str(v).lower()}": rules._replace(**one) for one in switched for k, v in one.items()
     }
-    reference = Job.of(make_match(seated, cards, rules, seed), min(values.MAX_GAMES, 8 * count))
+    cancel_luck = values.switch(cancel_luck, "cancel_luck")
+    reference = Job.of(make_match(seated, cards, rules, seed).cancelling_luck(cancel_luck), min(values.MAX_GAMES, 8 * count))
     family = [plausible_deck(seed, number) for number in range(1, size + 1)]
     jobs = {
-        (number, ruling): Job.of(make_match(seated, member, variant, seed), count, number * STRIDE)
+        (number, ruling): Job.of(make_match(seated, member, variant, seed).cancelling_luck(cancel_luck), count, number * STRIDE)
         for number, (member, _) in enumerate(family, 1)
         for ruling, variant in rulings.items()
     }
@@ -86,6 +88,7 @@ def robustness(
         "deck": cards,
         "rules": rules,
         "seed": seed,
+        "cancel_luck": cancel_luck,
     }
     with Session(Robustness, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
         session.play([reference, *jobs.values()])

@@ -43,7 +43,7 @@ class Tournament(StudyOfAGame, kind="tournament"):
 @resumes(Tournament)
 def tournament(
     bots: BotsLike | None = None,
-    games: Count = 1_000_000,
+    games: Count = 250_000,
     *,
     against: BotsLike | None = None,
     players: Sizes = 4,
@@ -51,6 +51,7 @@ def tournament(
     rules: RulesLike = None,
     targets: TargetsLike = None,
     seed: int | None = None,
+    cancel_luck: bool = True,
     out: Out = None,
     plots: bool = True,
     backend: BackendName = "cpu",
@@ -73,7 +74,7 @@ def tournament(
     by_size = read_targets(targets, sizes)
     field = None if against is None else gather(against)
     settings = {"bots": entrants, "games": count, "players": sizes, "deck": cards, "rules": rules, "seed": seed}
-    settings |= {"targets": by_size or None, "against": field}
+    settings |= {"targets": by_size or None, "against": field, "cancel_luck": values.switch(cancel_luck, "cancel_luck")}
     session = Session(Tournament, settings, out, plots, Compute(backend, threads, scheduler, progress))
     about = [
         f"{len(entrants)} bots. A bot's edge is its win rate less the fair rate.",
@@ -81,7 +82,7 @@ def tournament(
     ]
 
     def match(seated: Sequence[FrozenBot]) -> Match:
-        return make_match(seated, cards, rules_at(rules, by_size, len(seated)), seed)
+        return make_match(seated, cards, rules_at(rules, by_size, len(seated)), seed).cancelling_luck(cancel_luck)
 
     if field:
         races = [race.Race([match(alone_among(bot, field, size)) for bot in entrants], count) for size in sizes]

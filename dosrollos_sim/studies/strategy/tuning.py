@@ -114,12 +114,13 @@ def tune(
     field: BotsLike = "greedy",
     *,
     params: Ranges = None,
-    games: Count = 200_000,
+    games: Count = 50_000,
     generations: int = 20,
     players: int | None = None,
     deck: DeckLike = None,
     rules: RulesLike = None,
     seed: int | None = None,
+    cancel_luck: bool = True,
     out: Out = None,
     plots: bool = True,
     backend: BackendName = "cpu",
@@ -136,6 +137,7 @@ def tune(
     knobs, hero = _knobs(loaded, params), FrozenBot.of(loaded)
     count, rounds = values.game_count(games), values.whole_number(generations, "generations", 1, 10_000)
     match = make_match(against(hero, opponents, players), *read_game_of(deck, rules), values.seed_or_fresh(seed))
+    match = match.cancelling_luck(values.switch(cancel_luck, "cancel_luck"))
 
     def params_at(xs: Iterable[float]) -> dict[str, Param]:
         return {knob.key: knob.value(float(x)) for knob, x in zip(knobs, xs, strict=False)}
@@ -155,6 +157,7 @@ def tune(
         "deck": match.deck,
         "rules": match.rules,
         "seed": match.seed,
+        "cancel_luck": match.cancels_luck,
     }
     with Session(Tuning, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
         session.engine.prepare([match])
