@@ -100,10 +100,7 @@ class Adam:
         self.square = 0.999 * self.square + 0.001 * gradient * gradient
         scale = rate * (1 - 0.999**self.steps) ** 0.5 / (1 - 0.9**self.steps)
         change, network = scale * self.mean / (np.sqrt(self.square) + 1e-8), network_of(self.weights)
-        if isinstance(network, PooledNetwork) and MUON:  # the inputs are much alike, and this learns their small differences
+        if isinstance(network, PooledNetwork):  # its inputs are much alike, and this learns their small differences
             for layer, mean in zip(network.layers(change)[:-1], network.layers(self.mean), strict=False):
                 layer[:] = _orthogonal(mean) * (0.2 * rate * len(layer) ** 0.5)
         self.weights = self.weights - change
-
-import os
-MUON=int(os.environ.get('MUON',1))
