@@ -70,6 +70,11 @@ class Measure:
         return {"rate": (0, 1), "pp": (-1, 1)}.get(self.unit, (0, math.inf))
 
     @property
+    def of_wins(self) -> bool:
+        """Tells whether it is about who wins a match's own games, and so gains from cancelling their luck."""
+        return self.name in ("win_rate", "gap", "seat_gap")
+
+    @property
     def change_unit(self) -> str:
         return "pp" if self.unit in ("rate", "pp") else "change"
 

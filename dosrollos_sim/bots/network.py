@@ -34,7 +34,9 @@ class Network:
     def layers(self, weights: np.ndarray) -> list[np.ndarray]:
         """Views of the flat weights. A layer has a row of biases, then a row for each input."""
         ends = itertools.accumulate(rows * columns for rows, columns in self.shapes)
-        return [weights[end - math.prod(shape) : end].reshape(shape) for end, shape in zip(ends, self.shapes, strict=True)]
+        return [
+            weights[end - math.prod(shape) : end].reshape(shape) for end, shape in zip(ends, self.shapes, strict=True)
+        ]
 
     def __call__(self, weights: np.ndarray, inputs: tuple[float, ...]) -> float:
         values = np.array(inputs, np.float32)

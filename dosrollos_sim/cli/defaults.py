@@ -28,6 +28,8 @@ def _found(file: Path, name: str) -> tuple[Path, Any]:
 
 def _spelt(file: Path, node: ast.expr) -> str:
     value = ast.literal_eval(_found(file, node.id)[1] if isinstance(node, ast.Name) else node)
+    if isinstance(value, bool):
+        return "on" if value else "off"
     if isinstance(value, int | float):
         return f"{value:,}".removesuffix(".0")
     return ",".join(map(str, value)) if isinstance(value, tuple) else value or ""

@@ -92,6 +92,11 @@ targets = several("--targets", "N=T,...", "A target for some table sizes, such a
 pace = click.option("--pace", metavar="SECONDS", help="What a roll takes, with all that it brings.")
 threads = click.option("--threads", metavar="N", help="[default: all cores]")
 seed = click.option("--seed", metavar="N", help="Fixes every game.  [default: fresh, and printed]")
+cancel_luck = click.option(
+    "--cancel-luck/--no-cancel-luck",
+    default=None,
+    help="Take each game's measured luck off the win rates, which makes a game worth about five.",
+)
 game = together(deck, rules, seed)
 local_backend = click.option("--backend", metavar="cpu|python", help="With python, bots run uncompiled.")
 compute = together(

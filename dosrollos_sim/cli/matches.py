@@ -36,12 +36,15 @@ _bots = flags.several(
 @flags.players
 @flags.seating
 @flags.game
+@flags.cancel_luck
 @flags.delivery
 @click.option("--per-game", metavar="FILE", help="Also write a row for each game, to a .csv or .parquet file.")
 @flags.resume
 @click.version_option(VERSION, package_name="dosrollos-sim")
 def simulate(per_game: str | None, **typed: Any) -> None:
     """Play a match between bots and show their win rates.
+
+    Luck is cancelled by default with --precision or --until-decided. Otherwise a win rate is wins ÷ games.
 
     \b
       simulate --games 1e6 --bots greedy,leader-hunter

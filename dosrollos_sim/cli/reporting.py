@@ -24,6 +24,7 @@ _sizes = flags.several("--players", "N,N,...", "Table sizes.")
 @_sizes
 @flags.targets
 @flags.game
+@flags.cancel_luck
 @flags.delivery
 @flags.resume
 def tournament(**typed: Any) -> None:
@@ -35,6 +36,7 @@ def tournament(**typed: Any) -> None:
 @click.argument("plan", required=False, metavar="EXPERIMENT.toml")
 @flags.games("For each cell, in place of the file's own.")
 @flags.seed
+@flags.cancel_luck
 @flags.delivery
 @flags.resume
 def run(**typed: Any) -> None:
@@ -56,6 +58,7 @@ def run(**typed: Any) -> None:
 @click.option("--pace", metavar="SECONDS", help="For a roll.  [default: {DEFAULT_PACE}, or that of the playtests]")
 @click.option("--playtests", metavar="DIR", help="Games that `dosrollos play` recorded, for the pace and to compare.")
 @flags.seed
+@flags.cancel_luck
 @flags.delivery
 @flags.resume
 def balance(files: tuple[str, ...], more: tuple[str, ...], **typed: Any) -> None:
@@ -71,6 +74,7 @@ def balance(files: tuple[str, ...], more: tuple[str, ...], **typed: Any) -> None
 @flags.games("For each deck and ruling.")
 @flags.players
 @flags.game
+@flags.cancel_luck
 @flags.delivery
 @flags.resume
 def robustness(**typed: Any) -> None:
@@ -83,9 +87,13 @@ def robustness(**typed: Any) -> None:
 @click.option("--template", metavar="FILE", help="Write a position to fill in, and do no more.")
 @flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.")
 @click.option(
-    "--rollouts", metavar="N", help="For each choice.  [default: {HEAT}, and up to {FINAL} more for the close ones]"
+    "--rollouts",
+    metavar="N",
+    help="For each choice.  [default: {HEAT} and up to {FINAL} more for the close ones, or a quarter of each "
+    "where luck is cancelled]",
 )
 @flags.game
+@flags.cancel_luck
 @flags.compute
 @flags.out("nowhere")
 @flags.style
@@ -130,6 +138,7 @@ def advise(
 @click.option("--generations", metavar="N", help="Rounds of the search.")
 @flags.players
 @flags.game
+@flags.cancel_luck
 @flags.delivery
 def tune(ranges: tuple[str, ...], **typed: Any) -> None:
     """Search for the best values of BOT's parameters."""
@@ -144,6 +153,7 @@ def tune(ranges: tuple[str, ...], **typed: Any) -> None:
 @click.option("--rollouts", metavar="N", help="For each move.")
 @flags.players
 @flags.game
+@flags.cancel_luck
 @flags.delivery
 def regret(**typed: Any) -> None:
     """Estimate the win chance that BOT gives up by single choices."""
@@ -156,6 +166,7 @@ def regret(**typed: Any) -> None:
 @flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.")
 @click.option("--rollouts", metavar="N", help="")
 @flags.game
+@flags.cancel_luck
 @flags.compute
 @flags.out("nowhere")
 @flags.style
@@ -180,6 +191,7 @@ def odds(
 @flags.games("To learn from.  [default: a few minutes' worth on two cores]")
 @click.option("--players", metavar="N", help="Seats, 2 to 8.")
 @flags.game
+@flags.cancel_luck
 @flags.threads
 @flags.out()
 @flags.style
@@ -193,7 +205,7 @@ def solve(**typed: Any) -> None:
     _, trained_for = read_weights(solution.folder / FILE)
     assert trained_for
     deck, rules, players = trained_for
-    words = ["simulate", "--bots", f"{solution.folder},master", "--players", players, "--deck", deck.source or "FILE"]
+    words = ["simulate", "--bots", f"{solution.folder},champion", "--players", players, "--deck", deck.source or "FILE"]
     switches = [f"--rule={name}={spell_value(value)}" for name, value in changed(rules, deck.edition_rules).items()]
     say(f"Play it with: {command_line(*words, *switches)}")
 
@@ -221,6 +233,7 @@ def solve(**typed: Any) -> None:
 @flags.targets
 @flags.pace
 @flags.seed
+@flags.cancel_luck
 @flags.delivery
 def design(**typed: Any) -> None:
     """Search for the deck nearest to DECK that meets some goals, and write it as deck.csv.

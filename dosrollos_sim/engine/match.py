@@ -99,7 +99,7 @@ class Match:
     def misfits(self) -> dict[str, str]:
         """Returns a sentence, by label, about each bot that was made for another game."""
         found: dict[str, str] = {}
-        if any(bot.version and bot.name != "random" for bot in self.bots):
+        if any(bot.version and bot.version.split()[0] not in ("random", "champion") for bot in self.bots):
             found |= {"": unseen} if (unseen := unseen_by_bots(self.deck, self.rules)) else {}
         for bot in self.bots:
             if game := bot.trained_for:

@@ -114,8 +114,8 @@ def without_symbols(deck: Deck, symbols: Iterable[str]) -> Deck:
 
 
 def unseen_by_bots(deck: Deck, rules: Rules) -> str:
-    """Returns a sentence about whatever in this game the shipped bots were not made for."""
+    """Returns a sentence about whatever in this game the older shipped bots were not made for."""
     unseen = [symbol.name for symbol in deck.own_symbols if deck.symbol_counts[symbol.name]]
     if not (unseen := unseen + ["clear_row_after"] * bool(rules.clear_row_after)):
         return ""
-    return f"The shipped bots and networks cannot see {in_words(unseen, 'or')}, and so do not plan for that."
+    return f"Of the shipped bots, only champion can see {in_words(unseen)}; the others do not plan for that."

@@ -39,7 +39,9 @@ def kernel_linker(
 ) -> Linker:
     if numba.config.DISABLE_JIT:
         raise InputError("NUMBA_DISABLE_JIT is set; unset it, or use --backend python.")
-    return Linker(lambda function: own_code(function, checked, allocates), PRIMITIVES | VECTOR_PRIMITIVES | dict(swaps), convert)
+    return Linker(
+        lambda function: own_code(function, checked, allocates), PRIMITIVES | VECTOR_PRIMITIVES | dict(swaps), convert
+    )
 
 
 def start_numba() -> None:

@@ -57,7 +57,14 @@ def stand_for(game: Game, cycle: np.ndarray, sharers: int) -> None:
 
 
 def tally_game(
-    game: Game, keeper: Game, setup: Setup, cycle: np.ndarray, at: int, so_far: SoFar, tally: np.ndarray, rows: np.ndarray
+    game: Game,
+    keeper: Game,
+    setup: Setup,
+    cycle: np.ndarray,
+    at: int,
+    so_far: SoFar,
+    tally: np.ndarray,
+    rows: np.ndarray,
 ) -> SoFar:
     """Counts a game of the chunk's deal `at`. After the deal's last, it counts the deal too and returns NONE_YET.
 

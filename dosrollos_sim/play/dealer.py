@@ -17,7 +17,7 @@ from dosrollos_sim.kernel.turns import seat_at
 from dosrollos_sim.reading import values
 
 # The only bots that a browser can ask for.
-STRENGTHS = {"beginner": "random", "casual": "greedy", "strong": "expert", "master": "master"}
+STRENGTHS = {"beginner": "random", "casual": "greedy", "strong": "expert", "master": "master", "champion": "champion"}
 
 
 @cache

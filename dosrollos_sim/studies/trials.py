@@ -1,6 +1,6 @@
 """A match played in batches, with whatever else it takes to read some measures from it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
@@ -24,11 +24,18 @@ def read_pace(pace: object) -> float:
 
 class Trial:
     def __init__(
-        self, match: Match, measures: Iterable[Measure], games: int, pace: float, first: int = 0, cancel_luck: bool = False
+        self,
+        match: Match,
+        measures: Collection[Measure],
+        games: int,
+        pace: float,
+        first: int = 0,
+        cancel_luck: bool = False,
     ) -> None:
         needs = {measure.method.needs for measure in measures}
         self.match, self._pace = replace(match, watcher=FLOW) if Needs.FLOW in needs else match, pace
-        self.own_jobs, self.skill_jobs = batched(self.match.cancelling_luck(cancel_luck), games, first), []
+        is_worth_it = cancel_luck and any(measure.of_wins for measure in measures)
+        self.own_jobs, self.skill_jobs = batched(self.match.cancelling_luck(is_worth_it), games, first), []
         if Needs.RANDOM_RIVALS in needs:
             seated = against(match.bots[match.seats[0]], [_random_bot()], match.players)
             among_random = make_match(seated, match.deck, match.rules, match.seed).cancelling_luck(cancel_luck)

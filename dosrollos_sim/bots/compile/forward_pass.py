@@ -67,7 +67,9 @@ def _rectified(builder: IRBuilder, row: list[Any]) -> list[Any]:
 
 def _layer(builder: IRBuilder, rows: _Floats, inputs: _Floats, size: int, width: int) -> _Floats:
     def terms(pair: Any) -> Any:
-        return [(inputs.at(pair, 2).at(n).read(), rows.at(pair, 2 * width).at(n + 1, width).read_row(width)) for n in (0, 1)]
+        return [
+            (inputs.at(pair, 2).at(n).read(), rows.at(pair, 2 * width).at(n + 1, width).read_row(width)) for n in (0, 1)
+        ]
 
     biases, outputs = rows.read_row(width), _Floats.on_the_stack(builder, width)
     odd, even = _sums(builder, [[vector.type(None) for vector in biases], biases], size // 2, terms)

@@ -3,6 +3,7 @@
 A seat's chance is guessed as its share of all strengths, and its strength follows from the points that it needs.
 """
 
+import os
 from typing import NamedTuple
 
 from dosrollos_sim.game.cards import Card, Effects
@@ -22,7 +23,6 @@ from dosrollos_sim.kernel.vectors import (
     with_seat,
 )
 
-import os
 CUSHION = float(os.environ.get("CU", 3))
 _WON, _WON_SO_FAR = 1000.0, 3.0  # the further strength of a seat with the target: at once, and under equal_turns
 _CARDS_PER_EXTRA_ROLL = 0.2

@@ -6,7 +6,6 @@ the guessed chances after it, less their mean over the rollers and the row's num
 cancel, and a stretch needs only who had more than their share of its rolls.
 """
 
-from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.bits import count, either, only_lowest, scale, times, wide
 from dosrollos_sim.kernel.deals import all_games
 from dosrollos_sim.kernel.hooks import has_house_rules
@@ -21,7 +20,6 @@ from dosrollos_sim.kernel.vectors import (
     Vector,
     add_whole,
     larger,
-    only,
     seat_numbers,
     smaller,
     spread,

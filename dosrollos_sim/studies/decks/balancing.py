@@ -69,6 +69,7 @@ def balance(
     pace: float | None = None,
     playtests: PlaytestsLike = None,
     seed: int | None = None,
+    cancel_luck: bool = True,
     out: Out = None,
     plots: bool = True,
     backend: BackendName = "cpu",
@@ -95,9 +96,11 @@ def balance(
     if by_size and first.rules.target != editions[-1].rules.target:
         raise InputError("targets would replace the two editions' different targets; give one or the other.")
 
+    cancel_luck = values.switch(cancel_luck, "cancel_luck")
+
     def trial(cards: Deck, its_rules: Rules, size: int) -> Trial:
         match = make_match([player] * size, cards, rules_at(its_rules, by_size, size), seed, "fixed")
-        return Trial(match, DECK_MEASURES.values(), count, seconds)
+        return Trial(match, DECK_MEASURES.values(), count, seconds, cancel_luck=cancel_luck)
 
     trials = {
         (cards.name, symbol, size): trial(without_symbols(cards, [symbol]) if symbol else cards, its_rules, size)
@@ -119,7 +122,7 @@ def balance(
     }
     settings |= {"rules": first.rules, "other_rules": second.rules if second and second.rules != first.rules else None}
     settings |= {"targets": by_size or None, "pace": None if seconds == DEFAULT_PACE else seconds, "seed": seed}
-    settings["playtests"] = real or None
+    settings |= {"playtests": real or None, "cancel_luck": cancel_luck}
     with Session(Balance, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
         session.play([*(job for one in trials.values() for job in one.jobs), *itertools.chain(*stays.values())])
         about = (

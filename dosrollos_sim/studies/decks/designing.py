@@ -92,6 +92,7 @@ def design(
     targets: TargetsLike = None,
     pace: float | None = DEFAULT_PACE,
     seed: int | None = None,
+    cancel_luck: bool = True,
     out: Out = None,
     plots: bool = True,
     backend: BackendName = "cpu",
@@ -127,6 +128,7 @@ def design(
         "targets": by_size or None,
         "pace": seconds,
         "seed": seed,
+        "cancel_luck": values.switch(cancel_luck, "cancel_luck"),
     }
 
     def edited(amounts: np.ndarray) -> Edited:
@@ -141,7 +143,7 @@ def design(
             for size in sizes
         }
         return {
-            size: Trial(match, measures, math.ceil(games), seconds, deals * BATCHES * STRIDE)
+            size: Trial(match, measures, math.ceil(games), seconds, deals * BATCHES * STRIDE, cancel_luck)
             for size, match in matches.items()
         }
 

@@ -98,9 +98,13 @@ def advise(
         session.engine.run(jobs)
         session.games += sum(job.done for job in jobs)
         tables = {
-            "choices": _choices(position, ranked).assign(champion_chance=_by_champion(match, ranked, position.roller - 1)),
+            "choices": _choices(position, ranked).assign(
+                champion_chance=_by_champion(match, ranked, position.roller - 1)
+            ),
             "reasons": _reasons(position, leaders, tallies(jobs)),
-            "company": _in_company(session, companies if len(leaders) > 1 else {}, leaders, _at_most(HEAT, count, match)),
+            "company": _in_company(
+                session, companies if len(leaders) > 1 else {}, leaders, _at_most(HEAT, count, match)
+            ),
         }
         wins = is_over(leaders[1], match.make_setup()) and ranked[0].chance.value == 1
         return session.finish(advice_report(position, match, tables, next(iter(ranks_by_worth.values())), wins))

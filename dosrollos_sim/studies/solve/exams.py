@@ -16,29 +16,31 @@ from dosrollos_sim.engine.runner import BATCHES, STRIDE, Compute, batched, talli
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.streams import hashed
 from dosrollos_sim.kernel.watchers.options_log import OPTIONS_LOG
+from dosrollos_sim.kernel.watchers.watcher import UNWATCHED
 from dosrollos_sim.learning.training import Lesson, within_memory
 from dosrollos_sim.runs.session import Session
 from dosrollos_sim.studies.match.decisions import DecisionRows
+from dosrollos_sim.studies.strategy.regret import judged_choices, regret_per_game
 
 _LATE = 0.7  # of the target
 
 
 class Exam:
-    def __init__(self, session: Session, lesson: Lesson, master: FrozenBot, seed: int) -> None:
-        self._session, self._lesson, self._seed = session, lesson, hashed("exam", seed)
-        # A bot apart from the field, also where the field is `master` itself.
-        self._master = replace(master, label="the solved bot")
-        shipped = [FrozenBot.of(stored_bot(name)) for name in ("expert", "greedy")]
+    def __init__(self, session: Session, lesson: Lesson, pupil: FrozenBot, seed: int, cancel_luck: bool) -> None:
+        """`pupil` is the shipped bot that plays by the same network."""
+        self._session, self._lesson, self._seed, self._cancel_luck = session, lesson, hashed("exam", seed), cancel_luck
+        self._pupil = _apart(pupil)
+        shipped = [FrozenBot.of(stored_bot(name)) for name in ("expert", "greedy", "master")]
         self._fields = list({bot.identity: bot for bot in [*filter(None, [lesson.field]), *shipped]}.values())
-        self.matches = [self._match(self._master, field) for field in self._fields]
+        self.matches = [self._match(self._pupil, field) for field in self._fields]
         self.matches.append(replace(self.matches[0], watcher=OPTIONS_LOG))
 
     def _match(self, bot: FrozenBot, field: FrozenBot) -> Match:
         deck, rules, players, _ = self._lesson
-        return make_match(against(bot, [field], players), deck, rules, self._seed)
+        return make_match(against(bot, [field], players), deck, rules, self._seed).cancelling_luck(self._cancel_luck)
 
     def _bot(self, weights: np.ndarray) -> FrozenBot:
-        return self._master.with_values({"weights": weights, "reply": self._lesson.field is not None})
+        return self._pupil.with_values({"weights": weights, "reply": self._lesson.field is not None})
 
     def _play(self, bot: FrozenBot, field: FrozenBot, games: int, first: int = 0) -> Reading:
         match = self._match(bot, field)
@@ -52,22 +54,29 @@ class Exam:
         return self._play(self._bot(weights), self._fields[0], games, BATCHES * STRIDE).estimate().columns("edge")
 
     def check(self, weights: np.ndarray, trained: int) -> pd.DataFrame:
-        """Plays them alone among each field, beside `master` on the same deals."""
+        """Plays them alone among each field, beside `master` and `champion` on the same deals."""
         rows, games = [], max(2000, min(trained, 10**7))
+        bots = [self._bot(weights), *(_apart(FrozenBot.of(stored_bot(name))) for name in ("master", "champion"))]
         for field in self._fields:
-            new, old = (self._play(bot, field, games) for bot in (self._bot(weights), self._master))
-            row = {
-                "field": field.label,
-                "games": new.whole.games,
-                **Rates(new.whole, self._match(self._master, field).seats).of(0).columns("win_rate"),
-            }
+            new, master, champion = (self._play(bot, field, games) for bot in bots)
             rows.append(
-                row
+                {"field": field.label, "games": new.whole.games}
+                | Rates(new.whole, self._match(self._pupil, field).seats).of(0).columns("win_rate")
                 | new.estimate().columns("edge")
-                | old.estimate().columns("master_edge")
-                | new.change_from(old, len(self._fields)).columns("gain")
+                | master.estimate().columns("master_edge")
+                | new.change_from(master, len(self._fields)).columns("gain")
+                | new.change_from(champion, len(self._fields)).columns("gain_over_champion")
             )
         return pd.DataFrame(rows)
+
+    def regret(self, weights: np.ndarray, trained: int) -> pd.DataFrame:
+        """Judges the bot that a reply was trained against, or else the solved one, among its own kind."""
+        bot = self._lesson.field or self._bot(weights)
+        games, rollouts = (int(np.clip(trained // 1500, least, 5000)) for least in (30, 100))
+        match = replace(self._match(bot, bot), watcher=UNWATCHED)
+        choices = judged_choices(self._session, match, games, rollouts, self._cancel_luck)
+        sizes = {"bot": bot.label, "games": games, "rollouts": rollouts}
+        return pd.DataFrame([sizes | regret_per_game(choices, games).columns("regret")])
 
     def habits(self, weights: np.ndarray, trained: int) -> pd.DataFrame:
         """Counts, in several situations, how often it makes a move that `greedy` would not, while the game is open."""
@@ -83,6 +92,11 @@ class Exam:
             | share_in_clusters(own["unlike"].to_numpy(), own["choices"].to_numpy()).columns("unlike_greedy")
             for (action, situation), own in pd.concat(parts).groupby(level=[0, 1], sort=False)
         )
+
+
+def _apart(bot: FrozenBot) -> FrozenBot:
+    """Returns a bot that counts apart from the field, even where that is the same bot."""
+    return replace(bot, label="the solved bot")
 
 
 def _by_game(options: pd.DataFrame, rules: Rules) -> pd.DataFrame:

@@ -26,8 +26,17 @@ def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, p
                 "edge": "pp",
                 "master_edge": "pp",
                 "gain": "pp",
+                "gain_over_champion": "pp",
             },
-            note="An edge is the win rate less the fair rate. The gain is over the shipped master, on the same deals.",
+            note="An edge is the win rate less the fair rate. The gain is over master. All met the same deals.",
+        ),
+        Section(
+            name="regret",
+            title="What rollouts find that it gives up, per game, among its own kind",
+            table="regret",
+            units={"bot": "text", "games": "count", "rollouts": "count", "regret": "pp"},
+            note="A reply by the same network shares its blind spots, and rollouts do not. So few rollouts find only "
+            "large mistakes; `dosrollos regret` with its default sizes finds more.",
         ),
         Section(
             name="curve",
@@ -57,21 +66,30 @@ def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, p
         f"Learnt from {plural(trained, 'game')} at {lesson.players} seats, {how}.",
         text.conditions([lesson.deck], lesson.rules, seed),
     ]
-    strength = _strength(tables["check"], lesson.field is not None)
-    warnings = strength[: int((tables["check"]["gain_high"] < 0).any())]  # which must not be missed
     finding = [
-        *warnings,
+        *_warning(tables["check"]),  # first, as it must not be missed
         *crib_lines(tables["crib"]),
-        *strength[len(warnings) :],
+        *_strength(tables["check"], lesson.field is not None),
+        _regret(tables["regret"].iloc[0]),
         *_habits(tables["habits"]),
     ]
     return Report(title=f"A bot for {lesson.deck.name}", finding=finding, about=about, tables=tables, sections=sections)
 
 
+def _warning(check: pd.DataFrame) -> list[str]:
+    for rival, column in (("master", "gain_high"), ("champion", "gain_over_champion_high")):
+        if worse := check["field"][check[column] < 0].tolist():
+            return [f"It plays worse than {rival} among {in_words(worse)}, so use {rival}, or train for more games."]
+    return []
+
+
+def _regret(row: pd.Series) -> str:
+    found = text.percentage_points(text.estimate_in(row, "regret"))
+    return f"By single choices among its own kind, {row['bot']} gives up {found} a game. This errs low."
+
+
 def _strength(check: pd.DataFrame, reply: bool) -> list[str]:
-    lines, worse = [], check["field"][check["gain_high"] < 0].tolist()
-    if worse:
-        lines.append(f"It plays worse than master among {in_words(worse)}, so use master, or train for more games.")
+    lines = []
     for _, row in check.iterrows():
         edge, gain = (text.estimate_in(row, column) for column in ("edge", "gain"))
         lines.append(

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from dosrollos_sim.bots import weights as weight_files
 from dosrollos_sim.bots.bot import Bot, Conditions, FrozenBot, Origin
-from dosrollos_sim.bots.finding import BotLike, gather, load_bot, solved_bot, stored_bot
+from dosrollos_sim.bots.finding import BotLike, gather, load_bot, player_by, solved_bot, stored_bot
 from dosrollos_sim.engine.runner import Compute
 from dosrollos_sim.learning.gradients import Adam
 from dosrollos_sim.learning.samples import sampler_for
@@ -30,8 +30,8 @@ from dosrollos_sim.threads import usable_cores
 
 _PARTS = 4
 _PART_ROWS = 42_000  # seats' states in a part of a round: about 500 games at four seats on the stand-in
-_DEFAULT_ROUNDS = 900
-_FIRST_RATE = 6e-4
+_DEFAULT_ROUNDS = {1: 900, 2: 300}  # by the version of the network
+_FIRST_RATES = {1: 6e-4, 2: 4e-4}
 _MARKS = 10  # on the learning curve
 
 
@@ -57,7 +57,10 @@ class SolutionRecord(RunRecord, kw_only=True):
         if self.learnt_checksum not in (None, _checksum(state or self.weights)):
             raise ValueError("what it has learnt does not match its checksum")
         arrays = [state.weights, state.mean, state.square, state.playing_by] if state else [self.weights or []]
-        fits = all(weight_files.version_of(array) and len(array) == len(arrays[0]) and np.abs(array).max() < 1e6 for array in arrays)
+        fits = all(
+            weight_files.version_of(array) and len(array) == len(arrays[0]) and np.abs(array).max() < 1e6
+            for array in arrays
+        )
         if not fits or (state and min(state.square) < 0):
             raise ValueError("its weights do not fit the network")
 
@@ -73,6 +76,7 @@ class Solution(StudyOfAGame, kind="solve"):
     curve: pd.DataFrame
     habits: pd.DataFrame
     crib: pd.DataFrame
+    regret: pd.DataFrame
     _record: SolutionRecord
 
     @property
@@ -104,20 +108,21 @@ def solve(
     against: BotLike | None = None,
     games: Count | None = None,
     seed: int | None = None,
+    cancel_luck: bool = True,
     out: Out = None,
     plots: bool = True,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Solution:
-    """Trains `master` on by self-play or, with `against`, as the best reply to a table of that bot.
+    """Trains `champion` on by self-play or, with `against`, as the best reply to a table of that bot.
 
     `games` are those to learn from; by default about as many as two cores play in a few minutes.
-    Tables: `check`, on games that training never saw; `curve`; and `habits`, where it differs from `greedy`.
+    Tables: `check`, on games that training never saw; `curve`; `habits`, where it differs from `greedy`; `crib`;
+    and `regret`, which is that of the solved bot among its own kind or, with `against`, of that bot.
     """
     field = None if against is None else gather([against])[0]
     lesson = Lesson(*read_game_of(deck, rules), values.player_count(players), field)
     count, seed = None if games is None else values.game_count(games), values.seed_or_fresh(seed)
-    master = FrozenBot.of(stored_bot("master"))
     settings = {
         "deck": lesson.deck,
         "players": lesson.players,
@@ -125,12 +130,16 @@ def solve(
         "against": field,
         "games": count,
         "seed": seed,
+        "cancel_luck": values.switch(cancel_luck, "cancel_luck"),
     }
     with Session(Solution, settings, out, plots, Compute("cpu", threads, None, progress)) as session:
         session.check_free([weight_files.FILE])
-        start = _first_weights(field if field and field.build == master.build else master)
-        course = Course(master, lambda part: lesson, _PARTS, 16, 1, seed, _FIRST_RATE)
-        exam = Exam(session, lesson, master, seed)
+        so_far = session.resumed.training if isinstance(session.resumed, SolutionRecord) else None
+        pupil = FrozenBot.of(player_by(so_far.weights) if so_far else stored_bot("champion"))
+        start = _first_weights(field if field and field.build == pupil.build else pupil)
+        network = weight_files.version_of(start)
+        course = Course(pupil, lambda part: lesson, _PARTS, 16, 1, seed, _FIRST_RATES[network])
+        exam = Exam(session, lesson, pupil, seed, cancel_luck)
         session.engine.prepare([course.match(0, start)[0], *exam.matches])
         # A first look at the games tells how many make a round of the usual size.
         course.part_games = max(
@@ -138,7 +147,7 @@ def solve(
         )
         if count:
             course.part_games = min(course.part_games, -(-count // _PARTS))
-        course.rounds = -(-count // course.round_games) if count else _DEFAULT_ROUNDS
+        course.rounds = -(-count // course.round_games) if count else _DEFAULT_ROUNDS[network]
         weights, curve = _train(
             session, course, start, exam, values.whole_number(threads or usable_cores(), "threads", 1, 1024)
         )
@@ -147,8 +156,15 @@ def solve(
             "check": exam.check(weights, trained),
             "curve": pd.DataFrame(curve).astype({"games": int}),
             "habits": exam.habits(weights, trained),
+            "regret": exam.regret(weights, trained),
             "crib": crib.measure_crib(
-                session.run, lesson.deck, lesson.rules, lesson.players, min(crib.GAMES, count or crib.GAMES)
+                session.run,
+                lesson.deck,
+                lesson.rules,
+                lesson.players,
+                min(crib.GAMES, count or crib.GAMES),
+                0,
+                cancel_luck,
             ),
         }
         return session.finish(

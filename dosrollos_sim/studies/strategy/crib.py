@@ -40,7 +40,13 @@ def following(rules: Sequence[str]) -> Bot:
 
 
 def measure_crib(
-    run: Callable[[list[Job]], object], deck: Deck, rules: Rules, players: int, games: int = GAMES, seed: int = 0, cancel_luck: bool = True
+    run: Callable[[list[Job]], object],
+    deck: Deck,
+    rules: Rules,
+    players: int,
+    games: int = GAMES,
+    seed: int = 0,
+    cancel_luck: bool = True,
 ) -> pd.DataFrame:
     """Adds each rule to those that have paid so far, alone among `greedy`, and keeps it if it clearly gains."""
     games, field = Coach(deck, rules, players).affordable(games), gather("greedy")

@@ -73,10 +73,14 @@ def robustness(
         f"{k}={str(v).lower()}": rules._replace(**one) for one in switched for k, v in one.items()
     }
     cancel_luck = values.switch(cancel_luck, "cancel_luck")
-    reference = Job.of(make_match(seated, cards, rules, seed).cancelling_luck(cancel_luck), min(values.MAX_GAMES, 8 * count))
+    reference = Job.of(
+        make_match(seated, cards, rules, seed).cancelling_luck(cancel_luck), min(values.MAX_GAMES, 8 * count)
+    )
     family = [plausible_deck(seed, number) for number in range(1, size + 1)]
     jobs = {
-        (number, ruling): Job.of(make_match(seated, member, variant, seed).cancelling_luck(cancel_luck), count, number * STRIDE)
+        (number, ruling): Job.of(
+            make_match(seated, member, variant, seed).cancelling_luck(cancel_luck), count, number * STRIDE
+        )
         for number, (member, _) in enumerate(family, 1)
         for ruling, variant in rulings.items()
     }
