@@ -57,7 +57,7 @@ def shared_array(self, shape, kind, alignment):
 
 gpu_kernel.BLOCK, gpu_kernel.device_linker, gpu_kernel.make_kernel = 2, linker_for_the_cpu, make_kernel
 compiler.compiling = contextlib.nullcontext
-device._BLOCKS_PER_MULTIPROCESSOR, device.address_on = 2, lambda array: real(array).ctypes.data
-cuda.get_current_device = lambda: SimpleNamespace(compute_capability=(9, 0), MULTIPROCESSOR_COUNT=1)
+device.blocks_that_fit, device.address_on = lambda kernel: 2, lambda array: real(array).ctypes.data
+cuda.get_current_device = lambda: SimpleNamespace(compute_capability=(9, 0))
 kernelapi.FakeCUDAShared.array = shared_array
 cli.main()

@@ -14,10 +14,16 @@ from helpers import ROOT, SHIPPED, counts, write_bot
 
 from dosrollos_sim import BotError, DosRollosError, InputError, balance, simulate, tournament
 from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.engine import pools
 from dosrollos_sim.engine.backends import backend_named
+from dosrollos_sim.engine.match import make_match
+from dosrollos_sim.engine.runner import Compute
 from dosrollos_sim.game.family import plausible_deck
+from dosrollos_sim.kernel.luck.watching import with_luck
 from dosrollos_sim.kernel.watchers.flow import FLOW
 from dosrollos_sim.kernel.watchers.watcher import UNWATCHED
+from dosrollos_sim.reading.deck_files import read_game_of
+from dosrollos_sim.studies.match.per_game import GameRows
 
 
 def has_gpu():
@@ -37,7 +43,7 @@ def simulated(*words):
 
 
 def compile_and_link(bots, watcher=UNWATCHED, house=False, capacity=64):
-    """To machine code for an H100, with the link-time optimisation that `cuda.jit` uses. Returns the PTX too."""
+    """To machine code for an H100. Returns the PTX too."""
     from numba import cuda
     from numba.cuda.cudadrv.driver import _Linker
 
@@ -47,21 +53,73 @@ def compile_and_link(bots, watcher=UNWATCHED, house=False, capacity=64):
     # numba-cuda asks the driver which GPU there is, even when told what to compile for.
     device = mock.patch("numba.cuda.dispatcher.get_current_device", lambda: mock.Mock(compute_capability=(9, 0)))
     with compiler.compiling(), device:
-        code, _ = cuda.compile(kernel, numba.void(*arguments), device=False, abi="numba", cc=(9, 0), output="ltoir")
-    linkers = [_Linker(cc=(9, 0), lto=True, additional_flags=flags) for flags in (None, ["-ptx"])]
-    for linker in linkers:
-        linker.add_ltoir(code)
-    return linkers[0].complete().code, linkers[1].get_linked_ptx().decode()
+        ptx, _ = cuda.compile(kernel, numba.void(*arguments), device=False, abi="numba", cc=(9, 0), output="ptx")
+    linker = _Linker(cc=(9, 0), lto=False)
+    linker.add_ptx(ptx.encode())
+    return linker.complete().code, ptx
 
 
 @extra
 @pytest.mark.parametrize(
-    ("bots", "watcher", "house", "capacity"), [(SHIPPED, UNWATCHED, False, 64), (["greedy"], FLOW, True, 256)]
+    ("bots", "watcher", "house", "capacity"),
+    [(SHIPPED, UNWATCHED, False, 64), (["greedy"], with_luck(FLOW), True, 256)],
 )
 def test_the_kernel_compiles_and_links(bots, watcher, house, capacity):
     cubin, ptx = compile_and_link(bots, watcher, house, capacity)
     assert cubin.startswith(b"\x7fELF") and ".entry" in ptx and "vote.sync.ballot" in ptx
     assert (".shared .align 8" in ptx) == (capacity == 64)
+    assert "mul.rn.f32" in ptx and "mul.f32" not in ptx  # which the assembler would be free to fuse
+
+
+@extra
+def test_a_table_that_is_too_large_for_a_gpu_is_named():
+    from dosrollos_sim.engine.backends.cuda.compiler import gpu_fault
+
+    bot = write_bot("big.py", "return ROOTS[table.rolls]", top="import numpy as np\nROOTS = np.arange(20_000) ** 0.5")
+    with pytest.raises(Exception, match="constant data") as error:
+        compile_and_link([bot])
+    assert "64 KB" in gpu_fault(gather([bot])[0], error.value).what
+
+
+@pytest.fixture
+def pretend_gpu(monkeypatch):
+    """Lets the real back end pick kernels for a device that runs 100 blocks at once, and notes each kernel's bots."""
+    from dosrollos_sim.engine.backends.cuda import device
+
+    kernels = []
+    monkeypatch.setattr(device, "cuda", mock.Mock(get_current_device=lambda: mock.Mock(compute_capability=(9, 0))))
+    monkeypatch.setattr(device, "blocks_that_fit", lambda kernel: 100)
+    monkeypatch.setattr(device.Cuda, "_compile", lambda _, bots, build: kernels.append({bot.name for bot in bots}))
+    return device.Cuda(), kernels
+
+
+@extra
+def test_a_network_stays_out_of_the_kernel_of_other_matches(pretend_gpu):
+    gpu, kernels = pretend_gpu
+    tables = [("master", "greedy"), ("greedy", "random"), ("expert", "random")]
+    gpu.prepare([make_match(gather(bots), *read_game_of(None, None), 1) for bots in tables])
+    assert kernels == [{"master", "greedy"}, {"greedy", "random", "expert"}]
+
+
+@extra
+def test_no_launch_but_the_last_has_too_few_deals_to_fill_a_slow_gpu(pretend_gpu, monkeypatch):
+    gpu, launches = pretend_gpu[0], []
+
+    def slow_launch(work, backend, first, count, stop):
+        launches.append(count)
+        return work.play("cpu", first, count, stop), 10.0
+
+    monkeypatch.setattr(pools, "backend_named", lambda name: gpu)
+    monkeypatch.setattr(pools, "timed_play", slow_launch)
+    simulate("greedy", 60_000, seed=1, backend="cuda")
+    assert sorted(launches)[1:] == [6400] * 9
+
+
+def test_games_that_a_gpu_rounds_otherwise_are_not_blamed_on_the_bot():
+    run, other = (simulate("greedy,random", 100, seed=seed) for seed in (1, 2))
+    rows = GameRows(run._match, other._outcome.tally, Compute(), played_on="cuda")
+    with pytest.raises(InputError, match="a GPU and a CPU can round"):
+        rows.frame()
 
 
 @extra
@@ -110,11 +168,13 @@ def test_a_warp_elects_a_stage_that_a_lane_waits_for(monkeypatch):
 
 
 @extra
-def test_the_simulator_gives_the_cpus_tallies():
+@pytest.mark.parametrize("cancel_luck", [False, True])
+def test_the_simulator_gives_the_cpus_tallies(cancel_luck):
     words = ["--bots", "leader-hunter,random,random", "--games", 90, "--seed", 1, "--no-plots", "--format", "json"]
-    run = simulated(*words, "--per-game", "games.csv")
+    run = simulated(*words, "--per-game", "games.csv", *["--cancel-luck"] * cancel_luck)
     assert run.returncode == 0
-    assert json.loads(run.stdout)["tallies"] == counts(simulate("leader-hunter,random,random", 90, seed=1))
+    on_cpu = simulate("leader-hunter,random,random", 90, seed=1, cancel_luck=cancel_luck)
+    assert json.loads(run.stdout)["tallies"] == counts(on_cpu)
 
 
 @extra
@@ -142,6 +202,13 @@ def test_a_gpu_gives_the_cpus_tallies(deck):
     on_gpu = simulate(backend="cuda", **arguments)
     assert counts(on_gpu) == counts(simulate(**arguments))
     assert on_gpu.per_game(backend="cuda").equals(on_gpu.per_game())
+
+
+@hardware
+@pytest.mark.parametrize("bot", ["master", "champion"])
+def test_a_network_on_a_gpu_differs_from_the_cpu_in_last_bits_at_most(bot):
+    on_gpu, on_cpu = (simulate([bot, "greedy"], 1e6, seed=1, backend=backend).win_rates for backend in ("cuda", "cpu"))
+    assert (on_gpu["wins"] - on_cpu["wins"]).abs().max() <= 20
 
 
 @hardware

@@ -38,6 +38,7 @@ _DASK_LOG = logging.getLogger("distributed")
 
 _CONNECT_SECONDS = 5
 _ATTEMPTS = 5
+_DEALS_THAT_FILL_A_GPU = 2**17  # more than the largest runs at once; workers may have any
 
 
 def _installed() -> str:
@@ -176,6 +177,9 @@ class Cluster:
         for future in [self._send(parcel, None, workers=[worker], allow_other_workers=True) for worker in workers]:
             notices |= self._receive(future, lambda: self._send(parcel, None))
         return notices
+
+    def fewest_deals(self, match: Match) -> int:
+        return _DEALS_THAT_FILL_A_GPU if self.backend == "cuda" else 1
 
     def submit(self, work: Work, first: int, count: int) -> Pending:
         if self._parcel is None or self._parcel[0] is not work:

@@ -26,6 +26,9 @@ class Pool(Protocol):
 
     def prepare(self, matches: Sequence[Match]) -> dict[str, str]: ...
 
+    def fewest_deals(self, match: Match) -> int:
+        """Returns the size of the smallest chunk that keeps a worker fully busy."""
+
     def submit(self, work: Work, first: int, count: int) -> Pending: ...
 
     def abandon(self) -> None:
@@ -41,6 +44,9 @@ class Inline:
 
     def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
         return {}
+
+    def fewest_deals(self, match: Match) -> int:
+        return 1
 
     def submit(self, work: Work, first: int, count: int) -> Pending:
         return partial(timed_play, work, "python", first, count, np.zeros(1, np.int64))
@@ -69,6 +75,9 @@ class Threads:
     def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
         return backend_named(self.backend).prepare(matches)
 
+    def fewest_deals(self, match: Match) -> int:
+        return 1
+
     def submit(self, work: Work, first: int, count: int) -> Pending:
         future: Future[tuple[Chunk, float]] = Future()
         self._tasks.put((future, work, first, count, self._stop))
@@ -82,3 +91,14 @@ class Threads:
         for _ in range(self.workers):
             self._tasks.put(None)
         backend_named(self.backend).release()
+
+
+class Gpu(Threads):
+    """One thread prepares a chunk while the other's runs. A launch takes the same time until the device is full."""
+
+    def __init__(self) -> None:
+        self._device: Any = backend_named("cuda")
+        super().__init__("cuda", 2, 0.4)  # about half of a chunk's time is spent waiting for the one before
+
+    def fewest_deals(self, match: Match) -> int:
+        return self._device.deals_that_fill(match)

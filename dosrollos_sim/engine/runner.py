@@ -20,7 +20,7 @@ import numpy as np
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.engine import pools
-from dosrollos_sim.engine.backends import BACKENDS, backend_named
+from dosrollos_sim.engine.backends import BACKENDS
 from dosrollos_sim.engine.backends.chunks import LOG_BYTES, Chunk, DealFailed
 from dosrollos_sim.engine.diagnosis import explain_failure, refusal_of
 from dosrollos_sim.engine.match import Match
@@ -151,8 +151,7 @@ class Engine:
         elif self.backend == "python":
             self._pool = pools.Inline()
         elif self.backend == "cuda":
-            backend_named("cuda")
-            self._pool = pools.Threads("cuda", 2, 0.2)  # one prepares a chunk while the other's runs
+            self._pool = pools.Gpu()
         else:
             self._pool = pools.Threads("cpu", self._threads or usable_cores(), 0.1)
         return self
@@ -214,7 +213,7 @@ class Engine:
 
     def _chunks(self, jobs: Sequence[Job], games_left: int) -> Iterator[tuple[Job, int, pools.Pending]]:
         for job, next_kind in zip_longest(jobs, (later.kind for later in jobs[1:])):
-            sent, per_deal = job.done, games_per_deal(job.work)
+            sent, per_deal, fewest = job.done, games_per_deal(job.work), self._pool.fewest_deals(job.match)
             while sent < job.deals and not job.finished:
                 if job.kind in self._speeds:
                     games = self._speeds[job.kind] * self._pool.chunk_seconds
@@ -230,7 +229,7 @@ class Engine:
                         if any(map(self._is_python, job.match.bots))
                         else min(1024, _FIRST_ROLLS / job.match.rules.max_rolls)
                     )
-                count = max(1, int(min(games / per_deal, job.work.max_deals)))
+                count = max(fewest, int(min(games / per_deal, job.work.max_deals)))
                 count = min(count, job.deals_that_fit(), job.deals - sent, job.next_look(sent) - sent)
                 yield job, count, self._pool.submit(job.work, job.first + sent, count)
                 sent, games_left = sent + count, games_left - count * per_deal

@@ -61,7 +61,7 @@ def _either(typing_context: Any, condition: Any, yes: Any, no: Any) -> Any:
 
 def restorer(record: type[Record]) -> Any:
     """Returns `hooks.restore` for games of this record."""
-    scratch = scratch_fields(record)
+    scratch = scratch_fields(record)  # type: ignore[arg-type]
 
     @intrinsic
     def restore(typing_context: Any, game: Any, start: Any) -> Any:

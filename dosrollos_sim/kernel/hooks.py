@@ -1,6 +1,7 @@
 """The functions that `jit.link` replaces when it builds a kernel. Here, each does what uncompiled code needs."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def has_house_rules() -> bool:
 
 def restore(game: Game, start: Game) -> None:
     """Copies all but the scratch fields. Compiled, it is a block copy."""
-    scratch = {name: vars(game)[name] for name in scratch_fields(type(game)) if name in vars(game)}
+    scratch = {name: vars(game)[name] for name in scratch_fields(type(game)) if name in vars(game)}  # type: ignore[arg-type]
     vars(game).update(vars(start.copy()), **scratch)
 
 
@@ -59,10 +60,11 @@ def tally_luck(keeper: Game, setup: Setup, winners: int, tally: np.ndarray, rows
     """Counts the luck of a finished deal."""
 
 
+T = TypeVar("T")
 OUT_OF_LINE = "out_of_line"
 
 
-def out_of_line(function: Callable[..., None]) -> Callable[..., None]:
+def out_of_line(function: Callable[..., T]) -> Callable[..., T]:
     """Marks a large function, which is then compiled once and not into each place that calls it."""
     setattr(function, OUT_OF_LINE, True)
     return function

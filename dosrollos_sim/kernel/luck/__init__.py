@@ -1,1 +1,1 @@
-"""Measures each seat's luck with the dice, so that it can be taken out of a win rate. docs/methods.md has the method."""
+"""Measures each seat's luck with the dice, so that it can be taken out of a win rate. See docs/methods.md."""

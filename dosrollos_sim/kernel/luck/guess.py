@@ -3,7 +3,6 @@
 A seat's chance is guessed as its share of all strengths, and its strength follows from the points that it needs.
 """
 
-import os
 from typing import NamedTuple
 
 from dosrollos_sim.game.cards import Card, Effects
@@ -23,7 +22,7 @@ from dosrollos_sim.kernel.vectors import (
     with_seat,
 )
 
-CUSHION = float(os.environ.get("CU", 3))
+_CUSHION = 3  # in cards: a seat that needs this many has a quarter of the strength of one that needs none
 _WON, _WON_SO_FAR = 1000.0, 3.0  # the further strength of a seat with the target: at once, and under equal_turns
 _CARDS_PER_EXTRA_ROLL = 0.2
 
@@ -44,11 +43,11 @@ def prize_of(card: Card, effects: Effects, mean_points: float) -> int:
 
 def fill_in(setup: Setup, deck: Deck, effects: list[Effects]) -> None:
     """Works out what the guess needs of a deck and its rules. Never compiled."""
-    mean_points = max(1.0, deck.keepable_points / max(1, sum(not one.goes_under for one in effects)))
+    mean_points = max(1.0, 1 / setup.per_card)
     for index, (card, its_effects) in enumerate(zip(deck.cards, effects, strict=True)):
         setup.prize[index] = prize_of(card, its_effects, mean_points)
     setup.seated = [float(seat < setup.players) for seat in range(MAX_PLAYERS)]
-    setup.cushion = [round(CUSHION * mean_points) * seated for seated in setup.seated]
+    setup.cushion = [round(_CUSHION * mean_points) * seated for seated in setup.seated]
     setup.won_strength = _WON_SO_FAR if setup.rules.equal_turns else _WON
 
 

@@ -13,7 +13,7 @@ from dosrollos_sim.kernel.house import most_places
 from dosrollos_sim.kernel.luck import guess
 from dosrollos_sim.kernel.luck.guess import aim_by, as_a_victim, of_the_victim, part_of, strength_with
 from dosrollos_sim.kernel.luck.ledger import FINE_UNIT, LuckyGame
-from dosrollos_sim.kernel.row import filled_places
+from dosrollos_sim.kernel.row import filled_places, outcome_of, throws_that_win
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.turns import seat_at
 from dosrollos_sim.kernel.vectors import (
@@ -50,20 +50,12 @@ def _rolls_by_seat(game: Game, setup: Setup, rolls: int) -> Vector:
     return by_seat - with_seat(spread(0), seat_at(game, setup, 1), behind) if has_house_rules() else by_seat
 
 
-def _winning_throws(game: Game, setup: Setup, place: int) -> int:
-    return either(filled_places(game, setup) >> place & 1, setup.winning_throws[game.row[place]], 0)
-
-
-def _outcome(game: Game, setup: Setup, throw: int) -> tuple[int, int, int]:
-    """Returns the places that one of the 36 throws matches, all throws that match just those, and their prize."""
-    places = prize = whole_row = 0
-    alike = -1
+def _prize(game: Game, setup: Setup, places: int) -> int:
+    prize = whole_row = 0
     for place in range(most_places()):
-        throws, its_prize = _winning_throws(game, setup, place), setup.prize[game.row[place]]
-        places |= either(throws & throw, 1 << place, 0)
-        alike &= either(throws & throw, throws, ~throws)
-        prize, whole_row = prize + either(throws & throw, its_prize, 0), whole_row + either(throws, its_prize, 0)
-    return places, alike, either(part_of(prize, guess.SWEEPS), whole_row, prize)
+        prize += either(places >> place & 1, setup.prize[game.row[place]], 0)
+        whole_row += either(filled_places(game, setup) >> place & 1, setup.prize[game.row[place]], 0)
+    return either(part_of(prize, guess.SWEEPS), whole_row, prize)
 
 
 def _luck(game: Game, setup: Setup, won: int, rolls: Vector) -> Vector:
@@ -72,13 +64,14 @@ def _luck(game: Game, setup: Setup, won: int, rolls: Vector) -> Vector:
     strength, loot = strength_with(setup, needed), guess.loot_of(game, setup)
     robbed = strength_with(setup, needed + loot) - strength
     exploded = strength_with(setup, setup.rules.target) - strength
+    # Thieves like big cards of strong players, and bombers like to take much strength.
     thief, bomber = aim_by(loot * loot * (loot * robbed) * -1), aim_by(exploded * exploded)
     stolen, by_a_steal = of_the_victim(thief, loot), of_the_victim(thief, robbed)
     by_an_explosion, all_strength = of_the_victim(bomber, exploded), total(strength)
 
     throws = 0
     for place in range(most_places()):
-        throws |= _winning_throws(game, setup, place)
+        throws |= throws_that_win(game, setup, place)
     seated = vector_of(setup.seated)
     a_share = seated / setup.players
     expected = (rolls - a_share * total(rolls)) * (1 / 36) + a_share * min(1, won) / max(1, count(throws))
@@ -88,7 +81,8 @@ def _luck(game: Game, setup: Setup, won: int, rolls: Vector) -> Vector:
     for _ in range(_TOTALS if has_house_rules() else most_places()):  # a fixed count spares the usual game a branch
         if has_house_rules() and not throws:
             break
-        places, alike, prize = _outcome(game, setup, only_lowest(throws))
+        places, alike = outcome_of(game, setup, only_lowest(throws))
+        prize = _prize(game, setup, places)
         surprise = roller * wide(places == won) - expected * count(throws & alike)
         throws &= ~alike
         steals, explodes = part_of(prize, guess.STEALS), min(1, part_of(prize, guess.EXPLOSIONS))

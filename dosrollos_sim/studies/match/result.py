@@ -139,7 +139,7 @@ class Result(StudyOfAGame, kind="simulate"):
     ) -> pd.DataFrame:
         """Returns a row for each game."""
         compute = Compute(backend or self._local_backend, threads, scheduler, progress)
-        return GameRows(self._same_match(bots), self._outcome.tally, compute).frame().set_index("game")
+        return self._games(bots, compute).frame().set_index("game")
 
     def save_per_game(
         self,
@@ -153,7 +153,7 @@ class Result(StudyOfAGame, kind="simulate"):
     ) -> None:
         """Streams `per_game` to a .csv or .parquet file, in memory that does not grow with the games."""
         compute = Compute(backend or self._local_backend, threads, scheduler, progress)
-        GameRows(self._same_match(bots), self._outcome.tally, compute).save(path)
+        self._games(bots, compute).save(path)
 
     def decisions(
         self,
@@ -178,12 +178,15 @@ class Result(StudyOfAGame, kind="simulate"):
         """Streams `decisions` to a .csv or .parquet file, in memory that does not grow with the games."""
         self._decisions(games, bots, threads, progress).save(path)
 
+    def _games(self, bots: BotsLike | None, compute: Compute) -> GameRows:
+        return GameRows(self._same_match(bots), self._outcome.tally, compute, played_on=self.backend)
+
     def _decisions(
         self, games: Count | None, bots: BotsLike | None, threads: int | None, progress: bool | None
     ) -> DecisionRows:
         count = self.games if games is None else min(self.games, values.game_count(games))
         compute = Compute(self._local_backend, threads, None, progress)
-        return DecisionRows(self._same_match(bots), self._outcome.tally, compute, count)
+        return DecisionRows(self._same_match(bots), self._outcome.tally, compute, count, self.backend)
 
     @property
     def _local_backend(self) -> LocalBackendName:

@@ -45,8 +45,11 @@ class Rows:
 
     watcher = UNWATCHED
 
-    def __init__(self, match: Match, tally: Tally | None, compute: Compute, games: int = 0) -> None:
-        """`tally` is that of the run, which all its games must add up to."""
+    def __init__(
+        self, match: Match, tally: Tally | None, compute: Compute, games: int = 0, played_on: str = ""
+    ) -> None:
+        """`tally` is that of the run, which all its games must add up to. `played_on` was its back end."""
+        self._rounds_otherwise = (played_on == "cuda") != (compute.backend == "cuda")
         self.match, self._tally, self._compute = replace(match, watcher=self.watcher), tally, compute
         self.games = games or (tally.games if tally else 0)
 
@@ -108,6 +111,11 @@ class Rows:
         with Engine(self._compute) as engine:
             engine.run([job])
         if self._tally and job.done == self._tally.deals and not np.array_equal(job.counts, self._tally.without_luck):
+            if self._rounds_otherwise:
+                raise InputError(
+                    "played again, a few of these games came out otherwise, as a GPU and a CPU can round a rating's "
+                    "last bit differently; use the back end that played the run."
+                )
             raise BotError(
                 "played again, these games came out otherwise; a bot must keep no state and draw no random numbers."
             )

@@ -109,7 +109,7 @@ def _second_opinion(choices: pd.DataFrame, twins: list[int]) -> list[str]:
     close = choices[choices["verdict"] != "worse"]
     if close["rank"].isin(twins).all():
         return []
-    return [f"Of these, the bot champion would {close['words'][close['champion_chance'].idxmax()]}."]
+    return [f"Of these, the bot champion would {close.nlargest(1, 'champion_chance')['words'].item()}."]
 
 
 def _company(choices: pd.DataFrame, company: pd.DataFrame) -> list[str]:

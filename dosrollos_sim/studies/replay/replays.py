@@ -120,7 +120,7 @@ class Replay:
 
     @property
     def chances(self) -> pd.DataFrame:
-        """Returns each seat's chance to win after each roll, by `champion`'s network or, where that is off, rollouts."""
+        """Returns each seat's chance after each roll, by `champion`'s network or, where that is off, rollouts."""
         return self._review.chances
 
     @property

@@ -30,8 +30,8 @@ from dosrollos_sim.threads import usable_cores
 
 _PARTS = 4
 _PART_ROWS = 42_000  # seats' states in a part of a round: about 500 games at four seats on the stand-in
-_DEFAULT_ROUNDS = {1: 900, 2: 300}  # by the version of the network
-_FIRST_RATES = {1: 6e-4, 2: 4e-4}
+_DEFAULT_ROUNDS = {weight_files.NETWORK_1: 900, weight_files.NETWORK_2: 300}
+_FIRST_RATES = {weight_files.NETWORK_1: 6e-4, weight_files.NETWORK_2: 4e-4}
 _MARKS = 10  # on the learning curve
 
 
@@ -137,7 +137,7 @@ def solve(
         so_far = session.resumed.training if isinstance(session.resumed, SolutionRecord) else None
         pupil = FrozenBot.of(player_by(so_far.weights) if so_far else stored_bot("champion"))
         start = _first_weights(field if field and field.build == pupil.build else pupil)
-        network = weight_files.version_of(start)
+        network = weight_files.network_of(start)
         course = Course(pupil, lambda part: lesson, _PARTS, 16, 1, seed, _FIRST_RATES[network])
         exam = Exam(session, lesson, pupil, seed, cancel_luck)
         session.engine.prepare([course.match(0, start)[0], *exam.matches])

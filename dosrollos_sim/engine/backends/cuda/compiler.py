@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 from dosrollos_sim.bots.bot import FrozenBot
@@ -32,9 +33,13 @@ def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
 
 @contextmanager
 def compiling() -> Iterator[None]:
-    """Inside it, a bad index, a division by zero or an overflow in users' code is compiled to raise."""
+    """Inside it, a bad index, a division by zero or an overflow in users' code is compiled to raise.
+
+    No multiplication is fused with an addition either, so real numbers round as on the CPU.
+    """
     from numba.cuda import compiler, target
     from numba.cuda.core import compiler_machinery, ir
+    from numba.cuda.cudadrv import nvvm
 
     plain = compiler.compile_extra
 
@@ -49,13 +54,21 @@ def compiling() -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(without_warnings())
         stack.enter_context(_replaced(compiler, "compile_extra", checked))
+        stack.enter_context(_replaced(nvvm, "compile_ir", partial(nvvm.compile_ir, fma=0)))
         context = target.CUDATargetContext
         stack.enter_context(_replaced(context, "enable_boundscheck", context.__base__.enable_boundscheck))
         yield
 
 
+def is_too_much_data(error: Exception) -> bool:
+    return "constant data" in str(error)
+
+
 def gpu_fault(bot: FrozenBot, error: Exception) -> Fault:
     """Explains the failure of a bot that compiles for the CPU but not for a GPU."""
+    if is_too_much_data(error):
+        advice = "a GPU holds only 64 KB of all bots' global arrays; put a large one in PARAMS, or use --backend cpu"
+        return Fault(bot.label, advice, "")
     reported = compile_fault(bot, error).where
     # Where numba-cuda fails without naming a line, the bot's lines are searched for what it is known to lack.
     lines = (at_line(f.__code__.co_filename, n) for f in functions_of(bot) for *_, n in f.__code__.co_lines())

@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -25,7 +25,6 @@ from dosrollos_sim.kernel.records import pack
 log = logging.getLogger("dosrollos_sim")
 
 _OLDEST = (7, 5)  # the compute capability that CUDA 13 needs
-_BLOCKS_PER_MULTIPROCESSOR = 14  # twice what fits at once, so that no multiprocessor idles at the end
 _TALLIES = 256  # blocks spread their atomic additions over this many
 
 
@@ -57,6 +56,26 @@ def address_on(device_array: Any) -> int:
     return device_array.__cuda_array_interface__["data"][0]
 
 
+def blocks_that_fit(kernel: Any) -> int:
+    """Asks the driver's occupancy call, which knows the kernel's registers and shared memory."""
+    (compiled,) = kernel.overloads.values()
+    return compiled.max_cooperative_grid_blocks(gpu_kernel.BLOCK)
+
+
+def _kind_of(match: Match) -> tuple[str, bool]:
+    """A kernel takes the registers of its heaviest bot, so matches with a network have kernels of their own."""
+    has_network = any(isinstance(value, np.ndarray) for bot in match.bots for value in bot.params.values())
+    return Build.of(match).name, has_network
+
+
+class _Kernel(NamedTuple):
+    kind: tuple[str, bool]
+    bots: list[object]  # their builds
+    compiled: Any
+    blocks: int  # that the device runs at once
+    working: Any  # on the device: the deal that each thread is at
+
+
 class Cuda:
     def __init__(self) -> None:
         try:
@@ -66,7 +85,7 @@ class Cuda:
         if not found:
             raise InputError("the cuda back end found no NVIDIA GPU with a working driver; check nvidia-smi.")
         self._lock = threading.RLock()
-        self._kernels: list[tuple[str, list[object], Any]] = []
+        self._kernels: list[_Kernel] = []
         with _driver_errors():
             device = cuda.get_current_device()
             if tuple(device.compute_capability) < _OLDEST:
@@ -74,23 +93,23 @@ class Cuda:
                 raise InputError(
                     f"this GPU is too old: it has compute capability {has}, and {needs} is needed; use --backend cpu."
                 )
-            self._blocks = device.MULTIPROCESSOR_COUNT * _BLOCKS_PER_MULTIPROCESSOR
-            self._working = cuda.device_array(self._blocks * gpu_kernel.BLOCK, np.int64)
             self._tallies: dict[int, Any] = {}  # by length
             self._add_up = cuda.jit("void(int64[:, ::1], int64[::1], int64[::1])")(gpu_kernel.add_up)
-        # Chunks are sized by time, and a short one does not fill the GPU. That is no cause for a warning.
+        # A small job does not fill the GPU. That is no cause for a warning.
         getattr(cuda, "config", numba.config).CUDA_LOW_OCCUPANCY_WARNINGS = 0
 
-    def _kernel_for(self, match: Match) -> tuple[list[object], Any] | None:
-        wanted = Build.of(match).name
-        for name, bots, kernel in self._kernels:
-            if name == wanted and all(bot.build in bots for bot in match.bots):
-                return bots, kernel
-        return None
+    def _kernel_for(self, match: Match) -> _Kernel | None:
+        kind = _kind_of(match)
+        fitting = (one for one in self._kernels if one.kind == kind)
+        return next((one for one in fitting if all(bot.build in one.bots for bot in match.bots)), None)
+
+    def deals_that_fill(self, match: Match) -> int:
+        kernel = self._kernel_for(match)
+        assert kernel, "prepare comes first"
+        return kernel.blocks * gpu_kernel.BLOCK
 
     def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
-        """One kernel holds all the bots of all the matches, so that no line-up needs another."""
-        bots = {bot.build: bot for match in matches for bot in match.bots}
+        """One kernel holds all the bots of all the matches of a kind, so that no line-up needs another."""
         users = [match for match in matches if not all(bot.version for bot in match.bots)]
         vetting.vet(users)
         for bot, match in [(bot, one) for one in users for bot in one.bots]:
@@ -100,8 +119,12 @@ class Cuda:
             for match in matches:
                 if self._kernel_for(match) is None:
                     log.info("Compiling the game and its bots for the GPU.")
-                    build = Build.of(match)
-                    self._kernels.append((build.name, list(bots), self._compile(list(bots.values()), build)))
+                    kind = _kind_of(match)
+                    bots = {bot.build: bot for one in matches if _kind_of(one) == kind for bot in one.bots}
+                    compiled = self._compile(list(bots.values()), Build.of(match))
+                    blocks = blocks_that_fit(compiled)
+                    working = cuda.device_array(blocks * gpu_kernel.BLOCK, np.int64)
+                    self._kernels.append(_Kernel(kind, list(bots), compiled, blocks, working))
         return {}
 
     def release(self) -> None:
@@ -111,34 +134,35 @@ class Cuda:
         function, arguments = gpu_kernel.make_kernel(bots, build)
         try:
             with compiler.compiling():
-                return cuda.jit(numba.void(*arguments))(function)
+                return cuda.jit(numba.void(*arguments), lto=False)(function)  # the linker would fuse arithmetic
         except Exception as error:
-            if is_from_the_driver(error) or isinstance(error, Fault):
+            if (is_from_the_driver(error) and not compiler.is_too_much_data(error)) or isinstance(error, Fault):
                 raise
             if len(bots) > 1:
                 for bot in bots:  # find which is at fault
                     self._compile([bot], build)
+                if compiler.is_too_much_data(error):  # only together
+                    raise compiler.gpu_fault(bots[0], error) from None
                 raise
             raise compiler.gpu_fault(bots[0], error) from None
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
-        found = self._kernel_for(match)
-        assert found, "prepare comes first"
-        bots, kernel = found
+        kernel = self._kernel_for(match)
+        assert kernel, "prepare comes first"
         setup, chunk = match.make_setup(), empty_chunk(match, count, want_rows)
-        setup.chooser[: len(match.bots)] = (bots.index(bot.build) for bot in match.bots)
-        blocks, length = min(self._blocks, -(-count // gpu_kernel.BLOCK)), len(chunk.counts)
+        setup.chooser[: len(match.bots)] = (kernel.bots.index(bot.build) for bot in match.bots)
+        blocks, length = min(kernel.blocks, -(-count // gpu_kernel.BLOCK)), len(chunk.counts)
         with self._lock, _driver_errors(), watching_from_afar(match.labels):
             if length not in self._tallies:
-                self._tallies[length] = cuda.to_device(np.zeros((min(_TALLIES, self._blocks), length), np.int64))
+                self._tallies[length] = cuda.to_device(np.zeros((min(_TALLIES, kernel.blocks), length), np.int64))
             tallies, arrays = self._tallies[length], cuda.to_device(match.arrays)
             setup.arrays = address_on(arrays)
             records = (pack(record, match.capacity, BANK_BYTES) for record in (match.make_start(), setup))
             inputs = map(cuda.to_device, (*records, match.cycle))
-            working, total = self._working[: blocks * gpu_kernel.BLOCK], cuda.to_device(np.full(length + 1, IDLE))
+            working, total = kernel.working[: blocks * gpu_kernel.BLOCK], cuda.to_device(np.full(length + 1, IDLE))
             rows = cuda.device_array_like(chunk.rows)
-            kernel[blocks, gpu_kernel.BLOCK](*inputs, first, count, tallies, rows, working)
-            self._add_up[min(32, self._blocks), gpu_kernel.BLOCK](tallies, working, total)
+            kernel.compiled[blocks, gpu_kernel.BLOCK](*inputs, first, count, tallies, rows, working)
+            self._add_up[min(32, blocks), gpu_kernel.BLOCK](tallies, working, total)
             counts = total.copy_to_host()
             if counts[-1] != IDLE:
                 raise DealFailed(first + int(counts[-1]))
