@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, serving
+from helpers import EDITION, ROOT, serving
 from playwright.sync_api import expect, sync_playwright
 
 import dosrollos_sim as dr
@@ -206,7 +206,7 @@ def test_the_tutor_says_what_a_choice_cost_and_takes_it_back(phone, link):
 
 
 def test_an_edition_at_the_table(phone):
-    with serving("--deck", ROOT / "experiments/editions/second.toml") as (_, link):
+    with serving("--deck", EDITION) as (_, link):
         page = phone(link)
         follow(page)
         turn_up(page, "3 worth 15 with wild", "7 worth 5", "6 worth 8 with shield")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from exact_editions import solve
-from helpers import ROOT, counts, dosrollos, write_bot
+from helpers import EDITION, counts, dosrollos, write_bot
 
 import dosrollos_sim as dr
 from dosrollos_sim.engine.following import Follower
@@ -17,7 +17,10 @@ from dosrollos_sim.game.steps import GameRecord
 from dosrollos_sim.play import dealer
 from dosrollos_sim.reading.game_files import game_text
 
-SECOND = ROOT / "experiments/editions/second.toml"
+TINY_EDITIONS = [
+    (["6:2 shield", "8:3 again bolt", "12:2 explosiva wild", "5:3"], {"target": 6}),
+    (["6:2 again", "8:3 wild", "4:2 bolt", "5:2"], {"target": 5, "clear_row_after": 2, "equal_turns": True}),
+]
 SYMBOLS = "[symbols]\nshield = { shields = true }\nagain = { extra_rolls = 2 }\nwild = { also_on = [7, 9] }\n"
 
 
@@ -28,18 +31,12 @@ def edition(cards, more=SYMBOLS):
 
 def test_the_reference_figures():
     """They come from a plain model of the game, over 2e5 games."""
-    result = dr.simulate("greedy,random,leader-hunter", 4e5, deck=SECOND, seating="fixed", seed=1)
+    result = dr.simulate("greedy,random,leader-hunter", 4e5, deck=EDITION, seating="fixed", seed=1)
     assert list(result.win_rates["win_rate"]) == pytest.approx([0.3682, 0.2935, 0.3384], abs=0.0035)
     assert result.mean_rolls == pytest.approx(62.29, abs=0.15) and "cannot see shield" in str(result)
 
 
-@pytest.mark.parametrize(
-    ("cards", "rules"),
-    [
-        (["6:2 shield", "8:3 again bolt", "12:2 explosiva wild", "5:3"], {"target": 6}),
-        (["6:2 again", "8:3 wild", "4:2 bolt", "5:2"], {"target": 5, "clear_row_after": 2, "equal_turns": True}),
-    ],
-)
+@pytest.mark.parametrize(("cards", "rules"), TINY_EDITIONS)
 def test_a_tiny_edition_against_the_exact_solver(cards, rules):
     deck, rules = dr.read_deck(edition(cards)), rules | {"row_size": 2, "max_rolls": 1000}
     wins, rolls = solve(deck.cards, Rules(**rules), 2)
@@ -51,7 +48,7 @@ def test_a_tiny_edition_against_the_exact_solver(cards, rules):
 def test_every_back_end_plays_the_same_and_a_bot_reads_effects():
     reader = write_bot("reader.py", "return card.points + 9 * table.effects(card).shields + table.rolls_left")
     for bots in (["expert", "random"], [reader, "greedy"]):
-        game = {"games": 100, "deck": SECOND, "rules": {"equal_turns": True}, "seed": 1}
+        game = {"games": 100, "deck": EDITION, "rules": {"equal_turns": True}, "seed": 1}
         result = dr.simulate(bots, **game)
         assert counts(result) == counts(dr.simulate(bots, backend="python", **game))
     steals = result.decisions().query("bot == 'reader' and action == 'steal'")
@@ -60,22 +57,22 @@ def test_every_back_end_plays_the_same_and_a_bot_reads_effects():
 
 
 def test_a_card_is_still_the_same_tuple():
-    plain, shield = dr.Card(6, 8), next(card for card in dr.read_deck(SECOND).cards if "shield" in str(card))
+    plain, shield = dr.Card(6, 8), next(card for card in dr.read_deck(EDITION).cards if "shield" in str(card))
     assert isinstance(shield, dr.Card) and tuple(shield) == plain != shield and sorted([shield, plain])[0] is plain
     assert pickle.loads(pickle.dumps(shield)) == copy.deepcopy(shield) == shield._replace(points=8) == shield
 
 
 def test_rules_go_over_an_editions_and_a_run_keeps_both():
-    Path("mine.toml").write_text(SECOND.read_text())
+    Path("mine.toml").write_text(EDITION.read_text())
     result = dr.simulate("greedy,random", 600, deck="mine.toml", rules={"target": 60}, seed=1, out="run", plots=False)
     assert "target=60" in str(result) and "clear_row_after=6" in str(result)
-    assert "clear_row" not in str(dr.simulate("random", 6, deck=SECOND, rules={"clear_row_after": 0}))
-    Path("mine.toml").write_text(SECOND.read_text().replace("steals = 2", "steals = 3"))
+    assert "clear_row" not in str(dr.simulate("random", 6, deck=EDITION, rules={"clear_row_after": 0}))
+    Path("mine.toml").write_text(EDITION.read_text().replace("steals = 2", "steals = 3"))
     with pytest.raises(dr.InputError, match="Second edition has changed"):
         dr.resume("run", games=1200)
     Path("mine.toml").unlink()
     assert str(dr.load("run").replay(3)) == str(result.replay(3))
-    longer = dr.simulate("greedy,random", 1200, deck=SECOND, rules={"target": 60}, seed=1)
+    longer = dr.simulate("greedy,random", 1200, deck=EDITION, rules={"target": 60}, seed=1)
     assert counts(dr.resume("run", games=1200, plots=False)) == counts(longer)
 
 
@@ -136,18 +133,18 @@ def test_own_symbols_in_a_spreadsheet(text):
 
 
 def test_a_position_keeps_a_rule_that_undoes_the_editions():
-    assert dosrollos("advise", "--deck", SECOND, "--rule", "clear_row_after=0", "--template", "p.toml").returncode == 0
+    assert dosrollos("advise", "--deck", EDITION, "--rule", "clear_row_after=0", "--template", "p.toml").returncode == 0
     assert dr.read_position("p.toml").rules == Rules()
 
 
 def test_a_template_of_an_edition_reads_back():
-    assert dosrollos("deck", SECOND, "--rule", "target=70", "--template", "mine.toml").returncode == 0
-    assert dr.read_deck("mine.toml") == dr.read_deck(SECOND)
+    assert dosrollos("deck", EDITION, "--rule", "target=70", "--template", "mine.toml").returncode == 0
+    assert dr.read_deck("mine.toml") == dr.read_deck(EDITION)
     assert dr.read_deck("mine.toml").edition_rules == {"target": 70, "clear_row_after": 6}
 
 
 def test_the_verdict_names_what_changed_and_all_else_is_folded():
-    study = dr.balance(SECOND, "stand-in", games=8000, players=4, seed=1, out="run")
+    study = dr.balance(EDITION, "stand-in", games=8000, players=4, seed=1, out="run")
     assert (
         "clear_row_after goes from 6 to never" in study.finding
         and "No longer on any card: shield, again" in study.finding

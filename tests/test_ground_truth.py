@@ -130,4 +130,4 @@ def test_rollouts_from_a_real_game_know_nothing_of_its_future():
     position = position_of(decision.game, match.make_setup(), match.deck, match.rules)
     advice = advise(position, bots="greedy", rollouts=100_000, seed=2).choices
     (chance,) = advice["win_chance"][(advice["choice"] + advice["equivalents"]).str.contains(str(decision.picked))]
-    assert Chances(job.counts).of(0).value == pytest.approx(chance, abs=0.007)
+    assert Chances(job).of(0).value == pytest.approx(chance, abs=0.007)

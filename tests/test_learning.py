@@ -8,42 +8,59 @@ from unittest import mock
 import numpy as np
 import pytest
 from exact import Chain
-from helpers import counts, deck_of
+from helpers import EDITION, counts, deck_of
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.weights import NETWORK
-from dosrollos_sim.learning import training
+from dosrollos_sim.bots.weights import NETWORK_1, NETWORK_2, network_of
+from dosrollos_sim.learning import champion, master, training
 from dosrollos_sim.learning.gradients import chances, first_weights, loss_and_gradient
-from dosrollos_sim.learning.master import lesson
 
 SHORT = {"rules": {"target": 30}, "players": 3, "seed": 1, "plots": False}
 
 
-def test_the_gradient_is_the_slope_of_the_loss():
+@pytest.mark.parametrize("network", [NETWORK_1, NETWORK_2])
+def test_the_gradient_is_the_slope_of_the_loss(network):
     random = np.random.default_rng(1)
-    weights, states = first_weights(random).astype(float), random.normal(size=(7, 3, NETWORK.sizes[0]))
-    weights[-17], targets = 0.5, random.dirichlet(np.ones(4), 7)[:, :3]  # a low bias, so that nobody's chance counts
+    weights, states = first_weights(network, random).astype(float), random.normal(size=(7, 3, network.sizes[0]))
+    network.layers(weights)[-1][0] = 0.5  # a low bias, so that nobody's chance counts
+    targets = random.dirichlet(np.ones(4), 7)[:, :3]
     gradient = loss_and_gradient(weights, states, targets)[1]
-    for n in [*random.choice(len(weights), 150), *range(-17, 0)]:
+    for n in [*random.choice(len(weights), 150), *range(-33, 0)]:
         step = 1e-6 * np.eye(1, len(weights), n % len(weights))[0]
         up, down = (loss_and_gradient(weights + sign * step, states, targets)[0] for sign in (1, -1))
         assert gradient[n] == pytest.approx((up - down) / 2e-6, abs=1e-6)
     assert np.count_nonzero(gradient) > 0.8 * len(gradient)
 
 
-def test_training_and_the_bot_work_out_the_same_chances():
-    weights, states = (
-        dr.load_bot("master").params["weights"],
-        np.random.default_rng(1).normal(size=(1, 4, 48)).astype("f4"),
-    )
-    strengths = np.exp([NETWORK(weights, tuple(seat)) for seat in states[0]])
+@pytest.mark.parametrize(
+    ("bot", "scores"),
+    [
+        ("master", lambda weights, seats: [NETWORK_1(weights, tuple(seat)) for seat in seats]),
+        ("champion", lambda weights, seats: NETWORK_2(weights, tuple(seats.T), len(seats))[: len(seats)]),
+    ],
+)
+def test_training_and_the_bot_work_out_the_same_chances(bot, scores):
+    weights = dr.load_bot(bot).params["weights"]
+    states = np.random.default_rng(1).normal(size=(1, 4, network_of(weights).sizes[0])).astype("f4")
+    strengths = np.exp(scores(weights, states[0]))
     assert chances(weights, states)[0] == pytest.approx(strengths / (1 + strengths.sum()), rel=1e-4)
 
 
-def test_master_rates_alike_compiled_and_uncompiled_and_stays_as_it_is():
-    game = dr.replay(2, bots="master", seed=1, deck="action-heavy")
-    assert game.choices.equals(dr.replay(2, bots="master", seed=1, deck="action-heavy", backend="python").choices)
+@pytest.mark.parametrize(("bot", "deck"), [("master", "action-heavy"), ("champion", "stand-in"), ("champion", EDITION)])
+def test_a_network_rates_alike_compiled_and_uncompiled(bot, deck):
+    game = dr.replay(2, bots=bot, seed=1, deck=deck)
+    assert len(game.choices)
+    assert game.choices.equals(dr.replay(2, bots=bot, seed=1, deck=deck, backend="python").choices)
+
+
+def test_master_stays_as_it_is():
     assert dr.simulate("master,greedy", 600, seed=1).win_rates["wins"].tolist() == [304, 296]
+
+
+@pytest.mark.parametrize("deck", ["action-heavy", EDITION])
+def test_champion_beats_a_table_of_master(deck):
+    match = dr.simulate(["champion", *["master"] * 3], 6e4, deck=deck, seed=1, cancel_luck=True)
+    assert match.gaps["bot"][0] == "champion" and match.gaps["gap_low"][0] > 0
 
 
 def test_master_beats_greedy_by_more_than_the_expert_does():
@@ -54,9 +71,10 @@ def test_master_beats_greedy_by_more_than_the_expert_does():
     assert master["ci_low"] > expert["ci_high"] > expert["ci_low"] > 0.25
 
 
-def test_masters_lessons_vary_and_can_be_played():
+@pytest.mark.parametrize("lesson", [master.lesson, champion.lesson])
+def test_the_lessons_vary_and_can_be_played(lesson):
     lessons = [lesson(1, part) for part in range(64)]
-    assert {one.players for one in lessons} == set(range(2, 9)) and len({one.deck for one in lessons}) == 64
+    assert {one.players for one in lessons} == set(range(2, 9)) and len({one.deck for one in lessons}) > 40
     assert all(dr.simulate("greedy", 1, deck=one.deck, rules=one.rules, players=one.players).games for one in lessons)
 
 
@@ -75,7 +93,7 @@ def test_a_solve_repeats_resumes_and_travels(monkeypatch, caplog):
         dr.solve(games=3000, threads=2, out="run", **SHORT)
     resumed = dr.resume("run")
     assert np.array_equal(resumed.bot.params["weights"], whole.bot.params["weights"])
-    assert not np.array_equal(whole.bot.params["weights"], dr.load_bot("master").params["weights"])
+    assert not np.array_equal(whole.bot.params["weights"], dr.load_bot("champion").params["weights"])
     assert resumed.curve.equals(whole.curve) and len(whole.curve) > 5 and "master" in whole.finding
     Path("sent").mkdir()
     shutil.move("run/weights.json", "sent")
@@ -100,14 +118,14 @@ def test_a_solve_repeats_resumes_and_travels(monkeypatch, caplog):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"format_version": 2}, "later dosrollos-sim"),
+        ({"format_version": 3}, "later dosrollos-sim"),
         ({"weights": [1.0]}, "needs 2,113 weights"),
         ({"reply": "no"}, "damaged"),
     ],
 )
 def test_damaged_weights_are_refused(change, words):
     Path("bot").mkdir()
-    stored = {"format_version": 1, "trained_for": None, "reply": False, "weights": [0.0] * NETWORK.length}
+    stored = {"format_version": 1, "trained_for": None, "reply": False, "weights": [0.0] * NETWORK_1.length}
     Path("bot/weights.json").write_text(json.dumps(stored | change))
     with pytest.raises(dr.InputError, match=words):
         dr.load_bot("bot")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, deck_of, dosrollos
+from helpers import EDITION, ROOT, deck_of, dosrollos
 
 import dosrollos_sim as dr
 from dosrollos_sim.bots.finding import gather
@@ -27,7 +27,7 @@ GAMES = [
     ("action-heavy", {"row_size": 4, "equal_turns": True, "head_start": "0,9", "rolls_per_turn": 3, "target": 50}),
     (SMALL, {"target": 25, "max_rolls": 150}),
     (SMALL, {"target": 15, "row_size": 2, "equal_turns": True, "max_rolls": 150}),
-    (ROOT / "experiments/editions/second.toml", {"clear_row_after": 3, "equal_turns": True}),
+    (EDITION, {"clear_row_after": 3, "equal_turns": True}),
 ]
 START = "players: Ana, Luis\nup 7, 8 bolt, 4\n"
 

@@ -138,24 +138,23 @@ def own_symbols(draw):
     return [OwnSymbol(name, Effects(**{name: value})) for name, value in effects.items()]
 
 
-@settings(max_examples=300)
-@given(
-    data=st.data(), deck=decks(), own=own_symbols(), bots=st.lists(st.sampled_from(BASELINE), min_size=2, max_size=5)
-)
-def test_generated_editions(players, data, deck, own, bots):
+@st.composite
+def editions(draw):
+    deck, own = draw(decks()), draw(own_symbols())
+
     def invented(card):
-        names = data.draw(st.sets(st.sampled_from(Effects._fields), max_size=3))
-        return bearing(
-            card,
-            (
-                one
-                for one in own
-                if one.name in names - ({"shields"} if card.hand or "unexplodable" in names else set())
-            ),
-        )
+        names = draw(st.sets(st.sampled_from(Effects._fields), max_size=3))
+        if card.hand or "unexplodable" in names:
+            names -= {"shields"}
+        return bearing(card, (one for one in own if one.name in names))
 
     kinds = {card: invented(card) for card in dict.fromkeys(deck.cards)}
-    deck = Deck((Card(7, 9), *(kinds[card] for card in deck.cards[1:])), "generated")
+    return Deck((Card(7, 9), *(kinds[card] for card in deck.cards[1:])), "generated")
+
+
+@settings(max_examples=300)
+@given(data=st.data(), deck=editions(), bots=st.lists(st.sampled_from(BASELINE), min_size=2, max_size=5))
+def test_generated_editions(players, data, deck, bots):
     check(players, deck, data.draw(rules_for(deck, True)), bots, data.draw(st.integers(0, 2**64 - 1)), 2)
 
 

@@ -26,6 +26,7 @@ MOVES = {
     "rule-of-thumb": (FROM_3, 4),
     "expert": (FROM_3, 4),
     "master": (FROM_3, 4),
+    "champion": (FROM_3, 4),
 }
 
 
@@ -48,13 +49,13 @@ def test_random_takes_anything():
     assert len(picks("random", **TABLE, steals=1)) == 7 and len(picks("random", **TABLE, explosions=1)) == 3
 
 
-@pytest.mark.parametrize("bot", ["planner", "expert", "master"])
+@pytest.mark.parametrize("bot", ["planner", "expert", "master", "champion"])
 def test_before_an_explosion_it_robs_someone_other_than_the_victim(bot):
     held = [["12 bolt"], [3, 11, 4, 10, 5], [3, 9, 4]]
     assert picks(bot, held=held, row=[5, 6, 7], steals=1, explosions=1) == {"steal 3:15 from seat 3"}
 
 
-@pytest.mark.parametrize("bot", ["planner", "rule-of-thumb", "expert", "master"])
+@pytest.mark.parametrize("bot", ["planner", "rule-of-thumb", "expert", "master", "champion"])
 def test_it_takes_the_card_that_wins(bot):
     held = [["8 bolt", 3, 3, 3, 11, 11], [4, 4, 4, 10, 10, 10, 5, 5], [2]]
     assert picks(bot, held=held, row=["5 bolt", 6, 12], steals=1) == {"steal 2:20 ojos from seat 3"}
