@@ -59,5 +59,6 @@ gpu_kernel.BLOCK, gpu_kernel.device_linker, gpu_kernel.make_kernel = 2, linker_f
 compiler.compiling = contextlib.nullcontext
 device.blocks_that_fit, device.address_on = lambda kernel: 2, lambda array: real(array).ctypes.data
 cuda.get_current_device = lambda: SimpleNamespace(compute_capability=(9, 0))
+cuda.jit = lambda signature, lto=False, plain=cuda.jit: plain(signature)
 kernelapi.FakeCUDAShared.array = shared_array
 cli.main()

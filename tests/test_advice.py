@@ -127,9 +127,9 @@ def test_odds_from_scores_cover_the_solvers_chance(rollouts):
 
 
 def test_odds_from_scores_are_those_of_real_games_and_say_how_near_those_came():
-    """The 67.8% comes from counting whole games. Cards that are dealt at random to fit the scores give 75%."""
+    """The 67.8% ±1.7 comes from counting whole games. Cards that are dealt at random to fit the scores give 75%."""
     odds = dr.odds(dr.Position(scores=[80, 20, 20]), bots="greedy", rollouts=60_000, seed=1)
-    assert odds.chances["win_chance_low"][0] < 0.678 < odds.chances["win_chance_high"][0] < 0.72
+    assert odds.chances["win_chance"][0] == pytest.approx(0.678, abs=0.025)
     assert "300 games that came within" in odds.finding
     rare = dr.odds(dr.Position(scores=[99, 0, 99, 0, 99]), bots="greedy", rollouts=1000, seed=1)
     assert "too few of 30,000 games came near" in rare.finding

@@ -235,7 +235,7 @@ def test_the_hint_after_a_solve_plays_the_game_that_was_solved():
     words = "solve --games 64 --players 3 --deck face-value --rule head_start=0,1,2 --out mine " + QUICK
     hint = CliRunner().invoke(commands.dosrollos, words.split()).stderr.partition("Play it with: ")[2]
     played = in_process(*shlex.split(hint), "--games", 60, "--no-plots")
-    assert "mine, master, mine" in played and "Deck: face-value" in played and "was solved for" not in played
+    assert "mine, champion, mine" in played and "Deck: face-value" in played and "was solved for" not in played
 
 
 @pytest.mark.parametrize(
@@ -248,6 +248,6 @@ def test_the_help_shows_the_defaults_of_the_function(name):
     for flag in command.params:
         argument = inspect.signature(getattr(dr, name)).parameters.get(flag.name)
         if argument and argument.default and argument.default is not argument.empty and flag.opts[0].startswith("-"):
-            line = next(line for line in shown.splitlines() if line.strip().startswith(flag.opts[0] + " "))
+            line = re.search(rf"\n  {flag.opts[0]} (.|\n   )*", shown)[0]
             expected = "".join(map(str, np.ravel(argument.default))).replace(",", "").removesuffix(".0")
-            assert re.search(r"\[default: (.*)\]", line)[1].replace(",", "") == expected
+            assert re.search(r"\[default: (.*)\]", line)[1].replace(",", "") == expected.replace("True", "on")

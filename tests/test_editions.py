@@ -33,7 +33,7 @@ def test_the_reference_figures():
     """They come from a plain model of the game, over 2e5 games."""
     result = dr.simulate("greedy,random,leader-hunter", 4e5, deck=EDITION, seating="fixed", seed=1)
     assert list(result.win_rates["win_rate"]) == pytest.approx([0.3682, 0.2935, 0.3384], abs=0.0035)
-    assert result.mean_rolls == pytest.approx(62.29, abs=0.15) and "cannot see shield" in str(result)
+    assert result.mean_rolls == pytest.approx(62.29, abs=0.15) and "only champion can see shield" in str(result)
 
 
 @pytest.mark.parametrize(("cards", "rules"), TINY_EDITIONS)
@@ -200,7 +200,7 @@ def test_design_keeps_the_symbols_the_steps_and_the_locks():
         study
     )
     assert after.edition_rules.get("clear_row_after", 0) == study.rules.clear_row_after
-    assert study.moved.set_index("measure")["noticeable"]["minutes"] and "fewer minutes" in study.finding
+    assert study.moved.set_index("measure")["noticeable"]["steals"] and "more steals" in study.finding
 
 
 def test_playtests_give_the_pace_and_fall_among_the_simulated_games():

@@ -53,6 +53,14 @@ def test_a_network_rates_alike_compiled_and_uncompiled(bot, deck):
     assert game.choices.equals(dr.replay(2, bots=bot, seed=1, deck=deck, backend="python").choices)
 
 
+def test_champion_knows_only_what_a_position_tells():
+    """A late refill is where a move that is tried out could turn up the next card."""
+    result = dr.simulate("champion", 12, deck=EDITION, rules={"refill_before_actions": False}, seed=1)
+    choices = result.decisions().groupby(["game", "choice"])["rating"].max()
+    asked = [dr.ask("champion", result.position(*choice))["rating"].max() for choice in choices.index]
+    assert len(asked) > 40 and asked == pytest.approx(list(choices), abs=1e-6)
+
+
 def test_master_stays_as_it_is():
     assert dr.simulate("master,greedy", 600, seed=1).win_rates["wins"].tolist() == [304, 296]
 
@@ -177,7 +185,7 @@ def test_in_a_duel_master_takes_the_biggest_card():
 def test_a_solve_that_is_worse_than_master_says_so_and_its_check_is_that_of_whole_games(monkeypatch):
     monkeypatch.setattr("dosrollos_sim.studies.solve.solving._first_weights", lambda bot: -bot.params["weights"])
     solved = dr.solve("action-heavy", games=64, seed=1)
-    assert solved.finding.startswith("It plays worse than master among expert and greedy, so use master")
+    assert solved.finding.startswith("It plays worse than master among expert, greedy and master, so use master")
     new, old = (
         dr.simulate([bot, *["greedy"] * 3], 4e4, deck="action-heavy", seed=2).win_rates["win_rate"].iloc[0]
         for bot in (solved.bot, "master")

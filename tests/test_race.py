@@ -49,6 +49,6 @@ def test_it_resumes(monkeypatch):
 
 
 def test_every_tables_win_rates_are_tidy():
-    rates = dr.tournament("greedy,random,expert", 3000, players=[2, 4], seed=1).win_rates
+    rates = dr.tournament("greedy,random,expert", 3000, players=[2, 4], seed=1, cancel_luck=False).win_rates
     assert rates["table"].nunique() == 6 + 3 + 6 + 3
     assert list((rates["win_rate"] * rates["seats"]).groupby(rates["table"]).sum()) == pytest.approx([1] * 18)

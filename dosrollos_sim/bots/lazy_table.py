@@ -41,6 +41,9 @@ class LazyTable:
     def position(self) -> Position:
         return position_of(self._game, self._setup, self._deck, self._rules)
 
+    def kernels_records(self) -> tuple[Game, Setup]:
+        return self._game, self._setup
+
     def _replace(self, **fields: object) -> Self:
         twin = type(self)()
         twin.__dict__.update(self.__dict__, **fields)

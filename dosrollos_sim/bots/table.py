@@ -57,12 +57,6 @@ class Table(NamedTuple):
         raise TypeError("this copy of the table has no position; ask the table that the bot was handed")
 
 
-def records_of(table: Any) -> tuple[Game, Setup]:
-    if not hasattr(table, "_game"):
-        raise TypeError("this copy of the table has no game behind it; pass on the table that the bot was handed")
-    return table._game, table._setup
-
-
 @dataclass(frozen=True)
 class OnTheGame:
     """Lets a shipped bot call `function(game, setup, *arguments)`, which is compiled as the kernel is.
@@ -72,8 +66,10 @@ class OnTheGame:
 
     function: Callable[..., float]
 
-    def __call__(self, table: Table, arguments: tuple[object, ...]) -> float:
-        return self.function(*records_of(table), *arguments)
+    def __call__(self, table: Any, arguments: tuple[object, ...]) -> float:
+        if not hasattr(table, "kernels_records"):
+            raise TypeError("this copy of the table has no game behind it; pass on the table that the bot was handed")
+        return self.function(*table.kernels_records(), *arguments)
 
 
 _as_totals, _as_rules = AsNamed(Totals), AsNamed(Rules)

@@ -179,7 +179,7 @@ class Cluster:
         return notices
 
     def fewest_deals(self, match: Match) -> int:
-        return _DEALS_THAT_FILL_A_GPU if self.backend == "cuda" else 1
+        return _DEALS_THAT_FILL_A_GPU if self._backend == "cuda" else 1
 
     def submit(self, work: Work, first: int, count: int) -> Pending:
         if self._parcel is None or self._parcel[0] is not work:

@@ -39,11 +39,11 @@ def with_seat(vector: Vector, seat: int, number: float) -> Vector:
 
 
 def larger(a: Numbers, b: Numbers) -> Vector:
-    return np.maximum(a, b, dtype=np.float32)
+    return np.maximum(spread(a), spread(b))
 
 
 def smaller(a: Numbers, b: Numbers) -> Vector:
-    return np.minimum(a, b, dtype=np.float32)
+    return np.minimum(spread(a), spread(b))
 
 
 def at_least(a: Numbers, b: Numbers) -> Vector:

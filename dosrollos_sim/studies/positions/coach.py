@@ -60,7 +60,11 @@ class Coach:
     def __init__(self, deck: Deck, rules: Rules, players: int, seed: int = 0) -> None:
         self.match = make_match([FrozenBot.of(stored_bot("expert"))] * players, deck, rules, seed, "fixed")
         self.setup = self.match.make_setup()
-        self._lucky, self._network = self.match.cancelling_luck(), NetworkJudge(self.match)
+        self._network = NetworkJudge(self.match)
+
+    @cached_property
+    def _lucky(self) -> Match:
+        return self.match.cancelling_luck()
 
     def prepare(self) -> None:
         backend_named("cpu").prepare([self.match, self._lucky, replace(self.match, watcher=SEQUELS)])
