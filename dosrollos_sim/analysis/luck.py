@@ -8,7 +8,7 @@ from dosrollos_sim.analysis.intervals import Sums
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.kernel.luck.ledger import SHAPE, UNIT
 
-WORTH = 4  # one game with its luck cancelled tells at least as much as so many plain ones, on a usual deck
+WORTH = 4  # one game with its luck cancelled tells as much as so many plain ones, or more, among sensible bots
 _MOST_TRUST = 1.25
 _FEWEST_DEALS = 16  # in a half; fewer say too little of how far to trust the luck
 

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
-from dosrollos_sim.analysis import luck
 from dosrollos_sim.analysis.measures import DEFAULT_PACE, Context, Measure, Needs, Reading
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.finding import stored_bot
@@ -20,6 +19,9 @@ def read_pace(pace: object) -> float:
     if not 0 < seconds <= 3600:
         raise InputError(f"pace is the seconds that a roll takes, such as 8, not {seconds:g}.")
     return seconds
+
+
+_WORTH_AMONG_RANDOM = 3  # less than `luck.WORTH`, as the noise of random picks stays
 
 
 class Trial:
@@ -39,7 +41,7 @@ class Trial:
         if Needs.RANDOM_RIVALS in needs:
             seated = against(match.bots[match.seats[0]], [_random_bot()], match.players)
             among_random = make_match(seated, match.deck, match.rules, match.seed).cancelling_luck(cancel_luck)
-            self.skill_jobs = batched(among_random, -(-games // luck.WORTH) if cancel_luck else games, first)
+            self.skill_jobs = batched(among_random, -(-games // _WORTH_AMONG_RANDOM) if cancel_luck else games, first)
 
     @property
     def jobs(self) -> list[Job]:

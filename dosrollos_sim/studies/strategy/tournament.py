@@ -43,7 +43,7 @@ class Tournament(StudyOfAGame, kind="tournament"):
 @resumes(Tournament)
 def tournament(
     bots: BotsLike | None = None,
-    games: Count = 250_000,
+    games: Count = 300_000,
     *,
     against: BotsLike | None = None,
     players: Sizes = 4,
