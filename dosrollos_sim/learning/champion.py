@@ -55,7 +55,7 @@ def lesson(seed: int, part: int) -> Lesson:
 
 @click.command(help=__doc__)
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--games", default=3e6, show_default=True)
+@click.option("--games", default=4e6, show_default=True)
 @click.option("--seed", default=1, show_default=True)
 def main(file: Path, games: float, seed: int) -> None:
     master.train_from_nothing("champion", partial(lesson, seed), file, games, seed)

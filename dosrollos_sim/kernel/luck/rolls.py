@@ -23,6 +23,7 @@ from dosrollos_sim.kernel.vectors import (
     seat_numbers,
     smaller,
     spread,
+    top,
     total,
     vector_of,
     with_seat,
@@ -60,13 +61,14 @@ def _prize(game: Game, setup: Setup, places: int) -> int:
 
 def _luck(game: Game, setup: Setup, won: int, rolls: Vector) -> Vector:
     """Each vector that is named for an outcome has a number for each seat that could have rolled it."""
-    needed = setup.rules.target - vector_of(game.score)
+    score = vector_of(game.score)
+    needed = setup.rules.target - score
     strength, loot = strength_with(setup, needed), guess.loot_of(game, setup)
     robbed = strength_with(setup, needed + loot) - strength
     exploded = strength_with(setup, setup.rules.target) - strength
     # Thieves like big cards of strong players, and bombers like to take much strength.
-    thief, bomber = aim_by(loot * loot * (loot * robbed) * -1), aim_by(exploded * exploded)
-    stolen, by_a_steal = of_the_victim(thief, loot), of_the_victim(thief, robbed)
+    thief, bomber = aim_by((loot * loot) * (loot * loot)), aim_by((score * score) * (score * score))
+    stolen, by_a_steal = top(loot), of_the_victim(thief, robbed)
     by_an_explosion, all_strength = of_the_victim(bomber, exploded), total(strength)
 
     throws = 0
@@ -77,7 +79,7 @@ def _luck(game: Game, setup: Setup, won: int, rolls: Vector) -> Vector:
     expected = (rolls - a_share * total(rolls)) * (1 / 36) + a_share * min(1, won) / max(1, count(throws))
     roller = with_seat(spread(0), wide(game.me), min(1, won))
 
-    change = with_steals = with_explosions = spread(0)
+    change = in_all = with_steals = with_explosions = spread(0)
     for _ in range(_TOTALS if has_house_rules() else most_places()):  # a fixed count spares the usual game a branch
         if has_house_rules() and not throws:
             break
@@ -88,8 +90,9 @@ def _luck(game: Game, setup: Setup, won: int, rolls: Vector) -> Vector:
         steals, explodes = part_of(prize, guess.STEALS), min(1, part_of(prize, guess.EXPLOSIONS))
         robs = either(explodes, 0, min(1, steals))  # the victim of both would lose its card twice
         gain = strength_with(setup, needed - part_of(prize, guess.POINTS) - stolen * steals) - strength
-        weight = surprise / (all_strength + gain + (by_a_steal * robs + by_an_explosion * explodes))
-        change = change + weight * gain
+        growth = gain + (by_a_steal * robs + by_an_explosion * explodes)
+        weight = surprise / (all_strength + growth)
+        change, in_all = change + weight * gain, in_all + weight * growth
         with_steals, with_explosions = with_steals + weight * robs, with_explosions + weight * explodes
-    change = change + (robbed * as_a_victim(thief, with_steals) + exploded * as_a_victim(bomber, with_explosions))
-    return change - strength / all_strength * total(change)  # what some gain, all pay for by their shares
+    change = change - strength / all_strength * total(in_all)  # what some gain, all pay for by their shares
+    return change + (robbed * as_a_victim(thief, with_steals) + exploded * as_a_victim(bomber, with_explosions))
