@@ -21,6 +21,7 @@ from typing import Any
 from unittest import mock
 
 import click
+import release
 from table import seconds_by_request
 
 import dosrollos_sim as dr
@@ -108,6 +109,8 @@ def kernel() -> None:
         ("A bot in a user's file, against the shipped one", partial(fixed, ["greedy", mine]), fixed),
         ("Four experts, against four greedy bots", partial(fixed, "expert"), greedy),
         ("master among three greedy bots, against four", partial(fixed, "master,greedy,greedy,greedy", 3e4), greedy),
+        ("champion among three, against the same", partial(fixed, "champion,greedy,greedy,greedy", 2e4), greedy),
+        ("With luck cancelled, against plain counts", partial(fixed, cancel_luck=True), fixed),
         ("An edition with every effect, against the stand-in", partial(fixed, deck=EDITION), fixed),
         ("With equal_turns, against without", partial(fixed, rules={"equal_turns": True}), fixed),
     ):
@@ -146,15 +149,16 @@ def forks() -> None:
         "random,greedy,leader-hunter,underdog,next-up,revenge,planner,rule-of-thumb,expert",
         2e4,
         threads=1,
+        cancel_luck=False,
     )
-    tuning = partial(speed, dr.tune, "planner", 2e4, generations=3, threads=1)
+    tuning = partial(speed, dr.tune, "planner", 2e4, generations=3, threads=1, cancel_luck=False)
     for what, study in (("A tournament of nine bots", tournament), ("Tuning planner", tuning)):
         side_by_side(f"{what}, against playing each game whole", study, partial(whole_games, study), "games/s", 5)
 
 
 def precision() -> None:
-    def variance(seating: Any) -> float:
-        result = dr.simulate(BOTS, sized(2e6), seating=seating, progress=False)
+    def variance(seating: Any, cancel_luck: bool) -> float:
+        result = dr.simulate(BOTS, sized(2e6), seating=seating, cancel_luck=cancel_luck, progress=False)
         return (result.win_rates["ci_high"] - result.win_rates["ci_low"]).iloc[0] ** 2 * result.games
 
     def baseline_seconds() -> float:
@@ -164,14 +168,29 @@ def precision() -> None:
     def our_seconds() -> float:
         return dr.simulate(BOTS, precision=1 if tiny else 0.02, threads=1, progress=False).play_seconds
 
-    side_by_side(
-        "Variance per game, fixed seats against balanced",
-        partial(variance, "fixed"),
-        partial(variance, "balanced"),
-        "",
-        1,
-    )
+    for what, one, other in (
+        ("fixed seats against balanced", ("fixed", False), ("balanced", False)),
+        ("fixed seats, plain against luck cancelled", ("fixed", False), ("fixed", True)),
+        ("balanced, plain against luck cancelled", ("balanced", False), ("balanced", True)),
+    ):
+        side_by_side(f"Variance per game, {what}", partial(variance, *one), partial(variance, *other), "", 1)
     side_by_side("Time to ±0.02 pp on one core, plain.c against ours", baseline_seconds, our_seconds, "s", 11)
+
+
+def last_release() -> None:
+    if not release.unpack(release.VERSION_0_2, Path("0.2")):
+        show("Version 0.2, against this one", "not measured: needs a git clone with its history")
+        return
+    with release.cost_in(Path("0.2").resolve(), tiny) as theirs, release.cost_in(release.ROOT, tiny) as ours:
+        for what, study in (
+            ("A tournament of 0.2's ten bots", "same bots"),
+            ("The default tournament", "all bots"),
+            ("Default advice", "advice"),
+        ):
+            theirs(study), ours(study)  # so that nothing is left to compile
+            side_by_side(
+                f"{what}, equally precise, 0.2 against this", partial(theirs, study), partial(ours, study), "s", 3
+            )
 
 
 def command() -> None:
@@ -226,9 +245,9 @@ def long_games() -> None:
 
 def studies() -> None:
     def whole(study: Callable[..., Any], *arguments: Any, **options: Any) -> float:
-        """Measures games a second from the call to its return, planning and statistics included."""
+        """Measures games a second from the call to its return, planning and statistics included, with plain counts."""
         began = time.perf_counter()
-        return study(*arguments, progress=False, **options).games / (time.perf_counter() - began)
+        return study(*arguments, cancel_luck=False, progress=False, **options).games / (time.perf_counter() - began)
 
     plain = partial(fixed, games=2e6, threads=2)
     plan = {"games": sized(2e6), "grid": {"bots": [BOTS], "rules": {"swept_cards_act": [True, False]}}}
@@ -340,7 +359,7 @@ def gpu() -> None:
 PARTS = {
     part.__name__: part
     for part in (
-        *(kernel, forks, precision, command, memory, long_games, studies, decisions),
+        *(kernel, forks, precision, last_release, command, memory, long_games, studies, decisions),
         *(python_bots, environment, table, cluster, gpu),
     )
 }
