@@ -12,6 +12,7 @@ from helpers import EDITION, counts, deck_of
 
 import dosrollos_sim as dr
 from dosrollos_sim.bots.weights import NETWORK_1, NETWORK_2, network_of
+from dosrollos_sim.kernel.streams import hashed
 from dosrollos_sim.learning import champion, master, training
 from dosrollos_sim.learning.gradients import chances, first_weights, loss_and_gradient
 
@@ -168,6 +169,16 @@ def test_a_reply_to_master_is_told_apart_from_master():
     reply = dr.solve(against="master", games=64, seed=1)
     assert reply.check["field"].tolist() == ["master", "expert", "greedy"]
     assert reply.habits["choices"].iloc[0] > 0
+
+
+@pytest.mark.parametrize("against", [None, "random"])
+def test_the_regret_on_a_solves_page_is_that_of_one_seat(against):
+    solution = dr.solve(games=200, against=against, **SHORT)
+    bot, (_, shown) = against or solution.bot, next(solution.regret.iterrows())
+    sizes = {"games": int(shown["games"]), "rollouts": int(shown["rollouts"]), "seed": hashed("exam", 1)}
+    alone = dr.regret(bot, bot, **SHORT | sizes).mistakes.iloc[0]
+    assert (shown["regret"], shown["regret_high"]) == pytest.approx((alone["regret"], alone["regret_high"]))
+    assert against is None or shown["regret"] > 0
 
 
 def test_a_move_that_wins_the_game_shows_no_habit():

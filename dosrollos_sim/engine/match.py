@@ -146,11 +146,14 @@ def fill_table(named: Sequence[FrozenBot], players: object = None) -> list[Froze
 
 
 def against(bot: FrozenBot, field: Sequence[FrozenBot], players: object) -> list[FrozenBot]:
-    """Returns the bot in one seat, and the field's names cycling through the others."""
+    """Returns the bot in one seat, and the field's names cycling through the others.
+
+    The bot is counted apart from the field, even among its own kind.
+    """
     count = player_count(max(4, len(field) + 1) if players is None else players)
     if len(field) >= count:
         raise InputError(f"{len(field)} opponents do not fit a table of {count}; name fewer, or seat more players.")
-    return [bot] + [field[seat % len(field)] for seat in range(count - 1)]
+    return [replace(bot) if bot in field else bot] + [field[seat % len(field)] for seat in range(count - 1)]
 
 
 def make_match(

@@ -29,7 +29,7 @@ class Exam:
     def __init__(self, session: Session, lesson: Lesson, pupil: FrozenBot, seed: int, cancel_luck: bool) -> None:
         """`pupil` is the shipped bot that plays by the same network."""
         self._session, self._lesson, self._seed, self._cancel_luck = session, lesson, hashed("exam", seed), cancel_luck
-        self._pupil = _apart(pupil)
+        self._pupil = replace(pupil, label="the solved bot")
         shipped = [FrozenBot.of(stored_bot(name)) for name in ("expert", "greedy", "master")]
         self._fields = list({bot.identity: bot for bot in [*filter(None, [lesson.field]), *shipped]}.values())
         self.matches = [self._match(self._pupil, field) for field in self._fields]
@@ -56,7 +56,7 @@ class Exam:
     def check(self, weights: np.ndarray, trained: int) -> pd.DataFrame:
         """Plays them alone among each field, beside `master` and `champion` on the same deals."""
         rows, games = [], max(2000, min(trained, 10**7))
-        bots = [self._bot(weights), *(_apart(FrozenBot.of(stored_bot(name))) for name in ("master", "champion"))]
+        bots = [self._bot(weights), *(FrozenBot.of(stored_bot(name)) for name in ("master", "champion"))]
         for field in self._fields:
             new, master, champion = (self._play(bot, field, games) for bot in bots)
             rows.append(
@@ -92,11 +92,6 @@ class Exam:
             | share_in_clusters(own["unlike"].to_numpy(), own["choices"].to_numpy()).columns("unlike_greedy")
             for (action, situation), own in pd.concat(parts).groupby(level=[0, 1], sort=False)
         )
-
-
-def _apart(bot: FrozenBot) -> FrozenBot:
-    """Returns a bot that counts apart from the field, even where that is the same bot."""
-    return replace(bot, label="the solved bot")
 
 
 def _by_game(options: pd.DataFrame, rules: Rules) -> pd.DataFrame:
