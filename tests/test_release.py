@@ -10,7 +10,7 @@ from functools import reduce
 
 import numpy as np
 import pytest
-from helpers import VERSION_0_1, VERSION_0_2, counts
+from helpers import ROOT, VERSION_0_1, VERSION_0_2, counts
 
 import dosrollos_sim as dr
 from dosrollos_sim.bots.finding import gather
@@ -24,6 +24,7 @@ def pinned_in(folder, name):
 
 
 MATCHES = [*pinned_in(VERSION_0_1, "tallies"), *pinned_in(VERSION_0_2, "tallies")]
+BOTS = pinned_in(VERSION_0_2, "bots") | pinned_in(ROOT / "tests/stored/version-0.3", "bots")
 SURFACES = [pinned_in(folder, "surface") for folder in (VERSION_0_1, VERSION_0_2)]
 
 
@@ -69,7 +70,11 @@ def test_a_command_keeps_its_flags(command, flags):
     assert set(flags) <= {flag for option in commands.dosrollos.commands[command].params for flag in option.opts}
 
 
-@pytest.mark.parametrize(("version", "pinned"), pinned_in(VERSION_0_2, "bots").items())
+def test_every_shipped_bot_is_pinned():
+    assert {gather([file.stem])[0].version for file in (ROOT / "strategies").glob("[a-z]*.py")} == set(BOTS)
+
+
+@pytest.mark.parametrize(("version", "pinned"), BOTS.items())
 def test_a_version_of_a_shipped_bot_keeps_its_ratings_and_tallies(version, pinned):
     name = version.split()[0]
     assert gather([name])[0].version == version
