@@ -56,7 +56,8 @@ def _cost(study: str, tiny: bool) -> float:
         table, column = dr.advise(position, **options, rollouts=300 if tiny else None).choices[1:2], "gap"
     else:
         bots = "greedy,random" if tiny else BOTS_OF_0_2 if study == "same bots" else None
-        table, column = dr.tournament(bots, **options, **({"games": 300} if tiny else {})).ranking, "edge"
+        options |= {"games": 300} if tiny else {}
+        table, column = dr.tournament(bots, **options).ranking, "edge"
     seconds, half_widths = time.perf_counter() - began, (table[f"{column}_high"] - table[f"{column}_low"]) / 2
     return seconds * ((half_widths / 0.001) ** 2).mean()
 

@@ -12,10 +12,11 @@ import dosrollos_sim as dr
 def main(deck: str, games: float) -> None:
     def spread(start: tuple[int, ...], seed: int, scale: int = 1) -> float:
         """Returns the best seat's win rate less the worst's."""
-        rates = dr.simulate(
-            "greedy", scale * games, players=len(start), deck=deck, rules={"head_start": start}, seed=seed
-        ).seats
-        return float(np.ptp(rates["win_rate"]))
+        rules = {"head_start": start}
+        result = dr.simulate(
+            "greedy", scale * games, players=len(start), deck=deck, rules=rules, seed=seed, cancel_luck=True
+        )
+        return float(np.ptp(result.seats["win_rate"]))
 
     for players in range(2, 9):
         # From some seat on, everyone gets one more point; and from a later one on, perhaps another.
