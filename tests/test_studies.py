@@ -10,7 +10,7 @@ from helpers import ROOT, deck_of, write_bot
 import dosrollos_sim as dr
 from dosrollos_sim import InputError, Position
 from dosrollos_sim.game.family import plausible_deck
-from dosrollos_sim.studies.strategy.tournament import _mixed_tables
+from dosrollos_sim.studies.strategy import mixed_tables
 
 
 def check_saved(study):
@@ -36,7 +36,7 @@ def test_a_tournament_ranks_and_finds_invaders():
 
 @pytest.mark.parametrize(("bots", "size"), [(12, 4), (12, 8), (5, 4), (3, 8), (2, 4), (4, 4)])
 def test_every_bot_sits_at_the_mixed_tables_equally_often(bots, size):
-    tables = np.array(_mixed_tables(bots, size, 1))
+    tables = np.array(mixed_tables.tables_for(bots, size, 1, False))
     assert tables.shape[1] == size and len(set(np.bincount(tables.ravel(), minlength=bots))) == 1
     assert len({int((tables == bot).any(axis=1).sum()) for bot in range(bots)}) == 1
 
@@ -273,6 +273,18 @@ def test_a_study_in_which_no_game_finishes_says_so(study):
     assert result.finding.startswith("No game finished")
     assert study is dr.tournament or result.summary["unfinished_high"].max() == 1
     check_saved(result)
+
+
+@pytest.mark.parametrize("games", [20, 12_000])
+def test_a_ranking_from_a_sample_of_tables_covers_that_from_all_tables(games, monkeypatch):
+    bots = "random,underdog,next-up,greedy,leader-hunter,revenge,planner"
+    options = {"players": 3, "deck": "action-heavy", "rules": {"target": 50}, "cancel_luck": False}
+    truth = dr.tournament(bots, 200_000, seed=0, **options).ranking.set_index("bot")["edge"]
+    monkeypatch.setattr(mixed_tables, "_MOST_PLAIN_TABLES", 34)  # of 35
+    runs = [dr.tournament(bots, games, seed=seed, **options).ranking.set_index("bot") for seed in range(1, 21)]
+    assert sum(truth[run.index].between(run["edge_low"], run["edge_high"]).all() for run in runs) >= 18
+    if games > 20:  # a lucky draw of rivals would move an edge by more than this
+        assert np.mean([(run["edge"] - truth).pow(2).mean() for run in runs]) ** 0.5 < 0.0012
 
 
 def test_a_tiny_tournament_crowns_nobody():

@@ -1,14 +1,11 @@
 """Every bot against every other: as a lone invader, and at mixed tables."""
 
 import itertools
-import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from dosrollos_sim.analysis.intervals import Estimate, sum_of_means
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.finding import BotsLike, available_bots, gather
@@ -27,10 +24,8 @@ from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.session import Out, Session
 from dosrollos_sim.runs.study import resumes
 from dosrollos_sim.studies.conditions import StudyOfAGame
-from dosrollos_sim.studies.strategy import race
+from dosrollos_sim.studies.strategy import mixed_tables, race
 from dosrollos_sim.words import a_few, in_words
-
-_MAX_TABLES = 250
 
 
 class Tournament(StudyOfAGame, kind="tournament"):
@@ -95,12 +90,12 @@ def tournament(
     invasions, mixed = {}, {}
     for size in sizes:
         invasions[size] = [job([a] + [b] * (size - 1), count) for a, b in itertools.permutations(entrants, 2)]
-        tables = _mixed_tables(len(entrants), size, seed)
+        tables = mixed_tables.tables_for(len(entrants), size, seed, cancel_luck)
         mixed[size] = [job([entrants[n] for n in table], -(-count * len(entrants) // len(tables))) for table in tables]
     with session:
         session.play(jobs := [job for size in sizes for job in invasions[size] + mixed[size]])
         labels = [bot.label for bot in entrants]
-        ranking = pd.concat([_ranking(labels, mixed[size]) for size in sizes], ignore_index=True)
+        ranking = pd.concat([mixed_tables.ranking(labels, mixed[size]) for size in sizes], ignore_index=True)
         invaded = _invasions([job for jobs in invasions.values() for job in jobs])
         tables_played = _win_rates([(job.match, Rates(job.tally, job.match.seats)) for job in jobs])
         frames = {"ranking": ranking, "invasions": invaded, "defences": _defences(invaded), "win_rates": tables_played}
@@ -128,46 +123,6 @@ def _win_rates(played: list[tuple[Match, Rates]]) -> pd.DataFrame:
         for table, (match, rates) in enumerate(played, 1)
         for bot, label in enumerate(match.labels)
     )
-
-
-def _mixed_tables(bots: int, size: int, seed: int) -> list[Sequence[int]]:
-    """Tables at which every bot sits equally often: all there are or, if those are too many, a sample."""
-    if size <= bots and math.comb(bots, size) <= _MAX_TABLES:
-        return list(itertools.combinations(range(bots), size))
-    if size % bots == 0:
-        return [[seat % bots for seat in range(size)]]
-    if size > bots:
-        return [
-            [*range(bots)] * (size // bots) + [*extra] for extra in itertools.combinations(range(bots), size % bots)
-        ]
-    random = np.random.default_rng(seed)
-    circles = [random.permutation(bots).tolist() for _ in range(max(1, _MAX_TABLES // bots))]
-    return [[circle[(first + n) % bots] for n in range(size)] for circle in circles for first in range(bots)]
-
-
-def _mean_edge(jobs: Sequence[Job], signs: dict[str, int], comparisons: int) -> Estimate:
-    """Returns a signed sum of bots' mean edges over the tables at which they sit. Tables are independent."""
-    tables = sum(next(iter(signs)) in job.match.labels for job in jobs)
-    parts = []
-    for job in jobs:
-        rates, seated = Rates(job.tally, job.match.seats), job.match.labels
-        if present := {seated.index(bot): sign / tables for bot, sign in signs.items() if bot in seated}:
-            parts.append(rates.edges(present))
-    return sum_of_means(parts, comparisons)
-
-
-def _ranking(entrants: list[str], jobs: list[Job]) -> pd.DataFrame:
-    pairs = list(itertools.combinations(entrants, 2))
-    beaten_by = dict.fromkeys(entrants, 0)
-    for a, b in pairs:
-        if sign := _mean_edge(jobs, {a: 1, b: -1}, len(pairs)).sign:
-            beaten_by[b if sign > 0 else a] += 1
-    rows = [
-        {"players": jobs[0].match.players, "rank": 1 + beaten_by[bot], "bot": bot}
-        | _mean_edge(jobs, {bot: 1}, len(entrants)).columns("edge")
-        for bot in entrants
-    ]
-    return pd.DataFrame(rows).sort_values(["rank", "edge"], ascending=[True, False])
 
 
 def _invasions(jobs: list[Job]) -> pd.DataFrame:
