@@ -130,7 +130,7 @@ def test_odds_from_scores_are_those_of_real_games_and_say_how_near_those_came():
     """The 67.8% ±1.7 comes from counting whole games. Cards that are dealt at random to fit the scores give 75%."""
     odds = dr.odds(dr.Position(scores=[80, 20, 20]), bots="greedy", rollouts=60_000, seed=1)
     assert odds.chances["win_chance"][0] == pytest.approx(0.678, abs=0.025)
-    assert "300 games that came within" in odds.finding
+    assert "1,500 games that came within" in odds.finding
     rare = dr.odds(dr.Position(scores=[99, 0, 99, 0, 99]), bots="greedy", rollouts=1000, seed=1)
     assert "too few of 30,000 games came near" in rare.finding
 
@@ -155,8 +155,17 @@ def test_a_replays_first_chances_are_the_win_rates_of_whole_games(game):
 
 
 def test_a_review_says_when_a_bot_is_graded_by_its_own_network():
-    assert "master is graded by its own network" in dr.replay(1, bots="master,greedy", seed=1).review
+    assert "champion is graded by its own network" in dr.replay(1, bots="champion,greedy", seed=1).review
     assert "its own network" not in dr.replay(1, bots="greedy", seed=1).review
+
+
+def test_among_very_many_choices_advice_counts_plainly_and_champion_rates_all_that_are_close(monkeypatch):
+    monkeypatch.setattr("dosrollos_sim.studies.positions.advice.MOST_WITH_LUCK", 12)
+    position = dr.Position(held=[["7 bolt"] * 2, [3, 4, 5], [6, 8, 9], [10, 11]], row=[2, 7, 7], steals=2)
+    advice = dr.advise(position, bots="greedy", rollouts=30, seed=1)
+    close = advice.choices.query("verdict != 'worse'")
+    assert len(close) > 12 and close["champion_chance"].notna().all()
+    assert "Luck is cancelled" not in str(advice)
 
 
 def test_all_that_is_wrong_with_a_position_is_told_at_once():

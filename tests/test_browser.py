@@ -217,7 +217,7 @@ def test_an_edition_at_the_table(phone):
         expect(page.get_by_text("Ana wins 2 cards with a roll of 7, for 20 points.").first).to_be_visible()
         tap(page, "The row was cleared")
         expect(page.get_by_label("an empty place")).to_have_count(3)
-        expect(page.get_by_text("cannot see shield")).to_be_visible()
+        expect(page.get_by_text("only champion can see shield")).to_be_visible()
         page.goto(link + "#box")
         press(page, "One more 6 worth 8 with shield")
         press(page, "Save 50 cards")

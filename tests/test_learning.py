@@ -55,11 +55,14 @@ def test_a_network_rates_alike_compiled_and_uncompiled(bot, deck):
 
 
 def test_champion_knows_only_what_a_position_tells():
-    """A late refill is where a move that is tried out could turn up the next card."""
+    """A late refill is where a move that is tried out could turn up the next card.
+
+    A steal that is still to come takes any copy of the biggest card, and a position does not tell copies apart.
+    """
     result = dr.simulate("champion", 12, deck=EDITION, rules={"refill_before_actions": False}, seed=1)
-    choices = result.decisions().groupby(["game", "choice"])["rating"].max()
+    choices = result.decisions().query("steals_left == 0").groupby(["game", "choice"])["rating"].max()
     asked = [dr.ask("champion", result.position(*choice))["rating"].max() for choice in choices.index]
-    assert len(asked) > 40 and asked == pytest.approx(list(choices), abs=1e-6)
+    assert len(asked) > 30 and asked == pytest.approx(list(choices), abs=1e-6)
 
 
 def test_master_stays_as_it_is():

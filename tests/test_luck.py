@@ -68,10 +68,10 @@ def test_it_agrees_with_plain_counts_of_the_same_games(deck, rules):
         dr.simulate("greedy,random,underdog", 6e5, players=3, deck=deck, rules=rules, seed=1, cancel_luck=on)
         for on in (True, False)
     )
-    assert counts(plain).items() <= counts(sharp).items()
+    assert counts(plain)[0].items() <= counts(sharp)[0].items()
     assert holds(plain.win_rates, sharp.win_rates["win_rate"])
     assert (widths(sharp.win_rates) < widths(plain.win_rates)).all()
-    assert "luck" in str(sharp) and "luck" not in str(plain)
+    assert "Luck is cancelled" in str(sharp) and "Luck is cancelled" not in str(plain)
 
 
 def test_it_is_worth_what_the_default_sizes_assume():
@@ -113,19 +113,19 @@ def test_its_intervals_cover_the_exact_rate(games, seating):
 def test_every_back_end_and_a_python_bot_measure_the_same_luck(game):
     game = game | {"games": 120, "players": 3, "seed": 1, "cancel_luck": True}
     compiled = counts(dr.simulate([write_bot("a/mine.py"), "random"], **game))
-    assert any(compiled["luck"])
+    assert any(compiled[0]["luck"])
     assert counts(dr.simulate(["a/mine.py", "random"], backend="python", **game)) == compiled
     assert counts(dr.simulate([write_bot("b/mine.py", "return (card.points, 0)"), "random"], **game)) == compiled
 
 
 def test_threads_and_a_resume_change_nothing(ctrl_c_after_a_chunk):
     game = {"bots": "greedy,random", "games": 1e6, "seed": 1, "cancel_luck": True, "plots": False}
-    with pytest.raises(KeyboardInterrupt):
-        dr.simulate(out="run", threads=2, **game)
+    assert dr.simulate(out="run", threads=2, **game).partial
     whole = dr.simulate(threads=1, **game)
     assert counts(dr.resume("run")) == counts(whole)
     assert dr.load("run").win_rates.equals(whole.win_rates)
-    assert dr.load("run").per_game(12).equals(dr.simulate("greedy,random", 12, seed=1).per_game())
+    sharp, plain = (dr.simulate("greedy,random", 12, seed=1, cancel_luck=on).per_game() for on in (True, False))
+    assert sharp.equals(plain)
 
 
 @pytest.mark.parametrize(
@@ -140,4 +140,4 @@ def test_threads_and_a_resume_change_nothing(ctrl_c_after_a_chunk):
 )
 def test_when_a_match_cancels_luck(words, cancels):
     run = dosrollos("simulate", "--bots", "greedy,random", "--no-plots", *words.split())
-    assert run.returncode == 0 and ("luck" in run.stdout) == cancels
+    assert run.returncode == 0 and ("Luck is cancelled" in run.stdout) == cancels

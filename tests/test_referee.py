@@ -135,7 +135,7 @@ def own_symbols(draw):
         tuple: st.sets(st.sampled_from(NUMBERS), min_size=1).map(sorted).map(tuple),
     }
     effects = {name: draw(values[type(default)]) for name, default in Effects._field_defaults.items()}
-    return [OwnSymbol(name, Effects(**{name: value})) for name, value in effects.items()]
+    return [OwnSymbol(f"own_{name}", Effects(**{name: value})) for name, value in effects.items()]
 
 
 @st.composite
@@ -146,7 +146,7 @@ def editions(draw):
         names = draw(st.sets(st.sampled_from(Effects._fields), max_size=3))
         if card.hand or "unexplodable" in names:
             names -= {"shields"}
-        return bearing(card, (one for one in own if one.name in names))
+        return bearing(card, (one for one in own if one.name.removeprefix("own_") in names))
 
     kinds = {card: invented(card) for card in dict.fromkeys(deck.cards)}
     return Deck((Card(7, 9), *(kinds[card] for card in deck.cards[1:])), "generated")

@@ -106,11 +106,12 @@ def test_intervals_cover_95_percent(seating):
         assert 0.92 < ((rows["ci_low"] <= true) & (true <= rows["ci_high"])).mean() < 0.98
 
 
-def test_stopping_at_a_precision_still_covers_95_percent():
+@pytest.mark.parametrize(("cancel_luck", "precision"), [(False, 0.7), (True, 0.06)])  # about 20,000 games either way
+def test_stopping_at_a_precision_still_covers_95_percent(cancel_luck, precision):
     deck, true = deck_of(*["7:100"] * 3), 36 / 61
-    arguments = {"players": 2, "seating": "fixed", "deck": deck, "precision": 0.7}
+    arguments = {"players": 2, "seating": "fixed", "deck": deck, "precision": precision, "cancel_luck": cancel_luck}
     rows = pd.DataFrame(simulate("greedy,random", seed=seed, **arguments).win_rates.iloc[0] for seed in range(400))
-    assert (rows["ci_high"] - rows["ci_low"] <= 0.014).all()
+    assert (rows["ci_high"] - rows["ci_low"] <= precision / 50).all()
     assert 0.92 < ((rows["ci_low"] <= true) & (true <= rows["ci_high"])).mean() < 0.98
 
 

@@ -158,9 +158,10 @@ def test_a_match_whose_bot_was_miscompiled_opens_but_is_not_continued(version_0_
         dr.resume(version_0_2 / "match-miscompiled", games=3600, plots=False)
 
 
-def test_a_solve_of_version_0_2_resumes_and_its_results_are_whole(version_0_2):
-    rules = {"target": 30}
-    unbroken = dr.solve(games=20_000, rules=rules, players=3, seed=1).bot.params["weights"]
+def test_a_solve_of_version_0_2_resumes_and_its_results_are_whole(version_0_2, monkeypatch):
+    with monkeypatch.context() as patch:  # that version started from master
+        patch.setattr("dosrollos_sim.studies.solve.solving.stored_bot", lambda _: dr.load_bot("master"))
+        unbroken = dr.solve(games=20_000, rules={"target": 30}, players=3, seed=1).bot.params["weights"]
     # Another machine's matrix library may add in another order.
     resumed = dr.resume(version_0_2 / "solve-checkpoint", plots=False).bot.params["weights"]
     assert resumed == pytest.approx(unbroken, abs=5e-3)

@@ -252,7 +252,7 @@ def test_advice_sets_equal_cards_aside_spends_rollouts_on_close_ones_and_says_wh
         bots="greedy",
         seed=1,
     )
-    assert close.choices["rollouts"].iloc[-1] == 100_000
+    assert close.choices["rollouts"].iloc[-1] == 25_000
 
 
 def test_a_position_on_any_deck_survives_its_file():

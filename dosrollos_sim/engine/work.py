@@ -12,7 +12,7 @@ from dosrollos_sim.engine.match import Match
 from dosrollos_sim.kernel.counts import ROW_WIDTH
 
 _MAX_ROWS = 50_000  # games in one chunk, to keep memory flat
-_MOST_WITH_LUCK = 200  # positions; the products of their luck grow as the square
+MOST_WITH_LUCK = 200  # positions; the products of their luck grow as the square
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Rollouts:
 
     @property
     def cancels_luck(self) -> bool:
-        return self.matches[0].cancels_luck and len(self.matches) <= _MOST_WITH_LUCK
+        return self.matches[0].cancels_luck and len(self.matches) <= MOST_WITH_LUCK
 
     @property
     def max_deals(self) -> int:

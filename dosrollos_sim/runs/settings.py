@@ -135,5 +135,5 @@ def check_same(then: object, now: object, what: str = "") -> None:
     """Refuses by name the first setting that differs. Only `then` is encoded."""
     if change := _change(then, now, what):
         raise InputError(
-            f"{change} since this run, so its games would not be the same; restore it, or start a new run."
+            f"{change} since this run, so its results would not be the same; restore it, or start a new run."
         )

@@ -18,6 +18,7 @@ from dosrollos_sim.engine.match import Match, fill_table, make_match
 from dosrollos_sim.engine.positions import game_of, is_over
 from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler, tallies
 from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.engine.work import MOST_WITH_LUCK
 from dosrollos_sim.game.position import Move, check_choice_is_due, check_reachable
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers.sequels import SEQUELS, watching
@@ -33,9 +34,9 @@ from dosrollos_sim.studies.positions.ways import Way, rollout_job, ways_to_act, 
 HEAT = 100_000  # rollouts for each way to act,
 FINAL = 1_000_000  # and for each that is close to the best,
 _HEAT_IN_ALL, _FINAL_IN_ALL = 5_000_000, 8_000_000  # unless there are so many choices that they would pass these
-_SEQUELS = 200_000  # all these are for plain counts, and are divided by `luck.WORTH` where luck is cancelled
+_SEQUELS = 200_000  # rollouts that count what follows a move; no luck is taken off those counts
 _COMPANIES = ("greedy", "leader-hunter")  # other ways in which the rivals may play
-_TRIED_IN_COMPANY = 12
+_TRIED_IN_COMPANY = _ALWAYS_RATED = 12  # of the best ways
 
 
 class Advice(StudyOfAPosition, kind="advise"):
@@ -78,8 +79,8 @@ def advise(
     match = make_match(
         fill_table(named, position.players), position.deck, position.rules, values.seed_or_fresh(seed), "fixed"
     )
-    match = match.cancelling_luck(values.switch(cancel_luck, "cancel_luck"))
     ways = ways_to_act(match, game_of(position, match.make_setup()))
+    match = match.cancelling_luck(values.switch(cancel_luck, "cancel_luck") and len(ways) <= MOST_WITH_LUCK)
     count = None if rollouts is None else values.game_count(rollouts, "rollouts")
     settings = {"position": position.to_toml(), "bots": named, "rollouts": count, "seed": match.seed}
     settings |= {"cancel_luck": match.cancels_luck}
@@ -94,25 +95,24 @@ def advise(
         # Of ways that differ only in which equal card they take, the best stands for all.
         leaders = {ranks[0]: ranked[ranks[0] - 1].way.game for ranks in ranks_by_worth.values()}
         starts = [watching(game, match.make_setup()) for game in list(leaders.values())[:2]]
-        jobs = [Job.of(replace(watched, start=start), _at_most(_SEQUELS, count, match), 2 * STRIDE) for start in starts]
+        jobs = [Job.of(replace(watched, start=start), min(count or _SEQUELS, _SEQUELS), 2 * STRIDE) for start in starts]
         session.engine.run(jobs)
         session.games += sum(job.done for job in jobs)
+        in_company = min(count or HEAT, _as_precise_as(HEAT, match))
         tables = {
             "choices": _choices(position, ranked).assign(
                 champion_chance=_by_champion(match, ranked, position.roller - 1)
             ),
             "reasons": _reasons(position, leaders, tallies(jobs)),
-            "company": _in_company(
-                session, companies if len(leaders) > 1 else {}, leaders, _at_most(HEAT, count, match)
-            ),
+            "company": _in_company(session, companies if len(leaders) > 1 else {}, leaders, in_company),
         }
         wins = is_over(leaders[1], match.make_setup()) and ranked[0].chance.value == 1
         return session.finish(advice_report(position, match, tables, next(iter(ranks_by_worth.values())), wins))
 
 
-def _at_most(plain: int, asked: int | None, match: Match) -> int:
-    usual = plain // luck.WORTH if match.cancels_luck else plain
-    return min(asked or usual, usual)
+def _as_precise_as(plain: int, match: Match) -> int:
+    """Returns the rollouts that tell as much as this many plain ones."""
+    return plain // luck.WORTH if match.cancels_luck else plain
 
 
 def _companies(match: Match, seat: int) -> dict[str, Match]:
@@ -152,12 +152,12 @@ def _rank(session: Session, match: Match, ways: list[Way], seat: int, rollouts: 
         gaps = [Estimate(0, 0, 0, 0) if n == best else chances.gap(n, best, pairs) for n in range(len(some))]
         return [_Ranked(some[n], chances.of(n), gaps[n], chances.rollouts) for n in chances.best_first()]
 
-    heat = play(ways, rollouts or _at_most(min(HEAT, _HEAT_IN_ALL // len(ways)), None, match), 0)
+    heat = play(ways, rollouts or _as_precise_as(min(HEAT, _HEAT_IN_ALL // len(ways)), match), 0)
     first_round = ranked(ways, heat, heat.best_first()[0], 1 if rollouts else 2)
     close = [one.way for one in first_round if not one.gap.sign]
     if rollouts or len({worth_of(way.game, match) for way in close}) == 1:
         return first_round
-    more = _at_most(min(FINAL, _FINAL_IN_ALL // len(close)), None, match)
+    more = _as_precise_as(min(FINAL, _FINAL_IN_ALL // len(close)), match)
     final = play(close, max(heat.rollouts, more), STRIDE)  # on fresh dice
     finalists = ranked(close, final, final.best_first()[0], 2)
     best = next(n for n, way in enumerate(ways) if way is finalists[0].way)
@@ -165,9 +165,12 @@ def _rank(session: Session, match: Match, ways: list[Way], seat: int, rollouts: 
 
 
 def _by_champion(match: Match, ranked: list[_Ranked], seat: int) -> list[float]:
-    """Returns the network's word on the first few ways. It has no noise, so it can part those that rollouts cannot."""
-    judge = NetworkJudge(replace(match, bots=()))
-    return [judge.chances(one.way.game)[seat] if n < _TRIED_IN_COMPANY else math.nan for n, one in enumerate(ranked)]
+    """Returns the network's word on the best ways. It has no noise, so it can part those that rollouts cannot."""
+    judge = NetworkJudge(replace(match, bots=()))  # or a solved bot among them would be the judge
+    return [
+        judge.chances(one.way.game)[seat] if n < _ALWAYS_RATED or one.gap.high >= 0 else math.nan
+        for n, one in enumerate(ranked)
+    ]
 
 
 def _choices(position: Position, ranked: list[_Ranked]) -> pd.DataFrame:

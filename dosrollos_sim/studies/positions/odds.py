@@ -29,7 +29,9 @@ from dosrollos_sim.studies.conditions import StudyOfAPosition
 from dosrollos_sim.studies.positions.near_scores import NEAR, Moment, moments_near
 from dosrollos_sim.words import in_words, plural
 
-_WORTH = 5  # plain rollouts for one that has its luck cancelled; it takes enough games near the scores for those
+_WORTH = (
+    5  # a rollout with its luck cancelled tells as much as so many plain ones, so it needs as many games to start from
+)
 
 
 class Odds(StudyOfAPosition, kind="odds"):

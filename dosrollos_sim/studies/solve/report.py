@@ -85,6 +85,9 @@ def _warning(check: pd.DataFrame) -> list[str]:
 
 def _regret(row: pd.Series) -> str:
     found = text.percentage_points(text.estimate_in(row, "regret"))
+    if row["regret_low"] <= 0:
+        bound = text.at_most(row["regret_high"])
+        return f"Among its own kind, rollouts showed no loss by {row['bot']}; they allow for up to {bound} a game."
     return f"By single choices among its own kind, {row['bot']} gives up {found} a game. This errs low."
 
 

@@ -86,6 +86,8 @@ def experiment(
         about.append(f"{plural(len(cells), 'cell')} of at least {plural(count, 'game')} each, on common deals.")
         if "minutes" in plotted:
             about.append(f"A roll is taken to last {pace:g} seconds.")
+        if cancel_luck and "seat_gap" in plotted and any(cell.match.games_per_deal > 1 for cell in cells):
+            about.append("Where different bots are moved round the seats, the first seat's lead is a plain count.")
         if len(rules) > 1 and (
             house := sorted({change.partition("=")[0] for one in rules for change in spell_changes(one, house=True)})
         ):
