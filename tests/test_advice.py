@@ -161,7 +161,7 @@ def test_a_review_says_when_a_bot_is_graded_by_its_own_network():
 
 def test_among_very_many_choices_advice_counts_plainly_and_champion_rates_all_that_are_close(monkeypatch):
     monkeypatch.setattr("dosrollos_sim.studies.positions.advice.MOST_WITH_LUCK", 12)
-    position = dr.Position(held=[["7 bolt"] * 2, [3, 4, 5], [6, 8, 9], [10, 11]], row=[2, 7, 7], steals=2)
+    position = dr.Position(held=[["7 bolt"], [3, 4, 5, 7, 2], [6, 8, 9, 3, 5], [10, 11, 4, 6]], row=[9, 7, 7], steals=1)
     advice = dr.advise(position, bots="greedy", rollouts=30, seed=1)
     close = advice.choices.query("verdict != 'worse'")
     assert len(close) > 12 and close["champion_chance"].notna().all()

@@ -29,9 +29,8 @@ from dosrollos_sim.studies.conditions import StudyOfAPosition
 from dosrollos_sim.studies.positions.near_scores import NEAR, Moment, moments_near
 from dosrollos_sim.words import in_words, plural
 
-_WORTH = (
-    5  # a rollout with its luck cancelled tells as much as so many plain ones, so it needs as many games to start from
-)
+# A rollout with its luck cancelled tells as much as this many plain ones, so it needs as many games to start from.
+_WORTH = 5
 
 
 class Odds(StudyOfAPosition, kind="odds"):
