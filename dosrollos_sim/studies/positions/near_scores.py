@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.finding import stored_bot
 from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.engine.diagnosis import make_tracer, traced
 from dosrollos_sim.engine.match import Match
@@ -43,6 +45,7 @@ def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int)
     if odd := [points for points in position.unlisted if not sums >> points & 1]:
         raise InputError(f"no cards of {match.deck.name} were found that add up to {odd[0]}; check the scores.")
     log.info("Searching played games for those scores.")
+    match = _quick_to_play(match)
     stretches, searched = _nearest_stretches(position, match, engine, rollouts)
     until_then = match.rules._replace(max_rolls=min(match.rules.max_rolls, int(stretches["since"].max()) + 1))
     tracer, moments = make_tracer(replace(match, rules=until_then), engine.backend), []
@@ -58,6 +61,12 @@ def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int)
     if len({moment.deal for moment in moments}) < 2:
         raise InputError(f"none of {searched:,} games came to such a position; list the cards in held instead.")
     return moments, searched
+
+
+def _quick_to_play(match: Match) -> Match:
+    """`expert` searches in place of `champion`. It comes to much the same tables, and many times sooner."""
+    slow, quick = (FrozenBot.of(stored_bot(name)) for name in ("champion", "expert"))
+    return replace(match, bots=tuple(quick if bot.identity == slow.identity else bot for bot in match.bots))
 
 
 def _filled_in(position: Tableau, seen: Tableau) -> Tableau:
