@@ -11,6 +11,7 @@ import tarfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -50,14 +51,17 @@ def _cost(study: str, tiny: bool) -> float:
     import dosrollos_sim as dr
 
     options: dict[str, Any] = {"seed": 1, "progress": False}
-    position = dr.replay(5, bots="greedy,leader-hunter", seed=1).position(1)
-    began = time.perf_counter()
+    run: Callable[..., Any]
     if study == "advice":
-        table, column = dr.advise(position, **options, rollouts=300 if tiny else None).choices[1:2], "gap"
+        position = dr.replay(5, bots="greedy,leader-hunter", seed=1).position(1)
+        run, small = partial(dr.advise, position, **options), {"rollouts": 300}
     else:
         bots = "greedy,random" if tiny else BOTS_OF_0_2 if study == "same bots" else None
-        options |= {"games": 300} if tiny else {}
-        table, column = dr.tournament(bots, **options).ranking, "edge"
+        run, small = partial(dr.tournament, bots, **options), {"games": 300}
+    run(**small)  # so that nothing is left to compile
+    began = time.perf_counter()
+    result = run(**small) if tiny else run()
+    table, column = (result.choices[1:2], "gap") if study == "advice" else (result.ranking, "edge")
     seconds, half_widths = time.perf_counter() - began, (table[f"{column}_high"] - table[f"{column}_low"]) / 2
     return seconds * ((half_widths / 0.001) ** 2).mean()
 

@@ -182,15 +182,13 @@ def last_release() -> None:
         show("Version 0.2, against this one", "not measured: needs a git clone with its history")
         return
     with release.cost_in(Path("0.2").resolve(), tiny) as theirs, release.cost_in(release.ROOT, tiny) as ours:
-        for what, study in (
-            ("A tournament of 0.2's ten bots", "same bots"),
-            ("The default tournament", "all bots"),
-            ("Default advice", "advice"),
+        for what, study, turns in (
+            ("Default advice", "advice", 5),
+            ("The default tournament", "all bots", 1),  # a turn takes minutes
+            ("A tournament of 0.2's ten bots", "same bots", 1),
         ):
-            theirs(study), ours(study)  # so that nothing is left to compile
-            side_by_side(
-                f"{what}, equally precise, 0.2 against this", partial(theirs, study), partial(ours, study), "s", 3
-            )
+            figures = partial(theirs, study), partial(ours, study)
+            side_by_side(f"{what}, equally precise, 0.2 against this", *figures, "s", turns)
 
 
 def command() -> None:
