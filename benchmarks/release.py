@@ -52,6 +52,7 @@ def _cost(study: str, tiny: bool) -> float:
 
     options: dict[str, Any] = {"seed": 1, "progress": False}
     run: Callable[..., Any]
+    small: dict[str, Any]
     if study == "advice":
         position = dr.replay(5, bots="greedy,leader-hunter", seed=1).position(1)
         run, small = partial(dr.advise, position, **options), {"rollouts": 300}
@@ -60,7 +61,7 @@ def _cost(study: str, tiny: bool) -> float:
         run, small = partial(dr.tournament, bots, **options), {"games": 300}
     run(**small)  # so that nothing is left to compile
     began = time.perf_counter()
-    result = run(**small) if tiny else run()
+    result: Any = run(**small) if tiny else run()
     table, column = (result.choices[1:2], "gap") if study == "advice" else (result.ranking, "edge")
     seconds, half_widths = time.perf_counter() - began, (table[f"{column}_high"] - table[f"{column}_low"]) / 2
     return seconds * ((half_widths / 0.001) ** 2).mean()
