@@ -31,8 +31,10 @@ _WAITING = Yardstick((0.5, 0.75), ("There is little waiting", "There is some wai
 _COMEBACKS = Yardstick((0.1,), ("Comebacks are rare", "A player can come back"))
 
 
-def _in_100(share: float) -> str:
-    return f"about {share * 100:.0f} in 100" if abs(share) >= 0.005 else "under 1 in 100"
+def _in_100(share: float, marks: tuple[float, ...] = ()) -> str:
+    """A share that is rounded up to a yardstick's mark must not seem to have reached it."""
+    near = "just under" if any(share < mark == round(share, 2) for mark in marks) else "about"
+    return f"{near} {share * 100:.0f} in 100" if abs(share) >= 0.005 else "under 1 in 100"
 
 
 def roughly(value: float, measure: Measure) -> str:
@@ -51,14 +53,14 @@ def answers(row: pd.Series, cards: pd.DataFrame, numbers: pd.DataFrame, pace: fl
         f"A game of {players} takes about {minutes} minutes, at {pace:.2g} seconds a roll. "
         f"19 in 20 end within {longest}.",
         f"{_SEATS.judge(row, 'seat_gap')}: the {ahead} seat's lead over the {behind} is "
-        f"{_in_100(abs(row['seat_gap']))} games. Under 2 counts as fair.",
+        f"{_in_100(abs(row['seat_gap']), _SEATS.marks)} games. Under 2 counts as fair.",
         f"{_SKILL.judge(row, 'skill')}: among players who choose at random, a careful one wins "
         f"{_in_100(row['skill'] + (1 - row['unfinished']) / players)} games, "
         f"where {100 / players:.0f} is a fair share. A gain of 2 to 10 counts as a little.",
-        f"{_WAITING.judge(row, 'missed_rolls')}: {_in_100(row['missed_rolls'])} rolls win nothing. "
+        f"{_WAITING.judge(row, 'missed_rolls')}: {_in_100(row['missed_rolls'], _WAITING.marks)} rolls win nothing. "
         f"From 50 to 75 counts as some waiting.{_clogging(numbers)}",
-        f"{_COMEBACKS.judge(row, 'comebacks')}: {_in_100(row['comebacks'])} winners were a quarter of the target "
-        "behind at halfway. Under 10 counts as rare.",
+        f"{_COMEBACKS.judge(row, 'comebacks')}: {_in_100(row['comebacks'], _COMEBACKS.marks)} winners were a quarter "
+        "of the target behind at halfway. Under 10 counts as rare.",
         _standing_out(cards),
     ]
 
