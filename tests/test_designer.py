@@ -8,6 +8,7 @@ from helpers import deck_of
 
 import dosrollos_sim as dr
 from dosrollos_sim.analysis.measures import DECK_MEASURES
+from dosrollos_sim.studies.decks.verdict import _in_100
 
 
 def test_a_cards_figures_on_a_deck_where_they_are_known():
@@ -101,3 +102,8 @@ def test_design_leaves_a_good_deck_alone_and_admits_a_goal_out_of_reach():
     assert dr.design(SMALL, {"mean_rolls": (10, None)}, **GAME).deck == SMALL
     study = dr.design(SMALL, {"missed_rolls": (0, 0.3)}, change="symbols,house-rules", **GAME | {"games": 1000})
     assert "does not meet the goal for missed_rolls" in study.finding and study.rules.row_size == 4
+
+
+def test_a_share_that_is_rounded_up_to_a_mark_does_not_seem_to_reach_it():
+    said = [_in_100(share, (0.02,)) for share in (0.012, 0.016, 0.024)]
+    assert said == ["about 1 in 100", "just under 2 in 100", "about 2 in 100"]
