@@ -150,6 +150,7 @@ def test_reviewing_one_game_and_many():
     assert many.luck.query("game == 'saved'").reset_index(drop=True).equals(one.luck)
     parts = many.luck[["start", "own_choices", "others_choices", "luck"]].sum(axis=1)
     assert list(parts) == pytest.approx(list(many.luck["result"])) and list(one.luck["result"]) == [1, 0, 0]
-    assert one.luck["own_choices"][1] == pytest.approx(-one.choices.query("mistake")["cost"].sum(), abs=1e-3)
+    # The two are separate estimates from the same rollouts, so they differ by a small part of the interval.
+    assert one.luck["own_choices"][1] == pytest.approx(-one.choices.query("mistake")["cost"].sum(), abs=1e-4)
     assert str(dr.load("run")) == str(many) == dosrollos("review", STORED).stdout.strip()
     assert set(many.tidy("luck")["players"]) == {2, 3}
