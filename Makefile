@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run play test lint bench notebooks
+.PHONY: run play test test-windows test-arm lint bench notebooks
 
 run: $(VENV)/.run
 	$(BIN)/simulate --games 1e6 --bots greedy,leader-hunter
@@ -13,6 +13,10 @@ play: $(VENV)/.play
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+
+# The main jobs under Wine and QEMU; .ci/emulate says what they need.
+test-windows test-arm: $(VENV)/.dev
+	.ci/emulate $(@:test-%=%)
 
 lint: $(VENV)/.dev .ci/node_modules
 	$(BIN)/ruff check .

@@ -51,6 +51,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 def shown(value: object) -> str:
     """Returns a user's value, quoted and short enough for a one-line message."""
+    if isinstance(value, int) and abs(value) > 10**60:  # Python refuses to spell out a very long one
+        return "a number of over 60 digits"
     text = repr(value) if isinstance(value, str) else " ".join(str(value).split())
     return text if len(text) <= 60 else text[:57] + "..."
 

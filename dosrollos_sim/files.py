@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,7 +22,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield temporary
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
-        os.replace(temporary, path)
+        _replace(temporary, path)
     except OSError as error:
         error.filename = str(path)
         raise
@@ -28,6 +30,15 @@ def replacing(path: Path) -> Iterator[Path]:
         with suppress(OSError):
             temporary.unlink()
         _unfinished.discard(temporary)
+
+
+def _replace(new: Path, old: Path) -> None:
+    """Windows refuses for as long as anything is reading the old file."""
+    for _ in range(200 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return os.replace(new, old)
+        time.sleep(0.01)
+    return os.replace(new, old)
 
 
 def remove_unfinished() -> None:

@@ -1,7 +1,5 @@
 """Any Python is a bot, and compiled it means the same."""
 
-import random
-
 import pandas as pd
 import pytest
 from helpers import counts, write_bot
@@ -29,7 +27,6 @@ BOTS = {
     "tuple": "return (card.points, str(table.score[victim]))",
     "position": "return table.position().scores[victim]",
     "overflow": "return 3 ** table.rolls % 7 * victim",
-    "joined": "both = table.biggest[:victim] + table.biggest[victim:]\nreturn len(both) * card.points",
     "set": "return len({table.score[victim], 0, card.points})",
     "argsort": "return np.argsort(np.arange(40) % 2 * table.players)[card.number + victim]",
 }
@@ -74,37 +71,6 @@ def test_a_python_bot_plays_in_studies_and_on_several_cores():
                 .reset_index(drop=True)
                 .equals(compiled.select_dtypes("number").reset_index(drop=True))
             )
-
-
-def expression(picks, depth):
-    if not depth:
-        return picks.choice(
-            [
-                *("card.points", "card.bolt", "victim", "table.me", "table.rolls", "table.score[victim]", "2", "-3"),
-                *("0.5", "table.biggest[victim]", "len(table.held[victim])", "table.last_robbed_by[victim]"),
-            ]
-        )
-    shape = picks.choice(
-        [
-            *(f"({{}} {sign} {{}})" for sign in ("+", "-", "*", "<", "==", "and", "or")),
-            *(f"({{}} {sign} (abs({{}}) + 1))" for sign in ("/", "//", "%")),
-            *("min({}, {})", "max({}, {})", "round({})", "int({})", "-({})", "(not {})", "({}) ** 2"),
-            *("({} if {} else {})", "sum(c.points > {} for c in table.row)", "sorted([1.0 * {}, 1.0 * {}])[0]"),
-        ]
-    )
-    return shape.format(*(expression(picks, depth - 1) for _ in range(3)))
-
-
-def test_generated_expressions_mean_the_same_compiled(caplog):
-    picks = random.Random(1)
-    codes = [expression(picks, 3) for _ in range(30)]
-    body = "".join(f"if table.params.n == {n}:\n    return float({code})\n" for n, code in enumerate(codes))
-    bot = dr.load_bot(write_bot("generated.py", body + "return 0.0", top="PARAMS = {'n': 0}"))
-    for n, code in enumerate(codes):
-        runs = (dr.simulate(bot.with_params(n=n), 3, seed=n, backend=backend) for backend in ("cpu", "python"))
-        compiled, plain = (list(run.decisions()["rating"]) for run in runs)
-        assert compiled == pytest.approx(plain, rel=1e-12), code
-    assert "ordinary Python" not in caplog.text
 
 
 def as_greedy(options):

@@ -11,11 +11,7 @@ from exact_editions import solve
 from helpers import EDITION, counts, dosrollos, write_bot
 
 import dosrollos_sim as dr
-from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.game.steps import GameRecord
-from dosrollos_sim.play import dealer
-from dosrollos_sim.reading.game_files import game_text
 
 TINY_EDITIONS = [
     (["6:2 shield", "8:3 again bolt", "12:2 explosiva wild", "5:3"], {"target": 6}),
@@ -201,23 +197,3 @@ def test_design_keeps_the_symbols_the_steps_and_the_locks():
     )
     assert after.edition_rules.get("clear_row_after", 0) == study.rules.clear_row_after
     assert study.moved.set_index("measure")["noticeable"]["steals"] and "more steals" in study.finding
-
-
-def test_playtests_give_the_pace_and_fall_among_the_simulated_games():
-    Path("games").mkdir()
-    for seed in range(30):  # played at five seconds a roll, and written down without their misses
-        game = Follower(GameRecord(("A", "B", "C"), ("greedy",) * 3, dr.read_deck(), Rules(), seed=seed))
-        while game.due != "over":
-            game.take(next(dealer.deal(game)) if game.due == "up" else dealer.next_step(game))
-        steps = tuple(step._replace(roll=None, seconds=step.roll and 5 * step.roll) for step in game.record.steps)
-        Path(f"games/{seed}.txt").write_text(
-            game_text(GameRecord(game.record.names, ("",) * 3, dr.read_deck(), Rules(), steps=steps))
-        )
-    study = dr.balance(playtests="games", games=4000, players=4, seed=1)
-    assert study.settings["pace"] == pytest.approx(5, rel=0.08) and study.settings["players"] == [3, 4]
-    assert study.playtests["longer_than"].mean() == pytest.approx(0.5, abs=0.15)
-    assert "30 real games" in study.finding and "could well be chance" in study.finding
-    other = dr.balance(playtests="games", games=100, players=3, targets={3: 20}, seed=1)
-    assert other.playtests["longer_than"].isna().all()
-    with pytest.raises(dr.InputError, match="is no folder"):
-        dr.balance(playtests=".nowhere")

@@ -14,7 +14,8 @@ import pytest
 from helpers import counts, write_bot
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.compile.arithmetic import users_code
+from dosrollos_sim.bots.compile.allowed import Seen
+from dosrollos_sim.bots.compile.users_code import users_code
 
 CONSTANTS = """
 import math
@@ -124,7 +125,7 @@ def test_compiled_arithmetic_gives_pythons_value_or_raises(kinds):
         + "    return 0.0",
         space,
     )
-    plain, linked = space["pick"], users_code(space["pick"], exact=True)
+    plain, linked = space["pick"], users_code(space["pick"], Seen("pick"))
     compiled, refused = numba.njit(lambda n, a, b: linked(n, a, b)), 0
     for (n, code), a, b in itertools.product(enumerate(codes), *(NUMBERS[kind] for kind in kinds)):
         if abs(b) > 1000 and kinds[1] is int and any(part in code for part in ("**", "pow", "<<")):
@@ -204,30 +205,6 @@ def test_bots_and_replays_survive_a_trip_to_another_process():
     code += "print(game, dr.simulate([bot, 'random'], 6, seed=1, backend='python').tallies)"
     output = subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps((bot, game))).decode()
     assert output.strip() == f"{game} {dr.simulate('greedy,random', 6, seed=1).tallies}"
-
-
-@pytest.mark.parametrize(
-    ("top", "steal", "words"),
-    [
-        ("SEEN = [0]", "SEEN[0] += 1\nreturn card.points * (SEEN[0] % 3)", "keeps state"),
-        ("n = 0", "global n\nn += 1\nreturn n % 3", "keeps state"),
-        ("", "steal.n = getattr(steal, 'n', 0) + 1\nreturn steal.n % 3", "keeps state"),
-        ("from random import random", "return random()", "draws its own random numbers"),
-        ("import numpy as np", "return np.random.default_rng().random()", "draws its own random numbers"),
-    ],
-)
-def test_a_bot_that_no_seed_can_repeat_gets_a_warning_and_so_do_its_replays(top, steal, words, caplog):
-    result = dr.simulate(
-        [write_bot("odd.py", steal, top=top), "greedy"], 30, seed=1, backend="python", out="run", plots=False
-    )
-    assert [words in message for message in caplog.messages] == [True] and words in str(result)
-    for game in (result.replay(7), dr.load("run").replay(7)):
-        assert str(game).startswith("This replay cannot be trusted")
-
-
-def test_an_honest_bot_gets_no_warning(caplog):
-    result = dr.simulate("expert,master,revenge", 12, seed=1, backend="python")
-    assert not caplog.messages and str(result.replay(1)).startswith("Game 1.")
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])

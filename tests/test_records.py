@@ -98,7 +98,7 @@ def test_the_screens_dice_are_fair():
 
 def test_a_stored_game_opens_whole():
     record = read_game(STORED / "saved.txt")
-    assert game_text(record) == (STORED / "saved.txt").read_text("utf-8")
+    assert game_text(record) == (STORED / "saved.txt").read_text("utf-8").replace("format: 1", "format: 2")
     assert record.deck.card_names == {dr.Card(7, 5): "El Melón"} and record.rules.target == 40
     assert (record.started.year, record.steps[-1].seconds, Follower(record).winner) == (2026, 201, 0)
     assert Follower(read_game(STORED / "typed.txt")).game.score[:3] == [43, 0, 35]
@@ -115,7 +115,7 @@ def test_a_game_as_people_save_it(encoding):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("format: 2", "line 1: a later dosrollos-sim"),
+        ("format: 3", "line 1: a later dosrollos-sim"),
         ("playerz: Ana", "line 1: .*did you mean"),
         ("up 7", "names no players"),
         ("players: Ana, Luis\nrule: targt=5", "line 2: .*'target'"),

@@ -10,7 +10,7 @@ from functools import reduce
 
 import numpy as np
 import pytest
-from helpers import ROOT, VERSION_0_1, VERSION_0_2, counts
+from helpers import ROOT, VERSION_0_1, VERSION_0_2, VERSION_0_3, counts
 
 import dosrollos_sim as dr
 from dosrollos_sim.bots.finding import gather
@@ -23,9 +23,10 @@ def pinned_in(folder, name):
     return json.loads((folder / f"{name}.json").read_text())
 
 
-MATCHES = [*pinned_in(VERSION_0_1, "tallies"), *pinned_in(VERSION_0_2, "tallies")]
-BOTS = pinned_in(VERSION_0_2, "bots") | pinned_in(ROOT / "tests/stored/version-0.3", "bots")
-SURFACES = [pinned_in(folder, "surface") for folder in (VERSION_0_1, VERSION_0_2)]
+RELEASES = (VERSION_0_1, VERSION_0_2, VERSION_0_3)
+MATCHES = [pinned | {"folder": folder} for folder in RELEASES for pinned in pinned_in(folder, "tallies")]
+BOTS = pinned_in(VERSION_0_2, "bots") | pinned_in(VERSION_0_3, "bots")
+SURFACES = [pinned_in(folder, "surface") for folder in RELEASES]
 
 
 def digest(text):
@@ -34,18 +35,21 @@ def digest(text):
 
 @pytest.mark.parametrize("pinned", MATCHES, ids=lambda pinned: str(pinned["match"]))
 def test_a_seed_keeps_its_tallies_and_rows(pinned, monkeypatch):
-    monkeypatch.chdir(VERSION_0_2)  # where its solved bots are
+    monkeypatch.chdir(pinned["folder"])  # where its own bots are
     match = {"games": 2000} | pinned["match"]
     if size := match.pop("size", None):
         cards = dr.read_deck("action-heavy").cards
         match["deck"] = dr.Deck(tuple(cards[n * 7 % len(cards)] for n in range(size)), f"{size} cards")
+    if match.get("seating") != "fixed" and "players" in match:  # these releases left extra seats to the first names
+        names = match["bots"].split(",")
+        match["bots"] = [names[seat % len(names)] for seat in range(match["players"])]
     result = dr.simulate(**match)
     assert counts(result)[0]["wins"][1] == pinned["wins"]
     assert digest(json.dumps(counts(result), sort_keys=True)) == pinned["tallies"]
     assert digest(result.per_game().to_csv(lineterminator="\n")) == pinned["rows"]
 
 
-@pytest.mark.parametrize("surface", SURFACES, ids=["0.1", "0.2"])
+@pytest.mark.parametrize("surface", SURFACES, ids=["0.1", "0.2", "0.3"])
 def test_the_names_remain(surface):
     assert set(surface["names"]) <= set(dr.__all__)
     rules = dr.simulate(games=6).rules
@@ -67,7 +71,11 @@ def test_a_call_takes_its_arguments_in_their_order(name, arguments):
 
 @pytest.mark.parametrize(("command", "flags"), [flags for surface in SURFACES for flags in surface["flags"].items()])
 def test_a_command_keeps_its_flags(command, flags):
-    assert set(flags) <= {flag for option in commands.dosrollos.commands[command].params for flag in option.opts}
+    assert set(flags) <= {
+        flag
+        for option in commands.dosrollos.commands[command].params
+        for flag in (*option.opts, *option.secondary_opts)
+    }
 
 
 def test_every_shipped_bot_is_pinned():

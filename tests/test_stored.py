@@ -6,16 +6,15 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import VERSION_0_1, VERSION_0_2, card, counts, deck_of, write_bot
+from helpers import VERSION_0_1, VERSION_0_2, VERSION_0_3, card, counts, write_bot
 
 import dosrollos_sim as dr
 from dosrollos_sim.bots.finding import gather
-from dosrollos_sim.engine.match import make_match
+from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.learning.network_1 import seats
-from dosrollos_sim.runs.formats import Versions
-from dosrollos_sim.runs.releases import as_played_then
-from dosrollos_sim.studies.match import simulation
+from dosrollos_sim.play.shelf import Shelf
+from dosrollos_sim.reading.game_files import read_game
 
 
 def test_a_match_opens_replays_and_extends():
@@ -42,6 +41,7 @@ def test_a_study_opens_and_a_checkpoint_resumes():
 STUDIES = [
     *(VERSION_0_1 / kind for kind in "study run balance robustness advise tune regret compare".split()),
     *(VERSION_0_2 / kind for kind in ("odds", "design", "solve")),
+    *(VERSION_0_3 / kind for kind in "tournament race run balance design".split()),
 ]
 
 
@@ -71,6 +71,12 @@ def test_every_kind_of_checkpoint_resumes(kind, table, columns):
     assert resumed.tables[table][columns].to_numpy() == pytest.approx(unbroken.tables[table][columns].to_numpy())
 
 
+def test_a_review_of_version_0_3_opens_whole():
+    study = dr.load(VERSION_0_3 / "review")
+    assert study.finding.startswith("Ana won")
+    assert set(study.tidy("luck")["rules"]) == {"target=40"}
+
+
 def test_a_position_an_experiment_a_deck_and_a_bot_open():
     assert dr.ask(VERSION_0_1 / "bot.py", VERSION_0_1 / "position.toml")["move"][0] == "steal 2:20 ojos from seat 3"
     assert dr.experiment(VERSION_0_1 / "experiment.toml").results["cell"].nunique() == 4
@@ -94,42 +100,6 @@ def test_a_solved_bot_opens_and_plays_as_it_did():
     assert dr.simulate([VERSION_0_1 / "solved", "greedy"], 600, seed=1).win_rates["wins"].tolist() == [297, 303]
 
 
-def as_of_version_0_1(folder, **deck):
-    stored = json.loads(Path(folder, "result.json").read_text())
-    stored["versions"] = {"package": "0.1.0", "streams": 1, "schedule": 1}
-    stored["settings"]["deck"] |= deck
-    Path(folder, "result.json").write_text(json.dumps(stored))
-
-
-def test_a_run_of_version_0_1_keeps_its_bots_arithmetic(monkeypatch):
-    """The wins are those that version played."""
-    hashed = "table.rolls * 6364136223846793005 + victim * 1442695040888963407 >> 33 & 1023"
-    bots = [write_bot("hashing.py", f"return ({hashed}) * 2 ** -card.bolt"), "greedy"]
-    with monkeypatch.context() as patch:
-        patch.setattr(
-            simulation, "make_match", lambda *game: as_played_then(make_match(*game), Versions("0.1.0", 1, 1))
-        )
-        dr.simulate(bots, 300, seed=1, out="run", plots=False)
-    as_of_version_0_1("run")
-    assert dr.load("run").per_game()["winner"].value_counts().to_dict() == {"hashing": 133, "greedy": 167}
-    dr.resume("run", games=450, plots=False)
-    assert dr.resume("run", games=600, bots=bots, plots=False).win_rates["wins"].tolist() == [266, 334]
-    assert dr.simulate(bots, 300, seed=1).tallies == dr.simulate(bots, 300, seed=1, backend="python").tallies
-
-
-@pytest.mark.parametrize("name", ["Snake Eyes", "Lightning"], ids=["now an ojos", "now refused"])
-def test_a_run_of_version_0_1_keeps_the_cards_that_it_read(name, caplog):
-    file, deck = Path("box.csv").resolve(), deck_of(*["2:20"] * 9, *["7:9"] * 30, *["9:5"] * 30)
-    dr.simulate("greedy,random", 300, deck=deck, seed=1, out="run", plots=False)
-    as_of_version_0_1("run", source=str(file))
-    file.write_text(f"name,number,points,count\n{name},2,20,9\nA,7,9,30\nB,9,5,30\n")
-    assert dr.resume("run", games=600, plots=False).mean_rolls == pytest.approx(115.2633, abs=1e-4)
-    assert "keeps its own cards" in caplog.text
-    file.write_text("number,points,count\n2,21,9\n7,9,30\n9,5,30\n")
-    with pytest.raises(dr.InputError, match="has changed"):
-        dr.resume("run", games=900)
-
-
 @pytest.fixture
 def version_0_2():
     shutil.copytree(VERSION_0_2, "moved")
@@ -141,21 +111,12 @@ def version_0_2():
     [
         ("checkpoint", ["master", "greedy"]),
         ("solved", ["moved/solve", "master"]),
-        ("classy", ["moved/classy.py", "greedy"]),
-        ("borrower", ["moved/borrower.py", "greedy"]),
-        ("sliced", ["moved/sliced.py", "greedy"]),
     ],
 )
 def test_a_match_of_version_0_2_resumes_twice(version_0_2, run, bots):
     dr.resume(version_0_2 / f"match-{run}", games=3000, plots=False)
     resumed = dr.resume(version_0_2 / f"match-{run}", games=3600, plots=False)
     assert counts(resumed) == counts(dr.simulate(bots, 3600, seed=1))
-
-
-def test_a_match_whose_bot_was_miscompiled_opens_but_is_not_continued(version_0_2):
-    assert dr.load(version_0_2 / "match-miscompiled").games
-    with pytest.raises(dr.InputError, match="bot joined"):
-        dr.resume(version_0_2 / "match-miscompiled", games=3600, plots=False)
 
 
 def test_a_solve_of_version_0_2_resumes_and_its_results_are_whole(version_0_2, monkeypatch):
@@ -230,9 +191,69 @@ rate, pair, scaled = Policy(1).rate, Pair(1), functools.partial(lambda x, scale:
         dr.resume("run", games=18)
 
 
-def test_a_borrower_of_version_0_2_is_refused_once_it_plays_otherwise(version_0_2):
-    bot = version_0_2 / "borrower.py"
-    bot.write_text(bot.read_text().replace("-table", "table"))
-    for use in (lambda run: dr.resume(run, games=900), lambda run: dr.load(run).replay(1)):
-        with pytest.raises(dr.InputError, match="bot borrower does not play as it did"):
-            use(version_0_2 / "match-borrower")
+@pytest.mark.parametrize("run", ["classy", "borrower", "sliced", "miscompiled"])
+def test_a_match_of_version_0_2_with_a_users_bot_opens_but_says_that_it_cannot_play_on(version_0_2, run):
+    result = dr.load(version_0_2 / f"match-{run}")
+    assert result.win_rates["wins"].sum() == result.games
+    for use in (lambda: dr.resume(result.folder, games=3600), lambda: result.replay(1)):
+        with pytest.raises(dr.InputError, match=r"before version 0\.3, which cannot vouch"):
+            use()
+
+
+def test_an_older_run_keeps_its_cards_whatever_their_file_now_gives():
+    shutil.copytree(VERSION_0_1 / "match", "run")
+    Path("box.csv").write_text("number,points,count\n7,9,30\n")
+    stored = json.loads(Path("run/result.json").read_text())
+    stored["settings"]["deck"]["source"] = str(Path("box.csv").resolve())
+    Path("run/result.json").write_text(json.dumps(stored))
+    dr.resume("run", games=900, plots=False)
+    assert dr.resume("run", games=1200, plots=False).deck == dr.read_deck()
+
+
+@pytest.fixture
+def version_0_3():
+    shutil.copytree(VERSION_0_3, "moved")
+    return Path("moved")
+
+
+def test_a_match_of_version_0_3_with_an_edition_a_python_bot_and_cancelled_luck_resumes(version_0_3):
+    stored = json.loads((version_0_3 / "match-edition/result.json").read_text())
+    assert dr.load(version_0_3 / "match-edition").bots == stored["bots"]
+    game = {"deck": version_0_3 / "edition.toml", "cancel_luck": True, "seed": 1}
+    fresh = dr.simulate([version_0_3 / "tuples.py", "greedy"], 900, **game)
+    assert counts(dr.resume(version_0_3 / "match-edition", games=900, plots=False)) == counts(fresh)
+
+
+def test_a_match_of_version_0_3_keeps_its_uneven_seats(version_0_3):
+    named_in_full = dr.simulate("greedy,random,greedy", 1200, seed=1)
+    assert list(dr.load(version_0_3 / "match-uneven").win_rates["seats"]) == [2, 1]
+    dr.resume(version_0_3 / "match-uneven", games=900, plots=False)
+    assert counts(dr.resume(version_0_3 / "match-uneven", games=1200, plots=False)) == counts(named_in_full)
+    assert dr.load(version_0_3 / "match-uneven").replay(2).bots == named_in_full.replay(2).bots
+
+
+@pytest.mark.parametrize(
+    ("kind", "table", "rows", "column"),
+    [
+        ("tournament", "invasions", "players > 0", "edge"),
+        ("race", "win_rates", "players > 0", "win_rate"),
+        ("run", "results", "measure != 'minutes'", "value"),
+        ("balance", "summary", "players > 0", "skill"),
+    ],
+)
+def test_a_checkpoint_of_version_0_3_ends_as_its_unbroken_run(version_0_3, kind, table, rows, column):
+    studies = dr.resume(version_0_3 / f"{kind}-checkpoint", plots=False), dr.load(version_0_3 / kind)
+    resumed, unbroken = (list(study.tables[table].query(rows)[column]) for study in studies)
+    assert resumed == pytest.approx(unbroken)
+
+
+def test_a_design_of_version_0_3_carries_its_rules():
+    assert dr.simulate("greedy", 6, deck=dr.load(VERSION_0_3 / "design").deck).rules.row_size == 4
+
+
+def test_a_tables_folder_of_version_0_3_opens_whole(version_0_3):
+    shelf = Shelf(version_0_3 / "table", None, None)
+    assert shelf.deck == dr.read_deck(version_0_3 / "edition.toml")
+    assert (shelf.rules.target, shelf.score.right) == (60, 3)
+    game = Follower(read_game(*shelf.newest_first()))
+    assert (game.record.names, game.due) == (("Team #1", "Mum and Dad", "Gizmo"), "over")

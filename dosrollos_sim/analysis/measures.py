@@ -15,10 +15,11 @@ from dosrollos_sim.analysis.intervals import (
     share,
     smooth_length_quantile,
 )
+from dosrollos_sim.analysis.pace import DEFAULT_PACE, Pace
 from dosrollos_sim.analysis.rates import Rates
+from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.engine.tally import Tally, pooled
 
-DEFAULT_PACE = 8.0  # seconds for a roll, with all that it brings
 _TRIFLING_ROLLS = 3
 
 
@@ -27,14 +28,15 @@ class Needs(Enum):
     TWO_BOTS = 2  # it is about the bots, so a report on a deck leaves it out
     FLOW = 3  # the counts of kernel/watchers/flow.py
     RANDOM_RIVALS = 4  # games of their own, with the first bot alone among random players
+    CAREFUL_RIVALS = 5  # games of their own, with champion alone among greedy players
 
 
 class Context(NamedTuple):
     """Holds what a measure may need to know beside the counts."""
 
-    seats: tuple[int, ...]
+    line_up: LineUp[int]
     max_rolls: int
-    pace: float = DEFAULT_PACE
+    pace: Pace = Pace.of(DEFAULT_PACE)
     bot: int = 0
 
 
@@ -51,7 +53,7 @@ class Method(NamedTuple):
     value: Statistic
     step: Statistic  # how far one more observation of a kind not yet seen would move it
     interval: Interval | None = None  # where there is a better one than that from batches
-    jumps: bool = False  # whether it is reported in whole steps, of whose changes batches say nothing
+    jumps: bool = False  # whether it has steps or corners, so that batches say little of its changes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,12 +69,12 @@ class Measure:
 
     @property
     def bounds(self) -> tuple[float, float]:
-        return {"rate": (0, 1), "pp": (-1, 1)}.get(self.unit, (0, math.inf))
+        return {"rate": (0, 1), "pp": (0 if self.name == "seat_spread" else -1, 1)}.get(self.unit, (0, math.inf))
 
     @property
     def of_wins(self) -> bool:
         """Tells whether it is about who wins a match's own games, and so gains from cancelling their luck."""
-        return self.name in ("win_rate", "gap", "seat_gap")
+        return self.name in ("win_rate", "gap", "seat_gap", "seat_spread")
 
     @property
     def change_unit(self) -> str:
@@ -135,13 +137,18 @@ def _mean_rolls_step(tally: Tally, context: Context) -> float:
     return ratio(tally.total("rolls"), tally.finished) * _per_finished_deal(tally, context) / 4
 
 
-def _minutes(rolls: Statistic) -> Statistic:
-    return lambda tally, context: rolls(tally, context) * context.pace / 60
+def _minutes(tally: Tally, context: Context) -> float:
+    counts = (tally.total(name) for name in ("rolls", "finished_steals", "finished_explosions", "clearings"))
+    return ratio(context.pace.seconds(*counts), tally.finished) / 60
+
+
+def _minutes_step(tally: Tally, context: Context) -> float:
+    return _minutes(tally, context) * _per_finished_deal(tally, context) / 4
 
 
 def _of_rates(needs: Needs, estimate: Callable[[Rates, int], Estimate]) -> Method:
     def interval(tally: Tally, context: Context, comparisons: int) -> Estimate:
-        return estimate(Rates(tally, context.seats, comparisons), context.bot)
+        return estimate(Rates(tally, context.line_up, comparisons), context.bot)
 
     return Method(needs, lambda tally, context: interval(tally, context, 1).value, _per_deal, interval)
 
@@ -164,7 +171,7 @@ def _share_of_finished(count: str) -> Method:
 
 
 def _real_choices(tally: Tally, context: Context) -> float:
-    return ratio(tally.total("real_choices"), tally.finished * len(context.seats))
+    return ratio(tally.total("real_choices"), tally.finished * len(context.line_up.seats))
 
 
 def _lapsed(tally: Tally) -> int:
@@ -208,12 +215,12 @@ _ALL = [
     Measure(
         name="minutes",
         title="Mean length, minutes",
-        meaning="The mean rolls of a finished game, at the stated pace.",
+        meaning="The rolls, steals, explosions and clearings of a finished game, at the stated pace.",
         unit="number",
         trifle=_TRIFLING_ROLLS * DEFAULT_PACE / 60,
         more="a game takes more minutes",
         less="a game takes fewer minutes",
-        method=Method(Needs.ANY_GAMES, _minutes(_per_game("rolls")), _minutes(_mean_rolls_step)),
+        method=Method(Needs.FLOW, _minutes, _minutes_step),
     ),
     Measure(
         name="mean_rolls",
@@ -245,9 +252,17 @@ _ALL = [
         meaning="The first seat's win rate less the last's.",
         unit="pp",
         trifle=0.003,
-        more="the first seat's lead over the last is higher",
-        less="the first seat's lead over the last is lower",
         method=_of_rates(Needs.ANY_GAMES, lambda rates, _: rates.seat_gap()),
+    ),
+    Measure(
+        name="seat_spread",
+        title="Best seat's lead over the worst",
+        meaning="The best seat's win rate less the worst's. Its interval allows for any two being those by chance.",
+        unit="pp",
+        trifle=0.003,
+        more="the seats are less fair",
+        less="the seats are fairer",
+        method=_of_rates(Needs.ANY_GAMES, lambda rates, _: rates.seat_spread())._replace(jumps=True),
     ),
     Measure(
         name="skill",
@@ -255,9 +270,19 @@ _ALL = [
         meaning="The bot's win rate, alone among random players, less the fair rate.",
         unit="pp",
         trifle=0.005,
-        more="skill counts for more",
-        less="skill counts for less",
+        more="care counts for more",
+        less="care counts for less",
         method=_of_rates(Needs.RANDOM_RIVALS, Rates.edge),
+    ),
+    Measure(
+        name="depth",
+        title="Depth",
+        meaning="The win rate of champion, alone among greedy players, less the fair rate.",
+        unit="pp",
+        trifle=0.002,
+        more="the game is deeper",
+        less="the game is shallower",
+        method=_of_rates(Needs.CAREFUL_RIVALS, Rates.edge),
     ),
     Measure(
         name="real_choices",

@@ -9,6 +9,7 @@ import pandas as pd
 
 from dosrollos_sim.analysis.intervals import Estimate, Resampled, Sums, z_at_any_time, z_for
 from dosrollos_sim.analysis.luck import Luck
+from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.counts import SIDE
@@ -18,9 +19,13 @@ from dosrollos_sim.kernel.state import NOBODY
 @dataclass(frozen=True)
 class Rates:
     tally: Tally
-    seats: Sequence[int]  # the bot in each seat
+    line_up: LineUp[int]
     comparisons: int = 1  # how many intervals must hold together
     any_time: bool = False  # whether the run may have stopped because of what they showed
+
+    @property
+    def seats(self) -> tuple[int, ...]:
+        return self.line_up.seats
 
     def _mean(self, wins: str, weights: np.ndarray) -> Estimate:
         z = z_at_any_time(self.tally.deals) if self.any_time else z_for(self.comparisons)
@@ -51,7 +56,7 @@ class Rates:
 
     def weights(self, bot: int) -> np.ndarray:
         """Returns the weights under which the winner's mean weight is this bot's win rate."""
-        return np.eye(SIDE)[bot] / self.seats.count(bot)
+        return np.eye(SIDE)[bot] / self.line_up.share(bot)
 
     def edge_weights(self, bot: int) -> np.ndarray:
         return self.weights(bot) - (np.arange(SIDE) != NOBODY) / len(self.seats)
@@ -73,9 +78,18 @@ class Rates:
     def of_seat(self, seat: int) -> Estimate:
         return self._mean("seat_wins", np.eye(SIDE)[seat])
 
-    def seat_gap(self) -> Estimate:
-        """Returns the first seat's win rate less the last's."""
-        return self._mean("seat_wins", np.eye(SIDE)[0] - np.eye(SIDE)[len(self.seats) - 1])
+    def seat_gap(self, seat: int = 0, other: int = -1) -> Estimate:
+        """Returns one seat's win rate less another's: by default, the first's less the last's."""
+        return self._mean("seat_wins", np.eye(SIDE)[seat] - np.eye(SIDE)[other % len(self.seats)])
+
+    def seat_spread(self) -> Estimate:
+        """Returns the best seat's win rate less the worst's. Any two could be those, so the interval covers all."""
+        pairs = list(itertools.combinations(range(len(self.seats)), 2))
+        together = replace(self, comparisons=self.comparisons * len(pairs))
+        gaps = [together.seat_gap(*pair) for pair in pairs]
+        widest = max(gaps, key=lambda gap: abs(gap.value))
+        low, high = max(max(0, gap.low, -gap.high) for gap in gaps), max(max(gap.high, -gap.low) for gap in gaps)
+        return Estimate(abs(widest.value), low, high, widest.error)
 
     def unfinished(self) -> Estimate:
         return self._mean("wins", np.eye(SIDE)[NOBODY])
@@ -90,7 +104,7 @@ class Rates:
         return bool(gap.sign) or max(gap.high, -gap.low) <= margin
 
     def by_bot(self, names: Sequence[str]) -> pd.DataFrame:
-        rows = [(self.seats.count(bot), self.tally["wins"][bot], *self.of(bot)[:3]) for bot in range(len(names))]
+        rows = [(self.line_up.share(bot), self.tally["wins"][bot], *self.of(bot)[:3]) for bot in range(len(names))]
         return pd.DataFrame(rows, pd.Index(names, name="name"), ["seats", "wins", "win_rate", "ci_low", "ci_high"])
 
     def by_seat(self) -> pd.DataFrame:
@@ -107,9 +121,9 @@ class Rates:
         return pd.DataFrame(rows, columns=["bot", "other", "gap", "gap_low", "gap_high"])
 
 
-def first_bots_rate(batches: Sequence[Tally], seats: Sequence[int]) -> Resampled:
+def first_bots_rate(batches: Sequence[Tally], line_up: LineUp[int]) -> Resampled:
     """Returns the win rate in a form that can be compared with another match's on the same deals."""
-    return Resampled.of(lambda tally: Rates(tally, seats).of(0).value, batches, lambda whole: 1 / whole.games)
+    return Resampled.of(lambda tally: Rates(tally, line_up).of(0).value, batches, lambda whole: 1 / whole.games)
 
 
 def length_table(tally: Tally) -> pd.DataFrame:

@@ -188,7 +188,6 @@ class FrozenBot:
     stored_source_hash: str
     trained_for: Conditions | None
     is_model: bool  # if so, both `steal` and `explode` are its one function `rate`
-    exact_arithmetic: bool = True  # if not, it is compiled with numba's arithmetic in place of Python's
     # The user's own functions, so that a debugger and their globals work under --backend python.
     live: Functions | None = field(default=None, repr=False)
 
@@ -230,7 +229,7 @@ class FrozenBot:
     def build(self) -> tuple[object, ...]:
         """Bots with the same build can share compiled code."""
         kinds = tuple((key, parameters.kind_of(value)) for key, value in self.params.items())
-        return self.code_hash, kinds, self.exact_arithmetic
+        return self.code_hash, kinds
 
     @property
     def spec(self) -> str | None:

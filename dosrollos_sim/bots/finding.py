@@ -10,6 +10,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
@@ -207,6 +208,11 @@ def _fresh_neighbours(path: Path, module: ModuleType) -> Iterator[None]:
 def stored_bot(origin: str) -> Bot:
     """Returns the bot that a stored run names: a shipped one whatever lies in ./strategies, else a file."""
     return load_bot(_files_in(shipped_folder()).get(origin, origin))
+
+
+@cache
+def shipped_bot(name: str) -> FrozenBot:
+    return FrozenBot.of(stored_bot(name))
 
 
 def bot_list(bots: BotsLike) -> list[Bot]:

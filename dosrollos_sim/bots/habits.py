@@ -43,6 +43,12 @@ def reads(bot: FrozenBot, *names: str) -> bool:
     return not {*map(repr, names)}.isdisjoint(Fingerprint().parts(bot.functions, []))
 
 
+def uses_float32(bot: FrozenBot) -> bool:
+    """Such a bot's ratings have only some seven digits, and numpy and compiled code may round them differently."""
+    parts = Fingerprint().parts((bot.functions, *bot.params.values()), [])
+    return any("float32" in part or "<f4" in part for part in parts)
+
+
 def uncompilable(function: FunctionType) -> tuple[str, str] | None:
     """Returns why this function must not be compiled, if so, and where."""
     for name in global_names(function.__code__):

@@ -85,6 +85,6 @@ class LazyTable:
 
 
 def lazy_tables(setup: Setup, deck: Deck, rules: Rules, params: object) -> type[LazyTable]:
-    constants = {"players": setup.players, "deck": deck.cards, "totals": setup.totals, "rules": setup.rules}
+    constants = {"players": setup.players, "deck": setup.deck_cards, "totals": setup.totals, "rules": setup.rules}
     fields = {name: _Field(name) for name in READERS} | constants
     return type("Table", (LazyTable,), fields | {"params": params, "_setup": setup, "_deck": deck, "_rules": rules})

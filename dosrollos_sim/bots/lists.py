@@ -7,12 +7,11 @@ Uncompiled, each is made before the bot is asked. Compiled, it is read only as f
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from dosrollos_sim.game.cards import SYMBOLS, Card
+from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.rules import MAX_ROW_SIZE
 from dosrollos_sim.kernel.bits import count, either, lowest, unlikely, wide, without_lowest
 from dosrollos_sim.kernel.card_sets import biggest_points, held_by, held_by_anyone, protected_points, words
@@ -52,7 +51,7 @@ class Listing:
 
     def __call__(self, game: Game, setup: Setup, seat: int) -> Any:
         items = [self.item(game, setup, seat, index) for index in range(self.size(game, setup))]
-        return read_only(items, SeatList) if self.holds is int else tuple(items)
+        return read_only(items) if self.holds is int else tuple(items)
 
 
 class Scores(np.ndarray):
@@ -74,37 +73,12 @@ class Scores(np.ndarray):
         return repr(np.asarray(self))
 
 
-class SeatList(Scores):
-    """This array also does what a tuple does, for bots that were written to treat these lists as tuples."""
-
-    def index(self, value: int) -> int:
-        return self.tolist().index(value)
-
-    def count(self, value: int) -> int:
-        return self.tolist().count(value)
-
-    def __add__(self, other: Any) -> Any:
-        slices_of_one_list = isinstance(other, SeatList) and other is not self and other.base is self.base
-        return (*self, *other) if slices_of_one_list else super().__add__(other)
-
-
-def read_only(numbers: list[int], kind: type[Scores] = Scores) -> np.ndarray:
-    return kind(len(numbers), np.int64, struct.pack(f"{len(numbers)}q", *numbers))
-
-
-@lru_cache(maxsize=4096)
-def unpack_card(number: int, points: int, symbols: int) -> Card:
-    return Card(number, points, *(symbols >> bit & 1 == 1 for bit in range(len(SYMBOLS))))
+def read_only(numbers: list[int]) -> np.ndarray:
+    return Scores(len(numbers), np.int64, struct.pack(f"{len(numbers)}q", *numbers))
 
 
 def card_at(game: Game, setup: Setup, seat: int, index: int) -> Card:
-    index &= len(setup.number) - 1
-    return with_own_symbols(unpack_card(setup.number[index], setup.points[index], setup.symbols[index]), setup, index)
-
-
-def with_own_symbols(card: Card, setup: Setup, index: int) -> Card:
-    """Compiled, a card is a bare tuple, and this leaves it so."""
-    return setup.deck_cards[index] if isinstance(setup, Setup) else card
+    return setup.deck_cards[index]
 
 
 def _seats(game: Game, setup: Setup) -> int:

@@ -49,7 +49,7 @@ class Table(NamedTuple):
     option_random: float
 
     def effects(self, card: Card) -> Effects:
-        """Returns what a card does, by all its symbols. A bot that calls this plays as Python."""
+        """Returns what a card does, by all its symbols."""
         return effects_of(card, self.rules)
 
     def position(self) -> "Position":

@@ -23,7 +23,7 @@ from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.jit.link import Linker, plain_function
 from dosrollos_sim.kernel import choices, hooks
 from dosrollos_sim.kernel.state import Game, Setup
-from dosrollos_sim.kernel.watchers.options_log import WIDTH, write_options
+from dosrollos_sim.kernel.watchers.options_log import rows_of_options
 
 _USUAL_RATINGS = {int, float, bool, np.int64, np.float64}
 _best_rated = Linker(
@@ -50,9 +50,7 @@ class UncompiledChooser:
             return choices.NO_OPTION
         with self.watched():
             if self.bot.is_model:
-                rows = np.zeros(len(options) * WIDTH)
-                write_options(game, setup, rows)
-                ratings = self.rate_rows(rows.reshape(-1, WIDTH)).tolist()
+                ratings = self.rate_rows(rows_of_options(game, setup)).tolist()
             elif game.steals_left:
                 ratings = self.rate(game.copy(), [game.owner[card] for card in options], options)
             else:
@@ -68,7 +66,7 @@ class UncompiledChooser:
         """Rates one choice's options: to steal these cards from these victims or, with no cards, to explode."""
         self._asked += 1
         table, function, given = self._new_table(), self._prepare, []
-        fields, deck = table.__dict__, self._deck.cards
+        fields, deck = table.__dict__, self._setup.deck_cards
         fields["_game"] = game
         try:
             if function:

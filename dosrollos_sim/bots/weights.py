@@ -11,6 +11,7 @@ import numpy as np
 from dosrollos_sim.bots.bot import Conditions
 from dosrollos_sim.bots.network import Network, PooledNetwork
 from dosrollos_sim.errors import InputError
+from dosrollos_sim.reading.deck_files import SHIPPED_DECKS
 from dosrollos_sim.reading.deck_records import DeckRecord
 from dosrollos_sim.reading.rule_text import read_rules
 from dosrollos_sim.reading.text_files import parse_json, read_bytes
@@ -50,6 +51,8 @@ def weights_json(weights: np.ndarray, reply: bool, trained_for: Conditions | Non
     game = trained_for and _TrainedFor(
         DeckRecord.of(trained_for.deck), trained_for.rules._asdict(), trained_for.players
     )
+    if game and game.deck.source not in SHIPPED_DECKS:
+        game.deck.source = None  # the file is for sharing, and a path would tell of its owner
     shortest = [float(str(weight)) for weight in weights.astype(np.float32)]
     # Unlike msgspec's own, this JSON can hold a file's name that is not valid text.
     fields = msgspec.to_builtins(_Weights(_VERSIONS_BY_LENGTH[len(weights)], game, reply, shortest))

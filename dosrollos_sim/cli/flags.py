@@ -89,7 +89,7 @@ other_rules = click.option(
     help="Like --rule, for the second edition alone.",
 )
 targets = several("--targets", "N=T,...", "A target for some table sizes, such as 2=120,6=80.")
-pace = click.option("--pace", metavar="SECONDS", help="What a roll takes, with all that it brings.")
+pace = click.option("--pace", metavar="SECONDS", help="What a roll takes. Actions take their time in proportion.")
 threads = click.option("--threads", metavar="N", help="[default: all cores]")
 seed = click.option("--seed", metavar="N", help="Fixes every game.  [default: fresh, and printed]")
 cancel_luck = click.option(

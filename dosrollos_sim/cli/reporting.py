@@ -164,7 +164,7 @@ def regret(**typed: Any) -> None:
 @click.argument("position", required=False, metavar="[POSITION.toml]")
 @flags.several("--scores", "N,N,...", "In place of a file: each seat's score, from the one about to roll.")
 @flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.")
-@click.option("--rollouts", metavar="N", help="")
+@click.option("--rollouts", metavar="N", help="[default: {ROLLOUTS}, or fewer where games are very long]")
 @flags.game
 @flags.cancel_luck
 @flags.compute
@@ -200,11 +200,7 @@ def odds(
 def solve(**typed: Any) -> None:
     """Learn to play one deck, table size and set of rules. The run's folder is then a bot."""
     solution = run_study(dr.solve, typed)
-    from dosrollos_sim.bots.weights import FILE, read_weights
-
-    _, trained_for = read_weights(solution.folder / FILE)
-    assert trained_for
-    deck, rules, players = trained_for
+    deck, rules, players = solution.trained_for
     words = ["simulate", "--bots", f"{solution.folder},champion", "--players", players, "--deck", deck.source or "FILE"]
     switches = [f"--rule={name}={spell_value(value)}" for name, value in changed(rules, deck.edition_rules).items()]
     say(f"Play it with: {command_line(*words, *switches)}")
@@ -236,7 +232,7 @@ def solve(**typed: Any) -> None:
 @flags.cancel_luck
 @flags.delivery
 def design(**typed: Any) -> None:
-    """Search for the deck nearest to DECK that meets some goals, and write it as deck.csv.
+    """Search for the deck nearest to DECK that meets some goals, and write it as a deck or an edition.
 
     \b
       dosrollos design box.csv --goal median_rolls=75:85 --goal missed_rolls=0:0.78

@@ -5,12 +5,13 @@ import pickle
 import secrets
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from contextlib import suppress
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +25,9 @@ from dosrollos_sim.engine.pools import Pending
 from dosrollos_sim.engine.work import Work, timed_play
 from dosrollos_sim.errors import DosRollosError, InputError, needs_extra, shown
 from dosrollos_sim.jit.cache import engine_hash
+from dosrollos_sim.jit.helper import Helper
 from dosrollos_sim.jit.link import pickled
-from dosrollos_sim.threads import usable_cores
+from dosrollos_sim.threads import in_background, usable_cores, without_warnings
 from dosrollos_sim.version import VERSION
 
 try:
@@ -38,6 +40,7 @@ _DASK_LOG = logging.getLogger("distributed")
 
 _CONNECT_SECONDS = 5
 _ATTEMPTS = 5
+_of_this_thread = threading.local()  # on a worker
 _DEALS_THAT_FILL_A_GPU = 2**17  # more than the largest runs at once; workers may have any
 
 
@@ -54,10 +57,8 @@ def _unpacked(parcel: bytes) -> Any:
     return pickle.loads(parcel)
 
 
-def _on_worker(ours: str, parcel: bytes, backend: str, span: tuple[int, int] | None) -> Any:
+def _work_on(parcel: bytes, backend: str, span: tuple[int, int] | None) -> Any:
     """Prepares matches, or plays a span of deals. Users' errors are returned, lest Dask log or retry them."""
-    if ours != (theirs := _installed()):
-        return _mismatch("a worker that joined", theirs, ours)
     try:
         if span is None:
             return backend_named(backend).prepare(_unpacked(parcel))
@@ -67,6 +68,31 @@ def _on_worker(ours: str, parcel: bytes, backend: str, span: tuple[int, int] | N
         return error
 
 
+def _on_worker(ours: str, parcel: bytes, backend: str, span: tuple[int, int] | None, may_loop: bool) -> Any:
+    """Dask cannot stop a task, so a bot that `may_loop` for ever plays in a helper, which can be ended."""
+    if ours != (theirs := _installed()):
+        return _mismatch("a worker that joined", theirs, ours)
+    work = partial(_work_on, parcel, backend, span)
+    if not may_loop:
+        return work()
+    helper = vars(_of_this_thread).pop("helper", None) or Helper(quiet=False)
+    task = distributed.get_worker().state.tasks[distributed.get_worker().get_current_task()]
+    answer = in_background(partial(helper.call, work))
+    while wait([answer], timeout=0.2).not_done:
+        if task.state == "cancelled":
+            helper.close()
+    if answer.result() is None:
+        helper.close()
+        raise RuntimeError("the process that played the bots ended")
+    _of_this_thread.helper = helper
+    return answer.result()
+
+
+class _Parcel(NamedTuple):
+    content: "distributed.Future"  # which the cluster keeps, so that a bot is sent once and not with each chunk
+    may_loop: bool
+
+
 class Cluster:
     chunk_seconds = 0.4
 
@@ -74,7 +100,7 @@ class Cluster:
         self._backend, self._ours = backend, _installed()
         self._owned: list[Any] = []
         self._flying: set[distributed.Future] = set()
-        self._parcel: tuple[Work, bytes] | None = None
+        self._parcel: tuple[Work, _Parcel] | None = None
         self._prepared: set[object] = set()
         self._counted = 0.0, 1
         self._log_level = _DASK_LOG.level
@@ -137,9 +163,15 @@ class Cluster:
                 pass
         raise DosRollosError("the Dask scheduler is gone; start it again, and continue with --resume.")
 
-    def _send(self, parcel: bytes, span: tuple[int, int] | None, **placement: object) -> "distributed.Future":
+    def _pack(self, value: object, matches: Sequence[Match]) -> _Parcel:
+        key, content = f"dosrollos-bots-{secrets.token_hex(8)}", _pickled(value)
+        with without_warnings():  # of a large task; unlike scattered data, it outlives the workers that hold it
+            kept = self._reach(lambda: self._client.submit(bytes, content, key=key))
+        return _Parcel(kept, self._backend != "cuda" and not all(bot.version for one in matches for bot in one.bots))
+
+    def _send(self, parcel: _Parcel, span: tuple[int, int] | None, **placement: object) -> "distributed.Future":
         key = f"dosrollos-{secrets.token_hex(8)}"
-        arguments = self._ours, parcel, self._backend, span
+        arguments = self._ours, parcel.content, self._backend, span, parcel.may_loop
         future = self._reach(lambda: self._client.submit(_on_worker, *arguments, key=key, **placement))
         self._flying.add(future)
         return future
@@ -171,7 +203,7 @@ class Cluster:
         if needs.keys() <= self._prepared:
             return {}
         self._prepared |= needs.keys()
-        parcel = _pickled([match.snapshot() for match in needs.values()])
+        parcel = self._pack([match.snapshot() for match in needs.values()], list(needs.values()))
         workers = self._reach(self._client.nthreads)
         notices: dict[str, str] = {}
         for future in [self._send(parcel, None, workers=[worker], allow_other_workers=True) for worker in workers]:
@@ -183,7 +215,7 @@ class Cluster:
 
     def submit(self, work: Work, first: int, count: int) -> Pending:
         if self._parcel is None or self._parcel[0] is not work:
-            self._parcel = work, _pickled(work.snapshot())
+            self._parcel = work, self._pack(work.snapshot(), work.matches)
         parcel = self._parcel[1]
         future = self._send(parcel, (first, count))
 

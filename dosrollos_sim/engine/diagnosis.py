@@ -51,6 +51,8 @@ def _in_game(match: Match, fault: Fault, game: int, backend: str) -> BotError:
 
 
 def _replay_call(match: Match, game: int, backend: str) -> str:
+    if match.line_up.in_turn:  # no list of seats names such a match, but the game is its deal's in fixed seats
+        match, game = match.seated_as(match.seats_in(game - 1)), (game - 1) // match.games_per_deal + 1
     seated = [match.bots[bot] for bot in match.seats]
     specs = [bot.spec for bot in seated]
     names = changed(match.rules, match.deck.edition_rules)

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 from typing import Literal, NamedTuple
 
-from dosrollos_sim.engine.positions import distinct_moves
+from dosrollos_sim.engine.positions import certain_winner, distinct_moves
+from dosrollos_sim.engine.timings import KNOWN, Timings, last_roll, next_roll_of
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.effects import can_be_kept, totals_of
@@ -19,7 +19,6 @@ from dosrollos_sim.kernel.row import EMPTY, card_in
 from dosrollos_sim.kernel.setups import make_setup, new_game
 from dosrollos_sim.kernel.state import NOBODY, Game
 from dosrollos_sim.kernel.turns import rolls_left_in, seat_at
-from dosrollos_sim.reading.game_files import at_line
 from dosrollos_sim.words import in_words, with_verb
 
 Due = Literal["up", "wins", "steals", "explodes", "over"]  # the kind of step that the game waits for
@@ -32,6 +31,7 @@ class Moment(NamedTuple):
     before: Game
     after: Game
     option: int  # of a steal or an explosion
+    timings: Timings  # of the latest roll
 
 
 class _CardWanted(Exception):
@@ -45,13 +45,16 @@ class Follower:
         self.record, self.setup = record.with_steps(), make_setup(record.deck, record.rules, len(record.names))
         link = Linker(swaps={pile.draw: self._draw})
         self._settle, self._win, self._act_on = link(play.settle), link(play.win), link(play.act_on)
-        self._clear_row = link(play.clear_row)
+        self._clear_row, self._refill = link(play.clear_row), link(play.refill)
+        self._timings, self._owes_cards = KNOWN, False
         self.moments: list[Moment] = []
         self.game, self._told, self._to_draw = new_game(self.setup), list[Card](), list[Card]()
         self._begin(Step("rolls"), self.game, self._settle)
         for step in record.steps:
-            with at_line(where, step.line):
+            try:
                 self.take(step)
+            except InputError as error:
+                raise InputError(f"{where}, line {step.line}: {error}") from None
 
     def _draw(self, game: Game) -> int:
         if not self._to_draw:
@@ -65,7 +68,7 @@ class Follower:
         raise InputError(f"{self.record.deck.describe(card)} is not among the cards that are left to draw.")
 
     def _begin(self, step: Step, start: Game, stage: Callable[..., int], option: int = NO_OPTION) -> None:
-        self.moments.append(Moment(step, self.game, start, option))
+        self.moments.append(Moment(step, self.game, start, option, self._timings))
         self._start, self._stage = start, stage
         self._run([])
 
@@ -75,14 +78,24 @@ class Follower:
             stage = self._stage(game, self.setup)
             while stage == play.ACT and not has_option(game, self.setup):
                 stage = self._act_on(game, self.setup, NO_OPTION)
+            if self._owes_cards and self.record.rules.refill_before_actions:
+                self._refill(game, self.setup)
         except _CardWanted:
-            self.due: Due = "up"
+            self._next: Due = "up"
         else:
             is_over = stage == play.OVER or game.rolls >= self.record.rules.max_rolls or play.is_dead(game, self.setup)
             action: Due = "steals" if game.steals_left else "explodes"
-            self.due = action if stage == play.ACT else "over" if is_over else "wins"
+            self._next = action if stage == play.ACT else "over" if is_over else "wins"
         self.game, self._told = game, told
+        self.winner = certain_winner(game, self.setup) if game.rolls else NOBODY
+        # Once the winner has the points, no further card or action needs telling, though a record may have them.
+        is_won = self.winner != NOBODY and self.winner == play.winner_of(game, self.setup)
+        self.due: Due = "over" if is_won else self._next
         self.moments[-1] = self.moments[-1]._replace(after=game)
+
+    @property
+    def timings(self) -> Timings:
+        return self._timings if self.winner == NOBODY else KNOWN
 
     @property
     def row(self) -> list[Card | None]:
@@ -110,18 +123,20 @@ class Follower:
         return self.game.me if has_action else seat_at(self.game, self.setup, self.game.rolls + 1)
 
     @property
-    def winner(self) -> int:
-        return play.winner_of(self.game, self.setup) if self.due == "over" else NOBODY
-
-    @property
     def last_roll(self) -> int:
-        """Returns the roll at which the game ends, unless a score changes first."""
-        return self.game.last_roll if self.record.rules.equal_turns else self.record.rules.max_rolls
+        return last_roll(self.game, self.setup)
+
+    def _allows(self, step: Step) -> bool:
+        if step.kind in ("steals", "explodes"):  # also before the row is refilled, as people often write it
+            return bool(self.game.steals_left or self.game.explosions_left)
+        if step.kind in ("wins", "one miss") and self._next == "over" and self.record.rules.equal_turns:
+            return len(self._timings) > 1  # then the last round may not be over after all
+        return self._next == ("up" if step.kind == "up" else "wins")
 
     def take(self, step: Step) -> None:
         if step.kind in ("holds", "rolls"):
             self._set_table(step)
-        elif self.due != ("wins" if step.kind in ("misses", "clears") else step.kind):
+        elif not self._allows(step):
             raise InputError(self._what_is_due())
         elif step.kind == "up":
             assert step.card
@@ -130,7 +145,7 @@ class Follower:
             if self.game.clear_at > self.last_roll:
                 raise InputError("the row is not cleared before this game ends; is the rule clear_row_after missing?")
             self._begin(step, self.game, self._clear_row)
-        elif step.kind in ("wins", "misses"):
+        elif step.kind in ("wins", "misses", "one miss"):
             self._roll(step)
         else:
             self._act(step)
@@ -163,38 +178,53 @@ class Follower:
         self.moments.pop()
         self._begin(step, game, self._settle)
 
-    def _roll(self, step: Step) -> None:
-        """Where a roll's number is not told, it is the first that it can be."""
-        game, name = self.game.copy(), self.record.names[step.seat]
-        per_round = self.setup.players * self.record.rules.rolls_per_turn
-        if step.kind == "misses":
-            roll = step.roll or game.rolls + (rolls_left_in(game, per_round) or per_round)
-        else:
-            roll = step.roll or next(n for n in count(game.rolls + 1) if seat_at(game, self.setup, n) == step.seat)
+    def _untold_roll(self, step: Step) -> tuple[Game, Timings]:
+        found = next_roll_of(step.seat, self.game, self.setup, self._timings, only_next=step.kind == "one miss")
+        if found is None:
+            raise InputError(f"the game would have ended before that roll, at roll {self.last_roll:,}.")
+        return found
+
+    def _told_roll(self, step: Step) -> tuple[Game, Timings]:
+        game, per_round = self.game.copy(), self.setup.players * self.record.rules.rolls_per_turn
+        roll = step.roll or game.rolls + (rolls_left_in(game, per_round) or per_round)
         if roll <= game.rolls:
             raise InputError(f"roll {roll:,} has been made already; the next is roll {game.rolls + 1:,}.")
         if roll > self.last_roll:
             raise InputError(f"the game would have ended before that roll, at roll {self.last_roll:,}.")
         if step.roll and roll - (step.kind == "wins") >= game.clear_at:
             raise InputError(f"the row would have been cleared at roll {game.clear_at:,}; write 'the row is cleared'.")
-        game.rolls, game.clear_at = roll, max(game.clear_at, roll + 1)
-        if step.kind == "misses":
+        if step.kind == "wins" and seat_at(game, self.setup, roll) != step.seat:
+            raise InputError(f"roll {roll:,} is not made by {self.record.names[step.seat]}; leave out its number.")
+        game.rolls = roll
+        return game, KNOWN
+
+    def _roll(self, step: Step) -> None:
+        game, timings = self._told_roll(step) if step.roll or step.kind == "misses" else self._untold_roll(step)
+        game.clear_at = max(game.clear_at, game.rolls + 1)
+        if step.kind != "wins":
+            self._timings = timings
             self._begin(step, game, self._settle)
             return
-        if seat_at(game, self.setup, roll) != step.seat:
-            raise InputError(f"roll {roll:,} is not made by {name}; leave out its number.")
         matching = [int(card is not None and step.total in totals_of(card)) for card in self.row]
         if not any(matching) or (step.card and step.card not in self.row):
             there = in_words([card if step.card else card.number for card in self.row if card])
             raise InputError(f"the row has no {step.card or step.total}; it has {there}.")
         game.me, game.matching[: len(matching)] = step.seat, matching
+        self._timings, self._owes_cards = timings, False
         self._begin(step, game, self._win)
 
     def _act(self, step: Step) -> None:
-        move, moves, names = Move(step.victim + 1, step.card), self.moves, self.record.names
-        if step.seat != self.game.me:
+        game, move, names = self.game.copy(), Move(step.victim + 1, step.card), self.record.names
+        while game.steals_left and not has_option(game, self.setup):  # which lapse while the row waits
+            play.carry_out(game, self.setup, NO_OPTION)
+        if step.seat != game.me or (step.kind == "steals") != bool(game.steals_left) or not self._has_action(game):
             raise InputError(self._what_is_due())
+        moves = distinct_moves(game, self.record.deck, legal_options(game, self.setup))
         if move not in moves:
             legal = in_words([one.in_words(self.record.deck, names) for one in list(moves)[:4]], "or")
             raise InputError(f"{names[step.seat]} cannot {move.in_words(self.record.deck, names)}, but could {legal}.")
-        self._begin(step, self.game, partial(self._act_on, option=moves[move]), moves[move])
+        self.game, self._owes_cards = game, self._next == "up"
+        self._begin(step, game, partial(self._act_on, option=moves[move]), moves[move])
+
+    def _has_action(self, game: Game) -> bool:
+        return bool(game.steals_left or game.explosions_left) and has_option(game, self.setup)

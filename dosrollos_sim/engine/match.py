@@ -8,6 +8,7 @@ import numpy as np
 
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.engine import seating as seatings
+from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck, check_winnable, unseen_by_bots
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, spell_changes
@@ -26,13 +27,17 @@ from dosrollos_sim.words import in_words
 @dataclass(frozen=True, eq=False)
 class Match:
     bots: tuple[FrozenBot, ...]  # all different
-    seats: tuple[int, ...]  # which of them sits in each seat, as given
+    line_up: LineUp[int]  # by their places in `bots`
     deck: Deck
     rules: Rules
     seating: str
     seed: int
     watcher: Watcher = UNWATCHED
     start: Game | None = None  # a position to play on from, instead of a new game
+
+    @property
+    def seats(self) -> tuple[int, ...]:
+        return self.line_up.seats
 
     @property
     def players(self) -> int:
@@ -48,11 +53,11 @@ class Match:
 
     @property
     def schedule(self) -> np.ndarray:
-        return seatings.schedule(self.seats, self.seating)
+        return seatings.schedule(self.line_up, self.seating)
 
     @property
     def cycle(self) -> np.ndarray:
-        return seatings.cycle(self.seats, self.seating)
+        return seatings.cycle(self.line_up, self.seating)
 
     @property
     def deals_per_cycle(self) -> int:
@@ -69,6 +74,15 @@ class Match:
     def independent_game(self, n: int) -> int:
         """Returns one game of the nth deal. Successive ones share no luck, and go through all the seatings."""
         return n * self.games_per_deal + n // self.deals_per_cycle % self.games_per_deal
+
+    def seats_in(self, game: int) -> tuple[int, ...]:
+        """Returns the bot in each seat in the game of this number, from 0."""
+        cycle = self.schedule.reshape(-1, self.players)
+        return tuple(cycle[game % len(cycle)].tolist())
+
+    def seated_as(self, seats: Sequence[int]) -> "Match":
+        """Returns the match with these of its bots in fixed seats."""
+        return replace(self, line_up=LineUp(tuple(seats)), seating="fixed")
 
     def make_setup(self) -> Setup:
         setup = make_setup(self.deck, self.rules, self.players).copy()
@@ -136,35 +150,37 @@ class Match:
         return replace(self, bots=tuple(bot.snapshot() for bot in self.bots))
 
 
-def fill_table(named: Sequence[FrozenBot], players: object = None) -> list[FrozenBot]:
-    """Returns a bot for each seat: the names cycle. One or two names mean four seats, as a duel has but one victim."""
+def fill_table(named: Sequence[FrozenBot], players: object = None, take_turns: bool = True) -> LineUp[FrozenBot]:
+    """Shares the seats among the names. One or two names mean four seats, as a duel has but one victim."""
     count = player_count(players) if players is not None else 4 if len(named) <= 2 else min(len(named), MAX_PLAYERS)
     if len(named) > count:
         fix = "name fewer" if len(named) > MAX_PLAYERS else "name fewer, or seat more players"
         raise InputError(f"{len(named)} bots do not fit {count} seats; {fix}.")
-    return [named[seat % len(named)] for seat in range(count)]
+    return LineUp.cycling(named, count, take_turns)
 
 
-def against(bot: FrozenBot, field: Sequence[FrozenBot], players: object) -> list[FrozenBot]:
-    """Returns the bot in one seat, and the field's names cycling through the others.
+def against(bot: FrozenBot, field: Sequence[FrozenBot], players: object, take_turns: bool = True) -> LineUp[FrozenBot]:
+    """Gives the bot one seat, and shares the others among the field's names.
 
     The bot is counted apart from the field, even among its own kind.
     """
     count = player_count(max(4, len(field) + 1) if players is None else players)
     if len(field) >= count:
         raise InputError(f"{len(field)} opponents do not fit a table of {count}; name fewer, or seat more players.")
-    return [replace(bot) if bot in field else bot] + [field[seat % len(field)] for seat in range(count - 1)]
+    others = LineUp.cycling(field, count - 1, take_turns)
+    return LineUp((replace(bot) if bot in field else bot, *others.seats), others.in_turn)
 
 
 def make_match(
-    seated: Sequence[FrozenBot],
+    seated: LineUp[FrozenBot] | Sequence[FrozenBot],
     deck: Deck,
     rules: Rules,
     seed: int,
     seating: str = "balanced",
     watcher: Watcher = UNWATCHED,
 ) -> Match:
-    check_winnable(deck, rules, len(seated))
-    bots = tuple(dict.fromkeys(seated))
-    seats = tuple(bots.index(bot) for bot in seated)
-    return Match(bots, seats, deck, rules, one_of(seating, "seating", seatings.SEATINGS), seed, watcher)
+    line_up = seated if isinstance(seated, LineUp) else LineUp(tuple(seated))
+    if one_of(seating, "seating", seatings.SEATINGS) == "fixed":  # then the order given is what was asked for
+        line_up = LineUp(line_up.seats)
+    check_winnable(deck, rules, len(line_up.seats))
+    return Match(tuple(dict.fromkeys(line_up.seats)), line_up.numbered(), deck, rules, seating, seed, watcher)

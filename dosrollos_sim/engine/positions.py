@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.position import Move, Tableau, action_is_due, rolls_made
+from dosrollos_sim.kernel.choices import NO_OPTION, legal_options
 from dosrollos_sim.kernel.play import carry_out, give, winner_of
 from dosrollos_sim.kernel.row import lay
 from dosrollos_sim.kernel.setups import new_game
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 from dosrollos_sim.kernel.turns import lengthen_turn
+
+_MOST_ENDINGS = 1000  # of one roll, to try
 
 
 def move_of(game: Game, deck: Deck, option: int) -> Move:
@@ -53,6 +56,23 @@ def after(game: Game, setup: Setup, option: int) -> Game:
     game = game.copy()
     carry_out(game, setup, option)
     return game
+
+
+def certain_winner(game: Game, setup: Setup) -> int:
+    """Returns who wins on this roll whatever is done with any actions that are due, or NOBODY."""
+    winners, games = set[int](), [game]
+    for _ in range(_MOST_ENDINGS):
+        game = games.pop()
+        winner = winner_of(game, setup)
+        if winner == game.me or not game.steals_left | game.explosions_left:  # no action can harm the roller
+            winners.add(winner)
+        else:
+            games += [after(game, setup, option) for option in legal_options(game, setup)[::-1] or [NO_OPTION]]
+        if len(winners) > 1 or NOBODY in winners:
+            break
+        if not games:
+            return winner
+    return NOBODY
 
 
 def best_options(ratings: dict[int, float]) -> list[int]:

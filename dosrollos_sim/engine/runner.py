@@ -22,10 +22,10 @@ from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.engine import pools
 from dosrollos_sim.engine.backends import BACKENDS
 from dosrollos_sim.engine.backends.chunks import LOG_BYTES, Chunk, DealFailed
+from dosrollos_sim.engine.consistency import warnings_about
 from dosrollos_sim.engine.diagnosis import explain_failure, refusal_of
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.tally import Tally
-from dosrollos_sim.engine.vetting import doubt_about
 from dosrollos_sim.engine.work import Games, Work, games_per_deal
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading import values
@@ -169,7 +169,7 @@ class Engine:
         for match in matches:
             self.misfits = match.misfits() | self.misfits  # a study's variants of one game need no line each
             slow = [bot for bot in match.bots if self._is_python(bot)]
-            doubts = [doubt for bot in slow if (doubt := doubt_about(bot, match))]
+            doubts = warnings_about(slow, match)
             self.doubts += [doubt for doubt in doubts if doubt not in self.doubts]
             for line in (
                 *self.misfits.values(),

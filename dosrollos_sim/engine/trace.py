@@ -70,10 +70,8 @@ class Tracer:
 
     def play(self, number: int) -> Trace:
         """Returns the match's game of this number, counted from 0."""
-        deal, n = divmod(number, self.match.games_per_deal)
-        seats = self.match.schedule[deal % self.match.deals_per_cycle, n]
         game = self.begin(number)
-        self.latest = trace = Trace(seats.tolist(), game.dice_stream)
+        self.latest = trace = Trace(list(self.match.seats_in(number)), game.dice_stream)
         trace.winner = self.play_on(game)
         trace.rolls = game.rolls
         return trace

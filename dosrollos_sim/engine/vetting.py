@@ -1,15 +1,11 @@
-"""Tries a user's bot on real choices: whether its machine code may stand for it, and whether it repeats itself."""
+"""Tries a user's bot on real choices: its machine code is made to mean what its Python means, and this checks that."""
 
-import io
 import logging
 import math
-import pickle
 import random
-import sys
 import threading
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -18,15 +14,15 @@ import numpy as np
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.compiled import CompiledChooser, bot_piece
 from dosrollos_sim.bots.faults import Fault, at_function, at_line
-from dosrollos_sim.bots.habits import reads
+from dosrollos_sim.bots.habits import uses_float32
 from dosrollos_sim.bots.uncompiled import UncompiledChooser
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.positions import move_of
+from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.jit import cache, loading
-from dosrollos_sim.jit.fingerprint import code_hash
-from dosrollos_sim.jit.link import Linker, pickled
+from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.jit.machine_code import Raised
 from dosrollos_sim.kernel import hooks
 from dosrollos_sim.kernel.choices import NO_OPTION, legal_options
@@ -37,14 +33,12 @@ from dosrollos_sim.kernel.streams import open_streams, stream_keys
 
 log = logging.getLogger("dosrollos_sim")
 
-_COMPARED, _REPEATED = 300, 60  # choices
-_MOST_GAMES, _MOST_ROLLS, _MOST_SECONDS = 150, 1000, 0.5
-_ROUNDING = 1e-9
+_COMPARED, _FEWEST_COMPARED = 300, 10  # choices: for a bot, and for each of the games that share those
+_MOST_GAMES, _MOST_ROLLS = 150, 1000
 
 _lock = threading.RLock()
 _reasons: dict[object, str] = {}  # by build: why it plays as Python, or nothing. A reason, once found, stays.
 _vetted: set[str] = set()
-_doubts: dict[object, str] = {}
 
 
 @lru_cache(maxsize=16)
@@ -79,26 +73,38 @@ def _key(bot: FrozenBot, match: Match) -> str:
 def vet(matches: Sequence[Match], beside: Sequence[loading.Piece] = ()) -> None:
     """Compiles the bots, with any other pieces, and settles which of them play as Python.
 
-    Each is tried in the first match that it plays, and the verdict is cached.
+    A user's bot is tried with each deck, set of rules and table size, and the verdict is cached.
     """
-    firsts = {(bot.build, match.capacity): (bot, match) for match in reversed(matches) for bot in match.bots}
+    seated: dict[object, dict[object, tuple[FrozenBot, Match]]] = {}
+    for match in matches:
+        for bot in match.bots:
+            game = match.capacity if bot.version else (match.deck, match.rules, match.players)
+            seated.setdefault(bot.build, {}).setdefault(game, (bot, match))
     with _lock:
-        untried, pieces = {}, []
-        for bot, match in reversed(firsts.values()):
-            if bot.version or bot.is_model:
-                _reasons[bot.build] = "it is a model" if bot.is_model else ""
-            elif not _reasons.get(bot.build) and (key := _key(bot, match)) not in _vetted:
-                if (stored := cache.fetch(key)) is None:
-                    untried[key] = bot, match
-                else:
-                    _settle(bot, key, stored.decode(errors="replace"))
-            if not _reasons.get(bot.build):
-                pieces.append(bot_piece(bot, match.capacity))
-        loading.load([*beside, *pieces])
-        for key, (bot, match) in untried.items():
-            reason = loading.load([bot_piece(bot, match.capacity)])[0].refusal or _first_difference(bot, match)
-            cache.store(key, reason.encode(errors="replace"))
-            _settle(bot, key, reason)
+        untried = [_untried(list(games.values())) for games in seated.values()]
+        compiled = (pair for build, games in seated.items() if not _reasons.get(build) for pair in games.values())
+        loading.load([*beside, *(bot_piece(bot, match.capacity) for bot, match in compiled)])
+        for games in untried:
+            count = max(_FEWEST_COMPARED, _COMPARED // max(1, len(games)))
+            for key, (bot, match) in games.items():
+                reason = _reasons.get(bot.build) or loading.load([bot_piece(bot, match.capacity)])[0].refusal
+                _settle(bot, key, reason := reason or _first_difference(bot, match, count))
+                if count > _FEWEST_COMPARED:  # the rest are too many to store, and quick
+                    cache.store(key, reason.encode(errors="replace"))
+
+
+def _untried(games: list[tuple[FrozenBot, Match]]) -> dict[str, tuple[FrozenBot, Match]]:
+    """Settles what is known of one bot, and returns the games in which it must still be tried."""
+    untried = {}
+    for bot, match in games:
+        if bot.version or bot.is_model:
+            _reasons[bot.build] = "it is a model" if bot.is_model else ""
+        elif not _reasons.get(bot.build) and (key := _key(bot, match)) not in _vetted:
+            if (stored := cache.fetch(key)) is None:
+                untried[key] = bot, match
+            else:
+                _settle(bot, key, stored.decode(errors="replace"))
+    return untried
 
 
 def _settle(bot: FrozenBot, key: str, reason: str) -> None:
@@ -137,20 +143,19 @@ def stop_compiling(bot: FrozenBot, raised: Raised) -> None:
             log.warning(_notice(bot, _reasons[bot.build]))
 
 
-def _first_difference(bot: FrozenBot, match: Match) -> str:
-    if not bot.exact_arithmetic:
-        return ""
-    alone = replace(match, bots=(bot.snapshot(),), seats=(0,) * match.players)
+def _first_difference(bot: FrozenBot, match: Match, count: int) -> str:
+    rounding = 1e-4 if uses_float32(bot) else 1e-9
+    alone = replace(match, bots=(bot.snapshot(),), line_up=LineUp((0,) * match.players))
     setup = alone.make_setup()
     python, compiled = (
         kind(alone.bots[0], setup, match.deck, match.rules) for kind in (UncompiledChooser, CompiledChooser)
     )
     assert isinstance(compiled, CompiledChooser)
-    for game in real_choices(match.deck, match.rules, match.players, _COMPARED):
+    for game in real_choices(match.deck, match.rules, match.players, count):
         try:
             with np.errstate(all="ignore"):
                 python(game, setup, 0)
-        except Fault as fault:  # such as the logarithm of 0, which compiled code lets pass
+        except Fault as fault:
             with suppress(Raised):
                 compiled.ask_machine_code(game, 0)
                 return f"compiled code goes on where Python stops: {fault.where}"
@@ -160,69 +165,8 @@ def _first_difference(bot: FrozenBot, match: Match) -> str:
         except Raised as raised:
             return _failure(bot, raised)
         for option, rating in python.ratings.items():
-            if not math.isclose(rating, other := compiled.ratings[option], rel_tol=_ROUNDING, abs_tol=_ROUNDING**1.5):
+            if not math.isclose(rating, other := compiled.ratings[option], rel_tol=rounding, abs_tol=rounding**1.25):
                 where = at_function(bot.functions.steal if game.steals_left else bot.functions.explode)
                 move = move_of(game, match.deck, option)
                 return f"compiled code rates '{move}' {other:.12g} where Python gives {rating:.12g}: {where}"
-    return ""
-
-
-def doubt_about(bot: FrozenBot, match: Match) -> str:
-    """Returns a sentence if this bot, as Python, would play otherwise when its games were played again."""
-    with _lock:
-        if bot.code_hash not in _doubts:
-            _doubts[bot.code_hash] = "" if bot.version or reads(bot, "input") else _bad_habit(bot, match)
-        return _doubts[bot.code_hash] and f"Bot {bot.label} {_doubts[bot.code_hash]}"
-
-
-def _do_nothing() -> None:
-    pass
-
-
-@contextmanager
-def _unseen() -> Iterator[None]:
-    hook, sys.breakpointhook = sys.breakpointhook, _do_nothing
-    try:
-        with redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
-            yield
-    finally:
-        sys.breakpointhook = hook
-
-
-def _shared_generators() -> bytes:
-    return pickle.dumps((random.getstate(), np.random.get_state()))
-
-
-def _bad_habit(bot: FrozenBot, match: Match) -> str:
-    """Puts the same choices twice to a copy of the bot, so that the user's own is not disturbed."""
-    functions = bot.functions
-    with suppress(Exception):  # what cannot be pickled is still copied as far as freezing it went
-        functions = pickle.loads(pickled(functions))
-    setup, asked = match.make_setup(), list[tuple[Game, dict[int, float]]]()
-    chooser = UncompiledChooser(replace(bot, functions=functions, live=None), setup, match.deck, match.rules)
-
-    def ratings(game: Game) -> dict[int, float]:
-        with suppress(Fault):  # the run itself tells of that, with its game
-            chooser(game, setup, 0)
-        return chooser.ratings
-
-    with _unseen():
-        games = real_choices(match.deck, match.rules, match.players, _REPEATED)
-        generators, deadline = _shared_generators(), time.monotonic() + _MOST_SECONDS
-        for game in games:
-            asked.append((game, ratings(game)))
-            if time.monotonic() > deadline:
-                break
-        state = code_hash(functions)  # only now, as filling a cache does no harm
-        repeats = [ratings(game) == before for game, before in reversed(asked)]
-    if generators == _shared_generators() and code_hash(functions) != state:
-        return (
-            "keeps state from one choice to the next, and so from game to game. If its ratings depend on that, "
-            "no seed can repeat its games; work all out from the table instead."
-        )
-    if generators != _shared_generators() or not all(repeats):
-        return (
-            "draws its own random numbers or keeps state, so no seed can repeat its games; read table.choice_random "
-            "or table.option_random, or seed a generator from them."
-        )
     return ""

@@ -1,13 +1,13 @@
 """The game for reinforcement learning."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, Literal
 
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.finding import BotLike, BotsLike, gather
 from dosrollos_sim.engine.backends import LocalBackendName
 from dosrollos_sim.engine.match import against, make_match
+from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.errors import InputError, shown
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
@@ -56,21 +56,19 @@ def vector_env(
     `bots` names the others, and the learner then takes each seat of each deal in turn. Given by seat, as in
     {1: "greedy", 3: "expert"}, they leave the learner the one seat that is free.
     """
-    from dosrollos_sim.environments.vector import LEARNER, DosRollosVectorEnv
+    from dosrollos_sim.environments.vector import DosRollosVectorEnv
 
     tables, size = values.whole_number(count, "count", 1, 2**18), values.player_count(players)
-    (stand_in,) = gather(["random"])
+    (learner,) = gather(["random"])  # which only holds the learner's place, and is never asked
     if isinstance(bots, Mapping):
         by_seat = _by_seat(bots, size)
         if len(by_seat) != size - 1:
             raise InputError(f"the learner takes one seat, so bots must fill {size - 1}, not {len(by_seat)}.")
+        line_up, seating = LineUp(tuple(by_seat.get(seat, learner) for seat in range(size))), "fixed"
     else:
-        by_seat = dict(enumerate(against(stand_in, gather(bots), size)[1:], 1))
-    others = list(dict.fromkeys(by_seat.values()))
-    seats = tuple(1 + others.index(by_seat[seat]) if seat in by_seat else LEARNER for seat in range(size))
-    seating = "fixed" if isinstance(bots, Mapping) else "balanced"
-    match = make_match([stand_in] * size, *read_game_of(deck, rules), values.seed_or_fresh(None), seating)
-    return DosRollosVectorEnv(replace(match, bots=(stand_in, *others), seats=seats), tables)
+        line_up, seating = against(learner, gather(bots), size), "balanced"
+    match = make_match(line_up, *read_game_of(deck, rules), values.seed_or_fresh(None), seating)
+    return DosRollosVectorEnv(match, match.bots.index(learner), tables)
 
 
 def _by_seat(bots: Mapping[int, BotLike], players: int) -> dict[int, FrozenBot]:

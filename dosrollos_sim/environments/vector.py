@@ -33,7 +33,6 @@ except ImportError:
 
 log = logging.getLogger("dosrollos_sim")
 
-LEARNER = 0  # its place among the match's bots, where one that is never asked stands in for it
 
 Arrays = dict[str, np.ndarray]
 
@@ -54,8 +53,9 @@ class DosRollosVectorEnv(vector.VectorEnv):
 
     metadata = {"autoreset_mode": vector.AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
-    def __init__(self, match: Match, count: int) -> None:
-        self.num_envs, self._seating, self._seats_given = count, match.seating, match.seats
+    def __init__(self, match: Match, learner: int, count: int) -> None:
+        """`learner` is the place among the match's bots of the one that stands in for it."""
+        self.num_envs, self._learner, self._seating, self._line_up = count, learner, match.seating, match.line_up
         self.single_action_space = interface.action_space(match)
         self.single_observation_space = interface.observation_space(match)
         self.action_space = vector.utils.batch_space(self.single_action_space, count)
@@ -69,20 +69,20 @@ class DosRollosVectorEnv(vector.VectorEnv):
 
     def _seat(self, match: Match) -> None:
         in_python = [n for n, bot in enumerate(match.bots) if vetting.reason_for_python(bot, match)]
-        self._tables = Tables(match, self.num_envs, in_python, LEARNER)
-        self._seat_by_game = (match.schedule == LEARNER).argmax(axis=2).ravel()
+        self._tables = Tables(match, self.num_envs, in_python, self._learner)
+        self._seat_by_game = (match.schedule == self._learner).argmax(axis=2).ravel()
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Arrays, Arrays]:
         """Begins the seed's first games or, without a seed, the next. With a `position`, all games start there."""
-        match = self._tables.match
-        start, seats, seating = interface.start_in(options, match), self._seats_given, self._seating
-        if start and seating != "fixed":  # the learner takes the roller's seat
-            seats, seating = tuple(np.roll(seats, start.me).tolist()), "fixed"
+        match = replace(self._tables.match, line_up=self._line_up, seating=self._seating)
+        start = interface.start_in(options, match)
+        if start and match.seating != "fixed":  # the learner takes the roller's seat
+            match = match.seated_as(np.roll(match.seats, start.me).tolist())
         if seed is not None:
             match, self._first_unplayed = replace(match, seed=values.seed_or_fresh(seed)), 0
         elif len(self._masks):
             self._first_unplayed = int(self._tables.orders[:, NUMBER].max()) + 1
-        self._seat(replace(match, start=start, seats=seats, seating=seating))
+        self._seat(replace(match, start=start))
         self._tables.begin(slice(None), self._first_unplayed + np.arange(self.num_envs))
         self._ended = np.zeros(self.num_envs, np.bool_)
         observations, _ = self._play_on()

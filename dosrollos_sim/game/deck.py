@@ -45,6 +45,7 @@ class Deck:
         if len(dict(own.keys())) < len(own):
             raise InputError(f"two symbols of {self.name} have one name; take all its cards from one edition.")
         object.__setattr__(self, "own_symbols", tuple(own))
+        object.__setattr__(self, "card_names", {c: name for c, name in self.card_names.items() if c in self.cards})
         object.__setattr__(self, "cards", tuple(sorted(plain, key=lambda card: (card.points, card))))
 
     def __len__(self) -> int:

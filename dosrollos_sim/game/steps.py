@@ -8,8 +8,9 @@ from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 
-# "holds" and "rolls" set the table of a game that is joined midway. "misses" passes over rolls that win nothing.
-Kind = Literal["holds", "rolls", "up", "wins", "steals", "explodes", "misses", "clears"]
+# "holds" and "rolls" set the table of a game that is joined midway.
+# "misses" passes over all rolls up to a given one, and "one miss" over the next of a seat.
+Kind = Literal["holds", "rolls", "up", "wins", "steals", "explodes", "misses", "one miss", "clears"]
 
 
 class Step(NamedTuple):

@@ -42,6 +42,11 @@ class Fingerprint:
     def of(self, value: object) -> str:
         return hashlib.sha256("\0".join(self.parts(value, [])).encode(errors="replace")).hexdigest()
 
+    def objects_in(self, value: object) -> list[object]:
+        """Returns all that it reaches, but for plain data."""
+        self.of(value)
+        return [one for _, one in self._seen.values()]
+
     def parts(self, value: Any, names: list[str]) -> Iterator[str]:
         if isinstance(value, _SIMPLE):
             yield repr(value)

@@ -1,4 +1,7 @@
-"""A process that works beside the main one. numba compiles, and Python runs, only one thing at a time in a process."""
+"""A process that works beside the main one. numba compiles, and Python runs, only one thing at a time in a process.
+
+Unlike the worker of a library's pool, it ends with the main process however that ends, even in the middle of a bot.
+"""
 
 import gc
 import os
@@ -7,9 +10,9 @@ import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from dosrollos_sim.jit.link import pickled
 
@@ -17,7 +20,7 @@ T = TypeVar("T")
 
 
 class Helper:
-    def __init__(self, quiet: bool = True) -> None:
+    def __init__(self, quiet: bool = True, environment: Mapping[str, str] | None = None) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         if not sys.executable:  # as where Python is embedded in another program
             return
@@ -27,8 +30,14 @@ class Helper:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL if quiet else None,
-                start_new_session=True,  # out of reach of a terminal's Ctrl-C, which is the main process's to handle
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                # Out of reach of a terminal's Ctrl-C, which is the main process's to handle. Windows has the flag.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+                env={
+                    **os.environ,
+                    "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+                    **(environment or {}),
+                },
             )
 
     def call(self, work: Callable[[], T]) -> T | None:
@@ -61,11 +70,11 @@ def without_collecting() -> Iterator[None]:
             gc.enable()
 
 
-def _listen(orders: queue.SimpleQueue[bytes]) -> None:
+def _listen(pipe: BinaryIO, orders: queue.SimpleQueue[bytes]) -> None:
     """The pipe closes when the main process ends, however it does, and this one then ends with it."""
     try:
         while True:
-            orders.put(pickle.load(sys.stdin.buffer))
+            orders.put(pickle.load(pipe))
     finally:
         os._exit(0)
 
@@ -73,8 +82,11 @@ def _listen(orders: queue.SimpleQueue[bytes]) -> None:
 def _serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # so that nothing that a bot prints is taken for an answer
+    # On Windows, a library that is being loaded waits for any read of standard input, so the pipe is moved away.
+    pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(orders,), daemon=True).start()
+    threading.Thread(target=_listen, args=(pipe, orders), daemon=True).start()
     while True:
         try:
             answer = pickle.dumps(pickle.loads(orders.get())())

@@ -12,6 +12,9 @@ from dosrollos_sim.kernel.records import capacity_for
 from dosrollos_sim.kernel.row import whole_row
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup, Totals
 
+# The effects that are a count or a switch fit one word, with so many bits each.
+PACKED_EFFECTS, EFFECT_BITS = [name for name, usual in Effects._field_defaults.items() if isinstance(usual, int)], 6
+
 
 def card_set(cards: Iterable[int], words: int) -> list[int]:
     mask = sum(1 << card for card in cards)
@@ -35,6 +38,8 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
         setup.symbols[index] = sum(getattr(card, symbol) << bit for bit, symbol in enumerate(SYMBOLS))
         for name in vars(setup).keys() & Effects._fields:
             getattr(setup, name)[index] = int(getattr(its_effects, name))
+        setup.first_copy[index] = setup.first_copy[index - 1] if index and card == deck.cards[index - 1] else index
+        setup.effects[index] = sum(getattr(its_effects, one) << EFFECT_BITS * n for n, one in enumerate(PACKED_EFFECTS))
         setup.other_totals[index] = sum(1 << total for total in its_effects.also_on)
         totals = {card.number, *its_effects.also_on}
         setup.winning_throws[index] = sum(1 << throw for throw in range(36) if 2 + throw // 6 + throw % 6 in totals)

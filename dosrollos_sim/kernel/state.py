@@ -56,6 +56,9 @@ class Setup(Record):
     other_totals: Annotated[list[int], "u2", "cards"]  # a bit for each further total that wins the card
     patience: Int  # the misses after which the row is cleared
     per_card: Annotated[float, "f8"]  # 1 over the mean points of a card that can be kept
+    # By card, for compiled bots.
+    first_copy: Annotated[list[int], "u1", "cards"]  # the index of the first card that is equal to it
+    effects: Annotated[list[int], "i8", "cards"]  # packed; see setups.py
     # For measuring luck.
     parties: Int
     winning_throws: Annotated[list[int], "i8", "cards"]  # a bit for each of the 36 throws that wins the card

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import stored_bot
+from dosrollos_sim.bots.finding import shipped_bot
 from dosrollos_sim.bots.uncompiled import UncompiledChooser
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.match import Match, make_match
@@ -30,7 +30,7 @@ class NetworkJudge:
     def __init__(self, match: Match) -> None:
         game = (match.deck, match.rules, match.players)
         solved = (bot for bot in match.bots if bot.trained_for == game and not bot.params["reply"])
-        self.bot = next(solved, None) or FrozenBot.of(stored_bot("champion"))
+        self.bot = next(solved, None) or shipped_bot("champion")
         self._setup = make_setup(*game)
         self._chooser = UncompiledChooser(self.bot, self._setup, match.deck, match.rules)
 
@@ -86,7 +86,7 @@ def judge_for(match: Match, moments: Sequence[Game], questions: int, seats: Sequ
     The rollouts that then take over are by the game's own bots, in these `seats`, with `expert` for a user's.
     `questions` is about how many positions will be judged.
     """
-    network, expert = NetworkJudge(match), FrozenBot.of(stored_bot("expert"))
+    network, expert = NetworkJudge(match), shipped_bot("expert")
     experts = [expert] * match.players
     actions = RolloutJudge(match, experts, _FEWEST_ROLLOUTS).rows(moments[0])[:, 2:4].sum(axis=1).mean()
     wins_a_game = max(len(moments), actions)

@@ -13,8 +13,7 @@ import click
 import numpy as np
 from tqdm import tqdm
 
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import stored_bot
+from dosrollos_sim.bots.finding import shipped_bot
 from dosrollos_sim.bots.weights import network_of, weights_json
 from dosrollos_sim.files import write_atomically
 from dosrollos_sim.game.family import plausible_deck
@@ -44,7 +43,7 @@ def lesson(seed: int, part: int) -> Lesson:
 
 
 def train_from_nothing(name: str, lessons: Callable[[int], Lesson], file: Path, games: float, seed: int) -> None:
-    rounds, bot = max(1, round(games / (_PARTS * _PART_GAMES))), FrozenBot.of(stored_bot(name))
+    rounds, bot = max(1, round(games / (_PARTS * _PART_GAMES))), shipped_bot(name)
     course = Course(bot, lessons, _PARTS, _PART_GAMES, rounds, seed, 2e-3)
     start = Progress.starting_at(first_weights(network_of(bot.params["weights"]), np.random.default_rng(seed)))
     for progress in tqdm(train(course, start, usable_cores()), total=rounds, unit=" rounds"):

@@ -99,7 +99,7 @@ def _hint(record: GameRecord, rollouts: int) -> View:
     game, coach = Follower(record), _coach(record)
     if not game.moves:
         raise InputError("no steal or explosion is due.")
-    return views.hint_view(coach, game.game, coach.hint(game.game, rollouts), record.names)
+    return views.hint_view(coach, game.game, coach.hint(game.game, rollouts, game.timings), record.names)
 
 
 @routes.get("/games/<game>/verdict")
@@ -108,7 +108,7 @@ def verdict(game: str) -> View:
     if not views.chose_last(followed):
         raise InputError("the last step was no person's choice.")
     coach, moment = _coach(followed.record), followed.moments[-1]
-    found = coach.verdict(moment.before, moment.option)
+    found = coach.verdict(moment.before, moment.option, timings=moment.timings)
     said = say_verdict(coach, moment.before, found, followed.record.names)
     return said._asdict() | {"mistake": found.best != found.picked, "cost": text.percentage_points(found.cost[:3])}
 

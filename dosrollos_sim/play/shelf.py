@@ -17,7 +17,7 @@ from dosrollos_sim.game.deck import Deck, check_winnable
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.game.steps import GameRecord
 from dosrollos_sim.reading.deck_files import edition_text, read_deck
-from dosrollos_sim.reading.game_files import game_text, read_game
+from dosrollos_sim.reading.game_files import game_files_in, game_text, read_game
 from dosrollos_sim.reading.rule_text import RulesLike, read_rules
 from dosrollos_sim.reading.text_files import read_bytes
 from dosrollos_sim.report.decks import deck_text
@@ -88,7 +88,7 @@ class Shelf:
 
     def _files(self) -> dict[str, Path]:
         """A browser knows a game by a hash of its file's name, and so can name no path."""
-        return {game_id(path): path for path in self.games.glob("*.txt")}
+        return {game_id(path): path for path in game_files_in(self.games)}
 
     def newest_first(self) -> list[Path]:
         return sorted(self._files().values(), key=lambda path: path.stat().st_mtime_ns, reverse=True)

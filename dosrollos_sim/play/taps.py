@@ -70,8 +70,10 @@ def after_tap(game: Follower, tap: Tap) -> GameRecord:
 
 
 def _taking(game: Follower, *steps: Step) -> GameRecord:
-    started = game.record.started
-    seconds = min(max(0, int((_now() - started.astimezone()).total_seconds())), 99_999 * 60) if started else None
+    seconds = None
+    if started := game.record.started:  # one that was typed may have no time zone
+        now = _now() if started.tzinfo else _now().replace(tzinfo=None)
+        seconds = min(max(0, int((now - started).total_seconds())), 99_999 * 60)
     for step in steps:
         game.take(step._replace(seconds=seconds))
     for step in dealer.deal(game) if game.record.seed is not None else ():

@@ -100,7 +100,7 @@ def game_view(game: Follower, coach: Coach | None) -> View:
     record, deck, last = game.record, game.record.deck, game.moments[-1]
     view = table_view(game.game, record.names, deck, record.rules, bool(game.moves))
     strengths = {bot: strength for strength, bot in dealer.STRENGTHS.items()}
-    chances = coach.chances(game.game) if coach else None
+    chances = coach.chances(game.game, game.timings) if coach else None
     for seat, player in enumerate(view["players"]):
         player |= {"bot": strengths.get(record.bots[seat], ""), "chance": chances and rate_view(chances[seat])}
     on_screen, left = record.seed is not None, game.cards_left if game.due == "up" else Counter()

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from dosrollos_sim.errors import InputError, shown
+from dosrollos_sim.errors import InputError, Problems, shown
 from dosrollos_sim.game.cards import SYMBOLS, Card, OwnSymbol, make_card, symbols_of
 from dosrollos_sim.game.deck import MAX_CARDS, Deck
 from dosrollos_sim.reading import values
@@ -19,7 +19,7 @@ _TOLD_BY_NUMBER = {name for name, symbol in SYMBOLS.items() if symbol.only_on}
 
 def _parts(text: object, own: Sequence[OwnSymbol]) -> tuple[int, int | None, set[str]]:
     """Reads '7:5 bolt' or 'a 7 worth 5 with bolt'. The points may be left out."""
-    match = _CARD.fullmatch(plain(str(text)))
+    match = _CARD.fullmatch(plain(re.sub("[()]", " ", str(text))))
     if not match:
         raise InputError(f"{shown(text)} is not a card; write one like 7, '7 bolt' or '7 worth 5 with bolt'.")
     return int(match[1]), int(match[2]) if match[2] else None, set(read_symbols(match[3] or "", own))
@@ -37,15 +37,20 @@ def read_cards(texts: object, own: Sequence[OwnSymbol] = ()) -> tuple[Card, ...]
     """Reads a list such as '3 x 7:5, 8:8 bolt'."""
     cards = []
     for text in values.listed(texts):
-        count, _, card = plain(str(text)).replace("×", "x").rpartition(" x ")
-        cards += [read_card(card, own)] * values.whole_number(count or 1, "a count", 0, MAX_CARDS)
+        *counted, card = re.split(r"(?<=\d) ?[x×*] ?(?=\d)", plain(str(text)), maxsplit=1)
+        cards += [read_card(card, own)] * values.whole_number(counted[0] if counted else 1, "a count", 0, MAX_CARDS)
     return tuple(cards)
 
 
-def read_card_names(names: object, own: Sequence[OwnSymbol] = ()) -> dict[Card, str]:
+def read_card_names(names: object, deck: Deck) -> dict[Card, str]:
     if not isinstance(names, Mapping):
         raise InputError('card_names must be a table, such as { "7:5" = "El Melón" }.')
-    return {read_card(card, own): str(name) for card, name in names.items()}
+    problems, found = Problems(), {}
+    for card, name in names.items():
+        with problems.noted(f"the name {shown(name)}"):
+            found[find_card(card, deck)] = str(name)
+    problems.raise_if_any()
+    return found
 
 
 def counted_cards(deck: Deck) -> list[str]:

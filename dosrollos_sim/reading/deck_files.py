@@ -41,7 +41,8 @@ def read_deck(source: DeckLike = None) -> Deck:
         return _shipped(source)
     if isinstance(source, str | os.PathLike):
         path = values.path(source, "deck")
-        deck = _edition(path) if path.suffix.lower() == ".toml" else read_card_list(path)
+        # Notepad adds .txt to the name that it is given.
+        deck = _edition(path) if path.name.lower().endswith((".toml", ".toml.txt")) else read_card_list(path)
     elif hasattr(source, "columns"):
         deck = deck_in([_frame_sheet(source)], "the DataFrame", "your deck")
     else:
@@ -78,7 +79,7 @@ def _edition(path: Path) -> Deck:
             deck = _shipped(cards) if cards in SHIPPED_DECKS else read_card_list(Path(str(beside(path, cards))), own)
         else:
             raise InputError('it needs its cards, as in cards = "box.csv" or cards = ["3 x 7:5", "2 x 8:8 bolt"].')
-        names = {**deck.card_names, **read_card_names(stored.get("card_names", {}), own)}
+        names = {**deck.card_names, **read_card_names(stored.get("card_names", {}), replace(deck, own_symbols=own))}
         checked = read_rules(rules)
     except InputError as error:
         raise InputError("\n".join(f"{path}: {line}" for line in str(error).split("\n"))) from None

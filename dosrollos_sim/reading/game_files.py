@@ -1,44 +1,44 @@
 """Reads and writes a game's file, which docs/play.md describes."""
 
+import json
+import os
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple, cast
 
-from dosrollos_sim.errors import InputError, shown, suggest
-from dosrollos_sim.game.cards import NUMBERS, Card, OwnSymbol
+from dosrollos_sim.errors import InputError, Problems, shown
+from dosrollos_sim.game.cards import Card, OwnSymbol
 from dosrollos_sim.game.deck import Deck, check_winnable
-from dosrollos_sim.game.rules import MAX_ROLLS, Rules, spell_changes
+from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, spell_changes
 from dosrollos_sim.game.steps import GameRecord, Step
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.card_text import counted_cards, find_card, read_card, read_cards, shortest_text
+from dosrollos_sim.reading.card_text import counted_cards, read_card_names, read_cards, shortest_text
 from dosrollos_sim.reading.deck_files import SHIPPED_DECKS, marked_if_stand_in, read_deck
+from dosrollos_sim.reading.game_steps import StepReader, could_be_a_step
 from dosrollos_sim.reading.own_symbols import declaration, read_own_symbols
 from dosrollos_sim.reading.rule_text import read_rule, read_rules
 from dosrollos_sim.reading.spelling import plain
 from dosrollos_sim.reading.text_files import beside, decode, read_bytes, toml_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which has comments on headings, and so quotes any name that holds a #
 MAX_STEPS, MAX_NAME = 3000, 24
-
-_KEYS = "format player players bot deck symbol cards name rule started seed".split()
+_OF_PLAYERS, _OF_THE_GAME = ("player", "players", "bot"), ("deck", "symbol", "cards", "name", "rule", "rules")
+_KEYS = ("format", *_OF_PLAYERS, *_OF_THE_GAME, "started", "seed")
+_NOTES = "note notes comment title date time when where place winner result score scores".split()
 _HEADING = re.compile(r"([a-z]+) ?: ?(.*)", re.I)
-_TIME = re.compile(r"(.*?)(?: ?@ ?(\d{1,5}):([0-5]\d)(?::([0-5]\d))?)?")
-_ACT = re.compile(r"(.+?) (hold|roll|win|steal|explode)s? (.+)")
-_WIN = re.compile(r"(?:the |an? )?([^,]+?)(?: on roll (\d+))?")
+_BULLET = re.compile(r"^([-*\u2022\u2013\u2014\u00b7>]+ ?|\(?\d{1,4}[.)] )")
+_NEXT_GAME = re.compile(r"\W*game (no\.? ?)?\d+\W*", re.I)
+_DECORATION = re.compile(r"[\W_]*|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")  # a rule across the page, or a date
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_BEFORE_A_COMMENT = re.compile(rf"(?:{_QUOTED}|\.(?:xlsx|xlsm|ods)#|[^#])*", re.I)
+_MOST_PROBLEMS = 100
 _TITLE = "# A game of Dos Rollos"
 _WORDS_OF_STEPS = re.compile(r"\b((hold|roll|win|steal|explode)s?|from|up|row|seat|misses)\b")
-
-
-@contextmanager
-def at_line(where: object, line: int) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{where}, line {line}: {error}") from None
 
 
 def checked_names(names: Sequence[str]) -> tuple[str, ...]:
@@ -49,6 +49,7 @@ def checked_names(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def _check_each(names: Sequence[str]) -> None:
+    values.player_count(max(2, len(names)))
     tidy = [name.strip() for name in names]
     for n, name in enumerate(tidy):
         if not plain(name) or len(name) > MAX_NAME or re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", name):
@@ -57,58 +58,156 @@ def _check_each(names: Sequence[str]) -> None:
             raise InputError(f"two players are called {shown(name)}; add an initial to one.")
 
 
-def read_game(path: Path) -> GameRecord:
-    text = decode(read_bytes(path, "a game"))
-    if text is None:
+def game_files_in(folder: Path, other_endings: Sequence[str] = ()) -> list[Path]:
+    endings = (".txt", *other_endings)
+    return sorted(path for path in folder.glob("[!.~]*") if path.suffix.lower() in endings and os.path.isfile(path))
+
+
+def read_game_text(path: Path) -> str:
+    data = read_bytes(path, "a game")
+    if data.startswith((b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f"{path} is a Word, RTF or other formatted file; save it as plain text (.txt).")
+    if (text := decode(data)) is None:
         raise InputError(f"{path} is not a text file, as a game's is.")
-    return parse_game(text, path)
+    return text
+
+
+def read_game(path: Path) -> GameRecord:
+    return parse_game(read_game_text(path), path)
 
 
 def parse_game(text: str, path: Path) -> GameRecord:
-    """Reads what is written. Whether it could have happened is for `engine.following` to say."""
-    header, lines, comments = _Header(path), [], []
-    for number, line in enumerate((" ".join(line.split()) for line in text.split("\n")), 1):
+    records = parse_games(text, path, problems := Problems())
+    problems.raise_if_any()
+    if len(records) > 1:
+        raise InputError(f"{path} holds {len(records)} games; give each a file of its own, or use `dosrollos review`.")
+    return records[0]
+
+
+class _Line(NamedTuple):
+    number: int
+    key: str  # of a heading; nothing for a step or a title
+    text: str
+    comment: str
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    in_format_1 = re.search(r"^format: 1$", text, re.MULTILINE)
+    for number, spaced in enumerate(text.split("\n"), 1):
+        line = _BULLET.sub("", " ".join(spaced.split()))
         heading = _HEADING.fullmatch(line)
-        if heading and heading[1].lower() not in ("up", "row"):
-            with at_line(path, number):
-                header.read(heading[1].lower(), heading[2])
-        elif line:
-            step, mark, comment = line.partition("#")
-            lines += [(number, step.strip())] if step else []
-            comments += [mark + comment] if mark and line != _TITLE else []
-    try:
-        record = header.record()
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    steps: list[Step] = []
-    for number, line in lines:
-        with at_line(path, number):
-            parts = _TIME.fullmatch(line)
-            assert parts
-            clock = [int(part) for part in parts.groups()[1:] if part]
-            seconds = sum(part * 60**n for n, part in enumerate(reversed(clock))) if clock else None
-            steps += (step._replace(seconds=seconds, line=number) for step in _steps(parts[1], record))
-            if len(steps) > MAX_STEPS:
-                raise InputError(f"a game has at most {MAX_STEPS:,} steps; give each game a file of its own.")
-    return replace(record, steps=tuple(steps), comments=tuple(comments))
+        key = heading[1].lower() if heading else ""
+        if key not in (*_KEYS, *_NOTES) and key and could_be_a_step(line, ()):  # such as 'up: 7' or 'Ana: wins 7'
+            key = ""
+        rest = heading[2] if heading and key else line
+        if in_format_1 and key in ("player", "deck", "name"):  # which was written with no quotes and no comments
+            card, equals, name = rest.partition("=") if key == "name" else ("", "", rest)
+            yield _Line(number, key, f"{card}{equals}{_quoted(name.strip())}", "")
+            continue
+        kept = cast(re.Match[str], _BEFORE_A_COMMENT.match(rest))[0]
+        if key in _NOTES or (not key and _DECORATION.fullmatch(kept)):
+            yield _Line(number, "note", "", line if line.startswith("#") or not line else f"# {line}")
+        else:
+            yield _Line(number, "game" if _NEXT_GAME.fullmatch(kept) else key, kept.strip(), rest[len(kept) :])
+
+
+def _names_in(line: _Line) -> list[str]:
+    if line.key == "player":
+        return [_unquoted(line.text)]
+    parts = re.findall(
+        rf"{_QUOTED}|[^,;\s][^,;]*", re.sub(rf"({_QUOTED})|\s(?:and|&)\s", lambda m: m[1] or ",", line.text)
+    )
+    return [_unquoted(part) for part in parts]
+
+
+def _split(lines: Iterable[_Line]) -> Iterator[list[_Line]]:
+    """Parts a file into games. One begins with its players, or as 'Game 2', and takes the title and headings above."""
+    game: list[_Line] = []
+    names, has_steps = list[str](), False
+    for line in lines:
+        if line.key in ("player", "players", "game") and (has_steps or not names):
+            above = len(game)
+            while above and (game[above - 1].key or not could_be_a_step(game[above - 1].text, names)):
+                above -= 1
+            opening = [one if one.key else _Line(one.number, "note", "", f"# {one.text}") for one in game[above:]]
+            if has_steps and names:
+                yield game[:above]
+            game, has_steps = ([] if has_steps and names else game[:above]) + opening, False
+        if line.key in ("player", "players"):
+            names = _names_in(line) + names[:MAX_PLAYERS]
+        game.append(line)
+        has_steps |= bool(names and not line.key)
+    yield game
+
+
+def parse_games(text: str, path: Path, problems: Problems) -> list[GameRecord]:
+    """Reads what is written, up to each game's first problem. Whether it could have happened is not checked here.
+
+    A game that names no players, or neither cards nor rules, has those of the game before.
+    """
+    records, before = [], list[_Line]()
+    for lines in _split(_lines(text)):
+        for keys in (_OF_PLAYERS, _OF_THE_GAME):
+            if not any(line.key in keys for line in lines):
+                lines = [line for line in before if line.key in keys] + lines
+        before = lines
+        if record := _heading_of(lines, path, problems):
+            records.append(_with_steps(record, lines, path, problems))
+    return records
+
+
+def _heading_of(lines: list[_Line], path: Path, problems: Problems) -> GameRecord | None:
+    header, known = _Header(path), len(problems)
+    for line in lines:
+        if line.key not in ("", "note", "game"):
+            with problems.noted(f"{path}, line {line.number}"):
+                header.read(line)
+    if len(problems) == known:
+        with problems.noted(str(path)):
+            return header.record()
+    return None
+
+
+def _with_steps(record: GameRecord, lines: list[_Line], path: Path, problems: Problems) -> GameRecord:
+    reader, steps, known = StepReader(record.names, record.deck), list[Step](), len(problems)
+    for line in lines:
+        if not line.key and len(problems) < _MOST_PROBLEMS:
+            with problems.noted(f"{path}, line {line.number}"):
+                found = [step._replace(line=line.number) for step in reader.read(line.text)]
+                steps += found if len(problems) == known else []
+        if len(steps) > MAX_STEPS:
+            raise InputError(f"{path}, line {line.number}: a game has at most {MAX_STEPS:,} steps; is it two games?")
+    comments = tuple(line.comment for line in lines if line.comment not in ("", _TITLE))
+    return replace(record, steps=tuple(steps), comments=comments)
+
+
+def _quoted(name: str) -> str:
+    return toml_text(name) if re.search('[#"]', name) else name
+
+
+def _unquoted(text: str) -> str:
+    with suppress(ValueError):
+        return json.loads(text) if re.fullmatch(_QUOTED, text.strip()) else text.strip()
+    return text.strip()
 
 
 class _Header:
     def __init__(self, path: Path) -> None:
         self._path, self._names, self._bots = path, list[str](), list[str]()
-        self._cards, self._card_names, self._rules = list[Card](), dict[Card, str](), dict[str, object]()
+        self._cards, self._card_names, self._rules = list[Card](), dict[str, str](), dict[str, object]()
         self._own: tuple[OwnSymbol, ...] = ()
         self._deck: str | None = None
         self._started: datetime | None = None
         self._seed: int | None = None
 
-    def read(self, key: str, text: str) -> None:
-        match values.one_of(key, "heading", _KEYS):
+    def read(self, line: _Line) -> None:
+        text = line.text
+        match values.one_of(line.key, "heading", (*_KEYS, "note")):
             case "format":
                 if values.whole_number(text, "format", 1, 10**6) > FORMAT_VERSION:
                     raise InputError("a later dosrollos-sim wrote this game; upgrade to read it.")
             case "player" | "players":
-                self._names += text.split(",") if key == "players" else [text]
+                self._names += _names_in(line)
                 _check_each(self._names)
                 self._bots += [""] * (len(self._names) - len(self._bots))
             case "bot":
@@ -116,7 +215,7 @@ class _Header:
                     raise InputError("a bot's line goes under that of its player.")
                 self._bots[-1] = text
             case "deck":
-                self._deck = text
+                self._deck = _unquoted(text)
             case "cards":
                 self._cards += read_cards(text, self._own)
             case "symbol":
@@ -126,8 +225,8 @@ class _Header:
                     raise InputError("a symbol is declared as in 'symbol: again = { extra_rolls = 1 }'.") from None
             case "name":
                 card, _, name = text.partition("=")
-                self._card_names[read_card(card, self._own)] = name.strip()
-            case "rule":
+                self._card_names[card.strip()] = _unquoted(name)
+            case "rule" | "rules":
                 name, _, value = (part.strip() for part in text.partition("="))
                 self._rules[name] = read_rule(values.one_of(name, "rule", Rules._fields), value)
             case "started":
@@ -142,65 +241,24 @@ class _Header:
         if not self._names:
             raise InputError("it names no players; begin it with a line such as 'players: Ana, Luis'.")
         if self._cards:
-            title = self._deck or "its own deck"
-            deck = Deck(tuple(self._cards), title, card_names=self._card_names, own_symbols=self._own)
+            deck = Deck(tuple(self._cards), self._deck or "its own deck", own_symbols=self._own)
         else:  # the table's own box lies one folder above its games
             deck = read_deck(self._deck and str(beside(self._path.absolute().parent, beside(self._path, self._deck))))
+        deck = replace(deck, card_names={**deck.card_names, **read_card_names(self._card_names, deck)})
         names, rules = checked_names(self._names), read_rules(self._rules, deck.edition_rules)
         check_winnable(deck, rules, len(names))
         return GameRecord(names, tuple(self._bots), marked_if_stand_in(deck), rules, self._started, self._seed)
 
 
-def _steps(line: str, record: GameRecord) -> list[Step]:
-    def seat_of(name: str) -> int:
-        names = [plain(one) for one in record.names]
-        if found := re.fullmatch(r"seat (\d+)", name):
-            return values.whole_number(found[1], "a seat", 1, len(names)) - 1
-        if name not in names:
-            raise InputError(f"{shown(name)} is not a player; {suggest(name, names)}")
-        return names.index(name)
-
-    def cards_in(text: str) -> list[Card]:
-        return [find_card(part.strip().removeprefix("the "), record.deck) for part in text.split(",")]
-
-    def roll_in(text: str | None) -> int | None:
-        return None if text is None else values.whole_number(text, "a roll", 1, MAX_ROLLS)
-
-    words = plain(line).removesuffix(".")
-    if found := re.fullmatch(r"(?:up|row)(?: ?: ?| )(.+)", words):
-        return [Step("up", card=card) for card in cards_in(found[1])]
-    if found := re.fullmatch(r"misses to roll (\d+)|the round ends", words):
-        return [Step("misses", roll=roll_in(found[1]))]
-    if words == "the row is cleared":
-        return [Step("clears")]
-    if found := _ACT.fullmatch(words):
-        seat, verb, rest = seat_of(found[1]), found[2], found[3]
-        if verb == "hold":
-            return [Step("holds", seat, card) for card in cards_in(rest)]
-        if verb == "roll" and rest == "next":
-            return [Step("rolls", seat)]
-        if verb == "win" and (found := _WIN.fullmatch(rest)):
-            card = None if found[1].isdigit() else cards_in(found[1])[0]
-            total = values.whole_number(card.number if card else found[1], "the dice's total", NUMBERS[0], NUMBERS[-1])
-            return [Step("wins", seat, card, total=total, roll=roll_in(found[2]))]
-        if verb == "steal" and (found := re.fullmatch(r"([^,]+?) from (.+)", rest)):
-            return [Step("steals", seat, cards_in(found[1])[0], seat_of(found[2]))]
-        if verb == "explode":
-            return [Step("explodes", seat, victim=seat_of(rest))]
-    raise InputError(
-        f"{shown(line)} is no step; write 'up 9', 'Ana wins 7', 'Ana steals 5 from Luis' or 'Ana explodes Luis'."
-    )
-
-
 def game_text(record: GameRecord) -> str:
     deck, lines = record.deck, [_TITLE, *record.comments, f"format: {FORMAT_VERSION}"]
     for name, bot in zip(record.names, record.bots, strict=True):
-        lines += [f"player: {name}", *([f"bot: {bot}"] if bot else [])]
-    lines.append(f"deck: {deck.name}")
+        lines += [f"player: {_quoted(name)}", *([f"bot: {bot}"] if bot else [])]
+    lines.append(f"deck: {_quoted(deck.name)}")
     if deck.source not in SHIPPED_DECKS:
         lines += [f"symbol: {name} = {toml_text(effects)}" for name, effects in declaration(deck.own_symbols).items()]
         lines.append(f"cards: {', '.join(counted_cards(deck))}")
-        lines += [f"name: {card} = {name}" for card, name in deck.card_names.items()]
+        lines += [f"name: {card} = {_quoted(name)}" for card, name in deck.card_names.items()]
     lines += [f"rule: {change}" for change in spell_changes(record.rules)]
     lines += [f"{key}: {value}" for key in ("started", "seed") if (value := getattr(record, key)) is not None]
     # A name that could be read as part of a step gives way to its seat.
@@ -221,6 +279,7 @@ def _step_text(step: Step, names: list[str], deck: Deck) -> str:
         "wins": f"{who} wins {step.total}" + (f" on roll {step.roll}" if step.roll else ""),
         "steals": f"{who} steals {card} from {names[step.victim]}",
         "explodes": f"{who} explodes {names[step.victim]}",
+        "one miss": f"{who} misses",
         "clears": "the row is cleared",
         "misses": f"misses to roll {step.roll}" if step.roll else "the round ends",
     }[step.kind]

@@ -5,6 +5,7 @@ import os
 import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from dosrollos_sim.errors import InputError, Problems, shown, suggest
@@ -254,8 +255,8 @@ def _position(stored: dict[str, Any], deck: DeckLike, rules: RulesLike) -> Posit
     if deck is not None:
         stored["deck"] = deck
     elif cards is not None:
-        title, named = str(stored.get("deck") or "its own deck"), read_card_names(names, own)
-        stored["deck"] = marked_if_stand_in(Deck(read_cards(cards, own), title, card_names=named, own_symbols=own))
+        own_deck = Deck(read_cards(cards, own), str(stored.get("deck") or "its own deck"), own_symbols=own)
+        stored["deck"] = marked_if_stand_in(replace(own_deck, card_names=read_card_names(names, own_deck)))
     if isinstance(rules, Mapping):
         values.known_keys(stored.setdefault("rules", {}), "rule", RULES)
         stored["rules"] |= rules

@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading.text_files import decode, read_bytes
@@ -16,6 +17,8 @@ from dosrollos_sim.threads import without_warnings
 
 _MAX_UNZIPPED = 20_000_000
 _MAX_CELLS = 3_000_000
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_EMPTY_VALUE = re.compile(rb'office:string-value=""')
 
 
 class Sheet(NamedTuple):
@@ -81,13 +84,35 @@ def _workbook(path: Path, data: bytes) -> dict[str, Sheet]:
 def _ods(path: Path, data: bytes, archive: zipfile.ZipFile) -> Iterator[Sheet]:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    if re.search(rb'number-rows-spanned="(?!1")', archive.read("content.xml")):  # calamine would read them as blank
+    content = archive.read("content.xml")
+    if re.search(rb'number-rows-spanned="(?!1")', content):  # calamine would read them as blank
         raise InputError(f"{path} has cells merged over several rows; unmerge them, or save it as xlsx.")
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    if _cells_spanned(content) > _MAX_CELLS:  # calamine would make room for them all
+        raise InputError(f"{path} has a cell far from the rest; clear it, or copy the cards to a new workbook.")
+    # An error's value is empty. Without that value, calamine reads what the cell shows, such as #N/A.
+    with zipfile.ZipFile(shown := io.BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(name, _EMPTY_VALUE.sub(b"", content) if name == "content.xml" else archive.read(name))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(shown.getvalue()))
     for about in book.sheets_metadata:
         cells = book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
         rows = [[f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in cells]
         yield Sheet("", rows, title=about.name, hidden=about.visible != SheetVisibleEnum.Visible)
+
+
+def _cells_spanned(content: bytes) -> int:
+    """Returns a bound on the cells of an ods file up to each sheet's last one with a value."""
+    cells = 0
+    for sheet in ElementTree.fromstring(content).iter(f"{_TABLE}table"):
+        rows = height = width = 0
+        for row in sheet.iter(f"{_TABLE}table-row"):
+            rows, columns = rows + int(row.get(f"{_TABLE}number-rows-repeated", 1)), 0
+            for cell in row:
+                columns += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+                if len(cell) or any(name.endswith("value-type") for name in cell.attrib):
+                    height, width = rows, max(width, columns)
+        cells += height * max(width, 10)  # a row costs about as much as ten cells
+    return cells
 
 
 def _xlsx(path: Path, data: bytes, archive: zipfile.ZipFile) -> Iterator[Sheet]:

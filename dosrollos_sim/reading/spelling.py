@@ -44,10 +44,13 @@ YES = {"yes", "y", "true", "t", "x", "1", "1.0", "1,0", "si", "\u2713", "\u2714"
 NO = NOTHING | {"no", "n", "false", "f", "0", "0.0", "0,0", "\u2610"}
 
 
+_APOSTROPHES = str.maketrans("\u2018\u2019\u02bc", "'''")
+
+
 def plain(text: str) -> str:
     """Returns the text in lower case, without accents, invisible marks, emoji's skin tones or stray spaces."""
     letters = (c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c) not in ("Mn", "Cf"))
-    return " ".join(re.sub("[\U0001f3fb-\U0001f3ff]", "", "".join(letters)).casefold().split())
+    return " ".join(re.sub("[\U0001f3fb-\U0001f3ff]", "", "".join(letters)).translate(_APOSTROPHES).casefold().split())
 
 
 def heading(text: str) -> str:

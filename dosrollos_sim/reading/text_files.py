@@ -36,14 +36,34 @@ def decode(data: bytes) -> str | None:
     return encoding and io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read()
 
 
+# What people type that TOML refuses, and the fix. The first that fits the line is taken.
+_TOML_SLIPS = (
+    (r'"[^"]*\\[^"\\]', "A backslash has a meaning between double quotes; write a path with / or in single quotes."),
+    (r"[=\[,]\s*(?!true|false)(?i:true|false|yes|no)\s*($|[,\]}#])", "Write true or false, in small letters."),
+    (r'^\s*[\w."-]+\s*:|[{,]\s*\w+\s*:', "Put = between a key and its value, not a colon."),
+    (r"^\s*\[[^\]=]*$", "A heading needs its closing bracket."),
+    (r'^[^"#]*("[^"]*"[^"#]*)*"[^"]*$', "A text needs a double quote at each end."),
+    (r"=\s*\d+(\s*,\s*\d+)+\s*($|#)", "Several values go in brackets, as in [1, 2], and a number has no commas."),
+    (r"=\s*($|#)", "Give a value after the =, or take the line out."),
+    (r"[=\[,]\s*(?!(true|false)\b)(\d+[ :]\s*)*[^\W\d_][\w-]*\s*(?![\w-]|\s*=)", "Text goes in double quotes."),
+    (r"""^\s*[^\s=\["'\d#][^=]*$""", "A line is written key = value, and a note begins with #."),
+)
+
+
 def _toml_hint(text: str, error: str) -> str:
-    """Phones and word processors put in spaces and quotes that look right and are not."""
+    if "overwrite" in error or "twice" in error:
+        return "That key or heading is given twice; keep one."
+    if "Unclosed" in error and "end of document" in error:
+        return "A closing bracket is missing."
     place = re.search(r"line (\d+), column (\d+)", error)
-    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
-    if found and not found.isascii() and unicodedata.category(found) in ("Zs", "Cf", "Pi", "Pf", "Ps"):
-        plain = 'a straight "' if unicodedata.category(found).startswith("P") else "an ordinary space"
-        return f"That character is a {unicodedata.name(found).lower()}; type {plain} there, and wherever else it is."
-    return "Text goes in double quotes."
+    line = text.rstrip().split("\n")[-1] if place is None else text.split("\n")[int(place[1]) - 1]
+    # Phones and word processors put in spaces and quotes that look right and are not.
+    for letter in re.sub('"[^"]*"|#.*', "", line):
+        if not letter.isascii() and (kind := unicodedata.category(letter)) in ("Zs", "Cf", "Pi", "Pf", "Ps"):
+            plain = 'a straight "' if kind.startswith("P") else "an ordinary space"
+            return f"That line has a {unicodedata.name(letter).lower()}; type {plain} there, and wherever else it is."
+    hints = (hint for slip, hint in _TOML_SLIPS if re.search(slip, line[:500]))
+    return next(hints, "Look for a missing comma or bracket there, or just before.")
 
 
 def parse_json(data: bytes) -> Any:

@@ -26,10 +26,10 @@ _SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "
 def whole_number(value: object, what: str, low: int, high: int) -> int:
     """Accepts 1e6, 1_000_000, 1,000,000 and 2.5M, as text or as a number."""
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
-        text = str(value)
+        text = shown(value)
     else:
         text = value.strip().lower() if isinstance(value, str) else ""
-    if match := _NUMBER.fullmatch(text):
+    if len(text) < 100 and (match := _NUMBER.fullmatch(text)):
         digits, fraction, exponent, suffix = match.groups("")
         try:
             number = Decimal(digits.replace(",", "") + fraction + exponent) * _SUFFIXES.get(suffix, 1)

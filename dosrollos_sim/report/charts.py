@@ -92,7 +92,8 @@ def _paint(grid: list[Axes], chart: Chart, panels: list[tuple[object, pd.DataFra
         axes.set_axisbelow(True)
         _PAINTERS[chart.kind](axes, own, rows)
         if len(panels) > 1:
-            axes.set_title(label(f"{name} {chart.panel}" if chart.panel == "players" else name), fontsize=10)
+            title = f"{name} {chart.panel}" if chart.panel == "players" else name
+            axes.set_title(label(title, 44), fontsize=9 if chart.small else 10)
 
 
 def _panel_size(chart: Chart, frame: pd.DataFrame, panels: int) -> tuple[float, float]:
@@ -101,6 +102,8 @@ def _panel_size(chart: Chart, frame: pd.DataFrame, panels: int) -> tuple[float, 
         series = frame[chart.series].nunique() if chart.series else 1
         rows = max((rows[chart.x].nunique() for _, rows in _groups(frame, chart.panel)), default=1)
         return 7.5, min(30, 0.9 + rows * (0.2 if rows > 20 and series == 1 else 0.24 + 0.14 * series))
+    if chart.kind == "yardsticks":
+        return _SMALL, 0.68 + 0.17 * rows
     if chart.kind == "heat":
         return 2.8 + 0.62 * rows, 1.6 + 0.45 * rows
     return (7.5, 3.2) if panels == 1 or chart.kind == "steps" else (3.75, 1.9 if panels > 6 else 2.6)
@@ -166,6 +169,25 @@ def _intervals(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
     axes.ticklabel_format(axis="x", useOffset=False)
     axes.set_xlabel(label(chart.y_label, 70))
     axes.grid(axis="x", alpha=0.3)
+
+
+def _yardsticks(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
+    """Draws each row as a dot among the bands by which it is judged. `marks` lists where each band ends."""
+    scale = SCALES.get(chart.unit, 1)
+    marks = [scale * float(mark) for mark in frame["marks"].iloc[0].split(", ") if mark]
+    ((_, _, values, bars, _),) = _series(frame, chart)
+    for n, value in enumerate(values):
+        axes.errorbar(value, n, xerr=bars[:, [n]], fmt=MARKERS[n], color=COLOURS[n], capsize=2, markersize=5)
+    start, end = np.nanmin([0, *1.1 * values]), np.nanmax([0.1, *1.15 * values, *(1.5 * mark for mark in marks)])
+    end = min(end, 100) if chart.unit == "rate" else end
+    bands = zip(frame["bands"].iloc[0].split(", "), [start, *marks], [*marks, end], strict=True)
+    for n, (band, low, high) in enumerate(bands):
+        axes.axvspan(low, high, color=_grey(), alpha=0.04 + 0.07 * n, linewidth=0, zorder=0)
+        if high - low > 0.013 * len(band) * (end - start):  # else its name would cover the next
+            axes.text((low + high) / 2, -1, band, ha="center", va="center", fontsize=7, color=_grey())
+    axes.set_yticks(range(len(frame)), [label(name, 16, 1) for name in frame[chart.x]])
+    axes.set(xlim=(start, end), ylim=(len(frame) - 0.3, -1.6 if marks else -0.7))
+    axes.tick_params(labelsize=8)
 
 
 def _finish(axes: Axes, chart: Chart) -> None:
@@ -240,6 +262,7 @@ def _heat(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
 
 _PAINTERS = {
     "intervals": _intervals,
+    "yardsticks": _yardsticks,
     "lines": _lines,
     "scatter": _scatter,
     "steps": _steps,

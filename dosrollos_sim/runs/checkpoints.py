@@ -9,12 +9,12 @@ from pathlib import Path
 
 from dosrollos_sim.engine.runner import Job
 from dosrollos_sim.engine.tally import StoredTally, Tally
-from dosrollos_sim.engine.work import Games
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.files import write_atomically
 from dosrollos_sim.runs import releases
 from dosrollos_sim.runs.folder import CHECKPOINT, RESULT
 from dosrollos_sim.runs.formats import (
+    WATCHERS_VERSION,
     Damaged,
     RunRecord,
     checksum_of,
@@ -76,18 +76,13 @@ def checked_tally(stored: StoredTally, games_per_deal: int, sizes: Mapping[str, 
 
 
 def restore(jobs: Sequence[Job], record: RunRecord) -> None:
-    def is_kept(job: Job) -> bool:
-        return not releases.lacks_counts(job.match, record.versions)
-
-    for job in jobs:
-        job.work = Games(releases.as_played_then(job.match, record.versions))
 
     stored = record.tallies or []
-    # A study's newer jobs come last, and are all watched.
-    if len(stored) > len(jobs) or any(is_kept(job) for job in jobs[len(stored) :]):
+    has_new_measures = record.versions.watchers < WATCHERS_VERSION  # whose jobs come last
+    if len(stored) > len(jobs) or (len(stored) < len(jobs) and not has_new_measures):
         raise Damaged(f"it has {len(stored):,} tallies for {len(jobs):,} matches")
     for job, tally in zip(jobs, stored, strict=False):
-        if tally and is_kept(job):
+        if tally and not releases.lacks_counts(job.match, record.versions):
             job.counts = checked_tally(tally, job.match.games_per_deal, job.match.watcher.all_sizes).counts
             if job.done > job.deals:
                 raise InputError(f"games is the new total, and this run already has {job.tally.games:,}; ask for more.")

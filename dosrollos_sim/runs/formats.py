@@ -23,9 +23,8 @@ from dosrollos_sim.version import VERSION
 
 FORMAT_VERSION = 1
 # Raise this when a watcher gains a count: a checkpoint's watched games are then played again.
-WATCHERS_VERSION = 2
-# Raise these when a bot or a deck is read, or a bot is hashed, in a new way; releases.py then keeps the old way.
-READING_VERSION = 3
+WATCHERS_VERSION = 3
+# Raise this when a bot is hashed in a new way; see `releases.same_code`.
 HASHING_VERSION = 2
 
 T = TypeVar("T")
@@ -37,10 +36,10 @@ class Versions(Struct, omit_defaults=True):
     streams: int
     schedule: int
     watchers: int = 1
-    reading: int = 1
+    reading: int | None = None  # only in files of 0.2 and 0.3
 
 
-NOW = Versions(VERSION, STREAMS_VERSION, SCHEDULE_VERSION, WATCHERS_VERSION, READING_VERSION)
+NOW = Versions(VERSION, STREAMS_VERSION, SCHEDULE_VERSION, WATCHERS_VERSION)
 
 
 class BotRecord(Struct):
@@ -181,7 +180,7 @@ def check_versions(record: RunRecord) -> None:
     then = record.versions
     for differs, what in (
         (then.streams != NOW.streams, "random streams have"),
-        (then.schedule != NOW.schedule, "seating schedule has"),
+        (then.schedule > NOW.schedule, "seating schedule has"),
     ):
         if differs:
             raise InputError(f"the {what} changed since this run; to play its games, use dosrollos-sim {then.package}.")

@@ -41,6 +41,11 @@ class Stopped(KeyboardInterrupt):
     """Ctrl-C raises this in a run that can be continued from this folder."""
 
 
+def takes_turns(out: Out) -> bool:
+    """Tells whether the run's names take turns at extra seats. One that is resumed keeps the seats that it had."""
+    return not isinstance(out, Resumed) or releases.takes_turns(out.record.versions)
+
+
 def write_study(study: S, folder: Folder, plots: bool) -> S:
     try:
         write_files(study, folder, plots)
@@ -114,7 +119,7 @@ class Session(Generic[S]):
         return record_class(self._kind)(
             format_version=formats.FORMAT_VERSION,
             kind=self._kind.kind,
-            versions=msgspec.structs.replace(formats.NOW, reading=began_under.reading),
+            versions=msgspec.structs.replace(formats.NOW, schedule=began_under.schedule),
             games=self.games + _games_of(self._jobs),
             seed=self._settings["seed"],
             play_seconds=self.engine.play_seconds,
@@ -146,7 +151,6 @@ class Session(Generic[S]):
         rounds = [jobs] if rounds is None else rounds
         if self.resumed:
             checkpoints.restore(jobs, self.resumed)
-            releases.check_games(jobs, self.resumed, self.engine)
         saver, began = self.checkpoints(self.record, jobs), self.engine.play_seconds
         if saver is None or self._folder is None:
             for some in rounds:

@@ -16,6 +16,7 @@ from dosrollos_sim.bots.parameters import comparable
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import DEFAULTS, Rules, spell_value
+from dosrollos_sim.reading.deck_files import read_deck
 from dosrollos_sim.reading.deck_records import DeckRecord
 from dosrollos_sim.reading.text_files import file_and_sheet
 from dosrollos_sim.runs import releases
@@ -67,7 +68,7 @@ def decode(value: Any, folder: Path | None, versions: Versions) -> Any:
     if _is_deck(value):
         deck = typed(value, DeckRecord).as_deck()
         has_file = deck.source and os.path.isabs(deck.source) and os.path.isfile(file_and_sheet(deck.source)[0])
-        return releases.deck_as_read_then(deck, str(deck.source), versions) if has_file else deck
+        return read_deck(deck.source) if has_file and not releases.keeps_its_cards(versions) else deck
     if isinstance(value, dict):
         return {key: decode(item, folder, versions) for key, item in value.items()}
     return [decode(item, folder, versions) for item in value] if isinstance(value, list) else value

@@ -2,58 +2,51 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cache
 
-from dosrollos_sim.analysis.measures import DEFAULT_PACE, Context, Measure, Needs, Reading
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import stored_bot
+from dosrollos_sim.analysis.measures import Context, Measure, Needs, Reading
+from dosrollos_sim.analysis.pace import Pace
+from dosrollos_sim.bots.finding import shipped_bot
 from dosrollos_sim.engine.match import Match, against, make_match
 from dosrollos_sim.engine.runner import Job, batched, tallies
-from dosrollos_sim.errors import InputError
+from dosrollos_sim.engine.tally import Tally, pooled
 from dosrollos_sim.kernel.watchers.flow import FLOW
-from dosrollos_sim.reading import values
 
-
-def read_pace(pace: object) -> float:
-    seconds = DEFAULT_PACE if pace is None else values.real_number(pace, "pace")
-    if not 0 < seconds <= 3600:
-        raise InputError(f"pace is the seconds that a roll takes, such as 8, not {seconds:g}.")
-    return seconds
-
-
-_WORTH_AMONG_RANDOM = 3  # less than `luck.WORTH`, as the noise of random picks stays
+# The match in which one bot sits alone: that bot, or None for the trial's own; its rivals; and how many games with
+# luck cancelled count as one. That is less among random players, whose own noise stays.
+_ALONE = {Needs.RANDOM_RIVALS: (None, "random", 3), Needs.CAREFUL_RIVALS: ("champion", "greedy", 10)}
 
 
 class Trial:
+    """`jobs_for` holds the jobs that each kind of measure needs. Most share the match's own."""
+
     def __init__(
         self,
         match: Match,
         measures: Collection[Measure],
         games: int,
-        pace: float,
+        pace: Pace,
         first: int = 0,
         cancel_luck: bool = False,
     ) -> None:
         needs = {measure.method.needs for measure in measures}
-        self.match, self._pace = replace(match, watcher=FLOW) if Needs.FLOW in needs else match, pace
+        self.match, self.pace = replace(match, watcher=FLOW) if Needs.FLOW in needs else match, pace
         is_worth_it = cancel_luck and any(measure.of_wins for measure in measures)
-        self.own_jobs, self.skill_jobs = batched(self.match.cancelling_luck(is_worth_it), games, first), []
-        if Needs.RANDOM_RIVALS in needs:
-            seated = against(match.bots[match.seats[0]], [_random_bot()], match.players)
-            among_random = make_match(seated, match.deck, match.rules, match.seed).cancelling_luck(cancel_luck)
-            self.skill_jobs = batched(among_random, -(-games // _WORTH_AMONG_RANDOM) if cancel_luck else games, first)
+        self.jobs_for = {Needs.ANY_GAMES: batched(self.match.cancelling_luck(is_worth_it), games, first)}
+        for need, (bot, rivals, worth) in _ALONE.items():
+            if need in needs:
+                line_up = against(shipped_bot(bot) if bot else match.bots[0], [shipped_bot(rivals)], match.players)
+                alone = make_match(line_up, match.deck, match.rules, match.seed).cancelling_luck(cancel_luck)
+                self.jobs_for[need] = batched(alone, -(-games // worth) if cancel_luck else games, first)
 
     @property
     def jobs(self) -> list[Job]:
-        return self.own_jobs + self.skill_jobs
+        return [job for jobs in self.jobs_for.values() for job in jobs]
+
+    @property
+    def whole(self) -> Tally:
+        return pooled(tallies(self.jobs_for[Needs.ANY_GAMES]))
 
     def reading(self, measure: Measure, bot: int = 0) -> Reading:
-        jobs = self.skill_jobs if measure.method.needs is Needs.RANDOM_RIVALS else self.own_jobs
-        return Reading(
-            measure, tallies(jobs), Context(jobs[0].match.seats, self.match.rules.max_rolls, self._pace, bot)
-        )
-
-
-@cache
-def _random_bot() -> FrozenBot:
-    return FrozenBot.of(stored_bot("random"))
+        jobs = self.jobs_for.get(measure.method.needs, self.jobs_for[Needs.ANY_GAMES])
+        context = Context(jobs[0].match.line_up, self.match.rules.max_rolls, self.pace, bot)
+        return Reading(measure, tallies(jobs), context)

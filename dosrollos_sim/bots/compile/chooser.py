@@ -9,9 +9,10 @@ import numba
 from dosrollos_sim.bots import faults
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.compile import everyday, lazy_lists
-from dosrollos_sim.bots.compile.arithmetic import users_code
+from dosrollos_sim.bots.compile.allowed import Seen
 from dosrollos_sim.bots.compile.lazy_lists import table_linker
 from dosrollos_sim.bots.compile.structures import compiled_form, params_reader
+from dosrollos_sim.bots.compile.users_code import users_code
 from dosrollos_sim.bots.faults import Fault, at_function
 from dosrollos_sim.bots.habits import tuple_returned, uncompilable
 from dosrollos_sim.bots.lists import LISTINGS, card_at
@@ -56,10 +57,11 @@ def _constant(value: Any) -> Any:
 def _linked(bot: FrozenBot) -> tuple[list[Any], list[FunctionType]]:
     """Returns the bot's functions, ready to compile, and the originals of all that they reach."""
 
+    as_users = partial(users_code, seen=Seen(bot.label))
+
     def wrap(function: FunctionType) -> Any:
         if not faults.is_users(function.__code__.co_filename):
             return own_code(function)
-        as_users = partial(users_code, exact=bot.exact_arithmetic)
         return as_users(everyday.rewritten(function, as_users))
 
     for function in bot.functions:
@@ -124,7 +126,7 @@ def link_chooser(bot: FrozenBot, capacity: int) -> Any:
             return chooser
         except Exception as error:  # numba raises many kinds, not only its own
             errors.append(error)
-    raise compile_fault(bot, errors[-1]) from errors[-1]
+    raise errors[-1] if isinstance(errors[-1], Fault) else compile_fault(bot, errors[-1])
 
 
 def compile_chooser(bot: FrozenBot, capacity: int) -> MachineCode:

@@ -11,7 +11,9 @@ import copy
 import linecache
 import numbers
 import symtable
+from collections import namedtuple
 from collections.abc import Callable
+from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -52,21 +54,36 @@ def _look_up(keys, values, key):
 """
 
 
+class ListConstant:
+    """Marks a tuple that stands for a list, to which Python would not find it equal."""
+
+
+@cache
+def _list_class(length: int) -> Any:
+    return type("List", (namedtuple("List", [f"item_{n}" for n in range(length)]), ListConstant), {})
+
+
 def constant(value: Any) -> Any:
     """Returns a list from outside a function as compiled code can have it, and anything else as it is."""
-    if isinstance(value, list) and any(isinstance(item, float) for item in _leaves(value)):
-        return _as_floats(value)  # only a tuple of one type can be indexed by a variable
-    return tuple(value) if isinstance(value, list) else value
+    if type(value) is not list:
+        return value
+    if any(isinstance(item, float) for item in _leaves(value)):
+        value = _as_floats(value)  # only a tuple of one type can be indexed by a variable
+    return _list_class(len(value))(*value)
 
 
 def _leaves(value: Any) -> list[Any]:
-    return [leaf for item in value for leaf in _leaves(item)] if type(value) in (list, tuple) else [value]
+    return [leaf for item in value for leaf in _leaves(item)] if _is_sequence(value) else [value]
+
+
+def _is_sequence(value: Any) -> bool:
+    return type(value) in (list, tuple) or isinstance(value, ListConstant)
 
 
 def _as_floats(value: Any) -> Any:
-    if type(value) in (list, tuple):
-        return tuple(map(_as_floats, value))
-    return float(value) if type(value) is int else value
+    if _is_sequence(value):
+        return getattr(value, "_make", type(value))(map(_as_floats, value))
+    return float(value) if type(value) is int and abs(value) <= 2**53 else value
 
 
 def rewritten(function: FunctionType, compile_helper: Callable[[FunctionType], Any]) -> FunctionType:

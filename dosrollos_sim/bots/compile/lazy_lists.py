@@ -5,31 +5,36 @@ reach the game behind it, and pays only for what it reads.
 """
 
 import operator
+from collections import namedtuple
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite.ir import IRBuilder
-from numba import types
+from numba import typeof, types
 from numba.core import cgutils
 from numba.core.imputils import RefType, impl_ret_borrowed, iternext_impl
-from numba.extending import intrinsic, lower_builtin, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, overload, overload_method, register_model
 
 from dosrollos_sim.bots import lists
 from dosrollos_sim.bots.compile.structures import compiled_form
 from dosrollos_sim.bots.lists import LISTINGS, CardSet, Listing, card_at
-from dosrollos_sim.bots.table import OnTheGame
-from dosrollos_sim.game.cards import SYMBOLS, Card
+from dosrollos_sim.bots.table import OnTheGame, Table
+from dosrollos_sim.game.cards import SYMBOLS, Card, Effects
 from dosrollos_sim.jit.build import kernel_linker
 from dosrollos_sim.jit.intrinsics import I64, PRIMITIVES, call_from_intrinsic
 from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.kernel import bits
 from dosrollos_sim.kernel.bits import count, lowest
 from dosrollos_sim.kernel.card_sets import words
+from dosrollos_sim.kernel.setups import EFFECT_BITS, PACKED_EFFECTS
 
 _END = -1
-CARD_TYPE = types.NamedTuple([types.int64] * 2 + [types.boolean] * len(SYMBOLS), Card)
+# Cards that differ only in an edition's own symbols differ in `first_copy`, so they compare and sort as in Python.
+CompiledCard = namedtuple("CompiledCard", [*Card._fields, "first_copy"])  # type: ignore[misc]
+CARD_TYPE = types.NamedTuple([types.int64] * 2 + [types.boolean] * len(SYMBOLS) + [types.int64], CompiledCard)
+CompiledEffects = namedtuple("CompiledEffects", PACKED_EFFECTS)  # type: ignore[misc]
 _INLINE = {"forceinline": True}
 
 
@@ -115,17 +120,42 @@ def _read_only(typing_context: Any, array: Any) -> Any:
 
 
 @intrinsic
-def _unpack_card(typing_context: Any, number: Any, points: Any, symbols: Any) -> Any:
+def _unpack_card(typing_context: Any, number: Any, points: Any, symbols: Any, first_copy: Any) -> Any:
     def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         flags = [builder.trunc(builder.lshr(values[2], I64(bit)), cgutils.bool_t) for bit in range(len(SYMBOLS))]
-        return context.make_tuple(builder, CARD_TYPE, [values[0], values[1], *flags])
+        return context.make_tuple(builder, CARD_TYPE, [values[0], values[1], *flags, values[3]])
 
-    return CARD_TYPE(types.int64, types.int64, types.int64), codegen
+    return CARD_TYPE(*[types.int64] * 4), codegen
+
+
+def _card_at(game: Any, setup: Any, seat: int, index: int) -> Any:
+    index &= len(setup.number) - 1
+    return _unpack_card(setup.number[index], setup.points[index], setup.symbols[index], setup.first_copy[index])
+
+
+@intrinsic
+def _unpack_effects(typing_context: Any, packed: Any) -> Any:
+    kinds = [typeof(Effects._field_defaults[name]) for name in PACKED_EFFECTS]
+    named = types.BaseTuple.from_types(kinds, CompiledEffects)
+
+    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
+        parts = (builder.lshr(values[0], I64(EFFECT_BITS * n)) for n in range(len(kinds)))
+        numbers = (builder.and_(part, I64(2**EFFECT_BITS - 1)) for part in parts)
+        fields = [context.cast(builder, one, types.int64, kind) for one, kind in zip(numbers, kinds, strict=True)]
+        return context.make_tuple(builder, named, fields)
+
+    return named(types.int64), codegen
+
+
+@overload_method(types.NamedTuple, "effects", jit_options=_INLINE, strict=False)
+def _effects(table: Any, card: Any) -> Any:
+    if table.instance_class is Table and card == CARD_TYPE:
+        return lambda table, card: _unpack_effects(_parts(table.deck)[1].effects[card.first_copy])
+    return None
 
 
 LAZY: dict[Any, Any] = {listing: _constructor(listing) for listing in LISTINGS}
-LAZY |= {lists.read_only: _read_only, lists.unpack_card: _unpack_card}
-LAZY[lists.with_own_symbols] = lambda card, setup, index: card
+LAZY |= {lists.read_only: _read_only, card_at: _card_at}
 
 
 def whole(listing: Listing | CardSet) -> Any:

@@ -84,6 +84,6 @@ def check_python_goes_on(match: Match, in_python: frozenset[int], failure: Compi
         play_paused(match, in_python | {failure.bot}, failure.deal, 1, False, np.zeros(1, np.int64))
     except CompiledBotFailed as another:
         check_python_goes_on(match, in_python | {failure.bot}, another)
-    if bot.version or not bot.exact_arithmetic:
+    if bot.version:
         raise DealFailed(failure.deal)
     vetting.stop_compiling(bot, failure.raised)

@@ -15,12 +15,10 @@ from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.kernel.watchers.watcher import Watcher
 
 # The first two are of all games. The rest are of finished ones, as an unfinished game's idle rolls would swamp them.
-SIZES = dict.fromkeys(
-    "lapsed_steals lapsed_explosions hits turns lucky_turns real_choices lead_changes comebacks halfway_wins".split(), 1
-)
-LAPSED_STEALS, LAPSED_EXPLOSIONS, HITS, TURNS, LUCKY_TURNS, REAL_CHOICES, LEAD_CHANGES, COMEBACKS, HALFWAY_WINS = (
-    offsets(SIZES)
-)
+_NAMES = "lapsed_steals lapsed_explosions hits turns lucky_turns real_choices lead_changes comebacks halfway_wins"
+SIZES = dict.fromkeys([*_NAMES.split(), "finished_steals", "finished_explosions", "clearings"], 1)
+LAPSED_STEALS, LAPSED_EXPLOSIONS, HITS, TURNS, LUCKY_TURNS, REAL_CHOICES = offsets(SIZES)[:6]
+LEAD_CHANGES, COMEBACKS, HALFWAY_WINS, FINISHED_STEALS, FINISHED_EXPLOSIONS, CLEARINGS = offsets(SIZES)[6:]
 
 
 class FlowGame(Game):
@@ -31,6 +29,8 @@ class FlowGame(Game):
     lapsed_steals: Count
     lapsed_explosions: Count
     lead_changes: Count
+    clearings: Count
+    latest_clearing: Count  # its roll
     leader: Byte
     led: Byte  # whether anyone has scored yet
     shaken: Byte  # whether someone lost points on this roll
@@ -89,6 +89,9 @@ def _note(game: FlowGame, setup: Setup, event: np.int64, first: int, second: int
         game.lapsed_steals += 1
     elif event == events.EXPLOSION_LAPSED:
         game.lapsed_explosions += 1
+    elif event == events.CLEARED:  # which is told of each card
+        game.clearings += game.rolls > game.latest_clearing
+        game.latest_clearing = game.rolls
     elif event == events.SETTLED:
         _follow_lead(game, setup)
 
@@ -98,6 +101,9 @@ def _tally(game: FlowGame, setup: Setup, winner: int, tally: np.ndarray) -> None
     add(tally, LAPSED_EXPLOSIONS, game.lapsed_explosions)
     if winner != NOBODY:
         add(tally, HITS, game.hits)
+        add(tally, FINISHED_STEALS, game.steals)
+        add(tally, FINISHED_EXPLOSIONS, game.explosions)
+        add(tally, CLEARINGS, game.clearings)
         add(tally, TURNS, _turns(game, setup))
         add(tally, LUCKY_TURNS, game.lucky_turns)
         add(tally, REAL_CHOICES, game.real_choices)

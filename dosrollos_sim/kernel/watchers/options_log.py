@@ -67,6 +67,13 @@ def write_options(game: Game, setup: Setup, rows: np.ndarray) -> None:
             at += WIDTH
 
 
+def rows_of_options(game: Game, setup: Setup) -> np.ndarray:
+    """Returns the same rows, for uncompiled code."""
+    rows = np.zeros(option_count(game, setup) * WIDTH)
+    write_options(game, setup, rows)
+    return rows.reshape(-1, WIDTH)
+
+
 @out_of_line
 def _log_choice(game: RatedGame, setup: Setup, picked: int) -> None:
     options = option_count(game, setup)

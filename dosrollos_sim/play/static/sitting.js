@@ -125,7 +125,7 @@ export class Sitting {
       const verdict = (this.verdict = /** @type {Verdict} */ (await ask(`games/${this.id}/verdict`, signal)));
       this.draw();
       speak(`${verdict.headline} ${verdict.margin}`);
-      if (verdict.mistake) return;
+      if (verdict.mistake) return part("main").querySelector(".hint")?.scrollIntoView({ block: "center" });
     }
     for (const effort of this.isChoosing && this.showsHints ? ["", "?sharp=1"] : []) {
       const hint = (this.hint = /** @type {Hint} */ (await ask(`games/${this.id}/hint${effort}`, signal)));

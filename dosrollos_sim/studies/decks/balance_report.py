@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from dosrollos_sim.analysis.measures import DECK_MEASURES, Measure
+from dosrollos_sim.analysis.pace import Pace
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.report import text
@@ -20,11 +21,6 @@ from dosrollos_sim.words import in_words
 class Edition(NamedTuple):
     deck: Deck
     rules: Rules
-
-
-class Timing(NamedTuple):
-    pace: float  # seconds for a roll
-    playtests: str  # a few sentences on any real games
 
 
 def _cell(row: pd.Series, column: str, unit: str) -> str:
@@ -74,17 +70,17 @@ class _Page:
             *verdict.what_changed(*self.editions[0], *self.editions[1]),
         ]
 
-    def finding(self, name: str, pace: float) -> list[str]:
+    def finding(self, name: str, pace: Pace) -> list[str]:
         row, summary = self.summary(name, self.usual), self.rows("summary", deck=name)
         stuck = [
             f"{text.number(one['unfinished'], 'rate', 1)} with {one['players']} players"
             for _, one in summary[summary["unfinished"] > 0.001].iterrows()
         ]
         warning = [f"Some games of {name} cannot finish: {in_words(stuck)}."] if stuck else []
-        cards, numbers = (self.rows(table, deck=name, players=self.usual) for table in ("cards", "numbers"))
+        own = {table: self.rows(table, deck=name, players=self.usual) for table in ("cards", "numbers", "seats")}
         if row["unfinished"] == 1:
             return [f"{name}: no game with {self.usual} players finished.", *warning]
-        return [*warning, *verdict.answers(row, cards, numbers, pace)]
+        return [*warning, *verdict.answers(row, pace, **own)]
 
     def symbols_in_words(self, name: str) -> list[str]:
         """Says what each symbol does to the game, from how the game plays without it."""
@@ -213,7 +209,7 @@ def balance_report(
     effort: str,
     seed: int,
     targets: dict[int, int],
-    timing: Timing,
+    timing: playtests.Timing,
 ) -> Report:
     page, decks = _Page(editions, tables), [edition.deck for edition in editions]
     finding = page.finding(page.names[-1], timing.pace)
@@ -242,14 +238,19 @@ def balance_report(
     if len(editions) > 1:
         lines = page.finding(page.names[0], timing.pace)
         sections.insert(0, Section(name="first", title=f"The verdict on {page.names[0]}", lines=lines, brief=False))
-    if timing.playtests:
-        finding.append(timing.playtests)
+    if len(tables["playtests"]):
+        finding.append(playtests.playtests_in_words(tables["playtests"], timing))
         sections.insert(0, playtests.SECTION)
     chart = Chart(
         kind="lines", x="minutes", y="over", unit="rate", y_label="games that are over, %", series="deck", small=True
     )
     title = f"How long a game of {page.usual} takes"
-    picture = Section(name="lengths", title=title, table="lengths", where={"players": page.usual}, chart=chart)
+    sections.insert(
+        -1, Section(name="lengths", title=title, table="lengths", where={"players": page.usual}, chart=chart)
+    )
+    tables["verdict"] = verdict.judged(page.rows("summary", players=page.usual))
+    chart = Chart(kind="yardsticks", x="deck", y="value", unit="", panel="measure", same_scale=False, small=True)
+    picture = Section(name="verdict", title=f"The verdict, with {page.usual} players", table="verdict", chart=chart)
     same_rules = editions[0].rules == editions[-1].rules
     conditions = text.conditions(decks, editions[0].rules if same_rules else None, seed, targets)
     if not same_rules:

@@ -8,12 +8,13 @@ import pandas as pd
 
 from dosrollos_sim.analysis.card_figures import card_rows, number_rows
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, length_quantile
-from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE
+from dosrollos_sim.analysis.measures import DECK_MEASURES, Needs
+from dosrollos_sim.analysis.pace import DEFAULT_PACE
+from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.finding import BotLike, gather
 from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.runner import Compute, Job, Scheduler, batched, tallies
-from dosrollos_sim.engine.tally import Tally, pooled
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck, without_symbols
 from dosrollos_sim.game.rules import Rules
@@ -27,9 +28,9 @@ from dosrollos_sim.runs.formats import typed
 from dosrollos_sim.runs.session import Out, Session
 from dosrollos_sim.runs.study import RowConditions, Study, resumes
 from dosrollos_sim.studies.conditions import GameSettings
-from dosrollos_sim.studies.decks.balance_report import Edition, Timing, balance_report
-from dosrollos_sim.studies.decks.playtests import PlaytestsLike, pace_of, placed, playtests_in_words, read_playtests
-from dosrollos_sim.studies.trials import Trial, read_pace
+from dosrollos_sim.studies.decks.balance_report import Edition, balance_report
+from dosrollos_sim.studies.decks.playtests import PlaytestsLike, pace_of, placed, read_playtests
+from dosrollos_sim.studies.trials import Trial
 from dosrollos_sim.words import plural
 
 
@@ -47,6 +48,8 @@ class Balance(Study, kind="balance"):
     differences: pd.DataFrame
     lengths: pd.DataFrame
     playtests: pd.DataFrame
+    seats: pd.DataFrame
+    verdict: pd.DataFrame
 
     def _conditions(self, row: dict[str, Any]) -> RowConditions:
         settings = typed(self._record.settings, _Settings)
@@ -79,7 +82,8 @@ def balance(
 ) -> Balance:
     """Measures how a deck plays, beside `other` if given.
 
-    Tables: `summary`, `numbers`, `measures`, `symbols`, `cards`, `differences`, `lengths`, `playtests`.
+    Tables: `summary`, `numbers`, `measures`, `symbols`, `cards`, `differences`, `lengths`, `playtests`, `seats`,
+    `verdict`.
 
     `games` are played for each deck, table size and removed symbol, with `bot` in the seats. `other_rules` are the
     second edition's changes to `rules`; given alone, they set the deck beside itself. `targets` gives table sizes
@@ -91,7 +95,8 @@ def balance(
     by_size = read_targets(targets, sizes)
     real = read_playtests(playtests, editions, by_size)
     sizes = sorted({*sizes, *(game["players"] for game in real if game["edition"])})
-    seconds = read_pace(pace_of(real) if pace is None else pace)
+    timing = pace_of(real, pace)
+    seconds = timing.pace.roll
     player, first, second = gather([bot])[0], editions[0], editions[1] if editions[1:] else None
     if by_size and first.rules.target != editions[-1].rules.target:
         raise InputError("targets would replace the two editions' different targets; give one or the other.")
@@ -100,7 +105,7 @@ def balance(
 
     def trial(cards: Deck, its_rules: Rules, size: int) -> Trial:
         match = make_match([player] * size, cards, rules_at(its_rules, by_size, size), seed, "fixed")
-        return Trial(match, DECK_MEASURES.values(), count, seconds, cancel_luck=cancel_luck)
+        return Trial(match, DECK_MEASURES.values(), count, timing.pace, cancel_luck=cancel_luck)
 
     trials = {
         (cards.name, symbol, size): trial(without_symbols(cards, [symbol]) if symbol else cards, its_rules, size)
@@ -124,28 +129,43 @@ def balance(
     settings |= {"targets": by_size or None, "pace": None if seconds == DEFAULT_PACE else seconds, "seed": seed}
     settings |= {"playtests": real or None, "cancel_luck": cancel_luck}
     with Session(Balance, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
-        session.play([*(job for one in trials.values() for job in one.jobs), *itertools.chain(*stays.values())])
-        about = (
-            f"At least {plural(count, 'game')} for each figure, "
-            f"played by {player.label}, at {seconds:.3g} seconds a roll."
-        )
-        whole = {
-            (name, size): pooled(tallies(one.own_jobs)) for (name, symbol, size), one in trials.items() if not symbol
-        }
-        tables = _tables(trials, stays) | {"lengths": _lengths(whole, seconds), "playtests": placed(real, whole)}
-        timing = Timing(seconds, playtests_in_words(tables["playtests"], seconds == pace_of(real)) if real else "")
+        # A checkpoint knows a job by its place, so those of the newest measure come last.
+        depth = [job for one in trials.values() for job in one.jobs_for[Needs.CAREFUL_RIVALS]]
+        others = [job for one in trials.values() for job in one.jobs if job not in one.jobs_for[Needs.CAREFUL_RIVALS]]
+        session.play([*others, *itertools.chain(*stays.values()), *depth])
+        about = f"At least {plural(count, 'game')} for each figure, played by {player.label}."
+        whole = {(name, size): one for (name, symbol, size), one in trials.items() if not symbol}
+        tables = _tables(trials, stays) | {"lengths": _lengths(whole), "seats": _seats(whole)}
+        tables["playtests"] = placed(real, {key: one.whole for key, one in whole.items()})
         return session.finish(balance_report(editions, tables, about, seed, by_size, timing))
 
 
-def _lengths(simulated: dict[tuple[str, int], Tally], pace: float) -> pd.DataFrame:
-    """Returns the share of finished games that are over by each of some round numbers of minutes."""
-    longest = max((length_quantile(tally, 0.99) for tally in simulated.values() if tally.finished), default=1)
-    step = float(f"{longest * pace / 60 / 20:.1g}")
-    marks = [round(step * n, 6) for n in range(int(longest * pace / 60 / step) + 2)]
+def _seats(trials: dict[tuple[str, int], Trial]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"deck": name, "players": size, "seat": seat + 1}
+        | Rates(trial.whole, trial.match.line_up).of_seat(seat).columns("win_rate")
+        for (name, size), trial in trials.items()
+        for seat in range(size)
+    )
+
+
+def _lengths(trials: dict[tuple[str, int], Trial]) -> pd.DataFrame:
+    """Returns the share of finished games that are over by each of some round numbers of minutes.
+
+    Each game is taken to have the usual number of actions for its rolls.
+    """
+    lengths, longest = {}, []
+    for key, trial in trials.items():
+        minutes, rolls = (trial.reading(DECK_MEASURES[name]).estimate().value for name in ("minutes", "mean_rolls"))
+        _, ends, games = trial.whole.lengths()
+        lengths[key] = ends * minutes / rolls, games
+        if len(games):
+            longest.append(length_quantile(trial.whole, 0.99) * minutes / rolls)
+    step = float(f"{max(longest, default=1) / 20:.1g}")
+    marks = [round(step * n, 6) for n in range(int(max(longest, default=1) / step) + 2)]
     rows = [
-        (name, size, minutes, games[ends * pace / 60 <= minutes].sum() / max(1, games.sum()))
-        for (name, size), tally in simulated.items()
-        for _, ends, games in [tally.lengths()]
+        (*key, minutes, games[ends <= minutes].sum() / max(1, games.sum()))
+        for key, (ends, games) in lengths.items()
         for minutes in marks
     ]
     return pd.DataFrame(rows, columns=["deck", "players", "minutes", "over"])

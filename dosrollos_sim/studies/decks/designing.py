@@ -3,13 +3,15 @@
 import itertools
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from dosrollos_sim.analysis.intervals import UNKNOWN
-from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, MEASURES, Measure, Reading
+from dosrollos_sim.analysis.measures import DECK_MEASURES, MEASURES, Measure, Reading
+from dosrollos_sim.analysis.pace import DEFAULT_PACE, Pace, read_pace
 from dosrollos_sim.bots.finding import BotLike, gather
 from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.match import make_match
@@ -17,7 +19,7 @@ from dosrollos_sim.engine.runner import BATCHES, STRIDE, Compute, Scheduler
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.game.rules import Rules, changed
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.card_text import CardLike
 from dosrollos_sim.reading.deck_files import DeckLike, edition_text, read_game_of
@@ -28,13 +30,13 @@ from dosrollos_sim.report import text
 from dosrollos_sim.report.decks import deck_text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.runs.formats import RunRecord, jsonable
+from dosrollos_sim.runs.formats import RunRecord, jsonable, typed
 from dosrollos_sim.runs.session import Out, Session
-from dosrollos_sim.studies.conditions import StudyOfAGame
+from dosrollos_sim.studies.conditions import GameSettings, StudyOfAGame
 from dosrollos_sim.studies.decks import verdict
 from dosrollos_sim.studies.decks.edits import CHANGES, Edited, locked_cards, possible_edits, symbol_floors
 from dosrollos_sim.studies.decks.search import Goal, Search
-from dosrollos_sim.studies.trials import Trial, read_pace
+from dosrollos_sim.studies.trials import Trial
 from dosrollos_sim.words import in_words, plural
 
 _ROUNDS = 8
@@ -57,7 +59,9 @@ class Design(StudyOfAGame, kind="design"):
 
     @property
     def deck(self) -> Deck:
-        return self._record.proposed_deck.as_deck()
+        """It carries any rules that differ from the usual ones, so it plays as proposed wherever it is passed."""
+        deck, rules = self._record.proposed_deck.as_deck(), changed(self.rules)
+        return replace(deck, edition_rules=rules) if rules else deck
 
     @property
     def rules(self) -> Rules:
@@ -68,15 +72,19 @@ class Design(StudyOfAGame, kind="design"):
         return next(section.lines for section in self._report.sections if section.name == "changes")
 
     def _own_files(self) -> dict[str, str | bytes]:
-        is_edition = self.deck.edition_rules is not None
+        given = typed(self._record.settings, GameSettings)
+        texts = {"edition.toml": edition_text(self.deck, self.rules), "deck.csv": deck_text(self.deck)}
         return {
-            **(
-                {"edition.toml": edition_text(self.deck, self.rules)}
-                if is_edition
-                else {"deck.csv": deck_text(self.deck)}
-            ),
+            **{name: texts[name] for name in _files(given.deck.as_deck(), read_rules(given.rules), self.rules)},
             "changes.txt": "".join(text.printable(line) + "\n" for line in self.changes),
         }
+
+
+def _files(deck: Deck, given: Rules, proposed: Rules) -> list[str]:
+    """Names the files that hold a proposal. A spreadsheet has no rules, so it would not hold one that changes them."""
+    if deck.edition_rules is not None or proposed != given:
+        return ["edition.toml"]
+    return ["edition.toml", "deck.csv"] if changed(proposed) else ["deck.csv"]
 
 
 def design(
@@ -107,10 +115,12 @@ def design(
     Tables: `goals` and `moved`, on fresh games, and `history`.
     """
     (cards, rules), sizes = read_game_of(deck, rules), values.player_counts(players)
-    by_size, seconds = read_targets(targets, sizes), read_pace(pace)
+    by_size, seconds = read_targets(targets, sizes), Pace.of(read_pace(pace))
+    if len(sizes) == 1:  # then the proposal can carry the target
+        rules, by_size = rules_at(rules, by_size, sizes[0]), {}
     aims, player, seed = _goals(goals, sizes), gather([bot])[0], values.seed_or_fresh(seed)
     allowed = [values.one_of(name, "change", CHANGES) for name in values.listed(change)]
-    if by_size and "target" in allowed:
+    if targets and "target" in allowed:
         raise InputError("targets fix the target, so the search cannot change it; leave out one of the two.")
     locked = locked_cards([lock] if isinstance(lock, str | int | Card) else lock, cards)
     edits, count = possible_edits(cards, rules, allowed, locked), None if games is None else values.game_count(games)
@@ -126,7 +136,7 @@ def design(
         "bot": player,
         "rules": rules,
         "targets": by_size or None,
-        "pace": seconds,
+        "pace": seconds.roll,
         "seed": seed,
         "cancel_luck": values.switch(cancel_luck, "cancel_luck"),
     }
@@ -193,10 +203,11 @@ def design(
         tables, proposal = {"goals": _check(aims, before, after), "history": pd.DataFrame(history)}, edited(best)
         tables["moved"] = _moved(old, new, {aim.measure.name for aim in aims})
         about = [
-            f"Played by {player.label}, at {seconds:g} seconds a roll.",
+            f"Played by {player.label}. Minutes allow {seconds}.",
+            f"Once saved, the proposal is {_files(cards, rules, proposal.rules)[0]}."
+            + (" Give it the same targets, which no file holds." if by_size else ""),
             text.conditions([cards], rules, seed, by_size),
         ]
-        about.insert(1, f"Once saved, the proposal is {'deck.csv' if cards.edition_rules is None else 'edition.toml'}.")
         report = _report(cards, proposal, sorted(locked), tables, about)
         return session.finish(
             report, proposed_deck=DeckRecord.of(proposal.deck), proposed_rules=jsonable(proposal.rules._asdict())

@@ -20,6 +20,7 @@ CHANGES = ("counts", "points", "symbols", "target", "house-rules", *_HOUSE_RULES
 _PATIENCES = (24, 16, 12, 10, 8, 7, 6, 5, 4, 3, 2, 1)  # of clear_row_after, from the mildest
 _FREE_SYMBOLS = [name for name, symbol in SYMBOLS.items() if symbol.only_on is None]
 _HOUSE_RULE_COST = 3.0
+_LESS_HEAD_START = "less head start"  # an edit that shrinks all the given ones alike, by points of the largest
 
 
 class Edit(NamedTuple):
@@ -92,6 +93,8 @@ def possible_edits(deck: Deck, rules: Rules, change: Sequence[str], locked: set[
             Edit("target", None, lowest - rules.target, MAX_TARGET - rules.target, 2 / usual, max(1, round(usual)))
         )
     edits += [_rule_edit(name, rules) for name in _HOUSE_RULES if name in change or "house-rules" in change]
+    if max(rules.head_start) and {"head_start", "house-rules"} & set(change):
+        edits.append(Edit(_LESS_HEAD_START, None, 0, max(rules.head_start), 0.5, -(-max(rules.head_start) // 4)))
     if not edits:
         raise InputError("with every card locked there is nothing to change; lock fewer, or let the target change.")
     return edits
@@ -139,8 +142,11 @@ class Edited:
             cards += [_edited_card(card, own)] * (count + own.get("count", 0))
             if card in deck.card_names and not own.keys() & SYMBOLS:  # a name may speak of the old symbols
                 names[_edited_card(card, own)] = deck.card_names[card]
-        changes = self._amounts.get(None, {}).items()
-        edited = {name: _edited_rule(getattr(rules, name), amount, players) for name, amount in changes}
+        changes = dict(self._amounts.get(None, {}))
+        if less := changes.pop(_LESS_HEAD_START, 0):
+            kept = 1 - less / max(rules.head_start)
+            rules = rules._replace(head_start=tuple(round(start * kept) for start in rules.head_start))
+        edited = {name: _edited_rule(getattr(rules, name), amount, players) for name, amount in changes.items()}
         self.rules = read_rules(rules._asdict() | edited)
         its_rules = None if deck.edition_rules is None else changed(self.rules)
         title = f"proposal from {deck.name}"

@@ -1,30 +1,41 @@
 """What recorded games say of the pace, and where they fall among simulated ones."""
 
+import logging
 import math
 import os
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim.analysis.pace import Pace, read_pace
 from dosrollos_sim.engine.following import Follower
+from dosrollos_sim.engine.recordings import read_recordings
 from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.engine.timings import hit_chance
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.effects import totals_of
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.kernel.row import EMPTY, card_in
+from dosrollos_sim.game.steps import Step
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.game_files import read_game
+from dosrollos_sim.reading.game_files import game_files_in
 from dosrollos_sim.reading.rule_text import rules_at
 from dosrollos_sim.report.layout import Section
-from dosrollos_sim.words import plural
+from dosrollos_sim.words import in_words, plural
 
 Playtest = dict[str, Any]  # as a run stores it
 PlaytestsLike = str | os.PathLike | list[Playtest] | None
 
 _LONGEST_WAIT = 600  # seconds; a longer one is taken for a break
+_FEWEST_TIMED = 3
+_ROLL, _PARTS = 0, {"steals": 1, "explodes": 2, "clears": 3}  # places in a `Pace`
+log = logging.getLogger("dosrollos_sim")
+
+
+class Timing(NamedTuple):
+    pace: Pace
+    fitted: list[str]  # the parts of it that are from real games
 
 
 def read_playtests(
@@ -36,10 +47,10 @@ def read_playtests(
     place = values.path(folder, "playtests")
     if not place.is_dir():
         raise InputError(f"{place} is no folder; name the one that `dosrollos play` keeps its games in.")
-    games = {
-        path.stem: Follower(read_game(path), path)
-        for path in sorted([*place.glob("*.txt"), *place.glob("games/*.txt")])
-    }
+    folders = [one for one in (place, place / "games") if game_files_in(one)]
+    games, left_out = read_recordings(folders) if folders else ({}, [])
+    for line in left_out:
+        log.warning(line)
     found = [
         _playtest(name, game, [(deck, rules_at(rules, targets, len(game.record.names))) for deck, rules in editions])
         for name, game in games.items()
@@ -52,26 +63,57 @@ def read_playtests(
 
 def _playtest(name: str, game: Follower, editions: Sequence[tuple[Deck, Rules]]) -> Playtest:
     """Misses are not recorded, so each wait counts as the rolls that its row takes on average."""
-    record, rolls, timed_rolls, seconds = game.record, 0.0, 0.0, 0
-    since = max((step.seconds or 0 for step in record.steps[: record.steps.index(game.moments[1].step)]), default=0)
-    for step, before, _, _ in game.moments:
-        if step.kind in ("wins", "clears"):
-            row = (card_in(before, game.setup, place) for place in range(record.rules.row_size))
-            totals = {total for card in row if card != EMPTY for total in totals_of(record.deck.cards[card])}
-            hit = sum(6 - abs(7 - total) for total in totals) / 36
-            rolls += (wait := (1 - (1 - hit) ** game.setup.patience) / hit)
-            if step.seconds is not None and 0 <= step.seconds - since <= _LONGEST_WAIT:
-                timed_rolls, seconds = timed_rolls + wait, seconds + step.seconds - since
-            since = -_LONGEST_WAIT - 1 if step.seconds is None else step.seconds
+    record, rolls = game.record, 0.0
+    counts, seconds, pending, since = np.zeros(4), np.zeros(4), np.zeros(4), None  # by the parts of a `Pace`
+    for part, count, end in _stretches(game):
+        rolls += count if part == _ROLL else 0
+        pending[part] += count
+        if end is None:
+            continue
+        if since is not None and 0 <= end - since <= _LONGEST_WAIT:
+            # An action without a time of its own is taken to last as long as is usual.
+            part = part if np.count_nonzero(pending) == 1 else _ROLL
+            counts[part] += pending @ Pace.of(1) / Pace.of(1)[part]
+            seconds[part] += end - since
+        pending, since = np.zeros(4), end
     is_whole = game.due == "over" and all(step.kind != "holds" for step in record.steps)
     edition = next((deck.name for deck, rules in editions if (deck, rules) == (record.deck, record.rules)), "")
-    about = {"game": name, "players": len(record.names), "edition": edition if is_whole else ""}
-    return about | {"rolls": rolls, "timed_rolls": timed_rolls, "seconds": seconds}
+    about = {"game": name, "players": len(record.names), "edition": edition if is_whole else "", "rolls": rolls}
+    actions = {"timed_actions": counts[1:].tolist(), "action_seconds": seconds[1:].tolist()}
+    return about | {"timed_rolls": float(counts[_ROLL]), "seconds": float(seconds.sum())} | actions
 
 
-def pace_of(playtests: list[Playtest]) -> float | None:
-    seconds = sum(game["seconds"] for game in playtests)
-    return seconds / sum(game["timed_rolls"] for game in playtests) if seconds else None
+def _stretches(game: Follower) -> Iterator[tuple[int, float, int | None]]:
+    """Yields each wait and action: its part of a `Pace`, how many of those it was, and the second at which it ended."""
+    turned_up: list[list[Step]] = [[]]  # each step, with the cards that it turned up
+    for step in game.record.steps:
+        if step.kind not in ("up", "holds", "rolls"):
+            turned_up.append([])
+        turned_up[-1].append(step)
+    for moment, steps in zip(game.moments, turned_up, strict=True):
+        kind, end = moment.step.kind, max((one.seconds for one in steps if one.seconds is not None), default=None)
+        if kind in ("wins", "clears"):
+            hit = hit_chance(moment.before, game.setup)
+            wait = (1 - (1 - hit) ** game.setup.patience) / hit
+            yield _ROLL, wait, moment.step.seconds if kind == "clears" else end
+        if kind in _PARTS:
+            yield _PARTS[kind], 1, end
+        elif moment is game.moments[0]:
+            yield _ROLL, 0, end
+
+
+def pace_of(playtests: list[Playtest], roll: float | None) -> Timing:
+    """Fits each part of the pace that was timed often enough, and guesses the others. A given `roll` is kept."""
+    counts, seconds = np.zeros(4), np.zeros(4)
+    for game in playtests:
+        actions = game.get("action_seconds", [0] * 3)
+        counts += [game["timed_rolls"], *game.get("timed_actions", [0] * 3)]
+        seconds += [game["seconds"] - sum(actions), *actions]
+    means = zip(Pace._fields, (seconds / np.maximum(counts, 1)).tolist(), counts, strict=True)
+    fitted = {part: mean for part, mean, count in means if mean > 0 and count >= _FEWEST_TIMED}
+    if roll is not None and roll != fitted.get("roll"):
+        fitted.pop("roll", None)
+    return Timing(Pace.of(read_pace(fitted.get("roll", roll)))._replace(**fitted), list(fitted))
 
 
 def placed(playtests: list[Playtest], simulated: dict[tuple[str, int], Tally]) -> pd.DataFrame:
@@ -93,13 +135,11 @@ def placed(playtests: list[Playtest], simulated: dict[tuple[str, int], Tally]) -
     return pd.DataFrame(rows, columns=columns)
 
 
-def playtests_in_words(table: pd.DataFrame, gave_pace: bool) -> str:
-    whole = table.dropna(subset="longer_than")
-    pace = (
-        f"The pace is that of {plural(int((table['minutes'] > 0).sum()), 'real game')}."
-        if gave_pace
-        else "The pace is not from the real games."
-    )
+def playtests_in_words(table: pd.DataFrame, timing: Timing) -> str:
+    whole, pace = table.dropna(subset="longer_than"), "The pace is not from the real games."
+    if timing.fitted:
+        timed = plural(int((table["minutes"] > 0).sum()), "real game")
+        pace = f"The times for {in_words([f'{part}s' for part in timing.fitted])} are those of {timed}."
     if whole.empty:
         return f"{pace} None is a whole game with these cards and rules, so their lengths are not compared."
     ratio, blur = (whole["rolls"] / whole["simulated_rolls"]).mean(), 2 * whole["spread"].mean() / math.sqrt(len(whole))

@@ -1,4 +1,4 @@
-"""Answers a designer's six questions about a game in plain sentences, each with its yardstick."""
+"""Answers a designer's questions about a game in plain sentences, each with its yardstick."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from dosrollos_sim.analysis.measures import DECK_MEASURES, Measure
+from dosrollos_sim.analysis.pace import Pace
 from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.effects import effects_in_words
@@ -16,19 +17,65 @@ _STANDING_OUT = 3  # cards to name
 
 
 class Yardstick(NamedTuple):
-    marks: tuple[float, ...]  # rising
-    words: tuple[str, ...]  # for below the first mark, between each two, and above the last
+    """Parts a measure into bands: below the first mark, between each two, and from the last on."""
 
-    def judge(self, row: pd.Series, name: str) -> str:
-        """Hedges if the interval reaches past a mark."""
-        value, low, high = (sum(row[name + end] >= mark for mark in self.marks) for end in ("", "_low", "_high"))
-        return self.words[value] + ("" if low == high else " (a close call)")
+    name: str  # of the measure
+    title: str
+    marks: tuple[float, ...] = ()  # rising
+    bands: tuple[str, ...] = ()
+    headlines: tuple[str, ...] = ()  # for each band
+
+    def band_of(self, value: float) -> int:
+        return sum(value >= mark for mark in self.marks)
+
+    def judge(self, row: pd.Series, figures: str, headline: str = "") -> str:
+        """Returns the band's headline, hedged if the interval reaches into another, the figures, and the band."""
+        band, low, high = (self.band_of(row[self.name + end]) for end in ("", "_low", "_high"))
+        ends = [f"{100 * mark:g}" for mark in self.marks[max(0, band - 1) : band + 1]]
+        span = f"From {ends[0]} to {ends[1]}" if ends[1:] else f"{ends[0]} or more" if band else f"Under {ends[0]}"
+        hedge = "" if low == high else " (a close call)"
+        return f"{headline or self.headlines[band]}{hedge}: {figures}. {span} counts as {self.bands[band]}."
 
 
-_SEATS = Yardstick((-0.02, 0.02), ("The last seat is favoured", "It is fair by seat", "The first seat is favoured"))
-_SKILL = Yardstick((0.02, 0.1), ("Skill hardly matters", "Skill matters a little", "Skill matters a lot"))
-_WAITING = Yardstick((0.5, 0.75), ("There is little waiting", "There is some waiting", "It is mostly waiting"))
-_COMEBACKS = Yardstick((0.1,), ("Comebacks are rare", "A player can come back"))
+_LENGTH = Yardstick("minutes", "Minutes a game")
+_SEATS = Yardstick(
+    "seat_spread", "Best seat's lead over the worst, in 100", (0.02,), ("fair", "unfair"), ("It is fair by seat", "")
+)
+CARE = Yardstick(
+    "skill",
+    "Care: gain among random players, in 100",
+    (0.02, 0.1),
+    ("hardly", "a little", "a lot"),
+    ("Care hardly matters", "Care matters a little", "Care matters a lot"),
+)
+_DEPTH = Yardstick(
+    "depth",
+    "Depth: gain among careful players, in 100",
+    (0.002, 0.02),
+    ("none", "a little", "deep"),
+    ("There is no depth", "There is a little depth", "It is deep"),
+)
+_WAITING = Yardstick(
+    "missed_rolls",
+    "Waiting: rolls that miss, in 100",
+    (0.5, 0.75),
+    ("little", "some", "mostly waiting"),
+    ("There is little waiting", "There is some waiting", "It is mostly waiting"),
+)
+_COMEBACKS = Yardstick(
+    "comebacks", "Comebacks, in 100", (0.1,), ("rare", "common"), ("Comebacks are rare", "A player can come back")
+)
+
+
+def judged(summary: pd.DataFrame) -> pd.DataFrame:
+    """Returns each edition's figure for each measure that the verdict judges, with that measure's bands."""
+    return pd.DataFrame(
+        {"deck": row["deck"], "players": row["players"], "measure": one.title, "name": one.name}
+        | {f"value{end}": row[one.name + end] for end in ("", "_low", "_high")}
+        | {"unit": DECK_MEASURES[one.name].unit, "marks": ", ".join(map(str, one.marks)), "bands": ", ".join(one.bands)}
+        for one in (_LENGTH, _SEATS, CARE, _DEPTH, _WAITING, _COMEBACKS)
+        for _, row in summary.iterrows()
+    )
 
 
 def _in_100(share: float, marks: tuple[float, ...] = ()) -> str:
@@ -43,26 +90,47 @@ def roughly(value: float, measure: Measure) -> str:
     return f"{value:,.{0 if value >= 10 and measure.trifle >= 1 else 1}f}"
 
 
-def answers(row: pd.Series, cards: pd.DataFrame, numbers: pd.DataFrame, pace: float) -> list[str]:
-    """Takes one edition's row of the summary, and its cards and numbers at that table size."""
-    players, ahead, behind = row["players"], *(("first", "last") if row["seat_gap"] >= 0 else ("last", "first"))
-    minutes, longest = (
-        f"{rolls * pace / 60:,.{0 if rolls * pace > 150 else 1}f}" for rolls in row[["mean_rolls", "p95_rolls"]]
+def answers(row: pd.Series, pace: Pace, cards: pd.DataFrame, numbers: pd.DataFrame, seats: pd.DataFrame) -> list[str]:
+    """Takes one edition's row of the summary, and its cards, numbers and seats at that table size."""
+    players, long_game = row["players"], row["minutes"] * row["p95_rolls"] / row["mean_rolls"]
+    usual, long = (f"{minutes:,.{0 if minutes > 2.5 else 1}f}" for minutes in (row["minutes"], long_game))
+    care = (
+        f"among players who choose at random, a careful one wins "
+        f"{_in_100(row['skill'] + (1 - row['unfinished']) / players)} games, where {100 / players:.0f} is a fair "
+        f"share: a gain of {_tenths(row['skill'], CARE.marks)}"
     )
+    depth = f"among careful players, the best bot gains {_tenths(row['depth'], _DEPTH.marks)} in 100 games"
+    behind = f"{_in_100(row['comebacks'], _COMEBACKS.marks)} winners were a quarter of the target behind at halfway"
     return [
-        f"A game of {players} takes about {minutes} minutes, at {pace:.2g} seconds a roll. "
-        f"19 in 20 end within {longest}.",
-        f"{_SEATS.judge(row, 'seat_gap')}: the {ahead} seat's lead over the {behind} is "
-        f"{_in_100(abs(row['seat_gap']), _SEATS.marks)} games. Under 2 counts as fair.",
-        f"{_SKILL.judge(row, 'skill')}: among players who choose at random, a careful one wins "
-        f"{_in_100(row['skill'] + (1 - row['unfinished']) / players)} games, "
-        f"where {100 / players:.0f} is a fair share. A gain of 2 to 10 counts as a little.",
-        f"{_WAITING.judge(row, 'missed_rolls')}: {_in_100(row['missed_rolls'], _WAITING.marks)} rolls win nothing. "
-        f"From 50 to 75 counts as some waiting.{_clogging(numbers)}",
-        f"{_COMEBACKS.judge(row, 'comebacks')}: {_in_100(row['comebacks'], _COMEBACKS.marks)} winners were a quarter "
-        "of the target behind at halfway. Under 10 counts as rare.",
+        f"A game of {players} takes about {usual} minutes, and 19 in 20 end within {long}. That allows {pace}.",
+        _by_seat(row, seats),
+        CARE.judge(row, care),
+        _DEPTH.judge(row, depth),
+        _WAITING.judge(row, f"{_in_100(row['missed_rolls'], _WAITING.marks)} rolls win nothing") + _clogging(numbers),
+        _COMEBACKS.judge(row, behind),
         _standing_out(cards),
     ]
+
+
+def _tenths(gain: float, marks: tuple[float, ...]) -> str:
+    near = "just under " if any(gain < mark == round(gain, 3) for mark in marks) else ""
+    return f"{near}{100 * gain:.1f}" if gain >= 0.0005 else "next to nothing"
+
+
+def _by_seat(row: pd.Series, seats: pd.DataFrame) -> str:
+    """Chance alone makes some seat the best, so none is called favoured unless its lead is surely above 0."""
+    spread = row["seat_spread"]
+    if row["seat_spread_low"] <= 0 and _SEATS.band_of(max(spread, row["seat_spread_high"] / 2)):
+        return "Too few games were played to tell whether it is fair by seat."
+    figures = f"the best seat's lead over the worst is {_in_100(spread, _SEATS.marks)} games"
+    if not _SEATS.band_of(spread):
+        return _SEATS.judge(row, figures)
+    best, last = seats["seat"][seats["win_rate"] >= seats["win_rate"].max() - spread / 4].tolist(), len(seats)
+    names: dict[tuple[int, ...], str] = {(1,): "The first seat", (last,): "The last seat"}
+    if last > 2:
+        names[tuple(range(2, last))] = "The middle seat" if last == 3 else "The middle seats"
+    who = names.get(tuple(best), f"{'Seats' if best[1:] else 'Seat'} {in_words(best)}")
+    return _SEATS.judge(row, figures, f"{who} {'are' if best[1:] else 'is'} favoured")
 
 
 def _clogging(numbers: pd.DataFrame) -> str:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from dosrollos_sim.analysis.intervals import length_quantile
 from dosrollos_sim.analysis.rates import Rates, length_table
-from dosrollos_sim.engine.seating import SEATINGS, schedule
+from dosrollos_sim.engine.seating import SEATINGS, LineUp, schedule
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
@@ -21,6 +21,7 @@ from dosrollos_sim.reading.rule_text import read_rules
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
+from dosrollos_sim.runs import releases
 from dosrollos_sim.runs.checkpoints import checked_tally
 from dosrollos_sim.runs.formats import BotRecord, Damaged, Natural, RunRecord, typed
 from dosrollos_sim.words import in_words, plural
@@ -55,27 +56,28 @@ class Outcome:
     tally: Tally
     deck: Deck
     rules: Rules
-    seated: list[str]
+    line_up: LineUp[str]
 
     @classmethod
     def of(cls, record: MatchRecord) -> Self:
         settings = typed(record.settings, MatchSettings)
         if not record.tallies or record.partial is None or settings.seating not in SEATINGS:
             raise Damaged("it lacks its tallies, or part of its settings")
-        seated = [settings.bots[seat % len(settings.bots)].bot for seat in range(settings.players)]
+        take_turns = settings.seating == "balanced" and releases.takes_turns(record.versions)
+        line_up = LineUp.cycling([bot.bot for bot in settings.bots], settings.players, take_turns)
         sizes = (with_luck(UNWATCHED) if settings.cancel_luck else UNWATCHED).all_sizes
-        tally = checked_tally(record.tallies[0], schedule(_seats(seated), settings.seating).shape[1], sizes)
+        tally = checked_tally(record.tallies[0], schedule(line_up.numbered(), settings.seating).shape[1], sizes)
         if not tally.games or tally.games != record.games:
             raise Damaged("its games are not those of its tallies")
-        return cls(record, settings, tally, settings.deck.as_deck(), read_rules(settings.rules), seated)
+        return cls(record, settings, tally, settings.deck.as_deck(), read_rules(settings.rules), line_up)
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(self.seated))
+        return list(dict.fromkeys(self.line_up.seats))
 
     @cached_property
     def rates(self) -> Rates:
-        return Rates(self.tally, _seats(self.seated), any_time=bool(self.settings.until_decided))
+        return Rates(self.tally, self.line_up.numbered(), any_time=bool(self.settings.until_decided))
 
     @property
     def mean_rolls(self) -> float | None:
@@ -91,10 +93,6 @@ class Outcome:
         }
 
 
-def _seats(seated: list[str]) -> tuple[int, ...]:
-    return tuple(list(dict.fromkeys(seated)).index(name) for name in seated)
-
-
 def match_report(outcome: Outcome) -> Report:
     tables, fair = outcome.tables(), outcome.rates.fair
     games = plural(outcome.tally.games, "game") + (" (partial)" if outcome.record.partial else "")
@@ -104,7 +102,12 @@ def match_report(outcome: Outcome) -> Report:
             name="win_rates",
             title=f"Win rate per seat held, {games}",
             table="win_rates",
-            units={"name": "text", "seats": "count", "wins": "count", "win_rate": "rate"},
+            units={
+                "name": "text",
+                "seats": "number" if outcome.line_up.in_turn else "count",
+                "wins": "count",
+                "win_rate": "rate",
+            },
             lines=[f"The fair rate is {text.number(fair, 'rate')}. Brackets hold 95% intervals."],
             chart=Chart(kind="intervals", x="name", y="win_rate", unit="rate", y_label=axis, reference=fair),
         ),
@@ -156,9 +159,12 @@ def _lengths(outcome: Outcome) -> str:
 
 def _heading(outcome: Outcome) -> list[str]:
     settings, record = outcome.settings, outcome.record
-    how = "one for each name" if len(settings.bots) == settings.players else "by repeating the names"
+    how = "filled one for each name" if len(settings.bots) == settings.players else "filled by repeating the names"
+    if outcome.line_up.in_turn:
+        how = "shared equally by these names, which take turns at the extra seats"
     moved = "moved round so that all meet the same luck" if settings.seating == "balanced" else "fixed"
-    lines = [f"{settings.players} seats, filled {how}: {', '.join(outcome.seated)}; seats {moved}."]
+    names = ", ".join(outcome.line_up.in_turn or outcome.line_up.seats)
+    lines = [f"{settings.players} seats, {how}: {names}; seats {moved}."]
     lines += [f"{alias} is the same bot as {name}, so they share a row." for alias, name in record.aliases or ()]
     if record.partial:
         lines.insert(0, "PARTIAL: stopped early; these are the games that were finished.")

@@ -8,8 +8,7 @@ import pandas as pd
 from dosrollos_sim.bots.finding import BotsLike, gather
 from dosrollos_sim.engine.backends import BackendName, LocalBackendName
 from dosrollos_sim.engine.match import Match, fill_table, make_match
-from dosrollos_sim.engine.runner import Compute, Engine, Job, Scheduler
-from dosrollos_sim.engine.work import Games
+from dosrollos_sim.engine.runner import Compute, Scheduler
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.reading import values
@@ -199,11 +198,8 @@ class Result(StudyOfAGame, kind="simulate"):
         then = self._record.settings["bots"]
         named = gather(stored_settings.decode(then, self.folder, self._record.versions) if bots is None else bots)
         stored_settings.check_same(then, named, "bots")
-        match = make_match(fill_table(named, self.players), self.deck, self.rules, self.seed, self.seating)
-        match, tally = releases.as_played_then(match, self._record.versions), self._outcome.tally
-        with Engine(Compute(self._local_backend)) as engine:
-            releases.check_games([Job(Games(match), tally.deals, counts=tally.without_luck)], self._record, engine)
-        return match
+        line_up = fill_table(named, self.players, releases.takes_turns(self._record.versions))
+        return make_match(line_up, self.deck, self.rules, self.seed, self.seating)
 
     def _stored_fields(self) -> dict[str, Any]:
         """Begins with a summary for other programs, which `load` does not read."""

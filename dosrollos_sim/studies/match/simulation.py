@@ -15,7 +15,7 @@ from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
 from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.reading.values import Count
 from dosrollos_sim.runs.formats import checksum_of
-from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.runs.session import Out, Session, takes_turns
 from dosrollos_sim.runs.study import resumes
 from dosrollos_sim.studies.match.report import FILES
 from dosrollos_sim.studies.match.result import Result
@@ -75,15 +75,16 @@ def simulate(
     count = values.game_count((values.MAX_GAMES if precision or margin else DEFAULT_GAMES) if games is None else games)
     loaded = bot_list(bots)
     named = gather(loaded)
-    match = make_match(fill_table(named, players), *read_game_of(deck, rules), values.seed_or_fresh(seed), seating)
+    line_up = fill_table(named, players, takes_turns(out))
+    match = make_match(line_up, *read_game_of(deck, rules), values.seed_or_fresh(seed), seating)
     cancel_luck = bool(precision or margin) if cancel_luck is None else values.switch(cancel_luck, "cancel_luck")
     job = Job.of(match.cancelling_luck(cancel_luck), count)
     if precision:
-        job.enough = lambda tally: Rates(tally, match.seats).within(precision / 100)
+        job.enough = lambda tally: Rates(tally, match.line_up).within(precision / 100)
     elif margin and len(match.bots) != 2:
         raise InputError(f"until_decided compares two different bots, not {len(match.bots)}; name two.")
     elif margin:
-        job.enough = lambda tally: Rates(tally, match.seats, any_time=True).decided(margin / 100)
+        job.enough = lambda tally: Rates(tally, match.line_up, any_time=True).decided(margin / 100)
     settings = {"bots": named, "games": count, "precision": precision, "players": match.players, "seating": seating}
     settings |= {"deck": match.deck, "rules": match.rules, "seed": match.seed, "until_decided": margin}
     settings |= {"cancel_luck": cancel_luck}

@@ -11,8 +11,7 @@ from dosrollos_sim.analysis import luck
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, share
 from dosrollos_sim.analysis.moves import move_columns
 from dosrollos_sim.analysis.rollouts import Chances
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import BotsLike, gather, stored_bot
+from dosrollos_sim.bots.finding import BotsLike, gather, shipped_bot
 from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.match import Match, fill_table, make_match
 from dosrollos_sim.engine.positions import game_of, is_over
@@ -29,7 +28,7 @@ from dosrollos_sim.reading.values import Count
 from dosrollos_sim.runs.session import Out, Session
 from dosrollos_sim.studies.conditions import StudyOfAPosition
 from dosrollos_sim.studies.positions.advice_report import advice_report
-from dosrollos_sim.studies.positions.ways import Way, rollout_job, ways_to_act, worth_of
+from dosrollos_sim.studies.positions.ways import FEWEST_ROLLOUTS, Way, affordable, rollout_job, ways_to_act, worth_of
 
 HEAT = 100_000  # rollouts for each way to act,
 FINAL = 1_000_000  # and for each that is close to the best,
@@ -88,17 +87,19 @@ def advise(
         watched = replace(match, watcher=SEQUELS)
         companies = _companies(match, position.roller - 1)
         session.engine.prepare([match, watched, *companies.values()])
-        ranked = _rank(session, match, ways, position.roller - 1, count)
+        effort = 1.0 if count else affordable(HEAT, replace(match, start=ways[0].game)) / HEAT
+        ranked = _rank(session, match, ways, position.roller - 1, count, effort)
         ranks_by_worth: dict[object, list[int]] = {}
         for rank, one in enumerate(ranked, 1):
             ranks_by_worth.setdefault(worth_of(one.way.game, match), []).append(rank)
         # Of ways that differ only in which equal card they take, the best stands for all.
         leaders = {ranks[0]: ranked[ranks[0] - 1].way.game for ranks in ranks_by_worth.values()}
         starts = [watching(game, match.make_setup()) for game in list(leaders.values())[:2]]
-        jobs = [Job.of(replace(watched, start=start), min(count or _SEQUELS, _SEQUELS), 2 * STRIDE) for start in starts]
+        sequels = min(count or _SEQUELS, math.ceil(effort * _SEQUELS))
+        jobs = [Job.of(replace(watched, start=start), sequels, 2 * STRIDE) for start in starts]
         session.engine.run(jobs)
         session.games += sum(job.done for job in jobs)
-        in_company = min(count or HEAT, _as_precise_as(HEAT, match))
+        in_company = min(count or HEAT, _as_precise_as(effort * HEAT, match))
         tables = {
             "choices": _choices(position, ranked).assign(
                 champion_chance=_by_champion(match, ranked, position.roller - 1)
@@ -110,16 +111,16 @@ def advise(
         return session.finish(advice_report(position, match, tables, next(iter(ranks_by_worth.values())), wins))
 
 
-def _as_precise_as(plain: int, match: Match) -> int:
+def _as_precise_as(plain: float, match: Match) -> int:
     """Returns the rollouts that tell as much as this many plain ones."""
-    return plain // luck.WORTH if match.cancels_luck else plain
+    return max(FEWEST_ROLLOUTS, int(plain // luck.WORTH if match.cancels_luck else plain))
 
 
 def _companies(match: Match, seat: int) -> dict[str, Match]:
     """Returns the match with each other kind of rival. The roller plays on as before."""
     own, found = match.bots[match.seats[seat]], {}
     for name in _COMPANIES:
-        rival = FrozenBot.of(stored_bot(name))
+        rival = shipped_bot(name)
         if any(match.bots[bot].identity != rival.identity for n, bot in enumerate(match.seats) if n != seat):
             seated = [own if n == seat else rival for n in range(match.players)]
             found[name] = make_match(seated, match.deck, match.rules, match.seed, "fixed", match.watcher)
@@ -140,7 +141,9 @@ def _in_company(session: Session, companies: dict[str, Match], leaders: dict[int
     return pd.DataFrame(rows, columns=["rivals", "rank", *UNKNOWN.columns("lead")])
 
 
-def _rank(session: Session, match: Match, ways: list[Way], seat: int, rollouts: int | None) -> list[_Ranked]:
+def _rank(
+    session: Session, match: Match, ways: list[Way], seat: int, rollouts: int | None, effort: float
+) -> list[_Ranked]:
     def play(some: list[Way], count: int, first: int) -> Chances:
         job = rollout_job(match, (way.game for way in some), seat, count, first)
         session.run([job])
@@ -152,12 +155,12 @@ def _rank(session: Session, match: Match, ways: list[Way], seat: int, rollouts: 
         gaps = [Estimate(0, 0, 0, 0) if n == best else chances.gap(n, best, pairs) for n in range(len(some))]
         return [_Ranked(some[n], chances.of(n), gaps[n], chances.rollouts) for n in chances.best_first()]
 
-    heat = play(ways, rollouts or _as_precise_as(min(HEAT, _HEAT_IN_ALL // len(ways)), match), 0)
+    heat = play(ways, rollouts or _as_precise_as(effort * min(HEAT, _HEAT_IN_ALL // len(ways)), match), 0)
     first_round = ranked(ways, heat, heat.best_first()[0], 1 if rollouts else 2)
     close = [one.way for one in first_round if not one.gap.sign]
     if rollouts or len({worth_of(way.game, match) for way in close}) == 1:
         return first_round
-    more = _as_precise_as(min(FINAL, _FINAL_IN_ALL // len(close)), match)
+    more = _as_precise_as(effort * min(FINAL, _FINAL_IN_ALL // len(close)), match)
     final = play(close, max(heat.rollouts, more), STRIDE)  # on fresh dice
     finalists = ranked(close, final, final.best_first()[0], 2)
     best = next(n for n, way in enumerate(ways) if way is finalists[0].way)

@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import stored_bot
+from dosrollos_sim.bots.finding import shipped_bot
 from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.engine.diagnosis import make_tracer, traced
 from dosrollos_sim.engine.match import Match
@@ -65,7 +64,7 @@ def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int)
 
 def _quick_to_play(match: Match) -> Match:
     """`expert` searches in place of `champion`. It comes to much the same tables, and many times sooner."""
-    slow, quick = (FrozenBot.of(stored_bot(name)) for name in ("champion", "expert"))
+    slow, quick = (shipped_bot(name) for name in ("champion", "expert"))
     return replace(match, bots=tuple(quick if bot.identity == slow.identity else bot for bot in match.bots))
 
 

@@ -27,10 +27,12 @@ from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.session import Out, Session
 from dosrollos_sim.studies.conditions import StudyOfAPosition
 from dosrollos_sim.studies.positions.near_scores import NEAR, Moment, moments_near
+from dosrollos_sim.studies.positions.ways import affordable
 from dosrollos_sim.words import in_words, plural
 
 # A rollout with its luck cancelled tells as much as this many plain ones, so it needs as many games to start from.
 _WORTH = 5
+ROLLOUTS = 40_000
 
 
 class Odds(StudyOfAPosition, kind="odds"):
@@ -41,7 +43,7 @@ def odds(
     position: PositionLike,
     *,
     bots: BotsLike = "champion",
-    rollouts: Count = 40_000,
+    rollouts: Count | None = None,
     seed: int | None = None,
     cancel_luck: bool = True,
     out: Out = None,
@@ -55,13 +57,17 @@ def odds(
 
     `bots` fill the seats in order and play each game on. Where the position gives only scores, as
     `Position(scores=[60, 45, 30])` does, they are the chances in games that reach about those scores.
+    `rollouts` are 40,000 by default, or fewer where games are very long.
     """
     position = read_position(position)
     check_reachable(position)
-    named, count = gather(bots), values.game_count(rollouts, "rollouts")
+    named = gather(bots)
     match = make_match(
         fill_table(named, position.players), position.deck, position.rules, values.seed_or_fresh(seed), "fixed"
     )
+    if rollouts is None:
+        rollouts = affordable(ROLLOUTS, replace(match, start=game_of(position, match.make_setup())))
+    count = values.game_count(rollouts, "rollouts")
     settings = {"position": position.to_toml(), "bots": named, "rollouts": count, "seed": match.seed}
     settings |= {"cancel_luck": values.switch(cancel_luck, "cancel_luck")}
     with Session(Odds, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
@@ -111,7 +117,9 @@ def _chances(position: Position, match: Match, moments: list[Moment], played: li
     games, rows = np.bincount(deals, [tally.games for tally in played]), []
     for seat in [*range(position.players), NOBODY]:
         own = np.bincount(deals, _wins(played, seat))
-        estimate = share_in_clusters(own, games) if len(games) > 1 else Rates(pooled(played), match.seats).of_seat(seat)
+        estimate = (
+            share_in_clusters(own, games) if len(games) > 1 else Rates(pooled(played), match.line_up).of_seat(seat)
+        )
         chance = estimate.columns("win_chance")
         if seat != NOBODY:
             rows.append(

@@ -4,9 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
+from dosrollos_sim.bots.finding import shipped_bot
 from dosrollos_sim.bots.habits import reads
 from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
-from dosrollos_sim.engine.match import Match
+from dosrollos_sim.engine.backends import backend_named
+from dosrollos_sim.engine.match import Match, make_match
 from dosrollos_sim.engine.positions import after, distinct_moves, is_over
 from dosrollos_sim.engine.runner import Job
 from dosrollos_sim.engine.work import Rollouts
@@ -17,7 +21,9 @@ from dosrollos_sim.kernel.choices import NO_OPTION, legal_options
 from dosrollos_sim.kernel.play import winner_of
 from dosrollos_sim.kernel.state import Game, Setup
 
-MAX_WAYS = 4000
+MAX_WAYS, FEWEST_ROLLOUTS = 4000, 30
+_USUAL_ROLLS, _USUAL_ACTIONS = 120, 12  # in a game
+_PATIENCE = 4  # times the usual work
 
 
 class Way(NamedTuple):
@@ -61,6 +67,21 @@ def ways_to_act(match: Match, game: Game) -> list[Way]:
                 raise InputError(f"this position has over {MAX_WAYS:,} choices; make one steal yourself and ask again.")
         ways = list(distinct.values())
     return ways
+
+
+def affordable(rollouts: int, match: Match) -> int:
+    """Cuts a default number of rollouts where games are so long that it would take minutes."""
+    return max(FEWEST_ROLLOUTS, min(rollouts, int(_PATIENCE * rollouts / slowness(match))))
+
+
+def slowness(match: Match) -> float:
+    """Returns how many times the usual work it is to play one of the match's games on, judging by `expert`'s."""
+    experts = make_match([shipped_bot("expert")] * match.players, match.deck, match.rules, 0, "fixed")
+    cpu, start = backend_named("cpu"), match.start
+    cpu.prepare([experts])
+    rows = cpu.play(replace(experts, start=match.start), 0, FEWEST_ROLLOUTS, True, np.zeros(1, np.int64)).rows
+    rolls = rows[:, 1].mean() - (start.rolls if start else 0)
+    return float(max(1, rolls / _USUAL_ROLLS, rows[:, 2:4].sum(axis=1).mean() / _USUAL_ACTIONS))
 
 
 def rollout_job(match: Match, starts: Iterable[Game], seat: int, rollouts: int, first: int = 0) -> Job:

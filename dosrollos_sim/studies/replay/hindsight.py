@@ -27,30 +27,33 @@ class Hindsight:
         self.record, self._names, self._winner = game.record, game.record.names, game.winner
         self._coach = Coach(self.record.deck, self.record.rules, len(self._names), seed)
         self._coach.prepare()
+        self._winning_score = (
+            f" with {game.game.score[game.winner]}" if game.due == "over" and game.winner != NOBODY else ""
+        )
         self.tables: dict[str, list[dict[str, Any]]] = {name: [] for name in COLUMNS}
         self._shifts = np.zeros((len(self._names),) * 2)  # by who chose, then by whose chance it moved
         first, *rest = game.moments
-        moments = [
-            first,
-            *(one for one in rest if one.step.kind != "misses" or (one is rest[-1] and game.due == "over")),
-        ]
-        words = ["The start.", *(the_step(one, self.record) or "The round ends." for one in moments[1:])]
+        is_over = game.due == "over" or game.winner != NOBODY
+        moments = [first, *(one for one in rest if "miss" not in one.step.kind or one is rest[-1])]
+        moments[-1] = moments[-1]._replace(timings=game.timings)
+        last_words = "The round ends." if is_over else "No card is won."
+        words = ["The start.", *(the_step(one, self.record) or last_words for one in moments[1:])]
         chances = np.array([self._chances(step, words[step], moment) for step, moment in enumerate(moments)])
         for step, moment in enumerate(moments):
             if moment.step.kind in ("steals", "explodes") and len(self._coach.moves(moment.before)) > 1:
                 self._judge(step, moment)
         self._find_turns(chances, words)
         self._split_luck(chances[0], chances[-1])
-        self.finding = [self._outcome(game.due == "over", chances), self._skill()]
+        self.finding = [self._outcome(is_over, chances), self._skill()]
 
     def _chances(self, step: int, what: str, moment: Moment) -> list[float]:
-        estimates = self._coach.chances(moment.after)
+        estimates = self._coach.chances(moment.after, moment.timings)
         for name, estimate in zip(self._names, estimates, strict=True):
             self.tables["chances"].append({"step": step, "what": what, "player": name} | estimate.columns("chance"))
         return [estimate.value for estimate in estimates]
 
     def _judge(self, step: int, moment: Moment) -> None:
-        verdict, me = self._coach.verdict(moment.before, moment.option), moment.step.seat
+        verdict, me = self._coach.verdict(moment.before, moment.option, timings=moment.timings), moment.step.seat
         self._shifts[me] += verdict.shifts
         row = {"step": step, "player": self._names[me], "mistake": verdict.best != verdict.picked}
         row |= {"picked": the_move(verdict.picked, self._names), "best": the_move(verdict.best, self._names)}
@@ -75,7 +78,8 @@ class Hindsight:
 
     def _outcome(self, is_over: bool, chances: np.ndarray) -> str:
         if self._winner != NOBODY:
-            return f"{self._names[self._winner]} won, from a chance as low as {chances[:, self._winner].min():.0%}."
+            name, low = self._names[self._winner], chances[:, self._winner].min()
+            return f"{name} won{self._winning_score}, from a chance as low as {low:.0%}."
         if is_over:
             return "The game ended with no winner."
         leader = int(chances[-1].argmax())

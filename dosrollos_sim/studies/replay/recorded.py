@@ -1,18 +1,19 @@
 """Reviews games that were really played, from their files."""
 
-import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from dosrollos_sim.engine.following import Follower
+from dosrollos_sim.engine.recordings import Files, read_recordings
 from dosrollos_sim.engine.runner import Compute
-from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import unseen_by_bots
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.game_files import game_text, parse_game, read_game
+from dosrollos_sim.reading.game_files import game_text, parse_game
+from dosrollos_sim.reading.spelling import plain
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
@@ -22,8 +23,6 @@ from dosrollos_sim.runs.study import RowConditions, Study
 from dosrollos_sim.studies.conditions import conditions
 from dosrollos_sim.studies.replay.hindsight import COLUMNS, LUCK_PARTS, Hindsight
 from dosrollos_sim.words import one_game_in, plural
-
-Files = str | os.PathLike | Iterable[str | os.PathLike]
 
 _GRAPHS = 6  # at most, of the first games
 
@@ -49,7 +48,8 @@ def review(
 
     Tables: `players`, over all the games, and `luck`, `choices`, `turning_points` and `chances` for each.
     """
-    games = {name: Follower(read_game(path), path) for name, path in _named(files).items()}
+    games, left_out = read_recordings(files)
+    _spell_alike(games.values())
     seed = values.seed_or_fresh(seed)
     settings = {"games": {name: game_text(game.record) for name, game in games.items()}, "seed": seed}
     with Session(GameReview, settings, out, plots, Compute(progress=progress)) as session:
@@ -60,19 +60,17 @@ def review(
                 if bar is not None:
                     bar.update()
         session.games = len(games)
-        return session.finish(_report(seen, seed))
+        return session.finish(_report(seen, left_out, seed))
 
 
-def _named(files: Files) -> dict[str, Path]:
-    given = [values.path(one, "a game") for one in ([files] if isinstance(files, str | os.PathLike) else files)]
-    paths = list(dict.fromkeys(p for one in given for p in (sorted(one.glob("*.txt")) if one.is_dir() else [one])))
-    if not paths:
-        raise InputError("there is no game to review; name a game's file, or a folder of .txt files.")
-    names = [path.stem for path in paths]
-    return {name if names.count(name) == 1 else str(path): path for name, path in zip(names, paths, strict=True)}
+def _spell_alike(games: Iterable[Follower]) -> None:
+    """Gives a person one name in all the games, however it is cased or accented."""
+    first: dict[str, str] = {}
+    for game in games:
+        game.record = replace(game.record, names=tuple(first.setdefault(plain(one), one) for one in game.record.names))
 
 
-def _report(seen: dict[str, Hindsight], seed: int) -> Report:
+def _report(seen: dict[str, Hindsight], left_out: list[str], seed: int) -> Report:
     tables = {
         table: pd.DataFrame(
             [{"game": name} | row for name, one in seen.items() for row in one.tables[table]],
@@ -132,7 +130,7 @@ def _report(seen: dict[str, Hindsight], seed: int) -> Report:
     decks, rules = list(dict.fromkeys(one.deck for one in records)), {one.rules for one in records}
     return Report(
         title="Review",
-        finding=first.finding if len(seen) == 1 else list(_over_all(players, len(seen))),
+        finding=[*(first.finding if len(seen) == 1 else _over_all(players, len(seen))), *left_out],
         about=[
             " ".join(
                 dict.fromkeys(

@@ -12,11 +12,11 @@ from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.finding import BotsLike, gather
 from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.engine.backends import LocalBackendName
+from dosrollos_sim.engine.consistency import habit_of
 from dosrollos_sim.engine.diagnosis import make_tracer
 from dosrollos_sim.engine.match import Match, fill_table, make_match
 from dosrollos_sim.engine.seating import SeatingName
 from dosrollos_sim.engine.trace import Trace
-from dosrollos_sim.engine.vetting import doubt_about
 from dosrollos_sim.errors import BotError, InputError
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.kernel.watchers import events
@@ -62,10 +62,10 @@ def tell(match: Match, number: int, backend: str, doubts: Sequence[str] = ()) ->
         so_far = Replay(match, number, tracer.latest, [])
         story = f"{so_far}\n\n{so_far.position(len(tracer.latest.choices))}"
         raise FailedGame(fault.message(f" in game {number:,}"), story) from fault.__cause__
+    habits = (f"Bot {bot.label} {habit.words}" for bot in tracer.in_python if (habit := habit_of(bot, match)))
     cautions = [
         f"This replay cannot be trusted to be the game that the run played. {doubt}"
-        for doubt in dict.fromkeys([*doubts, *(doubt_about(bot, match) for bot in tracer.in_python)])
-        if doubt
+        for doubt in dict.fromkeys([*doubts, *habits])
     ]
     for caution in cautions:
         log.warning(caution)

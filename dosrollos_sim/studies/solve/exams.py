@@ -10,7 +10,7 @@ from dosrollos_sim.analysis.intervals import share_in_clusters
 from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import stored_bot
+from dosrollos_sim.bots.finding import shipped_bot
 from dosrollos_sim.engine.match import Match, against, make_match
 from dosrollos_sim.engine.runner import BATCHES, STRIDE, Compute, batched, tallies
 from dosrollos_sim.game.rules import Rules
@@ -30,7 +30,7 @@ class Exam:
         """`pupil` is the shipped bot that plays by the same network."""
         self._session, self._lesson, self._seed, self._cancel_luck = session, lesson, hashed("exam", seed), cancel_luck
         self._pupil = replace(pupil, label="the solved bot")
-        shipped = [FrozenBot.of(stored_bot(name)) for name in ("expert", "greedy", "master")]
+        shipped = [shipped_bot(name) for name in ("expert", "greedy", "master")]
         self._fields = list({bot.identity: bot for bot in [*filter(None, [lesson.field]), *shipped]}.values())
         self.matches = [self._match(self._pupil, field) for field in self._fields]
         self.matches.append(replace(self.matches[0], watcher=OPTIONS_LOG))
@@ -46,7 +46,7 @@ class Exam:
         match = self._match(bot, field)
         jobs = batched(match, games, first)
         self._session.run(jobs)
-        return Reading(MEASURES["skill"], tallies(jobs), Context(match.seats, match.rules.max_rolls))
+        return Reading(MEASURES["skill"], tallies(jobs), Context(match.line_up, match.rules.max_rolls))
 
     def quiz(self, weights: np.ndarray, trained: int) -> dict[str, float]:
         """Sets a short exam, for the learning curve. It has deals of its own, the same each time."""
@@ -56,12 +56,12 @@ class Exam:
     def check(self, weights: np.ndarray, trained: int) -> pd.DataFrame:
         """Plays them alone among each field, beside `master` and `champion` on the same deals."""
         rows, games = [], max(2000, min(trained, 10**7))
-        bots = [self._bot(weights), *(FrozenBot.of(stored_bot(name)) for name in ("master", "champion"))]
+        bots = [self._bot(weights), *(shipped_bot(name) for name in ("master", "champion"))]
         for field in self._fields:
             new, master, champion = (self._play(bot, field, games) for bot in bots)
             rows.append(
                 {"field": field.label, "games": new.whole.games}
-                | Rates(new.whole, self._match(self._pupil, field).seats).of(0).columns("win_rate")
+                | Rates(new.whole, self._match(self._pupil, field).line_up).of(0).columns("win_rate")
                 | new.estimate().columns("edge")
                 | master.estimate().columns("master_edge")
                 | new.change_from(master, len(self._fields)).columns("gain")

@@ -83,7 +83,7 @@ class Solution(StudyOfAGame, kind="solve"):
     def bot(self) -> Bot:
         if self.folder and (self.folder / weight_files.FILE).exists():
             return load_bot(self.folder.resolve())
-        return solved_bot("solved", self._params, Origin(None, self._trained_for))
+        return solved_bot("solved", self._params, Origin(None, self.trained_for))
 
     @property
     def _params(self) -> dict[str, Any]:
@@ -91,12 +91,12 @@ class Solution(StudyOfAGame, kind="solve"):
         return {"weights": np.array(self._record.weights, np.float32), "reply": reply}
 
     @property
-    def _trained_for(self) -> Conditions:
+    def trained_for(self) -> Conditions:
         game = typed(self._record.settings, GameSettings)
         return Conditions(game.deck.as_deck(), read_rules(game.rules), typed(game.players, int))
 
     def _own_files(self) -> dict[str, str | bytes]:
-        return {weight_files.FILE: weight_files.weights_json(**self._params, trained_for=self._trained_for)}
+        return {weight_files.FILE: weight_files.weights_json(**self._params, trained_for=self.trained_for)}
 
 
 @resumes(Solution)

@@ -74,6 +74,7 @@ def compare(
     with Session(
         Comparison, settings | {"seed": match.seed}, out, False, Compute(backend, progress=progress)
     ) as session:
+        session.engine.prepare([match])
         tracer = make_tracer(match, backend)
         # By game and kind of action: real choices, those with different best moves, those with none in common.
         counts = np.zeros((count, 2, 3), np.int32)

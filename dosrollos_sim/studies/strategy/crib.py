@@ -55,7 +55,7 @@ def measure_crib(
         seated = against(FrozenBot.of(following(followed)), field, players)
         match = make_match(seated, deck, rules, seed).cancelling_luck(cancel_luck)
         run(jobs := batched(match, games))
-        return first_bots_rate(tallies(jobs), match.seats)
+        return first_bots_rate(tallies(jobs), match.line_up)
 
     kept, so_far, rows = list[str](), win_rate([]), []
     for name, words in RULES_OF_THUMB.items():

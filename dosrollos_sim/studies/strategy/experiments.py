@@ -9,6 +9,7 @@ import pandas as pd
 
 from dosrollos_sim.analysis.intervals import UNKNOWN
 from dosrollos_sim.analysis.measures import MEASURES, Measure, Reading
+from dosrollos_sim.analysis.pace import Pace, read_pace
 from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.runner import Compute, Scheduler
 from dosrollos_sim.errors import InputError
@@ -19,11 +20,11 @@ from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.runs.session import Out, Session, takes_turns
 from dosrollos_sim.runs.study import RowConditions, Study, resumes
 from dosrollos_sim.studies.conditions import conditions, rules_in
 from dosrollos_sim.studies.strategy import grids
-from dosrollos_sim.studies.trials import Trial, read_pace
+from dosrollos_sim.studies.trials import Trial
 from dosrollos_sim.words import in_words, plural
 
 _ALWAYS = ("win_rate", "gap", "seat_gap", "mean_rolls", "unfinished")  # in `results`, whether or not they are plotted
@@ -66,9 +67,9 @@ def experiment(
         count = values.game_count(plan.get("games", 10**6) if games is None else games)
         seed, pace = (
             values.seed_or_fresh(plan.get("seed") if seed is None else seed),
-            read_pace(plan.get("pace")),
+            Pace.of(read_pace(plan.get("pace"))),
         )
-        cells = grids.cells(plan, seed)
+        cells = grids.cells(plan, seed, takes_turns(out))
     except InputError as error:
         raise InputError(f"{source}{error}") from None
     plotted = values.listed(plan.get("measures", _PLOTTED))
@@ -85,9 +86,13 @@ def experiment(
         about = [str(plan["question"])] if "question" in plan else []
         about.append(f"{plural(len(cells), 'cell')} of at least {plural(count, 'game')} each, on common deals.")
         if "minutes" in plotted:
-            about.append(f"A roll is taken to last {pace:g} seconds.")
-        if cancel_luck and "seat_gap" in plotted and any(cell.match.games_per_deal > 1 for cell in cells):
-            about.append("Where different bots are moved round the seats, the first seat's lead is a plain count.")
+            about.append(f"Minutes allow {pace}.")
+        if (
+            cancel_luck
+            and {"seat_gap", "seat_spread"} & set(plotted)
+            and any(cell.match.games_per_deal > 1 for cell in cells)
+        ):
+            about.append("Where different bots are moved round the seats, one seat's lead is a plain count.")
         if len(rules) > 1 and (
             house := sorted({change.partition("=")[0] for one in rules for change in spell_changes(one, house=True)})
         ):

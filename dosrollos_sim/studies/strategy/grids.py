@@ -108,7 +108,7 @@ def _series(bot: FrozenBot, varied: set[tuple[str, ...]]) -> str:
     return bot.label.replace(parameters.spell(bot.changes), parameters.spell(fixed))
 
 
-def cells(plan: Mapping[str, Any], seed: int) -> list[Cell]:
+def cells(plan: Mapping[str, Any], seed: int, take_turns: bool) -> list[Cell]:
     axes = _axes(plan["grid"], [bot_list(bots) for bots in _values(plan["grid"]["bots"], "bots")])
     if (size := math.prod(map(len, axes.values()))) > _MAX_CELLS:
         raise InputError(f"the grid has {size:,} cells, and the limit is {_MAX_CELLS:,}; split it.")
@@ -128,10 +128,10 @@ def cells(plan: Mapping[str, Any], seed: int) -> list[Cell]:
                 for bot in at["bots",]
             ]
             frozen[line_up] = gather(bots)
-        seated = fill_table(frozen[line_up], at["players",])
+        seated = fill_table(frozen[line_up], at["players",], take_turns)
         rules = read_rules(at.get(("rules",), changes), at["deck",].edition_rules)
         match = make_match(
-            seated, at["deck",], rules_at(rules, targets, len(seated)), seed, plan.get("seating", "balanced")
+            seated, at["deck",], rules_at(rules, targets, len(seated.seats)), seed, plan.get("seating", "balanced")
         )
         labels = {"bots": ", ".join(map(str, at["bots",])), **{".".join(key): value for key, value in params.items()}}
         labels |= {"players": match.players, "deck": match.deck.name}

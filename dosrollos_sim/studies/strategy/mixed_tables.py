@@ -51,7 +51,7 @@ class _AllTables:
         tables = sum(next(iter(signs)) in job.match.labels for job in self._jobs)
         parts = []
         for job in self._jobs:
-            rates, seated = Rates(job.tally, job.match.seats), job.match.labels
+            rates, seated = Rates(job.tally, job.match.line_up), job.match.labels
             if present := {seated.index(bot): sign / tables for bot, sign in signs.items() if bot in seated}:
                 parts.append(rates.edges(present))
         return sum_of_means(parts, comparisons)
@@ -63,7 +63,7 @@ class _SampledTables:
     def __init__(self, entrants: list[str], jobs: Sequence[Job]) -> None:
         edges = np.full((len(jobs), len(entrants)), np.nan)  # by table and bot
         for table, job in enumerate(jobs):
-            rates = Rates(job.tally, job.match.seats)
+            rates = Rates(job.tally, job.match.line_up)
             for seat, bot in enumerate(job.match.labels):
                 edges[table, entrants.index(bot)] = rates.edge(seat).value
         circle_of = np.arange(len(jobs)) // len(entrants)

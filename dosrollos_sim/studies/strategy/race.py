@@ -50,10 +50,10 @@ class Race:
         return [pooled([lap[bot][batch].tally for lap in self._laps[:laps]]) for batch in range(BATCHES)]
 
     def _win_rate(self, bot: int, laps: int) -> Resampled:
-        return first_bots_rate(self._batches(bot, laps), self.matches[bot].seats)
+        return first_bots_rate(self._batches(bot, laps), self.matches[bot].line_up)
 
     def rates(self, bot: int) -> Rates:
-        return Rates(pooled(self._batches(bot)), self.matches[bot].seats, len(_LAPS) * len(self.matches))
+        return Rates(pooled(self._batches(bot)), self.matches[bot].line_up, len(_LAPS) * len(self.matches))
 
     def ranking(self) -> pd.DataFrame:
         rows = []

@@ -65,7 +65,7 @@ def decisions(tracer: Tracer, games: range) -> Iterator[Decision]:
     for n in games:
         number = match.independent_game(n)
         trace = traced(tracer, number)
-        seated = replace(match, seats=tuple(trace.seats), seating="fixed")
+        seated = match.seated_as(trace.seats)
         for choice in trace.choices:
             moves = distinct_moves(choice.game, match.deck, choice.ratings)
             if choice.bot == 0 and len(moves) > 1:

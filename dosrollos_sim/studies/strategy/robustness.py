@@ -21,7 +21,7 @@ from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.runs.session import Out, Session, takes_turns
 from dosrollos_sim.runs.study import RowConditions, resumes
 from dosrollos_sim.studies.conditions import StudyOfAGame
 from dosrollos_sim.words import plural
@@ -67,7 +67,8 @@ def robustness(
     if len(set(named)) != 2:
         raise InputError("name exactly two different bots to compare, such as greedy,leader-hunter.")
     count, size = values.game_count(games), values.whole_number(decks, "decks", 30, 2000)
-    seated, (cards, rules), seed = fill_table(named, players), read_game_of(deck, rules), values.seed_or_fresh(seed)
+    seated = fill_table(named, players, takes_turns(out))
+    (cards, rules), seed = read_game_of(deck, rules), values.seed_or_fresh(seed)
     switched: list[dict[str, Any]] = [{name: not getattr(rules, name)} for name in RULINGS]
     rulings = {_AS_GIVEN: rules} | {
         f"{k}={str(v).lower()}": rules._replace(**one) for one in switched for k, v in one.items()
@@ -88,7 +89,7 @@ def robustness(
         "bots": named,
         "games": count,
         "decks": size,
-        "players": len(seated),
+        "players": len(seated.seats),
         "deck": cards,
         "rules": rules,
         "seed": seed,
@@ -96,22 +97,22 @@ def robustness(
     }
     with Session(Robustness, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
         session.play([reference, *jobs.values()])
-        base = Rates(reference.tally, reference.match.seats).gap(0, 1)
+        base = Rates(reference.tally, reference.match.line_up).gap(0, 1)
         # Everything is told from the side of whoever is ahead on the given deck.
         ahead, behind = (0, 1) if base.value >= 0 else (1, 0)
         rows = []
         for (number, ruling), job in jobs.items():
-            rates = Rates(job.tally, job.match.seats, len(jobs))
+            rates = Rates(job.tally, job.match.line_up, len(jobs))
             gap = rates.gap(ahead, behind)
             row = {"deck": number, "ruling": ruling, **family[number - 1][1], "unfinished": rates.unfinished().value}
             rows.append(row | gap.columns("gap") | {"verdict": ("too close", "holds", "flips")[gap.sign]})
         names = [reference.match.bots[n].label for n in (ahead, behind)]
         about = [
             f"{size} generated decks under {len(rulings)} sets of rulings, "
-            f"{plural(count, 'game')} each, at {len(seated)} seats."
+            f"{plural(count, 'game')} each, at {len(seated.seats)} seats."
         ]
         about.append("All generated decks are stand-ins. " + text.conditions([cards], rules, seed))
-        base = Rates(reference.tally, reference.match.seats).gap(ahead, behind)
+        base = Rates(reference.tally, reference.match.line_up).gap(ahead, behind)
         return session.finish(_report(names, cards.name, base, _tables(pd.DataFrame(rows)), about))
 
 

@@ -13,6 +13,7 @@ from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.match import Match, make_match
 from dosrollos_sim.engine.match import against as alone_among
 from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler
+from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
@@ -21,7 +22,7 @@ from dosrollos_sim.reading.values import Count, Sizes
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.runs.session import Out, Session, takes_turns
 from dosrollos_sim.runs.study import resumes
 from dosrollos_sim.studies.conditions import StudyOfAGame
 from dosrollos_sim.studies.strategy import mixed_tables, race
@@ -76,16 +77,21 @@ def tournament(
         text.conditions([cards], rules, seed, by_size),
     ]
 
-    def match(seated: Sequence[FrozenBot]) -> Match:
-        return make_match(seated, cards, rules_at(rules, by_size, len(seated)), seed).cancelling_luck(cancel_luck)
+    def match(line_up: LineUp[FrozenBot]) -> Match:
+        return make_match(line_up, cards, rules_at(rules, by_size, len(line_up.seats)), seed).cancelling_luck(
+            cancel_luck
+        )
 
     if field:
-        races = [race.Race([match(alone_among(bot, field, size)) for bot in entrants], count) for size in sizes]
+        races = [
+            race.Race([match(alone_among(bot, field, size, takes_turns(out))) for bot in entrants], count)
+            for size in sizes
+        ]
         return _against(session, races, in_words(list(dict.fromkeys(bot.label for bot in field))), about)
     firsts = itertools.count(0, STRIDE)
 
     def job(seated: Sequence[FrozenBot], games: int) -> Job:
-        return Job.of(match(seated), games, next(firsts))
+        return Job.of(match(LineUp(tuple(seated))), games, next(firsts))
 
     invasions, mixed = {}, {}
     for size in sizes:
@@ -97,7 +103,7 @@ def tournament(
         labels = [bot.label for bot in entrants]
         ranking = pd.concat([mixed_tables.ranking(labels, mixed[size]) for size in sizes], ignore_index=True)
         invaded = _invasions([job for jobs in invasions.values() for job in jobs])
-        tables_played = _win_rates([(job.match, Rates(job.tally, job.match.seats)) for job in jobs])
+        tables_played = _win_rates([(job.match, Rates(job.tally, job.match.line_up)) for job in jobs])
         frames = {"ranking": ranking, "invasions": invaded, "defences": _defences(invaded), "win_rates": tables_played}
         return session.finish(_report(frames, about))
 
@@ -117,7 +123,7 @@ def _against(session: Session[Tournament], races: list[race.Race], field: str, a
 def _win_rates(played: list[tuple[Match, Rates]]) -> pd.DataFrame:
     """Returns a row for each bot at each table. A win rate is that of one of the bot's seats."""
     return pd.DataFrame(
-        {"players": match.players, "table": table, "bot": label, "seats": match.seats.count(bot)}
+        {"players": match.players, "table": table, "bot": label, "seats": match.line_up.share(bot)}
         | {"games": rates.tally.games}
         | rates.of(bot).columns("win_rate")
         for table, (match, rates) in enumerate(played, 1)
@@ -128,7 +134,7 @@ def _win_rates(played: list[tuple[Match, Rates]]) -> pd.DataFrame:
 def _invasions(jobs: list[Job]) -> pd.DataFrame:
     rows: list[dict[str, Any]] = []
     for job in jobs:
-        rates, (invader, field) = Rates(job.tally, job.match.seats, len(jobs)), job.match.bots
+        rates, (invader, field) = Rates(job.tally, job.match.line_up, len(jobs)), job.match.bots
         row = {"players": job.match.players, "invader": invader.label, "field": field.label, "games": job.tally.games}
         rows.append(row | {"win_rate": rates.of(0).value} | rates.edge(0).columns("edge"))
     return pd.DataFrame(rows)

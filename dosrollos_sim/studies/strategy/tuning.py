@@ -167,7 +167,7 @@ def tune(
                 candidates = search.ask()
                 jobs = [Job.of(one, count, generation * STRIDE) for one in (match, *map(match_with, candidates))]
                 session.run(jobs)
-                start, *rates = (Rates(job.tally, match.seats).of(0).value for job in jobs)
+                start, *rates = (Rates(job.tally, match.line_up).of(0).value for job in jobs)
                 with without_warnings():  # cma warns of ties, which common deals make usual
                     search.tell(candidates, [-rate for rate in rates])
                 history.append(
@@ -188,12 +188,12 @@ def tune(
             {
                 "version": version,
                 "games": (whole := pooled(tallies(jobs))).games,
-                **Rates(whole, match.seats).of(0).columns("win_rate"),
+                **Rates(whole, match.line_up).of(0).columns("win_rate"),
             }
             for version, jobs in (("start", old), ("tuned", new))
         )
         before, now = (
-            Reading(MEASURES["win_rate"], tallies(jobs), Context(match.seats, match.rules.max_rolls))
+            Reading(MEASURES["win_rate"], tallies(jobs), Context(match.line_up, match.rules.max_rolls))
             for jobs in (old, new)
         )
         gain = now.change_from(before)

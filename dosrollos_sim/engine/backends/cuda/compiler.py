@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.compile import arithmetic
+from dosrollos_sim.bots.compile import users_code
 from dosrollos_sim.bots.compile.chooser import compile_fault
 from dosrollos_sim.bots.faults import Fault, at_line
 from dosrollos_sim.bots.habits import functions_of
@@ -44,11 +44,9 @@ def compiling() -> Iterator[None]:
     plain = compiler.compile_extra
 
     def checked(**arguments: Any) -> Any:
-        if arithmetic.IS_EXACT in arguments["func"].__globals__:
+        if users_code.SEEN in arguments["func"].__globals__:
             arguments["flags"].boundscheck, arguments["flags"].error_model = True, "python"
-            arguments["pipeline_class"] = arithmetic.with_pythons_arithmetic(
-                compiler.CUDACompiler, compiler_machinery, ir
-            )
+            arguments["pipeline_class"] = users_code.with_pythons_meaning(compiler.CUDACompiler, compiler_machinery, ir)
         return plain(**arguments)
 
     with ExitStack() as stack:
