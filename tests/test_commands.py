@@ -235,7 +235,12 @@ def test_the_hint_after_a_solve_plays_the_game_that_was_solved():
     words = "solve --games 64 --players 3 --deck face-value --rule head_start=0,1,2 --out mine " + QUICK
     hint = CliRunner().invoke(commands.dosrollos, words.split()).stderr.partition("Play it with: ")[2]
     played = in_process(*shlex.split(hint), "--games", 60, "--no-plots")
-    assert "mine, champion, mine" in played and "Deck: face-value" in played and "was solved for" not in played
+    assert (
+        "3 seats" in played
+        and "mine, champion;" in played
+        and "Deck: face-value" in played
+        and "was solved for" not in played
+    )
 
 
 @pytest.mark.parametrize(

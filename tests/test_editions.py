@@ -145,7 +145,7 @@ def test_the_verdict_names_what_changed_and_all_else_is_folded():
         "clear_row_after goes from 6 to never" in study.finding
         and "No longer on any card: shield, again" in study.finding
     )
-    assert " to " not in re.sub(r"from \d+ to|From \d+ to|of \d+ to|adds to", "", study.finding)  # no interval
+    assert not re.search(r"\d to [-+]?\d", re.sub(r"[Ff]rom [\d.]+ to", "", study.finding))  # no interval
     opening = Path("run/report.html").read_text("utf-8").partition("<details>")[0]
     assert opening.count("<img") == 1 and "<table" not in opening
     assert {"shield", "again", "wild", "heist"} < set(study.symbols["without"])

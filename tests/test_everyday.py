@@ -139,6 +139,8 @@ def test_compiled_arithmetic_gives_pythons_value_or_raises(kinds):
         try:
             assert compiled(n, a, b) == pytest.approx(expected, rel=0, abs=0, nan_ok=True), (code, a, b)
         except ArithmeticError:
+            if math.isnan(expected):  # compiled code has no NaN, and hands such a bot to Python
+                continue
             assert abs(expected) > 2**53 or abs(a) >= 1e15 or (("**" in code or "pow" in code) and b < 0), (code, a, b)
             refused += 1
     assert refused < 0.05 * len(codes) * 14**2

@@ -16,6 +16,7 @@ import dosrollos_sim as dr
 from dosrollos_sim.analysis import intervals
 from dosrollos_sim.analysis.card_figures import card_rows
 from dosrollos_sim.analysis.measures import MEASURES
+from dosrollos_sim.analysis.pace import Pace
 from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.match import fill_table, make_match
 from dosrollos_sim.engine.runner import BATCHES, STRIDE, Engine, Job, batched, tallies
@@ -70,7 +71,9 @@ def pairs_of_trials(games, count):
     old = make_match(fill_table(gather("greedy,random"), 3), deck, rules, 1)
     new = make_match(fill_table(gather("leader-hunter,random"), 3), deck, rules._replace(swept_cards_act=False), 1)
     firsts = (n * BATCHES * STRIDE for n in range(count))
-    return [played([Trial(match, MEASURES.values(), games, 8, first) for match in (old, new)]) for first in firsts]
+    return [
+        played([Trial(match, MEASURES.values(), games, Pace.of(8), first) for match in (old, new)]) for first in firsts
+    ]
 
 
 @pytest.mark.parametrize("games", [16, 400, 4000])

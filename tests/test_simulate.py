@@ -13,7 +13,7 @@ from helpers import counts, deck_of, write_bot
 import dosrollos_sim
 from dosrollos_sim import InputError, load, resume, simulate
 from dosrollos_sim.engine import pools
-from dosrollos_sim.engine.seating import schedule
+from dosrollos_sim.engine.seating import LineUp, schedule
 
 
 def test_threads_and_chunk_sizes_change_nothing(monkeypatch):
@@ -37,7 +37,7 @@ def test_neighbouring_seeds_share_no_games():
     [(0, 1), (0, 1, 0, 1), (0, 1, 1, 1), (0, 1, 0, 1, 0), (0, 0, 1, 0, 0, 1), (0, 1, 2, 0), (0, 1, 2, 3, 4), (0, 0)],
 )
 def test_a_balanced_cycle_has_every_seating_equally_often(seats):
-    cycle = schedule(seats, "balanced")
+    cycle = schedule(LineUp(seats), "balanced")
     seen = Counter(map(tuple, cycle.reshape(-1, len(seats)).tolist()))
     assert set(seen) == set(permutations(seats))
     assert len(set(seen.values())) == 1
@@ -55,7 +55,7 @@ def test_ways_to_write_a_count(games, played):
 
 def test_names_cycle_and_pool():
     result = simulate(["greedy", write_bot("copy.py"), "random"], 100, players=5, seed=1)
-    assert result.win_rates["seats"].to_dict() == {"greedy": 4, "random": 1}
+    assert result.win_rates["seats"].to_dict() == {"greedy": 10 / 3, "random": 5 / 3}
     assert "copy is the same bot as greedy" in str(result)
     assert simulate("greedy,random,underdog", 100).games == 102
 

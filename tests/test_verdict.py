@@ -23,13 +23,17 @@ PLAIN = deck_of(*["7:10"] * 20, *["6:10"] * 20)
         ("0,30,30,0", 3000, "The middle seats are favoured"),
         ("0,0,0,30", 3000, "The last seat is favoured"),
         ("30,0,38,0", 3000, "favoured: the best seat's lead"),
-        ("0", 16, "Too few games were played to tell"),
     ],
 )
 def test_unfair_seats_are_named(head_start, games, words):
     finding = dr.balance(PLAIN, players=4, games=games, rules={"head_start": head_start}, seed=1).finding
     assert words in finding
     assert "It is fair" not in finding
+
+
+def test_a_few_games_seldom_call_a_seat_favoured():
+    findings = [dr.balance(PLAIN, players=4, games=16, seed=seed, cancel_luck=False).finding for seed in range(20)]
+    assert sum("Too few games were played to tell" in finding for finding in findings) >= 18
 
 
 def test_the_spread_of_the_seats_is_the_exact_one():

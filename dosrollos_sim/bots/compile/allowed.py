@@ -74,7 +74,8 @@ def _is_known(kind: Any) -> bool:
     kind = _plain(kind)
     if isinstance(kind, types.Array):
         return kind.dtype in _NUMBERS
-    if (named := _class_of(kind)) and any(_SPECIAL_METHODS & vars(base).keys() for base in named.__mro__[:-2]):
+    own_classes = set(getattr(_class_of(kind), "__mro__", ())) - {tuple, object}
+    if any(_SPECIAL_METHODS & vars(one).keys() for one in own_classes):
         return False
     if isinstance(kind, types.Set | types.DictType | types.Generator):
         return False
@@ -114,7 +115,7 @@ class _Function:
 
     def __init__(self, state: Any, seen: Seen) -> None:
         self._types, self._signatures, self._seen = state.typemap, state.calltypes, seen
-        self._definitions = build_definitions(state.func_ir.blocks)
+        self._sources = build_definitions(state.func_ir.blocks)
 
     def _kind(self, variable: Any) -> Any:
         return _plain(self._types[variable.name])
@@ -122,7 +123,7 @@ class _Function:
     def _is_own_list(self, value: Any, visited: tuple[str, ...] = ()) -> bool:
         """Tells whether the function surely made this list itself."""
         if isinstance(value, ir.Var):
-            sources = [] if value.name in visited else self._definitions[value.name]
+            sources = [] if value.name in visited else self._sources[value.name]
             return all(self._is_own_list(source, (*visited, value.name)) for source in sources)
         if getattr(value, "op", None) == "phi":
             return all(self._is_own_list(source, visited) for source in value.incoming_values)
@@ -217,7 +218,7 @@ class _Function:
             if "key" in keywords:
                 yield "sorting by a key in place"
             if isinstance(callee.this, types.List) and call.args:
-                taken = self._signatures[call].args[-1]
+                taken = self._signatures[call].args[len(call.args) - 1]
                 if _shape(self._kind(call.args[-1])) != _shape(taken) and not _holds_cards(taken):
                     yield "a list of values of different types"
                 yield from self._conversions(call.args[-1:], [taken])
