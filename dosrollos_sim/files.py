@@ -4,12 +4,14 @@ import os
 import secrets
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from dosrollos_sim.errors import InputError
 
+T = TypeVar("T")
 _unfinished: set[Path] = set()
 
 
@@ -22,7 +24,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield temporary
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
-        _replace(temporary, path)
+        once_free(lambda: os.replace(temporary, path))
     except OSError as error:
         error.filename = str(path)
         raise
@@ -32,13 +34,13 @@ def replacing(path: Path) -> Iterator[Path]:
         _unfinished.discard(temporary)
 
 
-def _replace(new: Path, old: Path) -> None:
-    """Windows refuses for as long as anything is reading the old file."""
+def once_free(use: Callable[[], T]) -> T:
+    """Windows refuses to replace a file while it is being read, and to open one while it is being replaced."""
     for _ in range(200 if sys.platform == "win32" else 0):
         with suppress(PermissionError):
-            return os.replace(new, old)
+            return use()
         time.sleep(0.01)
-    return os.replace(new, old)
+    return use()
 
 
 def remove_unfinished() -> None:

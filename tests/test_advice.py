@@ -190,3 +190,10 @@ def test_a_template_is_a_position_with_a_choice(words):
     assert dosrollos("advise", "--template", "mine.toml", *words).returncode == 0
     advice = dr.advise("mine.toml", bots="greedy", rollouts=10)
     assert "only choice" not in advice.finding and "I have" in str(advice) and "Me has" not in str(advice)
+
+
+def test_default_odds_play_fewer_rollouts_where_games_never_end():
+    deck = deck_of(*["12:5 explosiva", "7:5 bolt"] * 20)
+    endless = dr.Position(held=[[7], [7], [12]], row=[7, 7, 12], deck=deck, rules={"target": 200})
+    assert dr.odds(dr.Position(held=[[5], [9]]), bots="greedy").games == 40_000
+    assert dr.odds(endless, bots="greedy").games < 40_000

@@ -123,3 +123,12 @@ def test_a_local_cluster_listens_on_loopback_alone():
         pool.close()
     run = dosrollos("simulate", "--scheduler", "local", "--games", 6000, "--seed", 1, "--format", "json", "--no-plots")
     assert json.loads(run.stdout)["tallies"] == counts(simulate(games=6000, seed=1))
+
+
+def test_a_bot_is_sent_once_and_not_with_each_chunk(cluster, monkeypatch):
+    cluster.add_worker()
+    packed, pack, submit, chunks = [], Cluster._pack, Cluster.submit, []
+    monkeypatch.setattr(Cluster, "_pack", lambda *given: packed.append(1) or pack(*given))
+    monkeypatch.setattr(Cluster, "submit", lambda *given: chunks.append(1) or submit(*given))
+    simulate("greedy,random", 30_000, scheduler=cluster.client)
+    assert len(packed) == 2 < len(chunks)  # to compile, and to play

@@ -71,3 +71,9 @@ def test_shipped_bots_get_no_warning(caplog):
     result = dr.simulate("expert,master,revenge", 12, seed=1, backend="python")
     assert not caplog.messages
     assert str(result.replay(1)).startswith("Game 1.")
+
+
+def test_random_numbers_do_not_hide_state():
+    body = "return SEEN.setdefault(victim, table.score[victim]) + random.random() / 100"
+    with pytest.raises(dr.BotError, match="keeps state"):
+        dr.simulate([write_bot("both.py", body, top="import random\nSEEN = {}"), "greedy"], 60)

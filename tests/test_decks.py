@@ -249,7 +249,8 @@ def write_ods(cell_attributes=""):
         f"<table:table-row>{''.join(map(cell, line.split(',')))}</table:table-row>" for line in CLEAN.split()
     )
     spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text", "calcext")
     )
     table = f'<office:spreadsheet><table:table table:name="Cards">{rows}</table:table></office:spreadsheet>'
     with zipfile.ZipFile("box.ods", "w") as archive:
@@ -304,3 +305,31 @@ def test_a_written_deck_keeps_its_names_and_holds_no_formula(kind):
         else pd.read_csv(path, sep="," if kind == "csv" else "\t")
     )
     assert not cells["name"].str.match("[=+-]").any()
+
+
+def test_an_error_cell_of_an_opendocument_sheet_is_refused_at_its_place():
+    with zipfile.ZipFile(write_ods()) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    error = 'office:value-type="string" office:string-value="" calcext:value-type="error"><text:p>#N/A'
+    parts["content.xml"] = parts["content.xml"].replace('office:value-type="string" ><text:p></', f"{error}</", 1)
+    with zipfile.ZipFile("box.ods", "w") as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    with pytest.raises(InputError, match=r"row \d+, column 'symbols': '#N/A' is a spreadsheet's error"):
+        read_deck("box.ods")
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("shields = True", "small letters"),
+        ("target: 50", "not a colon"),
+        ('cards = "C:\\Users\\rosa\\deck.csv"', "backslash"),
+        ('title = "Mine\u201d', "straight"),
+        ("title = Mine", "double quotes"),
+        ("head_start = 0, 1, 2", "in brackets"),
+    ],
+)
+def test_a_slip_in_an_edition_is_told_by_its_true_cause(line, hint):
+    with pytest.raises(InputError, match=hint):
+        read(f"{line}\n[rules]\n", "edition.toml")

@@ -11,7 +11,9 @@ from exact import Chain
 from helpers import EDITION, counts, deck_of
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.weights import NETWORK_1, NETWORK_2, network_of
+from dosrollos_sim.bots.bot import Conditions
+from dosrollos_sim.bots.weights import NETWORK_1, NETWORK_2, network_of, weights_json
+from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.streams import hashed
 from dosrollos_sim.learning import champion, master, training
 from dosrollos_sim.learning.gradients import chances, first_weights, loss_and_gradient
@@ -231,3 +233,9 @@ def test_a_deck_whose_name_is_not_text_can_be_solved():
     Path(name := "ni\udcf1o.csv").write_text("number,points,symbols,count\n7,9,bolt,20\n8,5,,20")
     dr.solve(name, games=16, out="run", **SHORT)
     assert dr.load("run").bot.params["reply"] is False
+
+
+def test_shared_weights_hold_no_path_of_their_owner():
+    dr.read_deck().to_frame().to_csv("box.csv", index=False)
+    text = weights_json(dr.load_bot("master").params["weights"], False, Conditions(dr.read_deck("box.csv"), Rules(), 4))
+    assert Path.cwd().name.encode() not in text

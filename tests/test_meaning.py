@@ -163,3 +163,9 @@ def test_generated_branches_and_loops_mean_the_same_compiled(without_the_sample,
         stopped += isinstance(plain, str)
     assert 0 < stopped < len(bodies)
     assert "ordinary Python" not in caplog.text
+
+
+def test_arrays_that_may_overlap_play_as_python(caplog):
+    body = "a = np.ones(4)\nif table.rolls > 900:\n    a[1:] += a[:-1]\nreturn a[3]"
+    dr.simulate([write_bot("overlap.py", body, top="import numpy as np"), "greedy"], 6)
+    assert "these arrays might overlap" in caplog.text

@@ -7,6 +7,7 @@ from helpers import EDITION
 
 import dosrollos_sim as dr
 from dosrollos_sim.engine.following import Follower
+from dosrollos_sim.engine.recordings import games_in
 from dosrollos_sim.engine.timings import timed
 from dosrollos_sim.game.steps import GameRecord
 from dosrollos_sim.kernel.state import NOBODY
@@ -178,3 +179,32 @@ def test_an_argument_that_is_no_path_is_refused(files):
 def test_a_game_of_any_date_takes_taps(started):
     game = followed(f"players: A, B\nstarted: {started}")
     assert len(taps.after_tap(game, taps.Tap("", "up", card="7")).steps) == 1
+
+
+def games_in_text(text):
+    Path("typed.txt").write_text(text)
+    return games_in(Path("typed.txt"))
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Players: Ana AND Luis And Marta",
+        "Players: Ana, Luis, Marta.",
+        "Players: Ana, Luis, Marta\n24 December 2026",
+        "Game 2: the rematch\nPlayers: Ana, Luis, Marta",
+        "Ana has a birthday\nPlayers: Ana, Luis, Marta",
+    ],
+)
+def test_more_ways_to_open_a_file(opening):
+    (game,) = games_in_text(f"{opening}\nup 7, 4, 5\nMarta wins 7")
+    assert (game.record.names, game.game.score[:3]) == (("Ana", "Luis", "Marta"), [0, 0, 5])
+
+
+@pytest.mark.parametrize(
+    ("ending", "words"),
+    [("Lusi wns 5\n\nPlayers: A, B\nup 7", "line 3: .* is no step"), ("Luis won the game", "line 3: .* has not won")],
+)
+def test_a_slip_at_the_end_of_a_game_is_not_passed_over(ending, words):
+    with pytest.raises(dr.InputError, match=words):
+        games_in_text(f"Players: Ana, Luis\nup 7, 4, 5\n{ending}")

@@ -92,8 +92,7 @@ def warnings_about(bots: Iterable[FrozenBot], match: Match) -> list[str]:
 
 
 def _examine(exam: "_Exam") -> Habit | None:
-    # In a process of its own, nothing but the bot draws from the shared generators.
-    habit, ratings = _elsewhere(partial(exam.in_one_process, True), 1) or exam.in_one_process(False)
+    habit, ratings = _elsewhere(exam._replace(is_alone=True).in_one_process, 1) or exam.in_one_process()
     if habit:
         return habit
     again = partial(exam.ratings, list(ratings))
@@ -121,6 +120,7 @@ def _differing(first: Ratings, second: Ratings, rounding: float = 1e-6) -> list[
 class _Exam(NamedTuple):
     bot: FrozenBot
     match: Match
+    is_alone: bool = False  # in its process, so that nothing but the bot draws from the shared generators
 
     def _fresh_copy(self) -> UncompiledChooser:
         functions = Functions(*map(Linker(), self.bot.functions))
@@ -133,31 +133,45 @@ class _Exam(NamedTuple):
     def _games(self) -> list[Any]:
         return real_choices(self.match.deck, self.match.rules, self.match.players, _MOST_CHOICES)
 
-    def _each(self, chooser: UncompiledChooser, order: Iterable[int]) -> Iterator[tuple[int, list[float]]]:
-        setup, games = self.match.make_setup(), self._games
+    def _each(
+        self, chooser: UncompiledChooser, order: Iterable[int], drawn: list[int] | None = None
+    ) -> Iterator[tuple[int, list[float]]]:
+        """Puts its generators back after each choice, so that chance hides no state. `drawn` gets those choices."""
+        setup, games, generators = self.match.make_setup(), self._games, self._generators(chooser.bot)
+        states = [one.__getstate__() for one in generators]
         for n in order:
             with _unseen(), suppress(Fault):
                 chooser(games[n], setup, 0)
+            if drawn is not None and pickle.dumps([one.__getstate__() for one in generators]) != pickle.dumps(states):
+                drawn.append(n)
+            for one, state in zip(generators, states, strict=True):
+                one.__setstate__(state)
             yield n, list(chooser.ratings.values())
+
+    def _generators(self, bot: FrozenBot) -> list[Any]:
+        reached = Fingerprint().objects_in(bot.functions) + [random.random, np.random.rand] * self.is_alone
+        owners = (getattr(one, "__self__", one) for one in reached)
+        kinds = (random.Random, np.random.Generator, np.random.RandomState)
+        found = (one for one in owners if isinstance(one, kinds) and not isinstance(one, random.SystemRandom))
+        return [getattr(one, "bit_generator", one) for one in found]
 
     def ratings(self, order: Iterable[int]) -> Ratings:
         return dict(self._each(self._fresh_copy(), order))
 
-    def in_one_process(self, is_alone: bool) -> tuple[Habit | None, Ratings]:
-        chooser, order, first = self._fresh_copy(), range(len(self._games)), Ratings()
-        generators = _generators(chooser.bot) + ([random.random.__self__, np.random.rand.__self__] if is_alone else [])  # type: ignore[attr-defined]
-        states, deadline = pickle.dumps(generators), time.monotonic() + _SECONDS
-        for n, ratings in self._each(chooser, order):
+    def in_one_process(self) -> tuple[Habit | None, Ratings]:
+        chooser, first, drawn = self._fresh_copy(), Ratings(), list[int]()
+        deadline = time.monotonic() + _SECONDS
+        for n, ratings in self._each(chooser, range(len(self._games)), drawn):
             first[n] = ratings
             if n >= _FEWEST_CHOICES and time.monotonic() > deadline:
                 break
-        if pickle.dumps(generators) != states:
-            return _DRAWS, first
         if unrepeatable := _differing(first, self.ratings(first)):  # by chance, or by state that no copy holds
             repeats = {tuple(ratings) for _, ratings in self._each(chooser, unrepeatable[:1] * _REPEATS)}
             return _DRAWS if len(repeats) > 1 else _REMEMBERS, first
         if _differing(first, self.ratings(reversed(first))):
             return _REMEMBERS, first
+        if drawn:
+            return _DRAWS, first
         if self.bot.is_model and first and _differing(first, self._as_a_batch(len(first)), rounding=1e-4):
             return _LOOKS_AROUND, first
         return None, first
@@ -168,12 +182,6 @@ class _Exam(NamedTuple):
             ratings = self._fresh_copy().rate_rows(np.concatenate(rows))
             return dict(enumerate(part.tolist() for part in np.split(ratings, np.cumsum(list(map(len, rows)))[:-1])))
         return {}
-
-
-def _generators(bot: FrozenBot) -> list[object]:
-    owners = (getattr(one, "__self__", one) for one in Fingerprint().objects_in(bot.functions))
-    kinds = (random.Random, np.random.Generator, np.random.RandomState)
-    return [one for one in owners if isinstance(one, kinds) and not isinstance(one, random.SystemRandom)]
 
 
 @contextmanager

@@ -134,6 +134,10 @@ class Follower:
         return self._next == ("up" if step.kind == "up" else "wins")
 
     def take(self, step: Step) -> None:
+        if step.kind == "has won":  # which only repeats what the steps show, and so is not kept
+            if step.seat != self.winner:
+                raise InputError(f"by the steps so far, {self.record.names[step.seat]} has not won; is one missing?")
+            return
         if step.kind in ("holds", "rolls"):
             self._set_table(step)
         elif not self._allows(step):

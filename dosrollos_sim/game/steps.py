@@ -10,7 +10,7 @@ from dosrollos_sim.game.rules import Rules
 
 # "holds" and "rolls" set the table of a game that is joined midway.
 # "misses" passes over all rolls up to a given one, and "one miss" over the next of a seat.
-Kind = Literal["holds", "rolls", "up", "wins", "steals", "explodes", "misses", "one miss", "clears"]
+Kind = Literal["holds", "rolls", "up", "wins", "steals", "explodes", "misses", "one miss", "clears", "has won"]
 
 
 class Step(NamedTuple):

@@ -32,8 +32,10 @@ _KEYS = ("format", *_OF_PLAYERS, *_OF_THE_GAME, "started", "seed")
 _NOTES = "note notes comment title date time when where place winner result score scores".split()
 _HEADING = re.compile(r"([a-z]+) ?: ?(.*)", re.I)
 _BULLET = re.compile(r"^([-*\u2022\u2013\u2014\u00b7>]+ ?|\(?\d{1,4}[.)] )")
-_NEXT_GAME = re.compile(r"\W*game (no\.? ?)?\d+\W*", re.I)
-_DECORATION = re.compile(r"[\W_]*|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")  # a rule across the page, or a date
+_NEXT_GAME = re.compile(r"\W*game (no\.? ?)?\d+(\W*|\s*[-:,(\u2013\u2014].*)", re.I)
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = rf"\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|(\w+day,? )?(\d\d?\w* {_MONTH}|{_MONTH} \d\d?\w*)(,? \d{{4}})?"
+_DECORATION = re.compile(rf"[\W_]*|{_DATE}", re.I)  # such as a rule across the page
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _BEFORE_A_COMMENT = re.compile(rf"(?:{_QUOTED}|\.(?:xlsx|xlsm|ods)#|[^#])*", re.I)
 _MOST_PROBLEMS = 100
@@ -114,10 +116,24 @@ def _lines(text: str) -> Iterator[_Line]:
 def _names_in(line: _Line) -> list[str]:
     if line.key == "player":
         return [_unquoted(line.text)]
-    parts = re.findall(
-        rf"{_QUOTED}|[^,;\s][^,;]*", re.sub(rf"({_QUOTED})|\s(?:and|&)\s", lambda m: m[1] or ",", line.text)
-    )
-    return [_unquoted(part) for part in parts]
+    with_commas = re.sub(rf"(?i)({_QUOTED})|\s(?:and|&)\s|(?<=\w\w)\.$", lambda found: found[1] or ",", line.text)
+    return [_unquoted(part) for part in re.findall(rf"{_QUOTED}|[^,;\s][^,;]*", with_commas)]
+
+
+def _first_step(opening: list[_Line]) -> int:
+    """All that stands above the first players is a title, unless the steps have begun with the row."""
+    has_row = any(not line.key and re.match(r"(?i)(up|row):? \d", line.text) for line in opening)
+    return _end_of_steps(opening, []) if has_row else 0
+
+
+def _end_of_steps(game: list[_Line], names: list[str]) -> int:
+    """Returns where the next game's title and headings begin. A line right under a step is a step, however typed."""
+    end = len(game)
+    while end and (game[end - 1].key or not could_be_a_step(game[end - 1].text, names)):
+        end -= 1
+    while 0 < end < len(game) and not game[end].key:
+        end += 1
+    return end
 
 
 def _split(lines: Iterable[_Line]) -> Iterator[list[_Line]]:
@@ -126,9 +142,7 @@ def _split(lines: Iterable[_Line]) -> Iterator[list[_Line]]:
     names, has_steps = list[str](), False
     for line in lines:
         if line.key in ("player", "players", "game") and (has_steps or not names):
-            above = len(game)
-            while above and (game[above - 1].key or not could_be_a_step(game[above - 1].text, names)):
-                above -= 1
+            above = _end_of_steps(game, names) if names else _first_step(game)
             opening = [one if one.key else _Line(one.number, "note", "", f"# {one.text}") for one in game[above:]]
             if has_steps and names:
                 yield game[:above]

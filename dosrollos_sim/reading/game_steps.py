@@ -23,8 +23,8 @@ _WORDS = {
     "misses": "miss, misses, missed",
 }
 # The first pattern that fits is taken. A name in braces stands for its words, or for a player's name.
-_GRAMMAR: tuple[tuple[Kind | None, str], ...] = (
-    (None, "{who} {wins} the game"),  # which the steps before it have shown
+_GRAMMAR: tuple[tuple[Kind, str], ...] = (
+    ("has won", "{who} {wins} the game"),
     ("misses", r"misses to roll (?P<roll>\d+)|the round (ends|ended)"),
     ("clears", "(the )?row (is |was )?cleared"),
     ("holds", "{who} {holds} (?P<cards>.+)"),
@@ -51,7 +51,7 @@ _VERBS = {kind: _any_of(words.split(", ")) for kind, words in _WORDS.items()}
 _A_VERB = "|".join(_VERBS[kind] for kind in _VERBS if kind != "up")
 
 
-def _patterns(name: str) -> list[tuple[Kind | None, re.Pattern[str]]]:
+def _patterns(name: str) -> list[tuple[Kind, re.Pattern[str]]]:
     parts = _VERBS | {"who": f"(?P<who>{name}):?", "victim": f"(?P<victim>{name})"}
     return [(kind, re.compile(pattern.format(**parts))) for kind, pattern in _GRAMMAR]
 
@@ -96,10 +96,8 @@ class StepReader:
             "or begin a note with #."
         )
 
-    def _steps(self, kind: Kind | None, parts: dict[str, str]) -> list[Step]:
+    def _steps(self, kind: Kind, parts: dict[str, str]) -> list[Step]:
         seat, victim = (self._seat(parts[role]) if parts.get(role) else 0 for role in ("who", "victim"))
-        if kind is None:
-            return []
         roll = values.whole_number(parts["roll"], "a roll", 1, MAX_ROLLS) if parts.get("roll") else None
         step = Step(kind, seat, victim=victim, roll=roll)
         if kind in ("holds", "up"):

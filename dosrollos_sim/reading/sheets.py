@@ -18,7 +18,7 @@ from dosrollos_sim.threads import without_warnings
 _MAX_UNZIPPED = 20_000_000
 _MAX_CELLS = 3_000_000
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_EMPTY_VALUE = re.compile(rb'office:string-value=""')
+_EMPTY_VALUE = re.compile(rb'office:string-value=""|calcext:value-type="error"')
 
 
 class Sheet(NamedTuple):

@@ -88,6 +88,8 @@ def read_symbols(text: str, own: Iterable[OwnSymbol] = ()) -> list[str]:
     known = _SYMBOL_OF | {name: name for name in names}
     if words in NOTHING:
         return []
+    if words.startswith("#"):
+        raise InputError(f"{shown(text)} is a spreadsheet's error and no symbol; mend the cell's formula.")
     symbols: list[str] = []
     words = _PHRASE.sub(lambda match: _SYMBOL_OF[match[0]], words)
     for word in re.findall(rf"[{_PICTURES}]|[^\s+,/;&|{_PICTURES}]+", words):

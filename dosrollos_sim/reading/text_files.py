@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from dosrollos_sim.errors import InputError
+from dosrollos_sim.files import once_free
 from dosrollos_sim.reading import values
 
 MAX_BYTES = 2_000_000
@@ -19,7 +20,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 
 def read_bytes(path: Path, what: str) -> bytes:
     try:
-        with path.open("rb") as file:
+        with once_free(lambda: path.open("rb")) as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None

@@ -178,7 +178,8 @@ def _yardsticks(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
     ((_, _, values, bars, _),) = _series(frame, chart)
     for n, value in enumerate(values):
         axes.errorbar(value, n, xerr=bars[:, [n]], fmt=MARKERS[n], color=COLOURS[n], capsize=2, markersize=5)
-    start, end = np.nanmin([0, *1.1 * values]), np.nanmax([0.1, *1.15 * values, *(1.5 * mark for mark in marks)])
+    start = np.nanmin([0, *1.1 * (values - bars[0])])
+    end = np.nanmax([0.1, *1.1 * (values + bars[1]), *(1.5 * mark for mark in marks)])
     end = min(end, 100) if chart.unit == "rate" else end
     bands = zip(frame["bands"].iloc[0].split(", "), [start, *marks], [*marks, end], strict=True)
     for n, (band, low, high) in enumerate(bands):

@@ -53,6 +53,8 @@ class Seen:
     bot: str
     numpy: bool = False  # then a truth value may be numpy's, for which True + True is True
     sum_of_truths: str = ""  # where
+    views: bool = False  # whether two arrays that can be written to may share their numbers
+    arrays_in_place: str = ""  # where one array is worked into another
 
 
 def _plain(kind: Any) -> Any:
@@ -151,6 +153,10 @@ class _Function:
 
     def _expression(self, value: Any, kind: Any) -> Iterator[str]:
         function, in_place, operands = operation_in(value, self._types)
+        if value.op in ("getattr", "getitem", "static_getitem"):
+            self._seen.views |= (
+                isinstance(kind, types.Array) and kind.mutable and _class_of(self._kind(value.value)) is None
+            )
         if value.op == "getattr":
             yield from self._attribute(value.value, value.attr, kind)
         elif function:
@@ -199,6 +205,8 @@ class _Function:
         elif function in (min, max):
             yield from self._sequence(kinds[0])
         elif arrays:
+            if in_place and len(arrays) == 2:
+                self._seen.arrays_in_place = at_line(value.loc.filename, value.loc.line)
             if function is operator.pow and not any(isinstance(getattr(k, "dtype", k), types.Float) for k in kinds):
                 yield "a power of an array of whole numbers"
             if in_place and kinds[0] in arrays and _narrows(getattr(kinds[1], "dtype", kinds[1]), kinds[0].dtype):
@@ -225,7 +233,7 @@ class _Function:
         elif isinstance(callee, types.Function):
             name = getattr(function, "__name__", "")
             if (function not in _FUNCTIONS and name not in _PUT_IN_BY_NUMBA) or "key" in keywords:
-                yield f"this call of {name}()"
+                yield "try" if name.endswith("try_block") else f"this call of {name}()"
             elif function in (min, max, sorted, len, sum, list, zip, enumerate) and call.args:
                 for argument in call.args if function not in (min, max) or len(call.args) == 1 else ():
                     yield from self._sequence(self._kind(argument), is_ordered=function in (min, max, sorted))
@@ -256,5 +264,7 @@ def check(state: Any, seen: Seen) -> None:
             for what in function.statement(statement):
                 where = at_line(statement.loc.filename, statement.loc.line)
                 raise Fault(seen.bot, f"{what} might not mean the same compiled", where)
+    if seen.views and seen.arrays_in_place:
+        raise Fault(seen.bot, "these arrays might overlap; write a = a + b for a += b", seen.arrays_in_place)
     if seen.numpy and seen.sum_of_truths:
         raise Fault(seen.bot, "numpy adds truth values otherwise than Python; put int() around one", seen.sum_of_truths)

@@ -255,7 +255,7 @@ def balance_report(
     conditions = text.conditions(decks, editions[0].rules if same_rules else None, seed, targets)
     if not same_rules:
         conditions = " ".join(
-            [*(f"For {deck.name} · {text.rules_in_words(rules)}" for deck, rules in editions), conditions]
+            [*(f"For {deck.name} ({text.rules_in_words(rules)})" for deck, rules in editions), conditions]
         )
     return Report(
         title=", against ".join(reversed(page.names)),

@@ -31,6 +31,8 @@ class Yardstick(NamedTuple):
     def judge(self, row: pd.Series, figures: str, headline: str = "") -> str:
         """Returns the band's headline, hedged if the interval reaches into another, the figures, and the band."""
         band, low, high = (self.band_of(row[self.name + end]) for end in ("", "_low", "_high"))
+        if high - low > 1:
+            return f"Too few games were played to judge {self.title.partition(':')[0].lower()}."
         ends = [f"{100 * mark:g}" for mark in self.marks[max(0, band - 1) : band + 1]]
         span = f"From {ends[0]} to {ends[1]}" if ends[1:] else f"{ends[0]} or more" if band else f"Under {ends[0]}"
         hedge = "" if low == high else " (a close call)"

@@ -147,7 +147,8 @@ def _report(seen: dict[str, Hindsight], left_out: list[str], seed: int) -> Repor
 
 def _over_all(players: pd.DataFrame, games: int) -> Sequence[str]:
     most, mistakes = players.nlargest(1, "wins").iloc[0], int(players["mistakes"].sum())
-    lines = [f"In {plural(games, 'game')}, nobody won more than {most['player']}, with {most['wins']}."]
+    wins = f"nobody won more than {most['player']}, with {most['wins']}" if most["wins"] else "nobody has won yet"
+    lines = [f"In {plural(games, 'game')}, {wins}."]
     lines.append(f"Clear mistakes: {mistakes} in {plural(int(players['choices'].sum()), 'choice')}.")
     if mistakes:
         worst = players.nsmallest(1, "own_choices").iloc[0]
