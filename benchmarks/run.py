@@ -21,13 +21,12 @@ from typing import Any
 from unittest import mock
 
 import click
-import release
 from table import seconds_by_request
 
 import dosrollos_sim as dr
 from dosrollos_sim.bots.finding import shipped_folder
 from dosrollos_sim.engine.backends import cpu
-from dosrollos_sim.engine.backends.builds import Build
+from dosrollos_sim.engine.backends.chunks import Build
 from dosrollos_sim.jit.loading import Piece
 
 BOTS = ["greedy", "leader-hunter"]
@@ -175,20 +174,6 @@ def precision() -> None:
     ):
         side_by_side(f"Variance per game, {what}", partial(variance, *one), partial(variance, *other), "", 1)
     side_by_side("Time to ±0.02 pp on one core, plain.c against ours", baseline_seconds, our_seconds, "s", 11)
-
-
-def last_release() -> None:
-    if not release.unpack(release.VERSION_0_2, Path("0.2")):
-        show("Version 0.2, against this one", "not measured: needs a git clone with its history")
-        return
-    with release.cost_in(Path("0.2").resolve(), tiny) as theirs, release.cost_in(release.ROOT, tiny) as ours:
-        for what, study, turns in (
-            ("Default advice", "advice", 5),
-            ("The default tournament", "all bots", 1),  # a turn takes minutes
-            ("A tournament of 0.2's ten bots", "same bots", 1),
-        ):
-            figures = partial(theirs, study), partial(ours, study)
-            side_by_side(f"{what}, equally precise, 0.2 against this", *figures, "s", turns)
 
 
 def command() -> None:
@@ -357,7 +342,7 @@ def gpu() -> None:
 PARTS = {
     part.__name__: part
     for part in (
-        *(kernel, forks, precision, last_release, command, memory, long_games, studies, decisions),
+        *(kernel, forks, precision, command, memory, long_games, studies, decisions),
         *(python_bots, environment, table, cluster, gpu),
     )
 }

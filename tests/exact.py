@@ -6,6 +6,7 @@ The deck may have one stack card, so that the order of the row does not matter.
 from collections import namedtuple
 
 import numpy as np
+from helpers import deck_of
 from scipy import sparse
 
 ROW, SHUFFLED, UNDER = "row", "shuffled", "under"
@@ -176,3 +177,9 @@ class Chain:
             return max(chances) - self.win_chance(state, seat) if chances else 0
 
         return self.expected([loss(state) for state in self.states])[0]
+
+
+DECK = deck_of("2:4 ojos", "5:3 bolt", "6:2 hand", "7:5", "8:9 stack bolt", "12:1 explosiva bolt")
+
+
+CARDS = sorted(DECK.cards)  # by number, the order of the states written out below

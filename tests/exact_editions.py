@@ -1,10 +1,13 @@
 """Solves a tiny edition exactly, by following the referee down every throw, draw and tie."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from referee import Referee
 from scipy import sparse
+
+from dosrollos_sim.game.cards import SYMBOLS
 
 
 class _Fork(Exception):
@@ -72,3 +75,14 @@ def solve(cards, rules, players):
         now = matrix @ now
         wins, rolls = wins + now[:players], rolls + roll * now[:players].sum()
     return wins, rolls / wins.sum()
+
+
+TINY_EDITIONS = [
+    (["6:2 shield", "8:3 again bolt", "12:2 explosiva wild", "5:3"], {"target": 6}),
+    (["6:2 again", "8:3 wild", "4:2 bolt", "5:2"], {"target": 5, "clear_row_after": 2, "equal_turns": True}),
+]
+
+
+def edition(cards, more=SYMBOLS):
+    Path("edition.toml").write_text(f"cards = {cards!r}\n{more}")
+    return "edition.toml"

@@ -7,6 +7,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from dosrollos_sim import Card, Deck
 from dosrollos_sim.bots.finding import shipped_folder
 
@@ -74,3 +76,13 @@ def write_bot(name, steal="return card.points", explode="return table.score[vict
     path.parent.mkdir(exist_ok=True)
     path.write_text(f"{top}\ndef steal(table, victim, card):\n{body[0]}\ndef explode(table, victim):\n{body[1]}\n")
     return str(path)
+
+
+FLOOR = 0.89
+
+
+def coverage(estimates, truth):
+    """An estimate that is not given at all claims nothing."""
+    held = [low - 1e-12 <= truth <= high + 1e-12 for value, low, high, *_ in estimates if value == value]
+    assert len(held) >= 0.5 * len(estimates)
+    return np.mean(held)

@@ -17,4 +17,6 @@ BENCHMARK = runpy.run_path(ROOT / "benchmarks/run.py")
 def test_a_part_runs_at_a_tiny_size(part):
     run = CliRunner().invoke(BENCHMARK["main"], ["--tiny", part], catch_exceptions=False)
     lines = run.stdout.splitlines()[1:]
-    assert run.exit_code == 0 and lines and all("×" in line or "not measured" in line for line in lines)
+    assert run.exit_code == 0
+    assert lines
+    assert all("×" in line or "not measured" in line for line in lines)

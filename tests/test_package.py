@@ -1,4 +1,5 @@
 import ast
+import doctest
 import graphlib
 import inspect
 import os
@@ -88,10 +89,8 @@ def test_the_compilers_internals_are_used_only_where_the_manual_says():
     manual = (ROOT / "docs/design.md").read_text("utf-8")
     for name, path in MODULES.items():
         if any(re.match(r"llvmlite|numba\.(core|extending|cuda\.)", other) for other in imports_of(path)):
-            assert (
-                re.match(r"dosrollos_sim\.(jit|bots\.compile|engine\.backends\.cuda)\.", name)
-                and f"/{path.name}`" in manual
-            ), name
+            assert re.match(r"dosrollos_sim\.(jit|bots\.compile|engine\.backends\.cuda)\.", name)
+            assert f"/{path.name}`" in manual
 
 
 def test_every_public_function_spells_out_its_keywords():
@@ -99,6 +98,25 @@ def test_every_public_function_spells_out_its_keywords():
     functions += [member for kind in (dosrollos_sim.Result, dosrollos_sim.Replay) for member in vars(kind).values()]
     for function in filter(inspect.isfunction, functions):
         assert not inspect.getfullargspec(function).varkw, function
+
+
+CALLS = [name for name in dosrollos_sim.__all__ if inspect.isfunction(getattr(dosrollos_sim, name))]
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_a_public_call_explains_each_parameter_and_its_example_runs(name):
+    function = getattr(dosrollos_sim, name)
+    manual = inspect.getdoc(function)
+    unexplained = {one for one in inspect.signature(function).parameters if f"\n{one}: " not in manual}
+    assert unexplained == set() or name == "resume"  # which takes the keywords of the study that it continues
+    examples = doctest.DocTestParser().get_examples(manual)
+    assert examples
+    exec("".join(example.source for example in examples), {"dr": dosrollos_sim})
+
+
+def test_a_keyword_that_a_study_lacks_is_refused():
+    with pytest.raises(TypeError, match="scheduler"):
+        dosrollos_sim.solve(scheduler="local")
 
 
 def test_a_type_checker_catches_a_users_slips():
@@ -143,7 +161,8 @@ def test_a_wheel_built_from_the_sdist_plays_the_main_job():
     )
     env = os.environ | {"PYTHONPATH": os.path.abspath("site")}
     output = subprocess.check_output([sys.executable, "-c", code], env=env, text=True)
-    assert output.count(os.path.abspath("site")) == 2 and "1,000,002 games" in output
+    assert output.count(os.path.abspath("site")) == 2
+    assert "1,000,002 games" in output
 
 
 def test_simple_bots_that_are_already_compiled_play_without_starting_numba():

@@ -1,19 +1,68 @@
-"""Win rates by bot and by seat, and the gaps between them."""
+"""Win rates by bot and by seat, and the gaps between them.
+
+Measured luck is a control variate: its mean is 0, so a rate less its luck keeps its mean and loses noise.
+"""
 
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from dosrollos_sim.analysis.intervals import Estimate, Resampled, Sums, z_at_any_time, z_for
-from dosrollos_sim.analysis.luck import Luck
 from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.counts import SIDE
+from dosrollos_sim.kernel.luck.ledger import SHAPE, UNIT
 from dosrollos_sim.kernel.state import NOBODY
+
+WORTH = 4  # one game with its luck cancelled tells as much as so many plain ones, or more, among sensible bots
+_STEEPEST = 1.25
+_FEWEST_DEALS = 16  # in a half; fewer say too little of how luck goes with wins
+
+
+class Luck(NamedTuple):
+    """Holds, for the even deals and for the odd, the sums of the products of (1, wins, luck) with (1, luck).
+
+    Each method takes a weight for each party, and speaks of their weighted wins and luck in a deal.
+    """
+
+    products: np.ndarray
+
+    @classmethod
+    def of(cls, tally: Tally) -> Self:
+        return cls(tally["luck"].reshape(SHAPE))
+
+    def totals(self, weights: np.ndarray) -> np.ndarray:
+        return self.products[:, 0, 1:] @ weights / UNIT
+
+    def _with_wins_and_itself(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        wins, luck = np.split(self.products[:, 1:, 1:] @ weights, 2, axis=1)
+        return wins @ weights / UNIT, luck @ weights / UNIT**2
+
+    def slopes(self, weights: np.ndarray) -> np.ndarray:
+        """Returns how much of its luck each half should lose: the slope of the wins on the luck.
+
+        So a poor guess at luck is ignored. Each half learns the slope from the other, which keeps the mean exact.
+        """
+        deals = self.products[:, 0, 0]
+        if deals.min() < _FEWEST_DEALS:
+            return np.zeros(2)
+        wins, luck = self.products[:, 1 : 1 + len(weights), 0] @ weights, self.totals(weights)
+        with_wins, with_itself = self._with_wins_and_itself(weights)
+        covariance, variance = with_wins - wins * luck / deals, with_itself - luck * luck / deals
+        return np.clip(covariance / np.maximum(variance, 1 / UNIT**2), 0, _STEEPEST)[::-1]
+
+    def cancelled(self, plain: Sums, weights: np.ndarray) -> Sums:
+        """Takes the sums of the wins, and returns those of the wins less luck."""
+        slopes, (with_wins, with_itself) = self.slopes(weights), self._with_wins_and_itself(weights)
+        total = plain.total - slopes @ self.totals(weights)
+        squares = plain.squares - 2 * slopes @ with_wins + slopes**2 @ with_itself
+        possible = min(max(total, plain.least * plain.n), plain.most * plain.n)
+        return plain._replace(total=float(possible), squares=float(squares + (possible**2 - total**2) / plain.n))
 
 
 @dataclass(frozen=True)

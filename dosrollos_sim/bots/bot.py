@@ -39,7 +39,7 @@ def _unpickled_functions(data: bytes) -> Functions:
     return Functions(*pickle.loads(data))
 
 
-class Conditions(NamedTuple):
+class TrainedFor(NamedTuple):
     """Holds what a solved bot was trained for."""
 
     deck: Deck
@@ -51,7 +51,7 @@ class Origin(NamedTuple):
     """Holds where a bot came from."""
 
     place: str | None = None  # a shipped name or an absolute path
-    trained_for: Conditions | None = None
+    trained_for: TrainedFor | None = None
 
 
 class Bot(Namespace):
@@ -186,7 +186,7 @@ class FrozenBot:
     code_hash: str  # of all that runs
     stored_code_hash: str  # these two take a shipped function by its version, and any other by its code
     stored_source_hash: str
-    trained_for: Conditions | None
+    trained_for: TrainedFor | None
     is_model: bool  # if so, both `steal` and `explode` are its one function `rate`
     # The user's own functions, so that a debugger and their globals work under --backend python.
     live: Functions | None = field(default=None, repr=False)

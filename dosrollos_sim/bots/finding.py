@@ -23,6 +23,7 @@ from dosrollos_sim.bots.parameters import Params
 from dosrollos_sim.errors import BotError, DosRollosError, InputError, shown, suggest
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.text_files import decode
+from dosrollos_sim.words import in_words
 
 BotLike = Bot | str | os.PathLike
 BotsLike = BotLike | Iterable[BotLike]
@@ -33,7 +34,8 @@ _being_read: list[Path] = []  # a bot may load others
 
 def shipped_folder() -> Path:
     spec = find_spec("dosrollos_sim.strategies")
-    assert spec and spec.origin
+    assert spec
+    assert spec.origin
     return Path(spec.origin).parent.resolve()
 
 
@@ -66,7 +68,12 @@ def available_bots() -> dict[str, tuple[Path, str]]:
 
 
 def load_bot(spec: BotLike) -> Bot:
-    """Returns a bot by its name, its file or the folder of a `solve`, with any parameters, as `--bots` takes it."""
+    """Returns a bot, as `--bots` takes it.
+
+    spec: its name, its file or the folder of a `solve`, with any parameters.
+
+    >>> dr.load_bot("revenge:grudge=5").params
+    """
     if isinstance(spec, Bot):
         return spec
     if not isinstance(spec, str | os.PathLike):
@@ -220,6 +227,10 @@ def bot_list(bots: BotsLike) -> list[Bot]:
     if not specs:
         raise InputError("no bots were named; try greedy,leader-hunter.")
     return [load_bot(spec) for spec in specs]
+
+
+def names_of(bots: Iterable[FrozenBot]) -> str:
+    return in_words(list(dict.fromkeys(bot.label for bot in bots)))
 
 
 def gather(bots: BotsLike) -> list[FrozenBot]:

@@ -14,7 +14,7 @@ import numpy as np
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.rules import MAX_ROW_SIZE
 from dosrollos_sim.kernel.bits import count, either, lowest, unlikely, wide, without_lowest
-from dosrollos_sim.kernel.card_sets import biggest_points, held_by, held_by_anyone, protected_points, words
+from dosrollos_sim.kernel.choices import biggest_points, held_by, held_by_anyone, protected_points, words
 from dosrollos_sim.kernel.house import row_size
 from dosrollos_sim.kernel.pile import card_under, under_size
 from dosrollos_sim.kernel.row import card_in, filled_places

@@ -3,23 +3,22 @@
 from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.kernel.row import EMPTY, card_in
+from dosrollos_sim.kernel.dice import clock
+from dosrollos_sim.kernel.row import row_of
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
-from dosrollos_sim.kernel.turns import clock
 from dosrollos_sim.reading.position_files import Position
 
 
 def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
     latest = game.rolls if game.steals_left or game.explosions_left else game.rolls + 1
     turns, roll = divmod(clock(game, latest) - 1, rules.rolls_per_turn)
-    row = (card_in(game, setup, place) for place in range(rules.row_size))
 
     def seats(by: list[int]) -> list[int]:
         return [0 if seat == NOBODY else seat + 1 for seat in by[: setup.players]]
 
     return Position(
         held=[CARDS_HELD(game, setup, seat) for seat in range(setup.players)],
-        row=[None if card == EMPTY else deck.cards[card] for card in row],
+        row=row_of(game, setup),
         under=UNDER(game, setup, 0),
         roller=turns % setup.players + 1,
         roll=roll + 1,

@@ -9,13 +9,12 @@ import numpy as np
 
 from dosrollos_sim.bots import lists
 from dosrollos_sim.bots.tuples import AsNamed, Replacer
-from dosrollos_sim.game.cards import Card, Effects
-from dosrollos_sim.game.effects import effects_of
+from dosrollos_sim.game.cards import Card, Effects, effects_of
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.bits import wide
+from dosrollos_sim.kernel.dice import rolls_left_in
 from dosrollos_sim.kernel.state import Game, Setup, Totals
 from dosrollos_sim.kernel.streams import random_for_bot
-from dosrollos_sim.kernel.turns import rolls_left_in
 
 if TYPE_CHECKING:
     from dosrollos_sim.reading.position_files import Position

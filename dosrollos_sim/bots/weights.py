@@ -8,11 +8,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from dosrollos_sim.bots.bot import Conditions
+from dosrollos_sim.bots.bot import TrainedFor
 from dosrollos_sim.bots.network import Network, PooledNetwork
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.reading.deck_files import SHIPPED_DECKS
-from dosrollos_sim.reading.deck_records import DeckRecord
+from dosrollos_sim.reading.deck_files import SHIPPED_DECKS, DeckRecord
 from dosrollos_sim.reading.rule_text import read_rules
 from dosrollos_sim.reading.text_files import parse_json, read_bytes
 
@@ -35,22 +34,20 @@ class _Version(msgspec.Struct):
     format_version: int
 
 
-class _TrainedFor(msgspec.Struct):
+class _Game(msgspec.Struct):
     deck: DeckRecord
     rules: dict[str, Any]
     players: int
 
 
 class _Weights(_Version):
-    trained_for: _TrainedFor | None  # None: for any game
+    trained_for: _Game | None  # None: for any game
     reply: bool  # whether it was trained among other bots rather than copies of itself
     weights: list[float]
 
 
-def weights_json(weights: np.ndarray, reply: bool, trained_for: Conditions | None) -> bytes:
-    game = trained_for and _TrainedFor(
-        DeckRecord.of(trained_for.deck), trained_for.rules._asdict(), trained_for.players
-    )
+def weights_json(weights: np.ndarray, reply: bool, trained_for: TrainedFor | None) -> bytes:
+    game = trained_for and _Game(DeckRecord.of(trained_for.deck), trained_for.rules._asdict(), trained_for.players)
     if game and game.deck.source not in SHIPPED_DECKS:
         game.deck.source = None  # the file is for sharing, and a path would tell of its owner
     shortest = [float(str(weight)) for weight in weights.astype(np.float32)]
@@ -59,7 +56,7 @@ def weights_json(weights: np.ndarray, reply: bool, trained_for: Conditions | Non
     return json.dumps(fields, separators=(",", ":"), allow_nan=False).encode() + b"\n"
 
 
-def read_weights(path: Path) -> tuple[dict[str, Any], Conditions | None]:
+def read_weights(path: Path) -> tuple[dict[str, Any], TrainedFor | None]:
     """Returns the parameters of a bot that plays by these weights, and what they were trained for."""
     data = parse_json(read_bytes(path, "a bot's weights"))
     try:
@@ -72,5 +69,5 @@ def read_weights(path: Path) -> tuple[dict[str, Any], Conditions | None]:
     if len(stored.weights) != length or not np.abs(stored.weights).max() < 1e6:
         raise InputError(f"{path} is damaged (it needs {length:,} weights); restore it, or solve again.")
     game = stored.trained_for
-    conditions = Conditions(game.deck.as_deck(), read_rules(game.rules), game.players) if game else None
+    conditions = TrainedFor(game.deck.as_deck(), read_rules(game.rules), game.players) if game else None
     return {"weights": np.array(stored.weights, np.float32), "reply": stored.reply}, conditions

@@ -1,14 +1,40 @@
 """The flags that commands share."""
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import click
 
+from dosrollos_sim import defaults
+from dosrollos_sim.cli.shell import HELP_STYLE
 from dosrollos_sim.errors import InputError, shown
-from dosrollos_sim.game.rules import RULES, Source
+from dosrollos_sim.game.rules import RULES, Source, spell_value
 
 Decorator = Callable[[Any], Any]
+
+
+def command(own: SimpleNamespace | None = None) -> Callable[[Callable[..., None]], click.Command]:
+    """Declares a command whose help shows the library's defaults. A flag's help may also name one, in braces."""
+    known = vars(defaults.SHARED) | (vars(own) if own else {})
+    spelt = {name: _spelt(value) for name, value in known.items() if value is not None}
+
+    def declare(function: Callable[..., None]) -> click.Command:
+        made = click.command(context_settings=HELP_STYLE)(function)
+        for flag in made.params:
+            if isinstance(flag, click.Option):
+                flag.help = (flag.help or "").format(**spelt)
+                if flag.name in spelt and "[default" not in flag.help:
+                    flag.help += f"  [default: {spelt[flag.name]}]"
+        return made
+
+    return declare
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:,}".removesuffix(".0") if isinstance(value, int | float) else spell_value(value)
 
 
 def assignments(what: str, example: str) -> Callable[..., dict[str, str] | None]:

@@ -1,4 +1,4 @@
-"""Playing a match, and looking inside its games."""
+"""The commands that play a match, or look inside games, bots and decks."""
 
 from pathlib import Path
 from typing import Any
@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 import dosrollos_sim as dr
+from dosrollos_sim import defaults
 from dosrollos_sim.cli import flags
-from dosrollos_sim.cli.defaults import Calling
 from dosrollos_sim.cli.running import given, run_study
-from dosrollos_sim.cli.shell import HELP_STYLE, say, show
-from dosrollos_sim.errors import InputError
+from dosrollos_sim.cli.shell import say, show
+from dosrollos_sim.errors import InputError, command_line
 from dosrollos_sim.files import check_new, write_atomically
+from dosrollos_sim.report import text
 from dosrollos_sim.version import VERSION
 
 _bots = flags.several(
@@ -21,9 +22,9 @@ _bots = flags.several(
 )
 
 
-@click.command(cls=Calling, context_settings=HELP_STYLE)
+@flags.command(defaults.SIMULATE)
 @_bots
-@flags.games("Such as 1e6 or 2.5M. With --precision, a cap; with --resume, the new total.  [default: {DEFAULT_GAMES}]")
+@flags.games("Such as 1e6 or 2.5M. With --precision, a cap; with --resume, the new total.  [default: {games}]")
 @flags.precision("Play until every 95% interval is within this many percentage points.")
 @click.option(
     "--until-decided",
@@ -31,7 +32,7 @@ _bots = flags.several(
     is_flag=False,
     flag_value="",
     callback=lambda _, __, margin: True if margin == "" else margin,
-    help="Play until one of two bots is known to be better, or both within this margin.  [margin: {DEFAULT_MARGIN}]",
+    help="Play until one of two bots is known to be better, or both within this margin.  [margin: {margin}]",
 )
 @flags.players
 @flags.seating
@@ -78,7 +79,7 @@ def per_game(result: str, file: str, **typed: Any) -> None:
     say(f"Wrote a row for each game to {file}")
 
 
-@click.command(cls=Calling)
+@flags.command()
 @click.argument("result", required=False)
 @click.argument("number", required=False, metavar="[GAME]")
 @click.option("--game", metavar="N", help="The game's number, from 1, if it is not given as GAME.")
@@ -149,4 +150,70 @@ def decisions(result: str, file: str, **typed: Any) -> None:
     say(f"Wrote a row for each option to {file}")
 
 
-COMMANDS = (simulate, per_game, decisions, replay)
+@click.command()
+def bots() -> None:
+    """List the shipped bots and those in ./strategies."""
+    from dosrollos_sim.bots.finding import available_bots, is_shipped
+
+    rows = [
+        [text.printable(name), text.printable(summary) + ("" if is_shipped(path) else " [yours]")]
+        for name, (path, summary) in available_bots().items()
+    ]
+    show(text.aligned(rows, [True, True]))
+
+
+@click.command()
+@click.argument("file", required=False)
+@click.option(
+    "--template", metavar="OUT", help="Write the deck to a new .csv, .tsv or .xlsx file, or an edition's .toml."
+)
+@flags.rules
+def deck(file: str | None, template: str | None, rules: dict[str, str] | None) -> None:
+    """Show how a deck is read, or write one to edit.
+
+    FILE is a spreadsheet, an edition, or a shipped stand-in: stand-in (the default), face-value or action-heavy.
+    """
+    from dosrollos_sim.game.deck import check_winnable
+    from dosrollos_sim.reading.deck_files import read_game_of
+    from dosrollos_sim.report.decks import describe_deck, write_deck
+
+    cards, its_rules = read_game_of(file, rules)
+    if template is not None:
+        write_deck(cards, Path(template), its_rules)
+        say(f"Wrote {template}. Edit it, then check it with: {command_line('dosrollos', 'deck', template)}")
+        return
+    show(describe_deck(cards, its_rules))
+    check_winnable(cards, its_rules)
+
+
+@flags.command()
+@click.argument("bot")
+@click.argument("position")
+@flags.deck
+@flags.rules
+@flags.local_backend
+def ask(bot: str, position: str, deck: str | None, rules: dict[str, str] | None, **typed: Any) -> None:
+    """Show what BOT would do in a POSITION file (see `dosrollos advise --help`)."""
+    table = dr.read_position(position, deck=deck, rules=rules)
+    moves = dr.ask(bot, table, **given(typed))
+    if moves.empty:
+        raise InputError("there is no victim in this position, so the bot is never asked; give an opponent a card.")
+    shown = moves.assign(
+        move=moves["words"], rating=[f"{rating:.9g}" for rating in moves["rating"]], how_often_picked=moves["chance"]
+    )
+    show(f"{table}\n\n{text.table_text(shown, {'move': 'text', 'rating': 'number', 'how_often_picked': 'rate'})}")
+
+
+@flags.command(defaults.COMPARE)
+@click.argument("first")
+@click.argument("second")
+@flags.games("Games to look through.")
+@click.option("--examples", metavar="N", help="Positions to show.")
+@flags.players
+@flags.game
+@flags.local_backend
+@flags.out("nowhere")
+@flags.style
+def compare(**typed: Any) -> None:
+    """Show how often two bots disagree, with example positions."""
+    run_study(dr.compare, typed, saves=False)

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 import dosrollos_sim as dr
+from dosrollos_sim import defaults
 from dosrollos_sim.cli import flags
-from dosrollos_sim.cli.defaults import Calling
 from dosrollos_sim.cli.running import run_study
 from dosrollos_sim.cli.shell import say
 from dosrollos_sim.errors import InputError, command_line
@@ -17,7 +17,7 @@ from dosrollos_sim.game.rules import changed, spell_value
 _sizes = flags.several("--players", "N,N,...", "Table sizes.")
 
 
-@click.command(cls=Calling)
+@flags.command(defaults.TOURNAMENT)
 @flags.several("--bots", "A,B,...", "[default: all that `dosrollos bots` lists]")
 @flags.several("--against", "FIELD", "Seat each bot alone among these, and drop those that are clearly behind.")
 @flags.games("For each invasion, and for each bot at the mixed tables or, at most, against a field.")
@@ -32,7 +32,7 @@ def tournament(**typed: Any) -> None:
     run_study(dr.tournament, typed)
 
 
-@click.command(cls=Calling, function="experiment")
+@flags.command(defaults.EXPERIMENT)
 @click.argument("plan", required=False, metavar="EXPERIMENT.toml")
 @flags.games("For each cell, in place of the file's own.")
 @flags.seed
@@ -46,7 +46,7 @@ def run(**typed: Any) -> None:
     run_study(dr.experiment, typed)
 
 
-@click.command(cls=Calling)
+@flags.command(defaults.BALANCE)
 @click.argument("files", nargs=-1, metavar="[DECK [OTHER]]")
 @click.option("--deck", "more", metavar="FILE", multiple=True, help="The same as naming a DECK.")
 @flags.games("For each deck, table size and removed symbol.")
@@ -55,7 +55,7 @@ def run(**typed: Any) -> None:
 @flags.rules
 @flags.other_rules
 @flags.targets
-@click.option("--pace", metavar="SECONDS", help="For a roll.  [default: {DEFAULT_PACE}, or that of the playtests]")
+@click.option("--pace", metavar="SECONDS", help="For a roll.  [default: {pace}, or that of the playtests]")
 @click.option("--playtests", metavar="DIR", help="Games that `dosrollos play` recorded, for the pace and to compare.")
 @flags.seed
 @flags.cancel_luck
@@ -68,7 +68,7 @@ def balance(files: tuple[str, ...], more: tuple[str, ...], **typed: Any) -> None
     run_study(dr.balance, typed | dict(zip(("deck", "other"), files + more, strict=False)))
 
 
-@click.command(cls=Calling)
+@flags.command(defaults.ROBUSTNESS)
 @flags.several("--bots", "A,B", "The two to compare.")
 @click.option("--decks", metavar="N", help="How many to generate, 30 or more.")
 @flags.games("For each deck and ruling.")
@@ -82,14 +82,14 @@ def robustness(**typed: Any) -> None:
     run_study(dr.robustness, typed)
 
 
-@click.command(cls=Calling)
+@flags.command(defaults.ADVISE)
 @click.argument("position", required=False, metavar="POSITION.toml")
 @click.option("--template", metavar="FILE", help="Write a position to fill in, and do no more.")
 @flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.")
 @click.option(
     "--rollouts",
     metavar="N",
-    help="For each choice.  [default: {HEAT} and up to {FINAL} more for the close ones, or a quarter of each "
+    help="For each choice.  [default: {heat} and up to {final} more for the close ones, or a quarter of each "
     "where luck is cancelled]",
 )
 @flags.game
@@ -118,7 +118,7 @@ def advise(
     """
     if template is not None:
         from dosrollos_sim.reading.deck_files import read_game_of
-        from dosrollos_sim.studies.positions.template import template as position_to_fill_in
+        from dosrollos_sim.studies.positions.asking import template as position_to_fill_in
 
         write_new(Path(template), position_to_fill_in(*read_game_of(deck, rules)))
         say(f"Wrote {template}. Edit it, then run: {command_line('dosrollos', 'advise', template)}")
@@ -128,7 +128,7 @@ def advise(
         run_study(dr.advise, typed | {"position": dr.read_position(position, deck=deck, rules=rules)}, saves=False)
 
 
-@click.command(cls=Calling)
+@flags.command(defaults.TUNE)
 @click.argument("bot")
 @flags.several("--field", "A,B,...", "The opponents.")
 @click.option(
@@ -146,7 +146,7 @@ def tune(ranges: tuple[str, ...], **typed: Any) -> None:
     run_study(dr.tune, typed | {"params": {key: ends.split(":") if ends else None for key, _, ends in parts}})
 
 
-@click.command(cls=Calling)
+@flags.command(defaults.REGRET)
 @click.argument("bot")
 @flags.several("--opponents", "A,B,...", "Who fills the other seats.")
 @flags.games("Games whose choices are judged, 30 or more.")
@@ -160,11 +160,11 @@ def regret(**typed: Any) -> None:
     run_study(dr.regret, typed)
 
 
-@click.command(cls=Calling)
+@flags.command(defaults.ODDS)
 @click.argument("position", required=False, metavar="[POSITION.toml]")
 @flags.several("--scores", "N,N,...", "In place of a file: each seat's score, from the one about to roll.")
 @flags.several("--bots", "A,B,...", "Who plays the games on, in seat order.")
-@click.option("--rollouts", metavar="N", help="[default: {ROLLOUTS}, or fewer where games are very long]")
+@click.option("--rollouts", metavar="N", help="[default: {rollouts}, or fewer where games are very long]")
 @flags.game
 @flags.cancel_luck
 @flags.compute
@@ -186,7 +186,7 @@ def odds(
     run_study(dr.odds, typed | {"position": table}, saves=False)
 
 
-@click.command(cls=Calling)
+@flags.command(defaults.SOLVE)
 @click.option("--against", metavar="BOT", help="Learn the best reply to a table of this bot.  [default: self-play]")
 @flags.games("To learn from.  [default: a few minutes' worth on two cores]")
 @click.option("--players", metavar="N", help="Seats, 2 to 8.")
@@ -206,7 +206,7 @@ def solve(**typed: Any) -> None:
     say(f"Play it with: {command_line(*words, *switches)}")
 
 
-@click.command(cls=Calling)
+@flags.command(defaults.DESIGN)
 @click.argument("deck", required=False)
 @click.option(
     "--goal",
@@ -248,8 +248,5 @@ def design(**typed: Any) -> None:
 @flags.style
 @flags.no_plots
 def resume(folder: str, **typed: Any) -> None:
-    """Continue any run that was stopped, or finish writing its FOLDER."""
+    """Continue a stopped run from its checkpoint, or finish writing its FOLDER."""
     run_study(dr.resume, typed | {"resume": folder})
-
-
-COMMANDS = (tournament, run, balance, design, robustness, advise, odds, solve, tune, regret, resume)

@@ -10,7 +10,6 @@ import click
 
 import dosrollos_sim as dr
 from dosrollos_sim.cli import flags
-from dosrollos_sim.cli.defaults import Calling
 from dosrollos_sim.cli.running import run_study
 from dosrollos_sim.cli.shell import say, show
 from dosrollos_sim.errors import needs_extra
@@ -54,7 +53,7 @@ def play(
     server.run()
 
 
-@click.command(cls=Calling)
+@flags.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--seed", metavar="N", help="Fixes the rollouts.")
 @flags.out("nowhere")
@@ -74,6 +73,3 @@ def review(**typed: Any) -> None:
       Ana steals 7 from Luis
     """
     run_study(dr.review, typed, saves=False)
-
-
-COMMANDS = (play, review)

@@ -13,13 +13,10 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.watchdog import watching_from_afar
 from dosrollos_sim.engine.backends import backend_named
-from dosrollos_sim.engine.backends.builds import Build
-from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed
+from dosrollos_sim.engine.backends.chunks import NEVER_STOP, Build, Chunk, DealFailed
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.pools import Pending
 from dosrollos_sim.engine.work import Work, timed_play
@@ -63,7 +60,7 @@ def _work_on(parcel: bytes, backend: str, span: tuple[int, int] | None) -> Any:
         if span is None:
             return backend_named(backend).prepare(_unpacked(parcel))
         backend_named(backend).prepare(_unpacked(parcel).matches)
-        return timed_play(_unpacked(parcel), backend, *span, np.zeros(1, np.int64))
+        return timed_play(_unpacked(parcel), backend, *span, NEVER_STOP)
     except (DosRollosError, Fault, DealFailed) as error:
         return error
 

@@ -20,9 +20,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dosrollos_sim.bots.bot import FrozenBot, Functions
-from dosrollos_sim.bots.faults import Fault, at_function
-from dosrollos_sim.bots.habits import reads
-from dosrollos_sim.bots.uncompiled import UncompiledChooser
+from dosrollos_sim.bots.choosers import UncompiledChooser
+from dosrollos_sim.bots.faults import Fault, at_function, reads
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.vetting import real_choices
 from dosrollos_sim.errors import BotError

@@ -2,40 +2,38 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from dosrollos_sim.engine.moments import KNOWN, Moment, Timings, last_roll, next_roll_of
 from dosrollos_sim.engine.positions import certain_winner, distinct_moves
-from dosrollos_sim.engine.timings import KNOWN, Timings, last_roll, next_roll_of
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import Card
-from dosrollos_sim.game.effects import can_be_kept, totals_of
+from dosrollos_sim.game.cards import Card, can_be_kept, totals_of
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.game.steps import GameRecord, Step
 from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.kernel import pile, play
-from dosrollos_sim.kernel.choices import NO_OPTION, has_option, legal_options
-from dosrollos_sim.kernel.row import EMPTY, card_in
+from dosrollos_sim.kernel.choices import NO_OPTION, has_option
+from dosrollos_sim.kernel.dice import rolls_left_in, seat_at
+from dosrollos_sim.kernel.row import row_of
 from dosrollos_sim.kernel.setups import make_setup, new_game
-from dosrollos_sim.kernel.state import NOBODY, Game
-from dosrollos_sim.kernel.turns import rolls_left_in, seat_at
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 from dosrollos_sim.words import in_words, with_verb
 
 Due = Literal["up", "wins", "steals", "explodes", "over"]  # the kind of step that the game waits for
 
 
-class Moment(NamedTuple):
-    """Holds a step, with the game before it, and after it and the cards that it turned up."""
-
-    step: Step
-    before: Game
-    after: Game
-    option: int  # of a steal or an explosion
-    timings: Timings  # of the latest roll
-
-
 class _CardWanted(Exception):
     """The kernel has to draw a card that has not been told yet."""
+
+
+class _DiceWanted(Exception):
+    """The kernel has to roll, and the next win has not been told yet."""
+
+
+def _no_dice(game: Game, setup: Setup) -> int:
+    raise _DiceWanted
 
 
 class Follower:
@@ -43,9 +41,9 @@ class Follower:
 
     def __init__(self, record: GameRecord, where: object = "the game") -> None:
         self.record, self.setup = record.with_steps(), make_setup(record.deck, record.rules, len(record.names))
-        link = Linker(swaps={pile.draw: self._draw})
+        link = Linker(swaps={pile.draw: self._draw, play.roll: _no_dice, play.throw: _no_dice})
         self._settle, self._win, self._act_on = link(play.settle), link(play.win), link(play.act_on)
-        self._clear_row, self._refill = link(play.clear_row), link(play.refill)
+        self._clear_row, self._refill, self._play_on = link((play.clear_row, play.refill, play.play_on))
         self._timings, self._owes_cards = KNOWN, False
         self.moments: list[Moment] = []
         self.game, self._told, self._to_draw = new_game(self.setup), list[Card](), list[Card]()
@@ -75,9 +73,9 @@ class Follower:
     def _run(self, told: list[Card]) -> None:
         game, self._to_draw = self._start.copy(), told[:]
         try:
-            stage = self._stage(game, self.setup)
-            while stage == play.ACT and not has_option(game, self.setup):
-                stage = self._act_on(game, self.setup, NO_OPTION)
+            stage = play.ROLL
+            with suppress(_DiceWanted):
+                stage = self._play_on(game, self.setup, self._stage(game, self.setup))
             if self._owes_cards and self.record.rules.refill_before_actions:
                 self._refill(game, self.setup)
         except _CardWanted:
@@ -99,8 +97,7 @@ class Follower:
 
     @property
     def row(self) -> list[Card | None]:
-        indexes = (card_in(self.game, self.setup, place) for place in range(self.record.rules.row_size))
-        return [None if index == EMPTY else self.record.deck.cards[index] for index in indexes]
+        return row_of(self.game, self.setup)
 
     @property
     def cards_left(self) -> Counter[Card]:
@@ -108,8 +105,7 @@ class Follower:
 
     @property
     def moves(self) -> dict[Move, int]:
-        options = legal_options(self.game, self.setup) if self.due in ("steals", "explodes") else []
-        return distinct_moves(self.game, self.record.deck, options)
+        return distinct_moves(self.game, self.setup) if self.due in ("steals", "explodes") else {}
 
     @property
     def can_join(self) -> bool:
@@ -223,7 +219,7 @@ class Follower:
             play.carry_out(game, self.setup, NO_OPTION)
         if step.seat != game.me or (step.kind == "steals") != bool(game.steals_left) or not self._has_action(game):
             raise InputError(self._what_is_due())
-        moves = distinct_moves(game, self.record.deck, legal_options(game, self.setup))
+        moves = distinct_moves(game, self.setup)
         if move not in moves:
             legal = in_words([one.in_words(self.record.deck, names) for one in list(moves)[:4]], "or")
             raise InputError(f"{names[step.seat]} cannot {move.in_words(self.record.deck, names)}, but could {legal}.")

@@ -14,7 +14,7 @@ from dosrollos_sim.game.deck import Deck, check_winnable, unseen_by_bots
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules, spell_changes
 from dosrollos_sim.kernel.hooks import restore
 from dosrollos_sim.kernel.luck.ledger import LuckyGame
-from dosrollos_sim.kernel.luck.watching import with_luck
+from dosrollos_sim.kernel.luck.rolls import with_luck
 from dosrollos_sim.kernel.records import capacity_for
 from dosrollos_sim.kernel.setups import make_setup, new_game
 from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
@@ -113,8 +113,9 @@ class Match:
     def misfits(self) -> dict[str, str]:
         """Returns a sentence, by label, about each bot that was made for another game."""
         found: dict[str, str] = {}
-        if any(bot.version and bot.version.split()[0] not in ("random", "champion") for bot in self.bots):
-            found |= {"": unseen} if (unseen := unseen_by_bots(self.deck, self.rules)) else {}
+        shipped = {bot.version.split()[0] for bot in self.bots if bot.version} - {"random"}
+        if shipped and (unseen := unseen_by_bots(self.deck, self.rules, shipped == {"champion"})):
+            found[""] = unseen
         for bot in self.bots:
             if game := bot.trained_for:
                 differences = [

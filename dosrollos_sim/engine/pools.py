@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from dosrollos_sim.engine.backends import backend_named
-from dosrollos_sim.engine.backends.chunks import Chunk
+from dosrollos_sim.engine.backends.chunks import NEVER_STOP, Chunk
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.work import Work, timed_play
 from dosrollos_sim.threads import fulfil, result_of
@@ -49,7 +49,7 @@ class Inline:
         return 1
 
     def submit(self, work: Work, first: int, count: int) -> Pending:
-        return partial(timed_play, work, "python", first, count, np.zeros(1, np.int64))
+        return partial(timed_play, work, "python", first, count, NEVER_STOP)
 
     def abandon(self) -> None:
         pass

@@ -1,28 +1,50 @@
-"""Turns a position into the kernel's `Game`, and makes moves in one."""
+"""How Python plays: it turns a position into the kernel's `Game`, tries moves in one, and steps through one."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
+from typing import Any
 
 from dosrollos_sim.game.cards import Card
-from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.position import Move, Tableau, action_is_due, rolls_made
+from dosrollos_sim.jit.link import unchanged
 from dosrollos_sim.kernel.choices import NO_OPTION, legal_options
-from dosrollos_sim.kernel.play import carry_out, give, winner_of
+from dosrollos_sim.kernel.dice import lengthen_turn
+from dosrollos_sim.kernel.play import OVER, act_on, carry_out, give, play_on, settle, winner_of
 from dosrollos_sim.kernel.row import lay
 from dosrollos_sim.kernel.setups import new_game
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
-from dosrollos_sim.kernel.turns import lengthen_turn
 
 _MOST_ENDINGS = 1000  # of one roll, to try
 
 
-def move_of(game: Game, deck: Deck, option: int) -> Move:
-    return Move(game.owner[option] + 1, deck.cards[option]) if game.steals_left else Move(option + 1)
+class State:
+    """A game that stands at a choice, or is over. `link` may give the kernel's functions other hooks."""
+
+    def __init__(self, game: Game, setup: Setup, link: Callable[[Any], Any] = unchanged) -> None:
+        self.game, self._setup = game, setup
+        self._play_on, self._act_on = link(play_on), link(act_on)
+        self.is_over = self._play_on(game, setup, link(settle)(game, setup)) == OVER
+
+    @property
+    def options(self) -> list[int]:
+        return legal_options(self.game, self._setup)
+
+    @property
+    def winner(self) -> int:
+        return winner_of(self.game, self._setup)
+
+    def apply(self, option: int) -> None:
+        """Picks the option, and plays on to the next choice."""
+        self.is_over = self._play_on(self.game, self._setup, self._act_on(self.game, self._setup, option)) == OVER
 
 
-def distinct_moves(game: Game, deck: Deck, options: Iterable[int]) -> dict[Move, int]:
-    """Returns one option for each move: a victim's copies of a card are one move."""
-    return {move_of(game, deck, option): option for option in options}
+def move_of(game: Game, setup: Setup, option: int) -> Move:
+    return Move(game.owner[option] + 1, setup.deck_cards[option]) if game.steals_left else Move(option + 1)
+
+
+def distinct_moves(game: Game, setup: Setup) -> dict[Move, int]:
+    """Returns one option for each legal move: a victim's copies of a card are one move."""
+    return {move_of(game, setup, option): option for option in legal_options(game, setup)}
 
 
 def game_of(position: Tableau, setup: Setup) -> Game:
@@ -30,7 +52,8 @@ def game_of(position: Tableau, setup: Setup) -> Game:
     for index, card in enumerate(position.deck.cards):
         free[card].append(index)
     game = new_game(setup)
-    for game.me, cards in enumerate(position.held):
+    for seat, cards in enumerate(position.held):
+        game.me = seat
         for card in cards:
             give(game, setup, free[card].pop())
     for place, face_up in enumerate(position.row):

@@ -8,20 +8,20 @@ import logging
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple, Self, Union
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar, Union
 
 import numpy as np
 
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.engine import pools
-from dosrollos_sim.engine.backends import BACKENDS
-from dosrollos_sim.engine.backends.chunks import LOG_BYTES, Chunk, DealFailed
+from dosrollos_sim.engine.backends import BACKENDS, LocalBackendName
+from dosrollos_sim.engine.backends.chunks import LOG_BYTES, NEVER_STOP, Chunk, DealFailed
 from dosrollos_sim.engine.consistency import warnings_about
 from dosrollos_sim.engine.diagnosis import explain_failure, refusal_of
 from dosrollos_sim.engine.match import Match
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("dosrollos_sim")
 
+T = TypeVar("T")
 STRIDE = 2**40  # deals between the starts of two jobs that must share none: more than any job may play
 BATCHES = 16
 
@@ -92,6 +93,15 @@ class Job:
         sizes = self.match.watcher.all_sizes
         return Tally.of(self.counts, sizes) if self.done else Tally.from_stored({}, sizes)
 
+    def add(self, chunk: Chunk) -> None:
+        self.logged_bytes, self.logged_deals = (
+            self.logged_bytes + chunk.log.nbytes,
+            self.logged_deals + int(chunk.counts[0]),
+        )
+        if self.on_chunk:
+            self.on_chunk(self.done, chunk)
+        self.counts = self.counts + chunk.counts if self.done else chunk.counts
+
     def deals_that_fit(self) -> int:
         """Sizes a chunk by what its deals will log. It grows slowly, as a few games may say little of the rest."""
         if not self.match.watcher.log_width:
@@ -120,6 +130,13 @@ def batched(match: Match, games: int, first: int = 0) -> list[Job]:
 
 def tallies(jobs: Sequence[Job]) -> list[Tally]:
     return [job.tally for job in jobs]
+
+
+def play_here(jobs: Sequence[Job]) -> None:
+    """Plays small jobs of shipped bots in this thread, where an engine's pool and notices are not wanted."""
+    for job in jobs:
+        while count := min(job.work.max_deals, job.deals - job.done):
+            job.add(job.work.play("cpu", job.first + job.done, count, NEVER_STOP))
 
 
 class Engine:
@@ -155,6 +172,11 @@ class Engine:
         else:
             self._pool = pools.Threads("cpu", self._threads or usable_cores(), 0.1)
         return self
+
+    @property
+    def local_backend(self) -> LocalBackendName:
+        """Returns the back end for what is played on this machine's processor, whatever the pool."""
+        return "python" if self.backend == "python" else "cpu"
 
     def __exit__(self, *error: object) -> None:
         self._pool.close()
@@ -197,6 +219,14 @@ class Engine:
                 yield self._bar
             finally:
                 self._bar = None
+
+    def counting(self, items: Iterable[T], total: int, unit: str = "games") -> Iterator[T]:
+        """Yields the items under a progress bar."""
+        with self.progress(total, unit) as bar:
+            for item in items:
+                yield item
+                if bar is not None:
+                    bar.update()
 
     def run(self, jobs: Sequence[Job]) -> None:
         """Plays until all jobs are finished. After Ctrl-C, each holds its finished part."""
@@ -252,10 +282,7 @@ class Engine:
                 raise explain_failure(job.work.matches, failure, self.backend) from None
             except Fault as fault:  # from a worker that joined late, and so compiled late
                 raise refusal_of(fault) from None
-            job.logged_bytes, job.logged_deals = job.logged_bytes + chunk.log.nbytes, job.logged_deals + count
-            if job.on_chunk:
-                job.on_chunk(job.done, chunk)
-            job.counts = job.counts + chunk.counts if job.done else chunk.counts
+            job.add(chunk)
             games = count * games_per_deal(job.work)
             speed = games / max(seconds, 1e-6)
             # A short chunk is mostly overhead, so it can show that we are faster but not that we are slower.

@@ -1,48 +1,41 @@
-"""Plays single games through the uncompiled kernel, and keeps all that happens."""
+"""Plays single games of a match through the uncompiled kernel, and keeps their moments."""
 
+import itertools
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
-from dosrollos_sim.bots.compiled import CompiledChooser
-from dosrollos_sim.bots.uncompiled import UncompiledChooser
+from dosrollos_sim.bots.choosers import CompiledChooser, UncompiledChooser
 from dosrollos_sim.engine import vetting
 from dosrollos_sim.engine.match import Match
+from dosrollos_sim.engine.moments import KNOWN, Moment
+from dosrollos_sim.engine.positions import State, move_of
+from dosrollos_sim.game.steps import Kind, Step
 from dosrollos_sim.jit.link import Linker, made_again
-from dosrollos_sim.kernel import choices, hooks
+from dosrollos_sim.kernel import hooks
+from dosrollos_sim.kernel.choices import NO_OPTION
 from dosrollos_sim.kernel.deals import begin
-from dosrollos_sim.kernel.play import play
-from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.dice import each_roll
+from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.watchers import events
-
-
-@dataclass
-class Choice:
-    game: Game  # as it stood before
-    bot: int
-    ratings: dict[int, float]  # by card or victim
-    picked: int = choices.NO_OPTION
-
-
-class Event(NamedTuple):
-    kind: int
-    rolls: int
-    me: int
-    first: int
-    second: int
-    scores: tuple[int, ...]
 
 
 @dataclass
 class Trace:
     seats: list[int]  # the bot in each
-    dice_stream: int  # as the game began
-    events: list[Event] = field(default_factory=list)
-    choices: list[Choice] = field(default_factory=list)
-    states: list[Game] = field(default_factory=list)  # after each roll that won a card, if the tracer keeps them
-    winner: int = NOBODY
-    rolls: int = 0
+    game: Game  # as it ended or, if a bot failed, as it stood then
+    moments: list[Moment]  # the first is the dealing of the row
+    dice: list[tuple[int, int]] = field(default_factory=list)  # of each roll up to the last moment
+    winner: int | None = None  # once it has ended
+
+    @property
+    def choices(self) -> list[Moment]:
+        return [moment for moment in self.moments if moment.option != NO_OPTION]
+
+    @property
+    def states(self) -> list[Game]:
+        """Returns the game after each roll that changed the table."""
+        return [one.after for one in self.moments if not one.after.steals_left | one.after.explosions_left]
 
 
 class Tracer:
@@ -58,9 +51,7 @@ class Tracer:
         self._choosers = [
             kind(bot, self.setup, match.deck, match.rules) for kind, bot in zip(kinds, match.bots, strict=True)
         ]
-        self._play = Linker(swaps={hooks.ask: self._ask, hooks.note: self._note})(play)
-        self.keeps_states = False
-        self.latest = Trace([], 0)  # as far as it got, if a bot failed
+        self._link = Linker(swaps={hooks.note: self._note})
 
     def __reduce__(self) -> tuple[object, ...]:
         return made_again(Tracer, self.match, self.compiled)
@@ -70,19 +61,27 @@ class Tracer:
 
     def play(self, number: int) -> Trace:
         """Returns the match's game of this number, counted from 0."""
-        game = self.begin(number)
-        self.latest = trace = Trace(list(self.match.seats_in(number)), game.dice_stream)
-        trace.winner = self.play_on(game)
-        trace.rolls = game.rolls
+        return self.follow(self.begin(number), list(self.match.seats_in(number)))
+
+    def follow(self, game: Game, seats: list[int]) -> Trace:
+        """Plays a game on to its end. If a bot fails, `latest` holds it as far as it got."""
+        self.latest = trace = Trace(seats, game, [Moment(Step("rolls"), game.copy(), game)])
+        self._dice = each_roll(game.dice_stream)
+        state = State(game, self.setup, self._link)
+        while not state.is_over:
+            self._end_moment()
+            option = self.pick(seats[game.me], game)
+            victim, card = move_of(game, self.setup, option)
+            step = Step("steals" if card else "explodes", game.me, card, victim - 1)
+            self._begin_moment(step, option, self._choosers[seats[game.me]].ratings)
+            state.apply(option)
+        trace.winner = state.winner
         return trace
 
     def begin(self, number: int, start: Game | None = None) -> Game:
         game, (deal, n) = Game(self.match.capacity), divmod(number, self.match.games_per_deal)
         begin(game, start or self._start, self.setup, self._cycle, deal, 1 << n)
         return game
-
-    def play_on(self, game: Game) -> int:
-        return self._play(game, self.setup)
 
     def ratings(self, bot: int, game: Game) -> dict[int, float]:
         """Returns what any of the bots makes of the choice that is due."""
@@ -92,20 +91,18 @@ class Tracer:
     def pick(self, bot: int, game: Game) -> int:
         return self._choosers[bot](game, self.setup, bot)
 
-    def _ask(self, game: Game, setup: Setup, bot: int) -> int:
-        if not choices.has_option(game, setup):
-            return choices.NO_OPTION
-        choice = Choice(game.copy(), bot, {})
-        self.latest.choices.append(choice)
-        picked = self._choosers[bot](game, setup, bot)
-        choice.ratings = self._choosers[bot].ratings
-        return picked
+    def _begin_moment(self, step: Step, option: int = NO_OPTION, ratings: dict[int, float] | None = None) -> None:
+        moments = self.latest.moments
+        moments.append(Moment(step, moments[-1].after, self.latest.game, option, KNOWN, ratings or {}))
 
-    def _note(self, game: Game, setup: Setup, kind: np.int64, first: int, second: int) -> None:
-        self.latest.events.append(
-            Event(int(kind), game.rolls, game.me, first, second, tuple(game.score[: setup.players]))
-        )
-        if kind == events.SETTLED and self.keeps_states:
-            self.latest.states.append(game.copy())
-        if kind in (events.STOLE, events.EXPLODED):
-            self.latest.choices[-1].picked = second if kind == events.STOLE else first
+    def _end_moment(self) -> None:
+        self.latest.moments[-1] = self.latest.moments[-1]._replace(after=self.latest.game.copy())
+
+    def _note(self, game: Game, setup: Setup, event: np.int64, first: int, second: int) -> None:
+        dice = self.latest.dice
+        if event == events.SETTLED:
+            self._end_moment()
+        elif event in (events.ROLLED, events.CLEARED) and len(dice) < game.rolls:
+            dice += itertools.islice(self._dice, game.rolls - len(dice))
+            kind: Kind = "wins" if event == events.ROLLED else "clears"
+            self._begin_moment(Step(kind, game.me, total=sum(dice[-1]), roll=game.rolls))

@@ -7,28 +7,22 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 
 from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.compiled import CompiledChooser, bot_piece
-from dosrollos_sim.bots.faults import Fault, at_function, at_line
-from dosrollos_sim.bots.habits import uses_float32
-from dosrollos_sim.bots.uncompiled import UncompiledChooser
+from dosrollos_sim.bots.choosers import CompiledChooser, UncompiledChooser, bot_piece
+from dosrollos_sim.bots.faults import Fault, at_function, at_line, uses_float32
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.engine.positions import move_of
+from dosrollos_sim.engine.positions import State, move_of
 from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.jit import cache, loading
-from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.jit.machine_code import Raised
-from dosrollos_sim.kernel import hooks
-from dosrollos_sim.kernel.choices import NO_OPTION, legal_options
-from dosrollos_sim.kernel.play import play
 from dosrollos_sim.kernel.setups import make_setup, new_game
-from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.streams import open_streams, stream_keys
 
 log = logging.getLogger("dosrollos_sim")
@@ -47,18 +41,14 @@ def real_choices(deck: Deck, rules: Rules, players: int, count: int) -> list[Gam
     setup = make_setup(deck, rules._replace(max_rolls=min(rules.max_rolls, _MOST_ROLLS)), players).copy()
     setup.keys, picks, found = stream_keys(0), random.Random(0), list[Game]()
 
-    def ask(game: Game, setup: Setup, bot: int) -> int:
-        if options := legal_options(game, setup):
-            found.append(game.copy())
-        return picks.choice(options or [NO_OPTION])
-
-    # As a partial, `ask` is not copied, and so fills this very list.
-    play_game = Linker(swaps={hooks.ask: partial(ask)})(play)
     for deal in range(_MOST_GAMES):
         game = new_game(setup)
         open_streams(game, setup, deal)
         game.deal, game.sharers = deal, 1
-        play_game(game, setup)
+        state = State(game, setup)
+        while not state.is_over:
+            found.append(game.copy())
+            state.apply(picks.choice(state.options))
         if len(found) >= count:
             break
     return found[:count]
@@ -167,6 +157,6 @@ def _first_difference(bot: FrozenBot, match: Match, count: int) -> str:
         for option, rating in python.ratings.items():
             if not math.isclose(rating, other := compiled.ratings[option], rel_tol=rounding, abs_tol=rounding**1.25):
                 where = at_function(bot.functions.steal if game.steals_left else bot.functions.explode)
-                move = move_of(game, match.deck, option)
+                move = move_of(game, setup, option)
                 return f"compiled code rates '{move}' {other:.12g} where Python gives {rating:.12g}: {where}"
     return ""

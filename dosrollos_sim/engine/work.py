@@ -1,7 +1,7 @@
 """What the engine can be asked to play. Any range of deals gives counts, the first of which is its size."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,10 +58,6 @@ class Rollouts:
 
     def play(self, backend: str, first: int, count: int, stop: np.ndarray) -> Chunk:
         played = (backend_named(backend).play(match, first, count, True, stop) for match in self.matches)
-        return self.counted(played, first, count)
-
-    def counted(self, played: Iterable[Chunk], first: int, count: int) -> Chunk:
-        """Takes each position's games, with their rows."""
         won = np.empty((len(self.matches), count), np.bool_)
         luck = np.empty(won.shape if self.cancels_luck else 0)
         for n, chunk in enumerate(played):

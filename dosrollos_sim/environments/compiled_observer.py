@@ -5,9 +5,9 @@ from typing import Any
 import numba
 
 from dosrollos_sim.bots.compile.lazy_lists import table_linker
-from dosrollos_sim.engine.backends.builds import Build
+from dosrollos_sim.engine.backends.chunks import Build
 from dosrollos_sim.engine.backends.cpu_kernel import cpu_swaps
-from dosrollos_sim.engine.backends.stages import OPTION, STAGE
+from dosrollos_sim.engine.backends.seated import OPTION, STAGE
 from dosrollos_sim.environments.observing import allow, observation_size, observe, pass_action
 from dosrollos_sim.jit.build import machine_code
 from dosrollos_sim.jit.intrinsics import array_at

@@ -25,8 +25,14 @@ def env(
 ) -> Any:
     """Returns a PettingZoo AEC environment, from the extra `env`. An agent acts at each of its steals and explosions.
 
-    `bots` leaves some seats, counted from 1, to bots, as in {2: "greedy", 3: "expert"}. The others are the
-    agents `seat_1` and so on.
+    players: the seats, 2 to 8.
+    deck: as for `simulate`.
+    rules: as for `simulate`.
+    bots: the bot of each seat that has one, counted from 1. The others are the agents `seat_1` and so on.
+    backend: "python" runs those bots uncompiled.
+    render_mode: "ansi" returns the table as text, and "human" prints it at each step.
+
+    >>> dr.env(3, bots={2: "greedy", 3: "random"}).reset(seed=1)
     """
     from dosrollos_sim.environments.agents import RENDER_MODES, DosRollosEnv
 
@@ -53,8 +59,14 @@ def vector_env(
 ) -> Any:
     """Returns a Gymnasium `VectorEnv` of `count` tables, each with one learner among bots, from the extra `env`.
 
-    `bots` names the others, and the learner then takes each seat of each deal in turn. Given by seat, as in
-    {1: "greedy", 3: "expert"}, they leave the learner the one seat that is free.
+    count: the tables.
+    players: the seats at each, 2 to 8.
+    deck: as for `simulate`.
+    rules: as for `simulate`.
+    bots: the others. The learner then takes each seat of each deal in turn. Given by seat, as in
+        {1: "greedy", 3: "expert"}, they leave it the one seat that is free.
+
+    >>> seen, info = dr.vector_env(64, bots="greedy").reset(seed=1)
     """
     from dosrollos_sim.environments.vector import DosRollosVectorEnv
 

@@ -4,12 +4,11 @@ import numpy as np
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.bits import lowest, wide, without_lowest
-from dosrollos_sim.kernel.card_sets import held_by, words
-from dosrollos_sim.kernel.choices import options_in
+from dosrollos_sim.kernel.choices import held_by, options_in, words
+from dosrollos_sim.kernel.dice import rolls_left_in
 from dosrollos_sim.kernel.pile import card_under, under_size
 from dosrollos_sim.kernel.row import filled_places
 from dosrollos_sim.kernel.state import Game, Setup
-from dosrollos_sim.kernel.turns import rolls_left_in
 
 
 def observation_size(cards: int, players: int) -> int:

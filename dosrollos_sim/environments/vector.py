@@ -10,16 +10,14 @@ from typing import Any
 import numpy as np
 
 from dosrollos_sim.engine import vetting
-from dosrollos_sim.engine.backends.builds import Build
-from dosrollos_sim.engine.backends.chunks import DealFailed
-from dosrollos_sim.engine.backends.seated import CompiledBotFailed
-from dosrollos_sim.engine.backends.stages import NUMBER, STAGE
+from dosrollos_sim.engine.backends.chunks import Build, DealFailed
+from dosrollos_sim.engine.backends.seated import NUMBER, STAGE, CompiledBotFailed
 from dosrollos_sim.engine.backends.tables import Tables, pausing_piece
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.environments import interface
 from dosrollos_sim.environments.observing import observation_size, options_of, pass_action
 from dosrollos_sim.errors import BotError, InputError, needs_extra
-from dosrollos_sim.game.effects import most_actions
+from dosrollos_sim.game.cards import most_actions
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel.play import OVER

@@ -1,39 +1,54 @@
-"""A card, and the symbols that one can bear."""
+"""A card, the symbols that one can bear, and what they do. Released bots read symbols by name; all else asks here."""
 
 import operator
 from collections.abc import Callable, Iterable
-from functools import partialmethod
+from functools import lru_cache, partialmethod
 from numbers import Integral
-from typing import Annotated, Any, NamedTuple, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
 
 from dosrollos_sim.errors import InputError, shown
+from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.words import in_words
 
 NUMBERS = range(2, 13)
 MAX_POINTS = 1000
 
 
+class Effect(NamedTuple):
+    """Holds all that is declared about an effect. The defaults are the safe ones for a new effect."""
+
+    words: str  # {n} stands for its value, and {s} for a plural's ending
+    when: Literal["won", "held", "in the row"] = "won"
+    usual: bool = False  # whether the kernel has it outside `has_house_rules`
+    learnt: bool = False  # whether champion's network has an input for it
+
+
 class Effects(NamedTuple):
     """A card has the effects of all its symbols, and their counts add. docs/rules.md describes each."""
 
-    steals: int = 0
-    explosions: int = 0
-    sweeps: bool = False
-    goes_under: bool = False
-    unstealable: bool = False
-    unexplodable: bool = False
-    shields: bool = False
-    extra_rolls: int = 0
-    also_on: tuple[int, ...] = ()
+    steals: Annotated[int, Effect("steals {n} card{s}", usual=True, learnt=True)] = 0
+    explosions: Annotated[int, Effect("gives {n} explosion{s}", usual=True, learnt=True)] = 0
+    sweeps: Annotated[bool, Effect("takes the row", "in the row", usual=True, learnt=True)] = False
+    goes_under: Annotated[bool, Effect("goes under the pile", "in the row", usual=True, learnt=True)] = False
+    unstealable: Annotated[bool, Effect("cannot be stolen", "held", usual=True, learnt=True)] = False
+    unexplodable: Annotated[bool, Effect("survives an explosion", "held", usual=True, learnt=True)] = False
+    shields: Annotated[bool, Effect("is all that its holder loses in an explosion", "held", learnt=True)] = False
+    extra_rolls: Annotated[int, Effect("gives {n} more roll{s}", learnt=True)] = 0
+    also_on: Annotated[tuple[int, ...], Effect("is also won on {n}", "in the row", learnt=True)] = ()
 
     @property
-    def acts(self) -> bool:
-        return bool(self.steals or self.explosions or self.extra_rolls)
+    def declared(self) -> list[Effect]:
+        """Returns the declarations of those that it has."""
+        return [EFFECTS[name] for name, value in self._asdict().items() if value]
 
     @property
     def while_held(self) -> "Effects":
-        """Leaves out those that matter only as the card is won from the row."""
-        return Effects(unstealable=self.unstealable, unexplodable=self.unexplodable, shields=self.shields)
+        return Effects(**{name: value for name, value in self._asdict().items() if EFFECTS[name].when == "held"})
+
+
+EFFECTS: dict[str, Effect] = {
+    name: hint.__metadata__[0] for name, hint in get_type_hints(Effects, include_extras=True).items()
+}
 
 
 class OwnSymbol(NamedTuple):
@@ -158,3 +173,58 @@ def check_card(card: Card) -> None:
                 f"an {symbol} card must be a {SYMBOLS[symbol].only_on}, not {card.number}; for another number, declare "
                 "a symbol in an edition, with an effect such as explosions = 1 or sweeps = true."
             )
+
+
+def _of_each_symbol(rules: Rules) -> dict[str, Effects]:
+    return {
+        "bolt": Effects(steals=1),
+        "hand": Effects(unstealable=True, unexplodable=rules.hand_blocks_explosion),
+        "stack": Effects(goes_under=True),
+        "ojos": Effects(sweeps=True),
+        "explosiva": Effects(explosions=1),
+    }
+
+
+@lru_cache(maxsize=4096)
+def effects_of(card: Card, rules: Rules) -> Effects:
+    by_symbol = _of_each_symbol(rules) | dict(card.own_symbols)
+    by_effect = zip(Effects(), *(by_symbol[symbol] for symbol in symbols_of(card)), strict=True)
+    adding: dict[type, Any] = {bool: any, int: sum, tuple: lambda parts: tuple(sorted(set().union(*parts)))}
+    return Effects(*(adding[type(parts[0])](parts) for parts in by_effect))
+
+
+def totals_of(card: Card) -> list[int]:
+    """Returns the dice totals that win the card."""
+    return sorted({card.number, *effects_of(card, Rules()).also_on})
+
+
+def effects_in_words(effects: Effects) -> str:
+    def words(name: str, value: Any) -> str:
+        return EFFECTS[name].words.format(
+            n=in_words(value, "or") if type(value) is tuple else value, s="s" * (value != 1)
+        )
+
+    return in_words([words(name, value) for name, value in effects._asdict().items() if value] or ["does nothing"])
+
+
+def can_be_kept(card: Card) -> bool:
+    """Tells whether its winner keeps the card, which no rule changes."""
+    return not effects_of(card, Rules()).goes_under
+
+
+def actions_of(won: Iterable[Card], rules: Rules) -> set[tuple[int, int, int]]:
+    """Returns the steals, explosions and extra rolls for winning just these cards, for each total that could."""
+    cards, found = [(totals_of(card), effects_of(card, rules)) for card in won], set()
+    for total in {total for totals, _ in cards for total in totals} if len(cards) <= rules.row_size else ():
+        matched = [effects for totals, effects in cards if total in totals]
+        if len(matched) == len(cards) or any(effects.sweeps for effects in matched):
+            acting = [effects for _, effects in cards] if rules.swept_cards_act else matched
+            steals, explosions = sum(one.steals for one in acting), sum(one.explosions for one in acting)
+            found.add((steals, explosions, sum(one.extra_rolls for one in acting)))
+    return found
+
+
+def most_actions(cards: Iterable[Card], rules: Rules) -> int:
+    """Returns a bound on the steals, and on the explosions, that one roll can give."""
+    effects = [effects_of(card, rules) for card in cards]
+    return rules.row_size * max(1, *(one.steals for one in effects), *(one.explosions for one in effects))

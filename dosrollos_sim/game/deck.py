@@ -6,8 +6,17 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import SYMBOLS, Card, OwnSymbol, card_in_words, check_card, make_card, symbols_of
-from dosrollos_sim.game.effects import can_be_kept, effects_of
+from dosrollos_sim.game.cards import (
+    SYMBOLS,
+    Card,
+    OwnSymbol,
+    can_be_kept,
+    card_in_words,
+    check_card,
+    effects_of,
+    make_card,
+    symbols_of,
+)
 from dosrollos_sim.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, by_seat
 from dosrollos_sim.words import in_words, plural
 
@@ -114,9 +123,14 @@ def without_symbols(deck: Deck, symbols: Iterable[str]) -> Deck:
     return Deck(tuple(cards), f"{deck.name} without {', '.join(gone)}", deck.stand_in)
 
 
-def unseen_by_bots(deck: Deck, rules: Rules) -> str:
-    """Returns a sentence about whatever in this game the older shipped bots were not made for."""
-    unseen = [symbol.name for symbol in deck.own_symbols if deck.symbol_counts[symbol.name]]
-    if not (unseen := unseen + ["clear_row_after"] * bool(rules.clear_row_after)):
-        return ""
-    return f"Of the shipped bots, only champion can see {in_words(unseen)}; the others do not plan for that."
+def unseen_by_bots(deck: Deck, rules: Rules, only_champion: bool = False) -> str:
+    """Returns a sentence about whatever in this game the shipped bots were not made for."""
+    used = {name: effects for name, effects in deck.own_symbols if deck.symbol_counts[name]}
+    by_all = [name for name, effects in used.items() if not all(one.learnt for one in effects.declared)]
+    by_most = [name for name in used if name not in by_all] + ["clear_row_after"] * bool(rules.clear_row_after)
+    sentences = [f"No shipped bot can see {in_words(by_all)}."] if by_all else []
+    if by_most and not only_champion:
+        sentences.append(
+            f"Of the shipped bots, only champion can see {in_words(by_most)}; the others do not plan for that."
+        )
+    return " ".join(sentences)

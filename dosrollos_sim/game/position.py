@@ -4,12 +4,11 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import Card
+from dosrollos_sim.game.cards import Card, actions_of, can_be_kept, effects_of
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.effects import actions_of, can_be_kept, effects_of
 from dosrollos_sim.game.rules import Rules, by_seat
 from dosrollos_sim.words import capitalised, in_words, plural, with_verb
 
@@ -187,3 +186,16 @@ def _check_actions_were_won(position: Tableau, gone_under: list[Card]) -> None:
             f"{roller_has} a steal only for a card that also explodes, so an explosion must be due too; "
             f"set explosions = {min(enough)}."
         )
+
+
+def move_columns(move: Move | None, prefix: str = "") -> dict[str, Any]:
+    """The card's columns are empty for an explosion, and all are for no move."""
+    card = move and move.card
+    columns = {
+        "action": move and ("steal" if card else "explode"),
+        "victim": move and move.victim,
+        "card": card and str(card),
+        "number": card and card.number,
+        "points": card and card.points,
+    }
+    return {prefix + name: value for name, value in columns.items()}

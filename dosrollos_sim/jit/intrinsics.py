@@ -15,7 +15,7 @@ from dosrollos_sim.kernel import bits
 from dosrollos_sim.kernel.deals import LANES
 from dosrollos_sim.kernel.records import Record, copy_of, scratch_fields
 from dosrollos_sim.kernel.state import Game
-from dosrollos_sim.kernel.watchers import logs
+from dosrollos_sim.kernel.watchers.watcher import floats_at, write_at
 
 I64, I128 = ir.IntType(64), ir.IntType(128)
 ONE = I64(1)
@@ -230,6 +230,6 @@ PRIMITIVES: dict[Any, Any] = {
     bits.wide: _on_words(lambda builder, number: number),
     bits.unlikely: _on_words(_expect_zero),
     bits.either: _either,
-    logs.floats_at: _floats_at,
-    logs.write_at: _write_at,
+    floats_at: _floats_at,
+    write_at: _write_at,
 }

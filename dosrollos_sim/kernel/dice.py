@@ -1,4 +1,4 @@
-"""Dice, 64 throws at a time.
+"""Dice, 64 throws at a time, and whose roll it is.
 
 Four rolls in five miss, so rolls are not visited one by one. Six random words are read as the bits
 of two eight-sided dice in 64 throws, and throws with a face above six are dropped. What remains is
@@ -7,7 +7,8 @@ exactly two fair dice, and the next roll that wins a card is the lowest bit of a
 
 from collections.abc import Iterator
 
-from dosrollos_sim.kernel.bits import complement, scale, times
+from dosrollos_sim.kernel.bits import complement, scale, times, wide
+from dosrollos_sim.kernel.hooks import has_house_rules
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.streams import ahead, word_at
 
@@ -52,3 +53,28 @@ def each_roll(stream: int) -> Iterator[tuple[int, int]]:
             a, b = (sum((word >> throw & 1) << n for n, word in enumerate(die)) for die in (words[:3], words[3:]))
             if a < 6 and b < 6:
                 yield a + 1, b + 1
+
+
+def clock(game: Game, roll: int) -> int:
+    """Takes the latest roll or one to come, counted from 1. Turns go by this clock, which extra rolls set back.
+
+    roll     1  2  3  4  5  6       Roll 2 wins two extra rolls. The clock is set back by two,
+    clock    1  2  1  2  3  4       but never to before the turn's first roll.
+    """
+    return max(roll - wide(game.extra_rolls), wide(game.long_turn)) if has_house_rules() else roll
+
+
+def seat_at(game: Game, setup: Setup, roll: int) -> int:
+    return seat_of_roll(setup, clock(game, roll) - 1)
+
+
+def rolls_left_in(game: Game, length: int) -> int:
+    """Returns the rolls still to come in the turn, or round, of the latest roll. `length` is its usual number."""
+    now = clock(game, game.rolls)
+    return -now % length + now - (game.rolls - wide(game.extra_rolls))
+
+
+def lengthen_turn(game: Game, setup: Setup, roll: int, extra_rolls: int) -> None:
+    now = clock(game, roll)
+    game.long_turn = now - (now - 1) % setup.rules.rolls_per_turn
+    game.extra_rolls += extra_rolls

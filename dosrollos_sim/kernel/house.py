@@ -1,8 +1,8 @@
 """What the house rules change. A head start needs nothing here: it is each seat's score when a game begins."""
 
+from dosrollos_sim.game.cards import effects_of
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.effects import effects_of
-from dosrollos_sim.game.rules import DEFAULTS, MAX_ROW_SIZE, Rules
+from dosrollos_sim.game.rules import DEFAULTS, MAX_ROW_SIZE, RULES, Rules, Source, changed
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.hooks import has_house_rules
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
@@ -14,8 +14,8 @@ USUAL_SWEEP = 2  # the one total that can sweep the row in the usual build
 def needs_house_build(deck: Deck, rules: Rules) -> bool:
     """Tells whether the game has anything that the kernel reads only behind `has_house_rules`."""
     unusual_sweep = any(effects_of(card, rules).sweeps and card.number != USUAL_SWEEP for card in deck.cards)
-    new_effects = any(one.shields or one.extra_rolls or one.also_on for _, one in deck.own_symbols)
-    new_rules = rules.row_size != _USUAL_ROW_SIZE or rules.equal_turns or rules.clear_row_after > 0
+    new_effects = any(not one.usual for _, effects in deck.own_symbols for one in effects.declared)
+    new_rules = any(RULES[name].source is Source.HOUSE for name in changed(rules).keys() - {"head_start"})
     return new_rules or unusual_sweep or new_effects
 
 

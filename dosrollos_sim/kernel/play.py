@@ -18,9 +18,8 @@ from dosrollos_sim.kernel.bits import (
     wide,
     without_lowest,
 )
-from dosrollos_sim.kernel.card_sets import held_by, word_of, words
-from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice
-from dosrollos_sim.kernel.dice import throw_dice
+from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice, has_option, held_by, word_of, words
+from dosrollos_sim.kernel.dice import lengthen_turn, rolls_left_in, seat_at, throw_dice
 from dosrollos_sim.kernel.hooks import ask, has_house_rules, note, weigh_luck
 from dosrollos_sim.kernel.house import USUAL_SWEEP, sole_leader
 from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under_if, shuffle_whole_pile, shuffled_size
@@ -35,7 +34,6 @@ from dosrollos_sim.kernel.row import (
     total_in,
 )
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
-from dosrollos_sim.kernel.turns import lengthen_turn, rolls_left_in, seat_at
 from dosrollos_sim.kernel.watchers import events
 
 ROLL, THROW, OVER, ACT, WIN = range(5)  # the stages, numbered so that choosing between them is cheap
@@ -47,9 +45,25 @@ def play(game: Game, setup: Setup) -> int:
     It starts at step 4, so a game can begin at any choice. A new one has an empty row, which step 6 deals.
     """
     stage = settle(game, setup)
-    while stage != OVER:
-        stage = STAGES[stage](game, setup)
+    while play_on(game, setup, stage) != OVER:
+        stage = act(game, setup)
     return winner_of(game, setup)
+
+
+def play_on(game: Game, setup: Setup, stage: int) -> int:
+    """Plays to the next choice that has an option, and returns ACT; or to the end, and returns OVER."""
+    while stage != OVER:
+        if stage == ROLL:
+            stage = roll(game, setup)
+        elif stage == THROW:
+            stage = throw(game, setup)
+        elif stage == WIN:
+            stage = win(game, setup)
+        elif has_option(game, setup):
+            return ACT
+        else:
+            stage = act_on(game, setup, NO_OPTION)
+    return OVER
 
 
 def throw(game: Game, setup: Setup) -> int:
@@ -182,9 +196,6 @@ def is_dead(game: Game, setup: Setup) -> bool:
 def act(game: Game, setup: Setup) -> int:
     """The roller's bot chooses, and the action is made."""
     return act_on(game, setup, ask(game, setup, bot_in(game.seating, game.me)))
-
-
-STAGES = {ROLL: roll, THROW: throw, WIN: win, ACT: act}
 
 
 def act_on(game: Game, setup: Setup, option: int) -> int:

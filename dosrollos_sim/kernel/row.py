@@ -1,5 +1,6 @@
 """The row of face-up cards. Each place knows which of the throws in hand would match its card."""
 
+from dosrollos_sim.game.cards import Card
 from dosrollos_sim.kernel.bits import either, lowest, unlikely, wide, without_lowest
 from dosrollos_sim.kernel.hooks import has_house_rules
 from dosrollos_sim.kernel.house import most_places, row_size
@@ -41,6 +42,20 @@ def total_in(game: Game, places: int, effect: list[int]) -> int:
 def throws_that_win(game: Game, setup: Setup, place: int) -> int:
     """Returns a bit for each of the 36 throws of two dice that wins the card in this place."""
     return either(filled_places(game, setup) >> place & 1, setup.winning_throws[game.row[place]], 0)
+
+
+def winning_throws(game: Game, setup: Setup) -> int:
+    """Returns a bit for each throw that wins any card of the row."""
+    throws = 0
+    for place in range(most_places()):
+        throws |= throws_that_win(game, setup, place)
+    return throws
+
+
+def row_of(game: Game, setup: Setup) -> list[Card | None]:
+    """Returns the card in each place, for uncompiled code."""
+    indexes = (card_in(game, setup, place) for place in range(setup.rules.row_size))
+    return [None if index == EMPTY else setup.deck_cards[index] for index in indexes]
 
 
 def outcome_of(game: Game, setup: Setup, throw: int) -> tuple[int, int]:

@@ -109,7 +109,7 @@ class Game(Record):
     first_seating: Count  # where the deal's seatings begin in the cycle
     last_roll: Count  # under the house rule equal_turns: the roll at which the game ends, unless a score changes
     clear_at: Count  # the roll after which the row is cleared, if all miss until then
-    extra_rolls: Count  # given so far; see turns.py, also for long_turn
+    extra_rolls: Count  # given so far; see dice.py, also for long_turn
     long_turn: Count
     sharers: Byte  # the deal's games that this one stands for, a bit each; see forks.py
     throws_of: Annotated[list[int], "i8", 13, SCRATCH]  # by total; of no meaning while `throws` is 0

@@ -13,17 +13,14 @@ from dosrollos_sim.engine.backends.chunks import Chunk
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.hooks import out_of_line
 from dosrollos_sim.kernel.luck.ledger import FINE_UNIT, LuckyGame, luck_in
-from dosrollos_sim.kernel.luck.watching import with_luck
+from dosrollos_sim.kernel.luck.rolls import with_luck
 from dosrollos_sim.kernel.play import winner_of
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 from dosrollos_sim.kernel.watchers import events
-from dosrollos_sim.kernel.watchers.logs import floats_at, new_rows
-from dosrollos_sim.kernel.watchers.watcher import Watcher
+from dosrollos_sim.kernel.watchers.watcher import Watcher, floats_at, new_rows
 from dosrollos_sim.learning.gradients import chances
 from dosrollos_sim.learning.network_1 import features as features_1
-from dosrollos_sim.learning.network_1 import samples as samples_1
 from dosrollos_sim.learning.network_2 import features as features_2
-from dosrollos_sim.learning.network_2 import samples as samples_2
 
 _DEAL, _LUCK = -2, -1  # a log has a row for each seat: its inputs, then these
 
@@ -95,8 +92,8 @@ class Sampler:
 
 
 _SAMPLERS = (
-    Sampler(NETWORK_1, samples_1.write_inputs, features_1.LEARNER, trace=0.5, cancels_luck=False),
-    Sampler(NETWORK_2, samples_2.write_inputs, features_2.LEARNER, trace=0.5, cancels_luck=True),
+    Sampler(NETWORK_1, features_1.write_inputs, features_1.LEARNER, trace=0.5, cancels_luck=False),
+    Sampler(NETWORK_2, features_2.write_inputs, features_2.LEARNER, trace=0.5, cancels_luck=True),
 )
 
 

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.engine.backends import backend_named
-from dosrollos_sim.engine.backends.chunks import DealFailed
+from dosrollos_sim.engine.backends.chunks import NEVER_STOP, DealFailed
 from dosrollos_sim.engine.diagnosis import explain_failure
 from dosrollos_sim.engine.match import Match, make_match
 from dosrollos_sim.game.deck import Deck
@@ -66,7 +66,7 @@ class Course:
     def play(self, part: int, weights: np.ndarray) -> Samples:
         (match, learner), games = self.match(part, weights), self.part_games
         try:
-            chunk = backend_named("cpu").play(match, part * games, games, True, np.zeros(1, np.int64))
+            chunk = backend_named("cpu").play(match, part * games, games, True, NEVER_STOP)
         except DealFailed as failure:
             raise explain_failure([match], failure, "cpu") from None
         return sampler_for(weights).samples(chunk, part * games, match.players, learner, weights)

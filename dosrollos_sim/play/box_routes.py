@@ -1,30 +1,83 @@
 """The requests about the box: its cards, its puzzles and its crib sheet."""
 
+import tempfile
+from dataclasses import replace
 from functools import lru_cache, partial
+from pathlib import Path
+from typing import Annotated
 
 from flask import Blueprint, request
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from dosrollos_sim.engine.runner import Compute, Engine
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.deck import check_winnable
+from dosrollos_sim.game.cards import MAX_POINTS, NUMBERS, OwnSymbol, make_card
+from dosrollos_sim.game.deck import MAX_CARDS, Deck, check_winnable
 from dosrollos_sim.game.rules import MAX_PLAYERS, MIN_PLAYERS
 from dosrollos_sim.play import views
-from dosrollos_sim.play.box import Box, box_view, read_upload
-from dosrollos_sim.play.coaches import coach_for
 from dosrollos_sim.play.dealer import STRENGTHS
 from dosrollos_sim.play.puzzles import find_puzzle
 from dosrollos_sim.play.shelf import Score
-from dosrollos_sim.play.views import View
-from dosrollos_sim.play.web import body, shelf
+from dosrollos_sim.play.views import View, counted, symbols_view
+from dosrollos_sim.play.web import body, coach_for, shelf
 from dosrollos_sim.reading import values
+from dosrollos_sim.reading.deck_files import read_card_list
 from dosrollos_sim.reading.game_files import MAX_NAME
 from dosrollos_sim.report import text
 from dosrollos_sim.studies.positions.coach import Coach
 from dosrollos_sim.studies.positions.table_talk import the_move, why
 from dosrollos_sim.studies.strategy import crib
 from dosrollos_sim.threads import in_background
-from dosrollos_sim.words import capitalised, one_game_in
+from dosrollos_sim.words import capitalised, in_words, one_game_in
+
+ENDINGS = ("csv", "tsv", "txt", "xlsx", "ods")
+
+
+class Kind(Struct):
+    number: int
+    points: int
+    symbols: list[str]
+    count: Annotated[int, Meta(ge=1, le=MAX_CARDS)]
+    name: Annotated[str, Meta(max_length=200)] = ""
+
+
+class Box(Struct, forbid_unknown_fields=True):
+    cards: Annotated[list[Kind], Meta(max_length=MAX_CARDS)]
+
+    def as_deck(self, before: Deck) -> Deck:
+        """An edition stays one, with its title, symbols and rules."""
+        known, own = before.symbol_counts, before.own_symbols
+        kinds = [
+            (
+                make_card(one.number, one.points, [values.one_of(name, "symbol", known) for name in one.symbols], own),
+                one,
+            )
+            for one in self.cards
+        ]
+        cards = tuple(card for card, kind in kinds for _ in range(kind.count))
+        name = "your box" if before.edition_rules is None else before.name
+        return replace(
+            before, cards=cards, name=name, card_names={card: kind.name for card, kind in kinds if kind.name}
+        )
+
+
+def box_view(deck: Deck) -> View:
+    limits = {"numbers": list(NUMBERS), "maxPoints": MAX_POINTS, "endings": ENDINGS}
+    return {"cards": counted(deck.cards, deck), "symbols": symbols_view(deck), "ignored": deck.ignored_columns} | limits
+
+
+def read_upload(data: bytes, ending: str, own: tuple[OwnSymbol, ...]) -> Deck:
+    """Of the file's name, the browser tells only its ending."""
+    if ending not in ENDINGS:
+        raise InputError(f"a box is uploaded as {in_words(ENDINGS, 'or')}; save it as one of those.")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"box.{ending}")
+        path.write_bytes(data)
+        try:
+            return replace(read_card_list(path, own), own_symbols=own)
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), "your file")) from None
+
 
 routes = Blueprint("box", __name__)
 

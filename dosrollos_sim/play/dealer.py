@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from functools import cache
 
 from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.choosers import UncompiledChooser
 from dosrollos_sim.bots.finding import stored_bot
-from dosrollos_sim.bots.uncompiled import UncompiledChooser
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.engine.positions import move_of
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.effects import totals_of
+from dosrollos_sim.game.cards import totals_of
 from dosrollos_sim.game.steps import GameRecord, Step
+from dosrollos_sim.kernel.dice import seat_at
 from dosrollos_sim.kernel.streams import hashed
-from dosrollos_sim.kernel.turns import seat_at
 from dosrollos_sim.reading import values
 
 # The only bots that a browser can ask for.
@@ -58,7 +58,7 @@ def next_step(game: Follower) -> Step:
     record, state = game.record, game.game.copy()
     state.tie_stream = hashed("ties", record.seed or 0) + state.rolls
     chooser = UncompiledChooser(_bot(record.bots[state.me]), game.setup, record.deck, record.rules)
-    move = move_of(state, record.deck, chooser(state, game.setup, 0))
+    move = move_of(state, game.setup, chooser(state, game.setup, 0))
     return Step(game.due, state.me, move.card, move.victim - 1)
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from flask import Blueprint, Response, request
 
@@ -10,16 +11,15 @@ from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.steps import GameRecord
 from dosrollos_sim.play import taps, views
-from dosrollos_sim.play.coaches import NotReady, coach_for
 from dosrollos_sim.play.shelf import game_id, revision_of
 from dosrollos_sim.play.views import View
-from dosrollos_sim.play.web import body, shelf
+from dosrollos_sim.play.web import NotReady, body, coach_for, shelf
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.game_files import game_text, read_game
 from dosrollos_sim.report import text
 from dosrollos_sim.studies.positions.coach import QUICK, SHARP, Coach
 from dosrollos_sim.studies.positions.table_talk import say_verdict
-from dosrollos_sim.studies.replay.hindsight import Hindsight
+from dosrollos_sim.studies.replay.recorded import Hindsight
 from dosrollos_sim.words import one_game_in
 
 routes = Blueprint("games", __name__)
@@ -108,7 +108,7 @@ def verdict(game: str) -> View:
     if not views.chose_last(followed):
         raise InputError("the last step was no person's choice.")
     coach, moment = _coach(followed.record), followed.moments[-1]
-    found = coach.verdict(moment.before, moment.option, timings=moment.timings)
+    found = coach.verdict(moment.before, moment.option, moment.timings)
     said = say_verdict(coach, moment.before, found, followed.record.names)
     return said._asdict() | {"mistake": found.best != found.picked, "cost": text.percentage_points(found.cost[:3])}
 
@@ -123,15 +123,16 @@ def review(game: str) -> View:
 @lru_cache(maxsize=16)
 def _review(record: GameRecord) -> View:
     seen = Hindsight(Follower(record))
+    tables: dict[str, Any] = {name: frame.to_dict("records") for name, frame in seen.tables.items()}
     mistakes = [
         row
         | {"words": one_game_in(row["cost"])}
         | {"cost": text.percentage_points((row["cost"], row["cost_low"], row["cost_high"]))}
-        for row in seen.tables["choices"]
+        for row in tables["choices"]
         if row["mistake"]
     ]
     about = {"finding": seen.finding, "names": record.names, "mistakes": mistakes}
-    return views.conditions_view(record.deck, record.rules) | seen.tables | about
+    return views.conditions_view(record.deck, record.rules) | tables | about
 
 
 @routes.get("/games/<game>/file")

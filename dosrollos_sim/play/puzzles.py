@@ -34,9 +34,9 @@ def find_puzzle(coach: Coach, number: int) -> Puzzle:
     wants_trap, spare, looks = luck.random() < SHARE_OF_TRAPS, None, 0
     for n in range(_MOST_GAMES):
         choices = [
-            choice.game
+            choice.before
             for choice in tracer.play(n).choices
-            if len(coach.moves(choice.game)) > 2 or not choice.game.steals_left
+            if len(coach.moves(choice.before)) > 2 or not choice.before.steals_left
         ]
         for position in luck.sample(choices, min(2, len(choices))):
             found, looks = _puzzle_in(coach, position, wants_trap if spare else None), looks + 1
@@ -56,10 +56,10 @@ def _puzzle_in(coach: Coach, position: Game, wants_trap: bool | None) -> Puzzle 
     hint, obvious = coach.hint(game, GLANCE), coach.obvious(game)
     if hint.rival is None or hint.wins:
         return None
-    is_trap = next(one for one in hint.ranked if one.move == obvious).behind.value > CLEAR
-    if wants_trap not in (None, is_trap) or (not is_trap and hint.ranked[0].move != obvious):
+    is_trap = hint.ranked[obvious].behind.value > CLEAR
+    if wants_trap not in (None, is_trap) or (not is_trap and hint.best != obvious):
         return None
-    verdict = coach.compare(game, obvious if is_trap else hint.rival.move, hint.ranked[0].move)
+    verdict = coach.compare(game, obvious if is_trap else hint.rival, hint.best)
     names = list(_NAMES[: coach.match.players - 1])
     names.insert(game.me, "You")
     return Puzzle(game, names, is_trap, verdict) if verdict.cost.low > CLEAR else None

@@ -8,18 +8,16 @@ from dosrollos_sim.analysis.intervals import Estimate
 from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.engine.positions import distinct_moves
-from dosrollos_sim.game.cards import SYMBOLS, Card, symbols_of
+from dosrollos_sim.game.cards import SYMBOLS, Card, can_be_kept, effects_in_words, symbols_of, totals_of
 from dosrollos_sim.game.deck import Deck, unseen_by_bots
-from dosrollos_sim.game.effects import can_be_kept, effects_in_words, totals_of
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.game.rules import RULES, Rules, changed, spell_value
 from dosrollos_sim.game.steps import GameRecord
-from dosrollos_sim.kernel.choices import legal_options
+from dosrollos_sim.kernel.dice import seat_at
 from dosrollos_sim.kernel.pile import pile_size
-from dosrollos_sim.kernel.row import EMPTY, card_in
+from dosrollos_sim.kernel.row import row_of
 from dosrollos_sim.kernel.setups import make_setup
 from dosrollos_sim.kernel.state import NOBODY, Game
-from dosrollos_sim.kernel.turns import seat_at
 from dosrollos_sim.play import dealer
 from dosrollos_sim.play.taps import steps_kept_by_undo
 from dosrollos_sim.report import text
@@ -66,15 +64,14 @@ def rate_view(estimate: Estimate) -> View:
 
 def table_view(game: Game, names: Sequence[str], deck: Deck, rules: Rules, choosing: bool) -> View:
     setup = make_setup(deck, rules, len(names))
-    row = (card_in(game, setup, place) for place in range(rules.row_size))
     hands = (CARDS_HELD(game, setup, seat)[::-1] for seat in range(len(names)))
-    moves = distinct_moves(game, deck, legal_options(game, setup) if choosing else [])
+    moves = distinct_moves(game, setup) if choosing else {}
     return conditions_view(deck, rules) | {
         "players": [
             {"name": name, "score": score, "cards": [card_view(card, deck) for card in hand]}
             for name, score, hand in zip(names, game.score, hands, strict=False)
         ],
-        "row": [None if index == EMPTY else card_view(deck.cards[index], deck) for index in row],
+        "row": [card and card_view(card, deck) for card in row_of(game, setup)],
         "pile": pile_size(game),
         "under": [card_view(card, deck) for card in UNDER(game, setup, 0)],
         "moves": [move_view(move) for move in moves],
@@ -146,10 +143,10 @@ def _dice(game: Follower, record: GameRecord, since: int) -> list[View]:
 def hint_view(coach: Coach, game: Game, hint: Hint, names: Sequence[str]) -> View:
     figures = [
         [
-            the_move(one.move, names),
+            the_move(move, names),
             text.with_interval(one.chance[:3], "rate"),
             text.with_interval(one.behind[:3], "pp") if n else "",
         ]
-        for n, one in enumerate(hint.ranked)
+        for n, (move, one) in enumerate(hint.ranked.items())
     ]
-    return say_hint(coach, game, hint, names)._asdict() | {"best": move_view(hint.ranked[0].move), "figures": figures}
+    return say_hint(coach, game, hint, names)._asdict() | {"best": move_view(hint.best), "figures": figures}

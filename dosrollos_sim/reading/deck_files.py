@@ -1,22 +1,25 @@
-"""Reads a deck from a shipped name, a file or a DataFrame."""
+"""Reads a deck from a shipped name, a file, a DataFrame or a stored run."""
 
 import logging
 import os
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Union
+from typing import TYPE_CHECKING, Annotated, Any, Self, Union
+
+import msgspec
 
 from dosrollos_sim.errors import InputError, shown, suggest
-from dosrollos_sim.game.cards import OwnSymbol, symbols_of
-from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.cards import OwnSymbol, make_card, symbols_of
+from dosrollos_sim.game.deck import MAX_CARDS, Deck, deck_rows
 from dosrollos_sim.game.rules import RULES, Rules, changed
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.card_lists import deck_in
 from dosrollos_sim.reading.card_text import counted_cards, read_card_names, read_cards
-from dosrollos_sim.reading.own_symbols import declaration, read_own_symbols
+from dosrollos_sim.reading.own_symbols import Declared, declaration, read_own_symbols
 from dosrollos_sim.reading.rule_text import RulesLike, read_rules
 from dosrollos_sim.reading.sheets import Sheet, readings, under_each_delimiter
+from dosrollos_sim.reading.spelling import read_symbols
 from dosrollos_sim.reading.text_files import beside, file_and_sheet, read_toml, toml_text
 
 if TYPE_CHECKING:
@@ -29,9 +32,11 @@ SHIPPED_DECKS = ("stand-in", "face-value", "action-heavy")
 
 
 def read_deck(source: DeckLike = None) -> Deck:
-    """Reads a deck from a shipped deck's name, a spreadsheet, an edition's TOML file or a DataFrame.
+    """Reads a deck.
 
-    None is the stand-in.
+    source: a shipped deck's name, a spreadsheet, an edition's TOML file or a DataFrame; by default the stand-in.
+
+    >>> dr.read_deck("action-heavy").to_frame()
     """
     if isinstance(source, Deck):
         return source
@@ -125,3 +130,41 @@ def _frame_sheet(frame: "pd.DataFrame") -> Sheet:
     cells = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
     rows = [[" ".join(map(str, c)) if isinstance(c, list | tuple | set) else str(c) for c in row] for row in cells]
     return Sheet("the DataFrame", [[str(name) for name in frame.columns], *rows], first_row=-1)
+
+
+class CardRecord(msgspec.Struct, omit_defaults=True):
+    number: int
+    points: int
+    symbols: str
+    count: Annotated[int, msgspec.Meta(ge=0, le=MAX_CARDS)]
+    name: str = ""
+
+
+class DeckRecord(msgspec.Struct, omit_defaults=True):
+    """Holds a deck as stored files do. The names of its fields are part of their formats."""
+
+    name: str
+    stand_in: bool
+    source: str | None
+    cards: list[CardRecord]
+    own_symbols: Declared = msgspec.field(default_factory=dict)
+    edition_rules: dict[str, Any] | None = None
+
+    @classmethod
+    def of(cls, deck: Deck) -> Self:
+        cards, rules = [CardRecord(**row) for row in deck_rows(deck)], deck.edition_rules
+        return cls(
+            deck.name,
+            deck.stand_in,
+            deck.source,
+            cards,
+            declaration(deck.own_symbols),
+            None if rules is None else dict(rules),
+        )
+
+    def as_deck(self) -> Deck:
+        own = read_own_symbols(self.own_symbols)
+        rows = [(make_card(row.number, row.points, read_symbols(row.symbols, own), own), row) for row in self.cards]
+        cards = tuple(card for card, row in rows for _ in range(row.count))
+        names = {card: row.name for card, row in rows if row.name}
+        return Deck(cards, self.name, self.stand_in, self.source, names, (), own, self.edition_rules)

@@ -10,9 +10,8 @@ from typing import Any
 
 from dosrollos_sim.errors import InputError, Problems, shown, suggest
 from dosrollos_sim.files import write_new
-from dosrollos_sim.game.cards import Card
+from dosrollos_sim.game.cards import Card, actions_of, can_be_kept, most_actions
 from dosrollos_sim.game.deck import Deck, check_winnable
-from dosrollos_sim.game.effects import actions_of, can_be_kept, most_actions
 from dosrollos_sim.game.position import Tableau, inconsistencies, seat_name
 from dosrollos_sim.game.rules import RULES, by_seat, changed
 from dosrollos_sim.reading import values
@@ -223,7 +222,15 @@ def _list(value: object, what: str, form: str = "a list of cards, such as [7, '5
 
 
 def read_position(source: PositionLike, *, deck: DeckLike = None, rules: RulesLike = None) -> Position:
-    """Reads the position in a TOML file. `deck` replaces the file's own, and `rules` change its rules."""
+    """Reads a position.
+
+    source: its TOML file, or a `Position`.
+    deck: one to use in place of the file's own.
+    rules: changes to the file's rules.
+
+    >>> dr.Position(scores=[60, 45]).save("position.toml")
+    >>> dr.read_position("position.toml", rules={"target": 80})
+    """
     if isinstance(source, Position):
         if deck is None and rules is None:
             return source

@@ -3,7 +3,6 @@
 import math
 import textwrap
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,9 @@ import pandas as pd
 from matplotlib import colors, rcParams
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
+from msgspec.structs import replace
 
-from dosrollos_sim.report.figures import new_figure, panels_in
-from dosrollos_sim.report.fonts import find_fonts
+from dosrollos_sim.report.figures import find_fonts, new_figure, panels_in
 from dosrollos_sim.report.layout import Chart
 from dosrollos_sim.report.text import SCALES, interval_columns, number, printable, with_interval
 
@@ -134,8 +133,8 @@ def _series(frame: pd.DataFrame, chart: Chart) -> Iterator[tuple[int, pd.DataFra
 
 
 def _reference(line: Callable[..., object], chart: Chart) -> None:
-    if chart.reference is not None:
-        line(chart.reference * SCALES.get(chart.unit, 1), color=_grey(), linewidth=1, linestyle="--", zorder=0)
+    if chart.reference is not None or chart.unit == "pp":
+        line((chart.reference or 0) * SCALES.get(chart.unit, 1), color=_grey(), linewidth=1, linestyle="--", zorder=0)
 
 
 def _intervals(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.files import write_new
+from dosrollos_sim.game.cards import effects_in_words
 from dosrollos_sim.game.deck import Deck, can_run_out, deck_rows
-from dosrollos_sim.game.effects import effects_in_words
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.reading.deck_files import edition_text
 from dosrollos_sim.report import text

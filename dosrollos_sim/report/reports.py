@@ -23,7 +23,7 @@ class Report:
     answer_first: bool = False  # in a terminal, where the finding otherwise comes last
 
     def rows(self, section: Section) -> pd.DataFrame:
-        frame = text.flat(self.tables[section.table])
+        frame = text.flat(self.tables[section.table or section.name])
         for column, value in section.where.items():
             frame = frame[frame[column].isin(value if isinstance(value, list) else [value])]
         return frame

@@ -19,6 +19,7 @@ from dosrollos_sim.engine.tally import StoredTally
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.kernel.streams import STREAMS_VERSION
 from dosrollos_sim.reading.text_files import parse_json
+from dosrollos_sim.report.layout import Section
 from dosrollos_sim.version import VERSION
 
 FORMAT_VERSION = 1
@@ -54,41 +55,10 @@ class BotRecord(Struct):
     hashing: int = 1
 
 
-class ChartRecord(Struct):
-    kind: str
-    x: str
-    y: str
-    unit: str
-    y_label: str
-    x_label: str
-    series: str | None
-    panel: str | None
-    reference: float | None
-    same_scale: bool
-    top: int | None
-    trifle: float = 0.0
-    small: bool = False
-
-
-class SectionRecord(Struct):
-    name: str
-    title: str
-    table: str
-    units: dict[str, str]
-    note: str
-    chart: ChartRecord | None
-    where: dict[str, Any]
-    brief: bool
-    turned: bool
-    lines: list[str] = []
-    cells: list[list[str]] = []
-    folded: bool = False
-
-
 class LayoutRecord(Struct):
     title: str
     about: Annotated[list[str], msgspec.Meta(min_length=1)]
-    sections: list[SectionRecord]
+    sections: list[Section]
     columns: dict[str, list[str]]
     indexes: dict[str, str | None]
     answer_first: bool = False

@@ -9,6 +9,7 @@ from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.kernel.watchers import flow
+from dosrollos_sim.report.layout import Section
 from dosrollos_sim.runs.formats import HASHING_VERSION, WATCHERS_VERSION, BotRecord, RunRecord, Versions
 
 # Up to 0.2, a shipped or solved bot was known by the hash of its source.
@@ -58,6 +59,8 @@ def lacks_counts(match: Match, versions: Versions) -> bool:
     return versions.watchers < WATCHERS_VERSION and flow.SIZES.keys() <= match.watcher.sizes.keys()
 
 
-def unit_now(stored: str) -> str:
+def section_now(stored: Section) -> Section:
     """Version 0.1 called percentage points 'points'."""
-    return "pp" if stored == "points" else stored
+    units, chart = {column: unit.replace("points", "pp") for column, unit in stored.units.items()}, stored.chart
+    chart = chart and msgspec.structs.replace(chart, unit=chart.unit.replace("points", "pp"))
+    return msgspec.structs.replace(stored, units=units, chart=chart)

@@ -7,11 +7,12 @@ from concurrent.futures import wait
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypedDict, TypeVar
 
 import msgspec
 
-from dosrollos_sim.engine.runner import Compute, Engine, Job
+from dosrollos_sim.engine.backends import BackendName
+from dosrollos_sim.engine.runner import Compute, Engine, Job, Scheduler
 from dosrollos_sim.engine.work import Games, games_per_deal
 from dosrollos_sim.errors import BotError, DosRollosError, InputError
 from dosrollos_sim.report.reports import Report
@@ -29,6 +30,17 @@ S = TypeVar("S", bound=Study)
 Out = str | os.PathLike | NewFolder | Resumed | None
 
 
+class Computing(TypedDict, total=False):
+    """Holds the keywords that say where a study is played and saved. None of them changes its result."""
+
+    out: Out
+    plots: bool
+    backend: BackendName
+    threads: int | None
+    scheduler: Scheduler
+    progress: bool | None
+
+
 class NotSaved(DosRollosError):
     """The study is done but its files could not all be written. It is in `study`."""
 
@@ -41,9 +53,9 @@ class Stopped(KeyboardInterrupt):
     """Ctrl-C raises this in a run that can be continued from this folder."""
 
 
-def takes_turns(out: Out) -> bool:
+def takes_turns(how: Computing) -> bool:
     """Tells whether the run's names take turns at extra seats. One that is resumed keeps the seats that it had."""
-    return not isinstance(out, Resumed) or releases.takes_turns(out.record.versions)
+    return not isinstance(out := how.get("out"), Resumed) or releases.takes_turns(out.record.versions)
 
 
 def write_study(study: S, folder: Folder, plots: bool) -> S:
@@ -59,25 +71,19 @@ def write_study(study: S, folder: Folder, plots: bool) -> S:
 
 
 class Session(Generic[S]):
-    def __init__(
-        self,
-        kind: type[S],
-        settings: dict[str, Any],
-        out: Out,
-        plots: bool,
-        compute: Compute,
-        extendable: Sequence[str] = (),
-    ) -> None:
+    def __init__(self, kind: type[S], settings: dict[str, Any], how: Computing, extendable: Sequence[str] = ()) -> None:
         """`settings` are the study's own arguments, checked and in full, so that they can start it again."""
         self._kind, self._settings, self._extendable = kind, settings, extendable
-        self._out, self._plots, self._encoded = out, plots, encode(settings)
-        self.resumed = out.record if isinstance(out, Resumed) else None
-        self.engine = Engine(compute)
+        self._out, self._plots, self._encoded = how.get("out"), how.get("plots", True), encode(settings)
+        self.resumed = self._out.record if isinstance(self._out, Resumed) else None
+        self.engine = Engine(
+            Compute(how.get("backend", "cpu"), how.get("threads"), how.get("scheduler"), how.get("progress"))
+        )
         self.games = 0  # played, beside those of the jobs in hand
         self._folder: Folder | None = None
         self._jobs: Sequence[Job] = ()
         self._all_unfinished: bool | None = None
-        self._plotting_to_load = plots
+        self._plotting_to_load = self._plots
 
     def __enter__(self) -> Self:
         out = self._out

@@ -16,8 +16,7 @@ from dosrollos_sim.bots.parameters import comparable
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import DEFAULTS, Rules, spell_value
-from dosrollos_sim.reading.deck_files import read_deck
-from dosrollos_sim.reading.deck_records import DeckRecord
+from dosrollos_sim.reading.deck_files import DeckRecord, read_deck
 from dosrollos_sim.reading.text_files import file_and_sheet
 from dosrollos_sim.runs import releases
 from dosrollos_sim.runs.formats import HASHING_VERSION, BotRecord, Versions, jsonable, typed

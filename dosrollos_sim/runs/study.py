@@ -3,22 +3,21 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, get_type_hints, overload
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast, get_type_hints, overload
 
 import msgspec
 import pandas as pd
 
 from dosrollos_sim.reading.values import one_of
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.report.text import csv_text, flat
-from dosrollos_sim.runs import stored_reports
+from dosrollos_sim.report.text import csv_text, flat, for_files
+from dosrollos_sim.runs import releases
 from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder
-from dosrollos_sim.runs.formats import RunRecord, json_text, jsonable
+from dosrollos_sim.runs.formats import Damaged, LayoutRecord, RunRecord, json_text, jsonable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-F = TypeVar("F", bound=Callable[..., Any])
 RESUMERS: dict[str, Callable[..., "Study"]] = {}
 KINDS: dict[str, type["Study"]] = {}
 
@@ -45,7 +44,7 @@ class Study:
 
     def __init__(self, record: RunRecord, report: Report | None = None) -> None:
         """Without a report, it takes the one in the record."""
-        self._report = report or stored_reports.report_of(record)
+        self._report = report or _report_in(record)
         self._record = msgspec.structs.replace(record, finding=None, tables=None, layout=None)
         self.folder: Path | None = None  # where it was saved or loaded from
 
@@ -134,7 +133,12 @@ class Study:
         return json_text(self._stored_fields())
 
     def _stored_fields(self) -> dict[str, Any]:
-        return jsonable(self._record) | stored_reports.stored_fields(self._report)
+        report, tables = self._report, {name: for_files(frame) for name, frame in self.tables.items()}
+        columns = {name: list(frame.columns) for name, frame in tables.items()}
+        indexes = {name: cast(str | None, frame.index.name) for name, frame in self.tables.items()}
+        layout = LayoutRecord(report.title, report.about, report.sections, columns, indexes, report.answer_first)
+        rows = {name: frame.to_dict("records") for name, frame in tables.items()}
+        return jsonable(self._record) | {"finding": report.finding, "tables": rows, "layout": layout}
 
     def save(self, folder: str | os.PathLike, *, plots: bool = True) -> Path:
         """Writes the JSON, CSV tables, plots and page to a folder that holds no other run."""
@@ -148,18 +152,41 @@ class Study:
         return {}
 
 
+def _report_in(record: RunRecord) -> Report:
+    layout = record.layout
+    if layout is None or record.finding is None or record.tables is None:
+        raise Damaged("it lacks its finding, tables or layout")
+    if not record.tables.keys() == layout.columns.keys() == layout.indexes.keys():
+        raise Damaged("a table is missing")
+    tables = {}
+    for name, rows in record.tables.items():
+        if any(set(row) != set(layout.columns[name]) for row in rows):
+            raise Damaged(f"a row of {name} lacks a column")
+        frame = pd.DataFrame(rows, columns=layout.columns[name])
+        frame = frame.astype({column: float for column in frame if rows and frame[column].isna().all()})
+        tables[name] = frame.set_index(index) if (index := layout.indexes[name]) else frame
+    for section in layout.sections:
+        chart, table = section.chart, section.table or section.name
+        used = {
+            *section.units,
+            *section.where,
+            *filter(None, [chart.x, chart.y, chart.series, chart.panel] if chart else []),
+        }
+        if lacking := used - set(layout.columns.get(table, ())):
+            raise Damaged(f"its table {table} lacks {min(lacking)}")
+    sections, about = list(map(releases.section_now, layout.sections)), layout.about
+    return Report(
+        title=layout.title,
+        finding=record.finding,
+        about=about,
+        tables=tables,
+        sections=sections,
+        answer_first=layout.answer_first,
+    )
+
+
 def record_class(kind: type[Study]) -> type[RunRecord]:
     return get_type_hints(kind)["_record"]
-
-
-def resumes(kind: type[Study]) -> Callable[[F], F]:
-    """Marks the function that makes these studies as able to continue one, given its settings and `out`."""
-
-    def mark(function: F) -> F:
-        RESUMERS[kind.kind] = function
-        return function
-
-    return mark
 
 
 def write_files(study: Study, folder: Folder, plots: bool) -> None:

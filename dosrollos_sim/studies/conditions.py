@@ -1,15 +1,58 @@
-"""The game behind each row of a study's tables, which `tidy` adds to them."""
+"""The game that a study plays: as it is given, as it is stored, and as `tidy` adds it to each row of a table."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
 from msgspec import Struct
 
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.engine.match import Match, make_match
+from dosrollos_sim.engine.seating import LineUp
+from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import RULES, Rules, spell_changes
-from dosrollos_sim.reading.deck_records import DeckRecord
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.deck_files import DeckLike, DeckRecord, read_game_of
 from dosrollos_sim.reading.position_files import parse_position
-from dosrollos_sim.reading.rule_text import read_rules
+from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at
+from dosrollos_sim.report import text
 from dosrollos_sim.runs.formats import typed
 from dosrollos_sim.runs.study import RowConditions, Study
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """Holds what the matches of one study share."""
+
+    deck: Deck
+    rules: Rules
+    seed: int
+    cancel_luck: bool
+    targets: dict[int, int]  # by table size
+
+    @classmethod
+    def read(
+        cls,
+        deck: DeckLike,
+        rules: RulesLike,
+        seed: object,
+        cancel_luck: object,
+        targets: TargetsLike = None,
+        sizes: Sequence[int] = (),
+    ) -> Self:
+        seed, cancel_luck = values.seed_or_fresh(seed), values.switch(cancel_luck, "cancel_luck")
+        return cls(*read_game_of(deck, rules), seed, cancel_luck, read_targets(targets, sizes))
+
+    def match(self, seated: LineUp[FrozenBot], seating: str = "balanced") -> Match:
+        rules = rules_at(self.rules, self.targets, len(seated.seats))
+        return make_match(seated, self.deck, rules, self.seed, seating).cancelling_luck(self.cancel_luck)
+
+    def settings(self, **own: object) -> dict[str, Any]:
+        """Returns a study's own settings with these."""
+        return own | {"deck": self.deck, "rules": self.rules, "seed": self.seed, "cancel_luck": self.cancel_luck}
+
+    def __str__(self) -> str:
+        return text.conditions([self.deck], self.rules, self.seed, self.targets)
 
 
 def conditions(deck: str, rules: Rules, players: int | None) -> RowConditions:

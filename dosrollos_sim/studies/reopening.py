@@ -75,7 +75,12 @@ def _opened(file: Path, record: RunRecord) -> Study:
 
 
 def load(path: str | os.PathLike) -> Any:
-    """Opens a saved `Result` or `Study`, from its folder or its result.json."""
+    """Opens a saved `Result` or `Study`.
+
+    path: its folder, or its result.json.
+
+    >>> dr.load(dr.simulate(games=600).save("my-run", plots=False)).win_rates
+    """
     path = values.path(path, "a result")
     if path.is_dir():
         if not (path / RESULT).exists() and (path / CHECKPOINT).exists():
@@ -127,8 +132,14 @@ def resume(
 ) -> Any:
     """Continues a stored run in its own folder, and ends with exactly the tallies of an unbroken one.
 
-    `games` or `precision` extend a match. Pass bots that have no file again, under the name that the study
-    gave them. Any other of these settings must equal the stored one.
+    Only `simulate`, `tournament`, `experiment`, `balance`, `robustness` and `solve` can be continued. The other
+    keywords are theirs. Pass bots that have no file again; any other setting must equal the stored one.
+
+    folder: that of the run.
+    games: a new total, to extend a match.
+    precision: a new one, to extend a match.
+
+    >>> dr.resume(dr.simulate(games=600, out="my-run", plots=False).folder, games=1200, plots=False)
     """
     given = {name: value for name, value in locals().items() if value is not _STORED and name != "folder"}
     return resume_run(latest_run(folder), given)

@@ -20,7 +20,7 @@ from dosrollos_sim.bots.compile.lazy_lists import CompiledCard, CompiledEffects
 from dosrollos_sim.bots.faults import Fault, at_line
 from dosrollos_sim.bots.table import Table
 from dosrollos_sim.game.cards import Card, Effects
-from dosrollos_sim.jit.pipeline import Pipeline
+from dosrollos_sim.jit.build import Pipeline
 
 _NUMPY = (
     "abs absolute all amax amin any append arange argmax argmin array asarray ceil clip concatenate copy cos "

@@ -13,8 +13,7 @@ from dosrollos_sim.bots.compile.allowed import Seen
 from dosrollos_sim.bots.compile.lazy_lists import table_linker
 from dosrollos_sim.bots.compile.structures import compiled_form, params_reader
 from dosrollos_sim.bots.compile.users_code import users_code
-from dosrollos_sim.bots.faults import Fault, at_function
-from dosrollos_sim.bots.habits import tuple_returned, uncompilable
+from dosrollos_sim.bots.faults import Fault, at_function, tuple_returned, uncompilable
 from dosrollos_sim.bots.lists import LISTINGS, card_at
 from dosrollos_sim.bots.parameters import kind_of, params_class
 from dosrollos_sim.bots.table import OnTheGame, for_option, table_of, with_params, with_prepared
@@ -26,7 +25,7 @@ from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel import choices, hooks
 from dosrollos_sim.kernel.records import CAPACITY, layout
 from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
-from dosrollos_sim.kernel.watchers.logs import floats_at
+from dosrollos_sim.kernel.watchers.watcher import floats_at
 from dosrollos_sim.threads import without_warnings
 
 

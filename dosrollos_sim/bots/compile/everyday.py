@@ -17,7 +17,7 @@ from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
 
-from dosrollos_sim.jit.link import nested_code
+from dosrollos_sim.jit.link import Linker, nested_code
 
 # By built-in: what comes before the loop, in it and after it. ITEM, KEY and OTHER stand for the user's expressions.
 _EXTREME = (
@@ -34,12 +34,9 @@ _LOOPS = {
     "min": tuple(part.format("<") for part in _EXTREME),
     "max": tuple(part.format(">") for part in _EXTREME),
     "sorted": (
-        "_items, _keys, _reverse = [], [], OTHER",
-        "_item = ITEM\n_key, _at = KEY, len(_keys)\n_items.append(_item)\n_keys.append(_key)\n"
-        "while _at and (_keys[_at - 1] < _key if _reverse else _key < _keys[_at - 1]):\n"
-        " _items[_at], _keys[_at] = _items[_at - 1], _keys[_at - 1]\n _at -= 1\n"
-        "_items[_at], _keys[_at] = _item, _key",
-        "return _items",
+        "_items, _keys = [], []",
+        "_item = ITEM\n_items.append(_item)\n_keys.append(KEY)",
+        "return [_items[_n] for _n in ORDER(_keys, OTHER)]",
     ),
 }
 _OTHER = {"sum": "start", "next": "default", "min": "default", "max": "default", "sorted": "reverse"}  # the keyword
@@ -52,6 +49,17 @@ def _look_up(keys, values, key):
             return values[n]
     return OTHER
 """
+
+
+def _order_by(keys: list[Any], reverse: bool) -> list[int]:
+    """Returns the places of the keys in sorted order, by insertion. As in Python, equal ones keep their order."""
+    order = list(range(len(keys)))
+    for new in range(len(keys)):
+        at = new
+        while at and (keys[order[at - 1]] < keys[new] if reverse else keys[new] < keys[order[at - 1]]):
+            order[at], at = order[at - 1], at - 1
+        order[at] = new
+    return order
 
 
 class ListConstant:
@@ -263,5 +271,6 @@ class _Rewriter(ast.NodeTransformer):
                 body = [ast.copy_location(ast.If(condition, body, []), condition)]
             body = [ast.copy_location(ast.For(clause.target, clause.iter, body, [], lineno=call.lineno), call)]
         tree = _parse(f"def _{name}({', '.join(passed)}): pass", call)[0]
-        tree.body = [*_parse(before, call), *body, *_parse(after, call)]
+        helpers = {"ORDER": self._named(self._compile_helper(Linker()(_order_by)), call)} if name == "sorted" else {}
+        tree.body = [*_parse(before, call), *body, *_parse(after, call, **helpers)]
         return self._call_helper(tree, call, list(passed.values()))

@@ -27,7 +27,7 @@ from dosrollos_sim.jit.intrinsics import I64, PRIMITIVES, call_from_intrinsic
 from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.kernel import bits
 from dosrollos_sim.kernel.bits import count, lowest
-from dosrollos_sim.kernel.card_sets import words
+from dosrollos_sim.kernel.choices import words
 from dosrollos_sim.kernel.setups import EFFECT_BITS, PACKED_EFFECTS
 
 _END = -1

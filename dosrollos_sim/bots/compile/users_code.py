@@ -1,6 +1,6 @@
 """Compiles a function of a bot's so that it means what its Python means.
 
-Three steps join numba's own. Before types are known, `arithmetic` and `unassigned` put in checks. Once they are,
+Three steps join numba's own. Before types are known, arithmetic and reads of variables get checks. Once they are,
 `allowed` refuses whatever else could differ. Last, each number is checked as it is worked out.
 """
 
@@ -11,9 +11,51 @@ from typing import Any
 import numba
 from numba.core import compiler_machinery, ir
 
-from dosrollos_sim.bots.compile import allowed, arithmetic, unassigned
-from dosrollos_sim.jit.build import INTERNAL
-from dosrollos_sim.jit.pipeline import Pipeline
+from dosrollos_sim.bots.compile import allowed, arithmetic
+from dosrollos_sim.bots.compile.arithmetic import assigning, must_hold, operation_at
+from dosrollos_sim.jit.build import INTERNAL, Pipeline
+
+
+def _target(statement: Any) -> str | None:
+    return statement.target.name if type(statement).__name__ == "Assign" else None
+
+
+def _reads(statement: Any) -> set[str]:
+    source = statement.value if _target(statement) else statement
+    variables = [source] if type(source).__name__ == "Var" else getattr(source, "list_vars", list)()
+    return {variable.name for variable in variables}
+
+
+def _in_doubt(blocks: dict[int, Any]) -> set[str]:
+    """Returns the variables that some path from the function's start reads before it assigns them."""
+    wanted: dict[int, set[str]] = {label: set() for label in blocks}  # at the start of each block
+    changed = True
+    while changed:
+        changed = False
+        for label, block in reversed(blocks.items()):
+            names = set().union(*(wanted[after] for after in block.terminator.get_targets()))
+            for statement in reversed(block.body):
+                names = names - {_target(statement)} | _reads(statement)
+            changed, wanted[label] = changed or names != wanted[label], names
+    return wanted[min(blocks)]
+
+
+def check_assignments(code: Any, nodes: ModuleType) -> None:
+    """numba would read a 0 where Python stops, so each such variable gets a flag that is checked before each read."""
+    first = code.blocks[min(code.blocks)]
+    flags = {name: first.scope.redefine(f"$has_{name}", first.loc) for name in sorted(_in_doubt(code.blocks))}
+    for block in code.blocks.values() if flags else ():
+        body = [assigning(code, nodes, flag, nodes.Const(0, first.loc)) for flag in flags.values() if block is first]
+        for statement in block.body:
+            place = statement.loc
+            for name in _reads(statement) & flags.keys():
+                callee, call = operation_at(code, nodes, block.scope, place, must_hold, None, [flags[name]])
+                body += [callee, assigning(code, nodes, block.scope.make_temp(place), call)]
+            body.append(statement)
+            if flag := flags.get(_target(statement) or ""):
+                body.append(assigning(code, nodes, flag, nodes.Const(1, place)))
+        block.body = body
+
 
 SEEN = "__dosrollos_seen__"  # a function whose globals have this key is a bot's
 
@@ -43,7 +85,7 @@ def with_pythons_meaning(pipeline: type, machinery: ModuleType, nodes: ModuleTyp
         return Step
 
     def put_in_checks(state: Any, seen: allowed.Seen) -> None:
-        unassigned.put_in_checks(state.func_ir, nodes)
+        check_assignments(state.func_ir, nodes)
         arithmetic.put_in_checks(state.func_ir, nodes)
         state.typingctx.refresh()  # so that it knows the new operations
 

@@ -1,14 +1,38 @@
-"""What every back end does, and what it returns."""
+"""What every back end compiles, does and returns."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.engine.match import Match
+from dosrollos_sim.kernel.house import needs_house_build
+from dosrollos_sim.kernel.records import capacity_in_words
+from dosrollos_sim.kernel.watchers.watcher import Watcher
+
+
+class Build(NamedTuple):
+    """Holds what a kernel is compiled for. Matches that agree in it share one, whatever their decks and seats."""
+
+    watcher: Watcher
+    house: bool
+    capacity: int
+
+    @classmethod
+    def of(cls, match: Match) -> Self:
+        return cls(match.watcher, needs_house_build(match.deck, match.rules), match.capacity)
+
+    @property
+    def name(self) -> str:
+        """It tells builds apart, also when a watcher has been sent to another process."""
+        return f"the {self.watcher.name}{' with house rules' if self.house else ''}{capacity_in_words(self.capacity)}"
+
 
 LOG_BYTES = 16_000_000  # the room that a chunk's log has at first; what stays unwritten takes no memory
+
+
+NEVER_STOP = np.zeros(1, np.int64)
 
 
 class Chunk(NamedTuple):

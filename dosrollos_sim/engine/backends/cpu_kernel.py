@@ -11,11 +11,10 @@ import numba
 import numpy as np
 
 from dosrollos_sim.bots.compile.lazy_lists import table_linker
-from dosrollos_sim.engine.backends.builds import Build
-from dosrollos_sim.engine.backends.swaps import swaps_for
+from dosrollos_sim.engine.backends.chunks import Build
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.jit.build import machine_code
-from dosrollos_sim.jit.intrinsics import address_of, array_at, call_chooser, is_set, lanes_at, one_per_lane
+from dosrollos_sim.jit.intrinsics import address_of, array_at, call_chooser, is_set, lanes_at, one_per_lane, restorer
 from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel import hooks, play
 from dosrollos_sim.kernel.bits import either, lowest, wide, without_lowest
@@ -166,3 +165,8 @@ def compile_kernel(build: Build) -> MachineCode:
     kernel = table_linker(cpu_swaps(build), watcher.checked)(_deal_player(watcher))
     games = numba.types.CPointer(game)
     return machine_code(kernel, (game, setup, numbers, number, number, numbers, rows, number, numbers, games, number))
+
+
+def swaps_for(build: Build) -> dict[Any, Any]:
+    watcher, house = build.watcher, build.house
+    return watcher.swaps | {hooks.restore: restorer(watcher.record), hooks.has_house_rules: lambda: house}

@@ -6,21 +6,21 @@ from typing import Any
 import numba
 
 from dosrollos_sim.bots.compile.lazy_lists import table_linker
-from dosrollos_sim.engine.backends.builds import Build
+from dosrollos_sim.engine.backends.chunks import Build
 from dosrollos_sim.engine.backends.cpu_kernel import cpu_swaps
-from dosrollos_sim.engine.backends.stages import BEGIN, COUNT, LISTED, NUMBER, OPTION, RATED, STAGE
+from dosrollos_sim.engine.backends.seated import BEGIN, COUNT, LISTED, NUMBER, OPTION, RATED, STAGE
 from dosrollos_sim.jit.build import machine_code
 from dosrollos_sim.jit.intrinsics import array_at
 from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel import hooks, play
 from dosrollos_sim.kernel.bits import wide
-from dosrollos_sim.kernel.choices import NO_OPTION, best_option, bot_in, has_option
+from dosrollos_sim.kernel.choices import best_option, bot_in
 from dosrollos_sim.kernel.deals import DEAL_WORDS, NONE_YET, begin, tally_game
-from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN
+from dosrollos_sim.kernel.play import ACT, OVER
 from dosrollos_sim.kernel.records import CAPACITY, layout
 from dosrollos_sim.kernel.state import Game, Setup
-from dosrollos_sim.kernel.watchers.logs import floats_at
 from dosrollos_sim.kernel.watchers.options_log import WIDTH, option_count, write_options
+from dosrollos_sim.kernel.watchers.watcher import floats_at
 
 
 def _rating_of_card(game: Game, setup: Setup, ratings: int, victim: int, card: int) -> float:
@@ -34,24 +34,13 @@ def _rating_of_victim(game: Game, setup: Setup, ratings: int, victim: int) -> fl
 def _play_on(game: Game, setup: Setup, stage: int, option: int, paused: int) -> int:
     """Plays until the game is over, or one of the `paused` bots has a choice. `option` answers one that is due."""
     answered = stage == ACT
-    while stage != OVER:
-        if stage == ROLL:
-            stage = play.roll(game, setup)
-        elif stage == THROW:
-            stage = play.throw(game, setup)
-        elif stage == WIN:
-            stage = play.win(game, setup)
-        elif stage == ACT:
-            bot = bot_in(game.seating, game.me)
-            if not answered and paused >> bot & 1:
-                if has_option(game, setup):
-                    return ACT
-                option = NO_OPTION
-            elif not answered:
-                option = hooks.ask(game, setup, bot)
-            stage, answered = play.act_on(game, setup, option), False
-        else:
-            stage = play.settle(game, setup)
+    if stage == BEGIN:
+        stage = play.settle(game, setup)
+    while answered or play.play_on(game, setup, stage) != OVER:
+        bot = bot_in(game.seating, game.me)
+        if not answered and paused >> bot & 1:
+            return ACT
+        stage, answered = play.act_on(game, setup, option if answered else hooks.ask(game, setup, bot)), False
     return OVER
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dosrollos_sim.bots.choosers import UncompiledChooser
 from dosrollos_sim.bots.faults import Fault
-from dosrollos_sim.bots.uncompiled import UncompiledChooser
 from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, with_room_to_log
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit.link import Linker

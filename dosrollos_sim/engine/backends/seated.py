@@ -1,16 +1,24 @@
-"""A match as the CPU's kernels take it."""
+"""A match as the CPU's kernels take it, and the orders by which Python and the pausing kernel speak of a table."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
-from dosrollos_sim.bots.compiled import bot_piece
+from dosrollos_sim.bots.choosers import bot_piece
 from dosrollos_sim.bots.watchdog import watching
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.machine_code import Raised
+from dosrollos_sim.kernel.play import WIN
 from dosrollos_sim.kernel.records import pack
+
+STAGE, NUMBER, OPTION = range(3)  # the columns: what is to happen or has, the game's number, and the option picked
+
+# The kernel leaves a table at OVER, at ACT, or at LISTED: that is ACT with its options written out, and their count
+# in place of an option. Python then orders one of the others: RATED has the kernel pick by the ratings, as for any
+# bot, and COUNT adds a finished game to the tally.
+LISTED, BEGIN, PICKED, RATED, COUNT = range(WIN + 1, WIN + 6)
 
 
 class CompiledBotFailed(Exception):

@@ -9,12 +9,10 @@ from typing import Any, cast
 
 import numpy as np
 
+from dosrollos_sim.bots.choosers import UncompiledChooser
 from dosrollos_sim.bots.faults import Fault
-from dosrollos_sim.bots.uncompiled import UncompiledChooser
-from dosrollos_sim.engine.backends.builds import Build
-from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, empty_chunk, with_room_to_log
-from dosrollos_sim.engine.backends.seated import Seated
-from dosrollos_sim.engine.backends.stages import BEGIN, COUNT, LISTED, NUMBER, OPTION, PICKED, RATED, STAGE
+from dosrollos_sim.engine.backends.chunks import Build, Chunk, DealFailed, empty_chunk, with_room_to_log
+from dosrollos_sim.engine.backends.seated import BEGIN, COUNT, LISTED, NUMBER, OPTION, PICKED, RATED, STAGE, Seated
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.link import made_again

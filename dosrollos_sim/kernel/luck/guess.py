@@ -9,7 +9,7 @@ from dosrollos_sim.game.cards import Card, Effects
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.bits import wide
-from dosrollos_sim.kernel.card_sets import biggest_points
+from dosrollos_sim.kernel.choices import biggest_points
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.vectors import (
     Numbers,

@@ -4,13 +4,12 @@ import numpy as np
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.bits import either, highest, lowest, wide, without_lowest
-from dosrollos_sim.kernel.card_sets import words
-from dosrollos_sim.kernel.choices import may_explode, may_steal
+from dosrollos_sim.kernel.choices import may_explode, may_steal, words
 from dosrollos_sim.kernel.counts import offsets
+from dosrollos_sim.kernel.dice import clock
 from dosrollos_sim.kernel.hooks import add
 from dosrollos_sim.kernel.records import Byte, Count
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
-from dosrollos_sim.kernel.turns import clock
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.kernel.watchers.watcher import Watcher
 

@@ -6,17 +6,15 @@ import numpy as np
 
 from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROW_SIZE
 from dosrollos_sim.kernel.bits import count, lowest, wide, without_lowest
-from dosrollos_sim.kernel.card_sets import biggest_points, protected_points, words
-from dosrollos_sim.kernel.choices import NO_OPTION, options_in
+from dosrollos_sim.kernel.choices import NO_OPTION, biggest_points, options_in, protected_points, words
+from dosrollos_sim.kernel.dice import rolls_left_in
 from dosrollos_sim.kernel.hooks import out_of_line
 from dosrollos_sim.kernel.pile import pile_size
 from dosrollos_sim.kernel.records import CAPACITY, SCRATCH
 from dosrollos_sim.kernel.row import card_in
 from dosrollos_sim.kernel.state import Game, Setup
-from dosrollos_sim.kernel.turns import rolls_left_in
 from dosrollos_sim.kernel.watchers import events
-from dosrollos_sim.kernel.watchers.logs import floats_at, new_rows, write_at
-from dosrollos_sim.kernel.watchers.watcher import Watcher
+from dosrollos_sim.kernel.watchers.watcher import Watcher, floats_at, new_rows, write_at
 
 # A row has these, then three numbers for each of MAX_PLAYERS seats, then the card in each place of the row, or -1.
 FIELDS = [

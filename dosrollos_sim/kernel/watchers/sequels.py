@@ -3,10 +3,10 @@
 import numpy as np
 
 from dosrollos_sim.kernel.counts import offsets
+from dosrollos_sim.kernel.dice import clock
 from dosrollos_sim.kernel.hooks import add
 from dosrollos_sim.kernel.records import Byte, Int
 from dosrollos_sim.kernel.state import Game, Setup
-from dosrollos_sim.kernel.turns import clock
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.kernel.watchers.watcher import Watcher
 

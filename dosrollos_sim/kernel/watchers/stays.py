@@ -7,10 +7,10 @@ import numpy as np
 from dosrollos_sim.game.rules import MAX_ROW_SIZE
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.counts import offsets
+from dosrollos_sim.kernel.dice import rolls_left_in
 from dosrollos_sim.kernel.hooks import add
 from dosrollos_sim.kernel.records import CAPACITY, SCRATCH, Count, Int
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
-from dosrollos_sim.kernel.turns import rolls_left_in
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.kernel.watchers.watcher import Watcher
 

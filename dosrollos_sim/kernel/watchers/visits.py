@@ -6,12 +6,11 @@ import numpy as np
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.bits import wide
+from dosrollos_sim.kernel.dice import clock
 from dosrollos_sim.kernel.records import Int
 from dosrollos_sim.kernel.state import Game, Setup
-from dosrollos_sim.kernel.turns import clock
 from dosrollos_sim.kernel.watchers import events
-from dosrollos_sim.kernel.watchers.logs import floats_at, new_rows, write_at
-from dosrollos_sim.kernel.watchers.watcher import Watcher
+from dosrollos_sim.kernel.watchers.watcher import Watcher, floats_at, new_rows, write_at
 
 # A stretch lasts from one roll that wins a card to the next, and a visit is a wanted roll within it.
 FIELDS = ("deal", "since", "visits", "distance")

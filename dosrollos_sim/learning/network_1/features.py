@@ -5,9 +5,13 @@ Points are counted in targets or in cards of average worth, so that one network 
 
 from typing import NamedTuple
 
-from dosrollos_sim.bots.table import Table
-from dosrollos_sim.bots.tuples import with_item
-from dosrollos_sim.learning.network_1.seats import Pile, Seats, biggest, second_biggest
+import numpy as np
+
+from dosrollos_sim.bots.table import Table, table_of
+from dosrollos_sim.bots.tuples import for_each_seat, with_item
+from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.watchers.watcher import write_at
+from dosrollos_sim.learning.network_1.seats import EMPTY, Pile, Seats, biggest, read_seats, second_biggest
 
 LEARNER = 17  # the input that marks the seat of a reply
 
@@ -214,3 +218,12 @@ def inputs(scene: Scene, seats: Seats, pile: Pile, standings: Standings, n: int,
         scene.equal_turns * (1.0 if n >= scene.next_roller else -1.0),  # whether it still rolls in this round
     )
     return itself + rivals + threats + row_and_pile + game
+
+
+def write_inputs(game: Game, setup: Setup, rows: np.ndarray, width: int) -> None:
+    table = table_of(game, setup)
+    scene, seats = scene_of(table), for_each_seat(EMPTY)
+    pile = read_seats(table, seats)
+    standings = standings_of(scene, seats, for_each_seat(0.0))
+    for seat in range(table.players):
+        write_at(rows, seat * width, inputs(scene, seats, pile, standings, seat, False))

@@ -5,14 +5,18 @@ Points are counted in targets or in cards of average worth, so that one network 
 
 from typing import NamedTuple
 
+import numpy as np
+
+from dosrollos_sim.bots.weights import NETWORK_2
 from dosrollos_sim.kernel.bits import count, either, only_lowest, wide
-from dosrollos_sim.kernel.card_sets import words
-from dosrollos_sim.kernel.row import filled_places, outcome_of, places_with, total_in
+from dosrollos_sim.kernel.choices import words
+from dosrollos_sim.kernel.row import filled_places, outcome_of, places_with, total_in, winning_throws
 from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.vectors import (
     Numbers,
     Vector,
     at_least,
+    in_seat,
     larger,
     seat_numbers,
     smaller,
@@ -22,7 +26,7 @@ from dosrollos_sim.kernel.vectors import (
     vector_of,
     with_seat,
 )
-from dosrollos_sim.learning.network_2.reading import Hands, all_miss, hands_of, order_of, pile_of, winning_throws
+from dosrollos_sim.learning.network_2.reading import Hands, all_miss, hands_of, order_of, pile_of
 
 LEARNER = 0  # the input that marks the seat of a reply
 _SAMPLED_CARDS = 16
@@ -226,3 +230,13 @@ def inputs(game: Game, setup: Setup, learner: int) -> tuple[Vector, ...]:
         + _row_and_pile(game, setup, next_win, matches, per_card)
         + _the_game(setup, order.next_roller, per_card)
     )
+
+
+_INPUTS = NETWORK_2.sizes[0]
+
+
+def write_inputs(game: Game, setup: Setup, rows: np.ndarray, width: int) -> None:
+    by_input = inputs(game, setup, -1)
+    for n in range(_INPUTS):
+        for seat in range(wide(setup.players)):
+            rows[seat * width + n] = in_seat(by_input[n], seat)

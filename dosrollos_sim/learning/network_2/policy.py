@@ -11,8 +11,7 @@ from dosrollos_sim.bots.table import OnTheGame, Table
 from dosrollos_sim.bots.weights import NETWORK_2
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.kernel.bits import either, highest, lowest, wide, without_lowest
-from dosrollos_sim.kernel.card_sets import held_by, words
-from dosrollos_sim.kernel.choices import NO_OPTION, may_explode, may_steal
+from dosrollos_sim.kernel.choices import NO_OPTION, held_by, may_explode, may_steal, words
 from dosrollos_sim.kernel.hooks import out_of_line
 from dosrollos_sim.kernel.play import carry_out, winner_of
 from dosrollos_sim.kernel.records import copy_of

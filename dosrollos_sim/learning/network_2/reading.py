@@ -2,13 +2,11 @@
 
 from typing import NamedTuple
 
-from dosrollos_sim.game.rules import MAX_ROW_SIZE
 from dosrollos_sim.kernel.bits import count, either, lowest, wide, without_lowest
-from dosrollos_sim.kernel.card_sets import held_by, words
+from dosrollos_sim.kernel.choices import held_by, words
+from dosrollos_sim.kernel.dice import rolls_left_in, seat_at
 from dosrollos_sim.kernel.pile import pile_size
-from dosrollos_sim.kernel.row import throws_that_win
 from dosrollos_sim.kernel.state import Game, Setup
-from dosrollos_sim.kernel.turns import rolls_left_in, seat_at
 from dosrollos_sim.kernel.vectors import Vector, spread, with_seat
 
 _MOST_ROLLS = 64  # a longer run of misses is taken for one of this length
@@ -71,13 +69,6 @@ def pile_of(game: Game, setup: Setup) -> Pile:
         extra_rolls += wide(setup.extra_rolls[card])
         throws += count(setup.winning_throws[card])
     return Pile(pile_size(game), points, steals, explosions, extra_rolls, throws)
-
-
-def winning_throws(game: Game, setup: Setup) -> int:
-    throws = 0
-    for place in range(MAX_ROW_SIZE):
-        throws |= throws_that_win(game, setup, place)
-    return throws
 
 
 def all_miss(chance_to_match: float, rolls: int) -> float:

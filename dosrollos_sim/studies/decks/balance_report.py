@@ -2,13 +2,12 @@
 
 import itertools
 from collections import Counter
-from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
+from msgspec.structs import replace
 
-from dosrollos_sim.analysis.measures import DECK_MEASURES, Measure
-from dosrollos_sim.analysis.pace import Pace
+from dosrollos_sim.analysis.measures import DECK_MEASURES, Measure, Pace
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.report import text
@@ -126,7 +125,6 @@ class _Page:
         return Section(
             name="measures",
             title="By table size",
-            table="measures",
             where={"name": [measure.name for measure in self.shown if measure.name != "mean_rolls"]},
             cells=cells,
             lines=lines,
@@ -165,7 +163,7 @@ class _Page:
             "the card's number while it lies in the row, against rolling anything else. "
             "An outlier is parted from the rest by a wide gap."
         )
-        chart = Chart(kind="intervals", x="words", y="effect", unit="pp", y_label="effect, pp", reference=0, small=True)
+        chart = Chart(kind="intervals", x="words", y="effect", unit="pp", y_label="effect, pp", small=True)
         sections = [
             Section(
                 name=f"cards{suffix}",
@@ -209,7 +207,7 @@ def balance_report(
     effort: str,
     seed: int,
     targets: dict[int, int],
-    timing: playtests.Timing,
+    timing: playtests.FittedPace,
 ) -> Report:
     page, decks = _Page(editions, tables), [edition.deck for edition in editions]
     finding = page.finding(page.names[-1], timing.pace)
@@ -230,9 +228,7 @@ def balance_report(
         small=True,
     )
     title = f"Which numbers clog the row, with {page.usual} players"
-    sections.append(
-        Section(name="numbers", title=title, table="numbers", where={"players": page.usual}, chart=clog, brief=False)
-    )
+    sections.append(Section(name="numbers", title=title, where={"players": page.usual}, chart=clog, brief=False))
     meanings = [["measure", "meaning"], *([measure.title, measure.meaning] for measure in DECK_MEASURES.values())]
     sections.append(Section(name="meanings", title="What the measures mean", cells=meanings, brief=False))
     if len(editions) > 1:
@@ -245,12 +241,10 @@ def balance_report(
         kind="lines", x="minutes", y="over", unit="rate", y_label="games that are over, %", series="deck", small=True
     )
     title = f"How long a game of {page.usual} takes"
-    sections.insert(
-        -1, Section(name="lengths", title=title, table="lengths", where={"players": page.usual}, chart=chart)
-    )
+    sections.insert(-1, Section(name="lengths", title=title, where={"players": page.usual}, chart=chart))
     tables["verdict"] = verdict.judged(page.rows("summary", players=page.usual))
     chart = Chart(kind="yardsticks", x="deck", y="value", unit="", panel="measure", same_scale=False, small=True)
-    picture = Section(name="verdict", title=f"The verdict, with {page.usual} players", table="verdict", chart=chart)
+    picture = Section(name="verdict", title=f"The verdict, with {page.usual} players", chart=chart)
     same_rules = editions[0].rules == editions[-1].rules
     conditions = text.conditions(decks, editions[0].rules if same_rules else None, seed, targets)
     if not same_rules:

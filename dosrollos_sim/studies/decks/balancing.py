@@ -2,34 +2,33 @@
 
 import itertools
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
+from dosrollos_sim import defaults
 from dosrollos_sim.analysis.card_figures import card_rows, number_rows
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, length_quantile
-from dosrollos_sim.analysis.measures import DECK_MEASURES, Needs
-from dosrollos_sim.analysis.pace import DEFAULT_PACE
+from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, Needs
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.finding import BotLike, gather
-from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.match import make_match
-from dosrollos_sim.engine.runner import Compute, Job, Scheduler, batched, tallies
+from dosrollos_sim.engine.runner import Job, batched, tallies
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck, without_symbols
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.watchers.stays import STAYS
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
-from dosrollos_sim.reading.deck_records import DeckRecord
+from dosrollos_sim.reading.deck_files import DeckLike, DeckRecord, read_game_of
 from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at
 from dosrollos_sim.reading.values import Count, Sizes
 from dosrollos_sim.runs.formats import typed
-from dosrollos_sim.runs.session import Out, Session
-from dosrollos_sim.runs.study import RowConditions, Study, resumes
-from dosrollos_sim.studies.conditions import GameSettings
+from dosrollos_sim.runs.session import Computing, Session
+from dosrollos_sim.runs.study import RowConditions, Study
+from dosrollos_sim.studies.conditions import Conditions, GameSettings
 from dosrollos_sim.studies.decks.balance_report import Edition, balance_report
 from dosrollos_sim.studies.decks.playtests import PlaytestsLike, pace_of, placed, read_playtests
+from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.trials import Trial
 from dosrollos_sim.words import plural
 
@@ -58,14 +57,14 @@ class Balance(Study, kind="balance"):
         return settings.of_row(row)
 
 
-@resumes(Balance)
+@public(resumes=Balance)
 def balance(
     deck: DeckLike = None,
     other: DeckLike = None,
     *,
-    games: Count = 200_000,
-    players: Sizes = (2, 3, 4, 5, 6),
-    bot: BotLike = "greedy",
+    games: Count = defaults.BALANCE.games,
+    players: Sizes = defaults.BALANCE.players,
+    bot: BotLike = defaults.BALANCE.bot,
     rules: RulesLike = None,
     other_rules: RulesLike = None,
     targets: TargetsLike = None,
@@ -73,22 +72,22 @@ def balance(
     playtests: PlaytestsLike = None,
     seed: int | None = None,
     cancel_luck: bool = True,
-    out: Out = None,
-    plots: bool = True,
-    backend: BackendName = "cpu",
-    threads: int | None = None,
-    scheduler: Scheduler = None,
-    progress: bool | None = None,
+    **how: Unpack[Computing],
 ) -> Balance:
-    """Measures how a deck plays, beside `other` if given.
+    """Measures how a deck plays, or two editions side by side.
 
     Tables: `summary`, `numbers`, `measures`, `symbols`, `cards`, `differences`, `lengths`, `playtests`, `seats`,
     `verdict`.
 
-    `games` are played for each deck, table size and removed symbol, with `bot` in the seats. `other_rules` are the
-    second edition's changes to `rules`; given alone, they set the deck beside itself. `targets` gives table sizes
-    their own, as in {2: 120}. `pace` is the seconds that a roll takes: by default 8, or that of the recorded games
-    in the folder `playtests`.
+    other: a second deck or edition.
+    games: for each deck, table size and removed symbol.
+    players: one table size or several.
+    bot: who plays, in every seat.
+    other_rules: the second edition's changes to `rules`. Given alone, they set the deck beside itself.
+    pace: the seconds that a roll takes; by default 8, or that of the playtests.
+    playtests: a folder of recorded games.
+
+    >>> print(dr.balance("stand-in", games=2000, players=4))
     """
     editions = _editions(deck, other, rules, other_rules)
     count, sizes, seed = values.game_count(games), values.player_counts(players), values.seed_or_fresh(seed)
@@ -118,17 +117,10 @@ def balance(
         for (name, symbol, size), one in trials.items()
         if not symbol
     }
-    settings: dict[str, Any] = {
-        "deck": first.deck,
-        "other": second and second.deck,
-        "games": count,
-        "players": sizes,
-        "bot": player,
-    }
-    settings |= {"rules": first.rules, "other_rules": second.rules if second and second.rules != first.rules else None}
-    settings |= {"targets": by_size or None, "pace": None if seconds == DEFAULT_PACE else seconds, "seed": seed}
-    settings |= {"playtests": real or None, "cancel_luck": cancel_luck}
-    with Session(Balance, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
+    settings = Conditions(*first, seed, cancel_luck, by_size).settings(games=count, players=sizes, bot=player)
+    settings |= {"other": second and second.deck, "targets": by_size or None, "playtests": real or None}
+    settings |= {"other_rules": second.rules if second and second.rules != first.rules else None}
+    with Session(Balance, settings | {"pace": None if seconds == DEFAULT_PACE else seconds}, how) as session:
         # A checkpoint knows a job by its place, so those of the newest measure come last.
         depth = [job for one in trials.values() for job in one.jobs_for[Needs.CAREFUL_RIVALS]]
         others = [job for one in trials.values() for job in one.jobs if job not in one.jobs_for[Needs.CAREFUL_RIVALS]]

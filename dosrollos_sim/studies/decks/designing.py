@@ -2,40 +2,41 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from typing import Any, cast
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Unpack, cast
 
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import UNKNOWN
-from dosrollos_sim.analysis.measures import DECK_MEASURES, MEASURES, Measure, Reading
-from dosrollos_sim.analysis.pace import DEFAULT_PACE, Pace, read_pace
+from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, MEASURES, Measure, Pace, Reading, read_pace
+from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.finding import BotLike, gather
-from dosrollos_sim.engine.backends import BackendName
-from dosrollos_sim.engine.match import make_match
-from dosrollos_sim.engine.runner import BATCHES, STRIDE, Compute, Scheduler
+from dosrollos_sim.engine.runner import BATCHES, STRIDE, Job, tallies
+from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules, changed
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.card_text import CardLike
-from dosrollos_sim.reading.deck_files import DeckLike, edition_text, read_game_of
-from dosrollos_sim.reading.deck_records import DeckRecord
-from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at
+from dosrollos_sim.reading.deck_files import DeckLike, DeckRecord, edition_text
+from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, rules_at
 from dosrollos_sim.reading.values import Count, Sizes
 from dosrollos_sim.report import text
 from dosrollos_sim.report.decks import deck_text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.formats import RunRecord, jsonable, typed
-from dosrollos_sim.runs.session import Out, Session
-from dosrollos_sim.studies.conditions import GameSettings, StudyOfAGame
+from dosrollos_sim.runs.session import Computing, Session
+from dosrollos_sim.studies.conditions import Conditions, GameSettings, StudyOfAGame
 from dosrollos_sim.studies.decks import verdict
-from dosrollos_sim.studies.decks.edits import CHANGES, Edited, locked_cards, possible_edits, symbol_floors
+from dosrollos_sim.studies.decks.edits import CHANGES, Edit, Edited, locked_cards, possible_edits, symbol_floors
 from dosrollos_sim.studies.decks.search import Goal, Search
+from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.trials import Trial
 from dosrollos_sim.words import in_words, plural
 
@@ -87,131 +88,136 @@ def _files(deck: Deck, given: Rules, proposed: Rules) -> list[str]:
     return ["edition.toml", "deck.csv"] if changed(proposed) else ["deck.csv"]
 
 
+@public()
 def design(
     deck: DeckLike = None,
     goals: Mapping[str, tuple[float | None, float | None] | str] | None = None,
     *,
-    players: Sizes = 4,
-    change: str | Iterable[str] = ("counts", "points"),
+    players: Sizes = defaults.DESIGN.players,
+    change: str | Iterable[str] = defaults.DESIGN.change,
     lock: Iterable[CardLike] = (),
     games: Count | None = None,
-    bot: BotLike = "greedy",
+    bot: BotLike = defaults.DESIGN.bot,
     rules: RulesLike = None,
     targets: TargetsLike = None,
     pace: float | None = DEFAULT_PACE,
     seed: int | None = None,
     cancel_luck: bool = True,
-    out: Out = None,
-    plots: bool = True,
-    backend: BackendName = "cpu",
-    threads: int | None = None,
-    scheduler: Scheduler = None,
-    progress: bool | None = None,
+    **how: Unpack[Computing],
 ) -> Design:
-    """Proposes the nearest deck with as many cards whose measures lie within `goals`, as in {"minutes": (10, 12)}.
+    """Proposes the nearest deck of as many cards that meets some goals. Tables: `goals`, `moved`, `history`.
 
-    The goals must hold at each of `players`. docs/studies.md lists what else `change` may name. `lock` takes numbers,
-    symbols or cards to leave as they are. `games` are for each edit that is tried.
-    Tables: `goals` and `moved`, on fresh games, and `history`.
+    goals: a range for some measures, as in {"minutes": (10, 12)}.
+    players: the table sizes at which the goals must hold.
+    change: what the search may change; docs/studies.md lists the words.
+    lock: numbers, symbols or cards to leave as they are.
+    games: for each edit that is tried; by default as many as take about two minutes in all.
+    bot: who plays, in every seat.
+    pace: the seconds that a roll takes.
+
+    >>> dr.design("stand-in", {"mean_rolls": (80, 90)}, change="target", games=200).changes
     """
-    (cards, rules), sizes = read_game_of(deck, rules), values.player_counts(players)
-    by_size, seconds = read_targets(targets, sizes), Pace.of(read_pace(pace))
+    sizes = values.player_counts(players)
+    game = Conditions.read(deck, rules, seed, cancel_luck, targets, sizes)
     if len(sizes) == 1:  # then the proposal can carry the target
-        rules, by_size = rules_at(rules, by_size, sizes[0]), {}
-    aims, player, seed = _goals(goals, sizes), gather([bot])[0], values.seed_or_fresh(seed)
+        game = replace(game, rules=rules_at(game.rules, game.targets, sizes[0]), targets={})
+    aims, player, seconds = _goals(goals, sizes), gather([bot])[0], Pace.of(read_pace(pace))
     allowed = [values.one_of(name, "change", CHANGES) for name in values.listed(change)]
     if targets and "target" in allowed:
         raise InputError("targets fix the target, so the search cannot change it; leave out one of the two.")
-    locked = locked_cards([lock] if isinstance(lock, str | int | Card) else lock, cards)
-    edits, count = possible_edits(cards, rules, allowed, locked), None if games is None else values.game_count(games)
-    settings = {
-        "deck": cards,
-        "goals": {aim.measure.name: [aim.low, aim.high] for aim in aims},
-        "players": sizes,
-        "change": allowed,
-    }
-    settings |= {
-        "lock": sorted(map(str, locked)),
-        "games": count,
-        "bot": player,
-        "rules": rules,
-        "targets": by_size or None,
-        "pace": seconds.roll,
-        "seed": seed,
-        "cancel_luck": values.switch(cancel_luck, "cancel_luck"),
-    }
+    locked = locked_cards([lock] if isinstance(lock, str | int | Card) else lock, game.deck)
+    edits, count = (
+        possible_edits(game.deck, game.rules, allowed, locked),
+        None if games is None else values.game_count(games),
+    )
+    settings = game.settings(players=sizes, change=allowed, games=count, bot=player, targets=game.targets or None)
+    settings |= {"goals": {aim.measure.name: [aim.low, aim.high] for aim in aims}, "lock": sorted(map(str, locked))}
+    with Session(Design, settings | {"pace": seconds.roll}, how) as session:
+        session.check_free(["deck.csv", "edition.toml"])
+        workshop = _Workshop(session, game, player, seconds, aims, edits, "drop-symbols" in allowed)
+        workshop.choose_size(count)
+        best, history = workshop.search()
+        tables, proposal = workshop.check(best) | {"history": history}, workshop.edited(best)
+        saved = f"Once saved, the proposal is {_files(game.deck, game.rules, proposal.rules)[0]}."
+        saved += " Give it the same targets, which no file holds." if game.targets else ""
+        about = [f"Played by {player.label}. Minutes allow {seconds}.", saved, str(game)]
+        stored = {"proposed_deck": DeckRecord.of(proposal.deck), "proposed_rules": jsonable(proposal.rules._asdict())}
+        return session.finish(_report(game.deck, proposal, sorted(locked), tables, about), **stored)
 
-    def edited(amounts: np.ndarray) -> Edited:
-        one = Edited(cards, rules, sizes[-1], edits, amounts)
-        if one.dropped_symbols and "drop-symbols" not in allowed:
+
+@dataclass
+class _Workshop:
+    """Plays the games of one design. A candidate is an amount for each of the edits."""
+
+    session: Session
+    game: Conditions
+    player: FrozenBot
+    pace: Pace
+    goals: list[Goal]
+    edits: list[Edit]
+    may_drop_symbols: bool
+    games: int = 1000  # for each candidate
+
+    @property
+    def _unchanged(self) -> np.ndarray:
+        return np.zeros(len(self.edits), int)
+
+    def edited(self, amounts: np.ndarray) -> Edited:
+        one = Edited(self.game.deck, self.game.rules, max(goal.players for goal in self.goals), self.edits, amounts)
+        if one.dropped_symbols and not self.may_drop_symbols:
             raise InputError("every symbol stays on a card.")
         return one
 
-    def trials(one: Edited, measures: list[Measure], games: float, deals: int) -> dict[int, Trial]:
-        matches = {
-            size: make_match([player] * size, one.deck, rules_at(one.rules, by_size, size), seed, "fixed")
-            for size in sizes
-        }
-        return {
-            size: Trial(match, measures, math.ceil(games), seconds, deals * BATCHES * STRIDE, cancel_luck)
-            for size, match in matches.items()
-        }
-
-    def measure(candidates: list[np.ndarray], deals: int, scale: float) -> list[list[Reading] | None]:
-        played: list[dict[int, Trial]] = []
-        for amounts in candidates:
-            try:
-                played.append(trials(edited(amounts), [aim.measure for aim in aims], scale * (count or 0), deals))
-            except InputError:  # such as a deck with too few points to win
-                played.append({})
-        session.run([job for one in played for trial in one.values() for job in trial.jobs])
-        return [[one[aim.players].reading(aim.measure) for aim in aims] if one else None for one in played]
-
-    unchanged = np.zeros(len(edits), int)
-    pilot = trials(edited(unchanged), [aim.measure for aim in aims], 1000, 0)
-    with Session(Design, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
-        session.check_free(["deck.csv", "edition.toml"])
-        session.run([job for trial in pilot.values() for job in trial.jobs])
-        if count is None:
-            rolls = (
-                sum(
-                    job.tally.total("rolls") + 200 * job.tally.unfinished
-                    for trial in pilot.values()
-                    for job in trial.jobs
-                )
-                / 1000
-            )
-            count = round(max(5000, min(400_000, _ROLLS_IN_A_ROUND / rolls / (len(edits) + 5))))
-        floors = () if "drop-symbols" in allowed else symbol_floors(cards, edits)
-        search, visited = Search(edits, aims, measure, floors), []
-        with session.engine.progress(_ROUNDS + 1, "rounds") as bar:
-            for step in search.rounds(_ROUNDS):
-                visited.append(step)
-                if bar is not None:
-                    bar.update()
-            best = min(visited, key=lambda step: step[1])[0]
-            old, new = (
-                trials(edited(one), [*DECK_MEASURES.values()], _CHECK * count, 2 * _ROUNDS + 2)
-                for one in (unchanged, best)
-            )
-            session.run([job for trial in (*old.values(), *new.values()) for job in trial.jobs])
-        before, after = ([one[aim.players].reading(aim.measure) for aim in aims] for one in (old, new))
-        history = [
-            {"round": n, "distance": search.distance(amounts), "score": score}
-            for n, (amounts, score) in enumerate(visited)
-        ]
-        tables, proposal = {"goals": _check(aims, before, after), "history": pd.DataFrame(history)}, edited(best)
-        tables["moved"] = _moved(old, new, {aim.measure.name for aim in aims})
-        about = [
-            f"Played by {player.label}. Minutes allow {seconds}.",
-            f"Once saved, the proposal is {_files(cards, rules, proposal.rules)[0]}."
-            + (" Give it the same targets, which no file holds." if by_size else ""),
-            text.conditions([cards], rules, seed, by_size),
-        ]
-        report = _report(cards, proposal, sorted(locked), tables, about)
-        return session.finish(
-            report, proposed_deck=DeckRecord.of(proposal.deck), proposed_rules=jsonable(proposal.rules._asdict())
+    def _trials(
+        self, amounts: np.ndarray, deals: int, scale: float, measures: Collection[Measure] = ()
+    ) -> dict[int, Trial]:
+        """Returns one for each table size, by default for the goals' measures."""
+        one, measures = self.edited(amounts), measures or [goal.measure for goal in self.goals]
+        game, games = (
+            replace(self.game, deck=one.deck, rules=one.rules, cancel_luck=False),
+            math.ceil(scale * self.games),
         )
+        matches = {goal.players: game.match(LineUp((self.player,) * goal.players), "fixed") for goal in self.goals}
+        first, cancel_luck = deals * BATCHES * STRIDE, self.game.cancel_luck
+        return {size: Trial(match, measures, games, self.pace, first, cancel_luck) for size, match in matches.items()}
+
+    def _play(self, candidates: Iterable[dict[int, Trial]]) -> list[Job]:
+        self.session.run(jobs := [job for one in candidates for trial in one.values() for job in trial.jobs])
+        return jobs
+
+    def _readings(self, trials: dict[int, Trial]) -> list[Reading]:
+        return [trials[goal.players].reading(goal.measure) for goal in self.goals]
+
+    def choose_size(self, games: int | None) -> None:
+        """Unless it is given, a pilot tells how many games a round has time for."""
+        pilot = tallies(self._play([self._trials(self._unchanged, 0, 1)]))
+        rolls = sum(tally.total("rolls") + 200 * tally.unfinished for tally in pilot) / self.games
+        self.games = games or round(max(5000, min(400_000, _ROLLS_IN_A_ROUND / rolls / (len(self.edits) + 5))))
+
+    def _measure(self, candidates: list[np.ndarray], deals: int, scale: float) -> list[list[Reading] | None]:
+        played: dict[int, dict[int, Trial]] = {}
+        for n, amounts in enumerate(candidates):
+            with suppress(InputError):  # such as a deck with too few points to win
+                played[n] = self._trials(amounts, deals, scale)
+        self._play(played.values())
+        return [self._readings(played[n]) if n in played else None for n in range(len(candidates))]
+
+    def search(self) -> tuple[np.ndarray, pd.DataFrame]:
+        """Returns the best candidate, and the history."""
+        floors = () if self.may_drop_symbols else symbol_floors(self.game.deck, self.edits)
+        search = Search(self.edits, self.goals, self._measure, floors)
+        visited = list(self.session.engine.counting(search.rounds(_ROUNDS), _ROUNDS + 1, "rounds"))
+        history = [(n, search.distance(amounts), score) for n, (amounts, score) in enumerate(visited)]
+        return min(visited, key=lambda step: step[1])[0], pd.DataFrame(history, columns=["round", "distance", "score"])
+
+    def check(self, best: np.ndarray) -> dict[str, pd.DataFrame]:
+        """Measures everything, before and after, on fresh games."""
+        old, new = (
+            self._trials(one, 2 * _ROUNDS + 2, _CHECK, DECK_MEASURES.values()) for one in (self._unchanged, best)
+        )
+        self._play([old, new])
+        goals = _check(self.goals, self._readings(old), self._readings(new))
+        return {"goals": goals, "moved": _moved(old, new, {goal.measure.name for goal in self.goals})}
 
 
 def _goals(goals: object, sizes: list[int]) -> list[Goal]:
@@ -311,7 +317,6 @@ def _report(
         Section(
             name="history",
             title="The search",
-            table="history",
             note="A card added or removed counts 1, and so does changing one card's points by a third of the mean.",
             chart=Chart(kind="lines", x="round", y="distance", unit="number", y_label="distance from the given deck"),
         ),

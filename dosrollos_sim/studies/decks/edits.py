@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from dosrollos_sim.errors import InputError, shown
-from dosrollos_sim.game.cards import MAX_POINTS, SYMBOLS, Card, symbols_of
+from dosrollos_sim.game.cards import MAX_POINTS, SYMBOLS, Card, can_be_kept, symbols_of
 from dosrollos_sim.game.deck import MAX_CARDS, Deck
-from dosrollos_sim.game.effects import can_be_kept
 from dosrollos_sim.game.rules import MAX_TARGET, RULES, BySeat, Rules, Source, by_seat, changed, spell_value
 from dosrollos_sim.reading.card_text import CardLike, find_card
 from dosrollos_sim.reading.rule_text import read_rules

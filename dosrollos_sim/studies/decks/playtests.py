@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim.analysis.pace import Pace, read_pace
+from dosrollos_sim.analysis.measures import Pace, read_pace
 from dosrollos_sim.engine.following import Follower
+from dosrollos_sim.engine.moments import hit_chance
 from dosrollos_sim.engine.recordings import read_recordings
 from dosrollos_sim.engine.tally import Tally
-from dosrollos_sim.engine.timings import hit_chance
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
@@ -33,7 +33,7 @@ _ROLL, _PARTS = 0, {"steals": 1, "explodes": 2, "clears": 3}  # places in a `Pac
 log = logging.getLogger("dosrollos_sim")
 
 
-class Timing(NamedTuple):
+class FittedPace(NamedTuple):
     pace: Pace
     fitted: list[str]  # the parts of it that are from real games
 
@@ -102,7 +102,7 @@ def _stretches(game: Follower) -> Iterator[tuple[int, float, int | None]]:
             yield _ROLL, 0, end
 
 
-def pace_of(playtests: list[Playtest], roll: float | None) -> Timing:
+def pace_of(playtests: list[Playtest], roll: float | None) -> FittedPace:
     """Fits each part of the pace that was timed often enough, and guesses the others. A given `roll` is kept."""
     counts, seconds = np.zeros(4), np.zeros(4)
     for game in playtests:
@@ -113,7 +113,7 @@ def pace_of(playtests: list[Playtest], roll: float | None) -> Timing:
     fitted = {part: mean for part, mean, count in means if mean > 0 and count >= _FEWEST_TIMED}
     if roll is not None and roll != fitted.get("roll"):
         fitted.pop("roll", None)
-    return Timing(Pace.of(read_pace(fitted.get("roll", roll)))._replace(**fitted), list(fitted))
+    return FittedPace(Pace.of(read_pace(fitted.get("roll", roll)))._replace(**fitted), list(fitted))
 
 
 def placed(playtests: list[Playtest], simulated: dict[tuple[str, int], Tally]) -> pd.DataFrame:
@@ -135,7 +135,7 @@ def placed(playtests: list[Playtest], simulated: dict[tuple[str, int], Tally]) -
     return pd.DataFrame(rows, columns=columns)
 
 
-def playtests_in_words(table: pd.DataFrame, timing: Timing) -> str:
+def playtests_in_words(table: pd.DataFrame, timing: FittedPace) -> str:
     whole, pace = table.dropna(subset="longer_than"), "The pace is not from the real games."
     if timing.fitted:
         timed = plural(int((table["minutes"] > 0).sum()), "real game")
@@ -153,7 +153,6 @@ def playtests_in_words(table: pd.DataFrame, timing: Timing) -> str:
 SECTION = Section(
     name="playtests",
     title="The real games",
-    table="playtests",
     units={"game": "text", "players": "count", "minutes": "number", "rolls": "count", "longer_than": "rate"},
     note="Misses are not recorded, so the rolls are what each row takes on average. 'Longer than' is the share of "
     "simulated games that were shorter. It is left out for a game that was joined, unfinished or of another edition.",

@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from dosrollos_sim.analysis.measures import DECK_MEASURES, Measure
-from dosrollos_sim.analysis.pace import Pace
-from dosrollos_sim.game.cards import SYMBOLS
+from dosrollos_sim.analysis.measures import DECK_MEASURES, Measure, Pace
+from dosrollos_sim.game.cards import SYMBOLS, effects_in_words
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.effects import effects_in_words
 from dosrollos_sim.game.rules import RULES, Rules, spell_value
 from dosrollos_sim.words import in_words
 

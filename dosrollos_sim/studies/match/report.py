@@ -14,9 +14,9 @@ from dosrollos_sim.engine.seating import SEATINGS, LineUp, schedule
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.kernel.luck.watching import with_luck
+from dosrollos_sim.kernel.luck.rolls import with_luck
 from dosrollos_sim.kernel.watchers.watcher import UNWATCHED
-from dosrollos_sim.reading.deck_records import DeckRecord
+from dosrollos_sim.reading.deck_files import DeckRecord
 from dosrollos_sim.reading.rule_text import read_rules
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
@@ -101,7 +101,6 @@ def match_report(outcome: Outcome) -> Report:
         Section(
             name="win_rates",
             title=f"Win rate per seat held, {games}",
-            table="win_rates",
             units={
                 "name": "text",
                 "seats": "number" if outcome.line_up.in_turn else "count",
@@ -114,7 +113,6 @@ def match_report(outcome: Outcome) -> Report:
         Section(
             name="seats",
             title=f"Wins by seat, {games}",
-            table="seats",
             units={"seat": "text", "wins": "count", "win_rate": "rate"},
             chart=Chart(
                 kind="intervals", x="seat", y="win_rate", unit="rate", y_label=axis, x_label="seat", reference=fair
@@ -123,7 +121,6 @@ def match_report(outcome: Outcome) -> Report:
         Section(
             name="lengths",
             title=f"Length of finished games, {games}",
-            table="lengths",
             lines=[_lengths(outcome)],
             chart=Chart(
                 kind="histogram",

@@ -18,9 +18,8 @@ from dosrollos_sim.runs import releases
 from dosrollos_sim.runs import settings as stored_settings
 from dosrollos_sim.runs.formats import check_versions, jsonable
 from dosrollos_sim.studies.conditions import StudyOfAGame
-from dosrollos_sim.studies.match.decisions import DecisionRows
-from dosrollos_sim.studies.match.per_game import GameRows
 from dosrollos_sim.studies.match.report import MatchRecord, Outcome, match_report
+from dosrollos_sim.studies.match.rows import DecisionRows, GameRows
 from dosrollos_sim.studies.replay.replays import Replay, tell
 
 

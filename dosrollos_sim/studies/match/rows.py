@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim.bots.options_frame import games_in, options_frame
 from dosrollos_sim.engine.backends.chunks import Chunk
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import Compute, Engine, Job
@@ -17,6 +18,8 @@ from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.engine.work import Games
 from dosrollos_sim.errors import BotError, InputError
 from dosrollos_sim.files import check_new, replacing
+from dosrollos_sim.kernel.state import NOBODY
+from dosrollos_sim.kernel.watchers.options_log import FIELDS, OPTIONS_LOG
 from dosrollos_sim.kernel.watchers.watcher import UNWATCHED
 from dosrollos_sim.reading import values
 from dosrollos_sim.report.text import spreadsheet_safe
@@ -119,3 +122,45 @@ class Rows:
             raise BotError(
                 "played again, these games came out otherwise; a bot must keep no state and draw no random numbers."
             )
+
+
+class DecisionRows(Rows):
+    """Has a row for each option of each choice."""
+
+    watcher = OPTIONS_LOG
+
+    def part(self, first: int, chunk: Chunk, names: pd.Index) -> pd.DataFrame:
+        games = games_in(chunk.log, self.match.games_per_deal)
+        order = np.argsort(games, kind="stable")
+        order = order[games[order] < self.games]
+        games, log = games[order], chunk.log[order]
+        me, rating, picked = (log[:, FIELDS.index(name)] for name in ("me", "rating", "picked"))
+        winners = chunk.rows[games - first, 0]
+        return options_frame(
+            log,
+            self.match.make_setup(),
+            self.match.deck,
+            pd.Categorical.from_codes(self.seats_in(games)[np.arange(len(games)), me.astype(int)], names),
+            rating=rating.copy(),
+            picked=picked == 1,
+            winner_seat=pd.arrays.IntegerArray(winners + 1, winners == NOBODY),
+            won=winners == me,
+        )
+
+
+class GameRows(Rows):
+    def part(self, first: int, chunk: Chunk, names: pd.Index) -> pd.DataFrame:
+        match, rows = self.match, chunk.rows
+        games, unfinished = first + np.arange(len(rows)), rows[:, 0] == NOBODY
+        seats = self.seats_in(games)
+        winners = np.where(unfinished, -1, seats[np.arange(len(rows)), rows[:, 0] % NOBODY])
+        columns = {
+            "game": games + 1,
+            "deal": games // match.games_per_deal + 1,
+            **{f"bot_{seat + 1}": pd.Categorical.from_codes(seats[:, seat], names) for seat in range(match.players)},
+            "winner_seat": pd.arrays.IntegerArray(rows[:, 0] + 1, unfinished),
+            "winner": pd.Categorical.from_codes(winners, names),
+            **{name: rows[:, column] for column, name in enumerate(("rolls", "steals", "explosions"), 1)},
+            **{f"score_{seat + 1}": rows[:, 4 + seat] for seat in range(match.players)},
+        }
+        return pd.DataFrame(columns)

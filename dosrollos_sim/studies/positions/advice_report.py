@@ -48,10 +48,9 @@ def advice_report(
         Section(
             name="choices",
             title="The choices, best first",
-            table="choices",
             cells=ranking,
             note="The gap is to the best choice, on the same dice. The intervals of all gaps hold together.",
-            chart=Chart(kind="intervals", x="words", y="gap", unit="pp", y_label=axis, reference=0, top=20),
+            chart=Chart(kind="intervals", x="words", y="gap", unit="pp", y_label=axis, top=20),
         ),
         Section(name="position", title="The position", lines=str(position).splitlines()),
     ]

@@ -18,7 +18,7 @@ from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import STRIDE, Engine, Job
 from dosrollos_sim.engine.work import Games
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.effects import can_be_kept
+from dosrollos_sim.game.cards import can_be_kept
 from dosrollos_sim.game.position import Tableau, inconsistencies, rolls_made
 from dosrollos_sim.kernel.watchers.visits import FIELDS, VISITS
 
@@ -30,13 +30,13 @@ _LONG_WAIT = 20  # rolls
 _NEAR_ENOUGH, NEAR = 0.01, 0.05  # of the target: the search ends at the first, and does not settle for over the second
 
 
-class Moment(NamedTuple):
+class Visit(NamedTuple):
     deal: int
     visits: int  # how often that player was about to make that roll while the table stood so
     position: Tableau
 
 
-def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int) -> tuple[list[Moment], int]:
+def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int) -> tuple[list[Visit], int]:
     """Returns them, and the number of games that were searched."""
     sums = 1  # a bit for each total that some cards add up to
     for card in filter(can_be_kept, match.deck.cards):
@@ -48,7 +48,6 @@ def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int)
     stretches, searched = _nearest_stretches(position, match, engine, rollouts)
     until_then = match.rules._replace(max_rolls=min(match.rules.max_rolls, int(stretches["since"].max()) + 1))
     tracer, moments = make_tracer(replace(match, rules=until_then), engine.backend), []
-    tracer.keeps_states = True
     for deal in stretches["deal"].unique().tolist():
         states = {game.rolls: game for game in traced(tracer, deal).states}
         for since, visits in stretches.loc[stretches["deal"] == deal, ["since", "visits"]].to_numpy().tolist():
@@ -56,7 +55,7 @@ def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int)
                 continue
             seen = position_of(states[since], tracer.setup, match.deck, match.rules)
             if not any(inconsistencies(filled := _filled_in(position, seen))):
-                moments.append(Moment(deal, visits, filled))
+                moments.append(Visit(deal, visits, filled))
     if len({moment.deal for moment in moments}) < 2:
         raise InputError(f"none of {searched:,} games came to such a position; list the cards in held instead.")
     return moments, searched

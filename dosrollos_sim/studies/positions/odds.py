@@ -2,20 +2,20 @@
 
 import itertools
 from dataclasses import replace
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import share_in_clusters
-from dosrollos_sim.analysis.luck import Luck
-from dosrollos_sim.analysis.rates import Rates
-from dosrollos_sim.bots.finding import BotsLike, gather
-from dosrollos_sim.engine.backends import BackendName
-from dosrollos_sim.engine.match import Match, fill_table, make_match
+from dosrollos_sim.analysis.rates import Luck, Rates
+from dosrollos_sim.bots.finding import BotsLike
+from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.positions import game_of
-from dosrollos_sim.engine.runner import STRIDE, Compute, Engine, Job, Scheduler, tallies
+from dosrollos_sim.engine.runner import STRIDE, Compute, Engine, Job, tallies
 from dosrollos_sim.engine.tally import Tally, pooled
-from dosrollos_sim.game.position import check_reachable, seat_name
+from dosrollos_sim.game.position import seat_name
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.reading import values
@@ -24,56 +24,48 @@ from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.runs.session import Computing, Session
 from dosrollos_sim.studies.conditions import StudyOfAPosition
-from dosrollos_sim.studies.positions.near_scores import NEAR, Moment, moments_near
-from dosrollos_sim.studies.positions.ways import affordable
+from dosrollos_sim.studies.positions.near_scores import NEAR, Visit, moments_near
+from dosrollos_sim.studies.positions.ways import affordable, match_at
+from dosrollos_sim.studies.public import public
 from dosrollos_sim.words import in_words, plural
 
 # A rollout with its luck cancelled tells as much as this many plain ones, so it needs as many games to start from.
 _WORTH = 5
-ROLLOUTS = 40_000
 
 
 class Odds(StudyOfAPosition, kind="odds"):
     chances: pd.DataFrame
 
 
+@public()
 def odds(
     position: PositionLike,
     *,
-    bots: BotsLike = "champion",
+    bots: BotsLike = defaults.ODDS.bots,
     rollouts: Count | None = None,
     seed: int | None = None,
     cancel_luck: bool = True,
-    out: Out = None,
-    plots: bool = True,
-    backend: BackendName = "cpu",
-    threads: int | None = None,
-    scheduler: Scheduler = None,
-    progress: bool | None = None,
+    **how: Unpack[Computing],
 ) -> Odds:
     """Returns each seat's chance to win, with or without an action due. The table is `chances`.
 
-    `bots` fill the seats in order and play each game on. Where the position gives only scores, as
-    `Position(scores=[60, 45, 30])` does, they are the chances in games that reach about those scores.
-    `rollouts` are 40,000 by default, or fewer where games are very long.
+    position: a `Position` or its file. With only scores, the chances are those in games that reach about those.
+    bots: they fill the seats in order, and play each game on.
+    rollouts: by default 40,000, or fewer where games are very long.
+
+    >>> dr.odds(dr.Position(scores=[60, 45, 30]), bots="greedy", rollouts=1000).chances
     """
-    position = read_position(position)
-    check_reachable(position)
-    named = gather(bots)
-    match = make_match(
-        fill_table(named, position.players), position.deck, position.rules, values.seed_or_fresh(seed), "fixed"
-    )
+    position, cancel_luck = read_position(position), values.switch(cancel_luck, "cancel_luck")
+    match, settings = match_at(position, bots, seed)
     if rollouts is None:
-        rollouts = affordable(ROLLOUTS, replace(match, start=game_of(position, match.make_setup())))
+        rollouts = affordable(defaults.ODDS.rollouts, replace(match, start=game_of(position, match.make_setup())))
     count = values.game_count(rollouts, "rollouts")
-    settings = {"position": position.to_toml(), "bots": named, "rollouts": count, "seed": match.seed}
-    settings |= {"cancel_luck": values.switch(cancel_luck, "cancel_luck")}
-    with Session(Odds, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
-        moments, remarks = [Moment(0, 1, position)], []
+    with Session(Odds, settings | {"rollouts": count, "cancel_luck": cancel_luck}, how) as session:
+        moments, remarks = [Visit(0, 1, position)], []
         if any(position.unlisted):
-            with Engine(Compute("python" if backend == "python" else "cpu", threads, None, progress)) as local:
+            with Engine(Compute(session.engine.local_backend, how.get("threads"), None, how.get("progress"))) as local:
                 moments, session.games = moments_near(position, match, local, count * (_WORTH if cancel_luck else 1))
             remarks = [_nearness(position, moments, session.games)]
         match = match.cancelling_luck(cancel_luck)
@@ -86,7 +78,7 @@ def odds(
         return session.finish(_report(position, match, _chances(position, match, moments, tallies(jobs)), remarks))
 
 
-def _nearness(position: Position, moments: list[Moment], searched: int) -> str:
+def _nearness(position: Position, moments: list[Visit], searched: int) -> str:
     scores, games = np.array([moment.position.scores for moment in moments]), len({one.deal for one in moments})
     furthest = int(np.abs(scores - position.scores).max())
     if not furthest:
@@ -103,16 +95,16 @@ def _nearness(position: Position, moments: list[Moment], searched: int) -> str:
 
 
 def _wins(played: list[Tally], seat: int) -> np.ndarray:
-    """Returns the seat's wins from each moment, less their luck. One moment alone says too little of its trust."""
+    """Returns the seat's wins from each moment, less their luck. The slopes are learnt from all moments."""
     wins = np.array([tally["seat_wins"][seat] for tally in played], float)
     if not played[0].has_luck or seat == NOBODY:
         return wins
     weights = np.eye(MAX_PLAYERS)[seat]
-    trust = Luck.of(pooled(played)).trust(weights)
-    return wins - [trust @ Luck.of(tally).totals(weights) for tally in played]
+    slopes = Luck.of(pooled(played)).slopes(weights)
+    return wins - [slopes @ Luck.of(tally).totals(weights) for tally in played]
 
 
-def _chances(position: Position, match: Match, moments: list[Moment], played: list[Tally]) -> pd.DataFrame:
+def _chances(position: Position, match: Match, moments: list[Visit], played: list[Tally]) -> pd.DataFrame:
     deals = np.unique([moment.deal for moment in moments], return_inverse=True)[1]
     games, rows = np.bincount(deals, [tally.games for tally in played]), []
     for seat in [*range(position.players), NOBODY]:
@@ -140,7 +132,6 @@ def _report(position: Position, match: Match, chances: pd.DataFrame, remarks: li
         Section(
             name="chances",
             title="Chance to win",
-            table="chances",
             units={"player": "text", "score": "count", "win_chance": "rate"},
             chart=Chart(kind="intervals", x="player", y="win_chance", unit="rate", y_label="chance to win, in %"),
         ),

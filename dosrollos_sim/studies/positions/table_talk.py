@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dosrollos_sim.analysis.intervals import difference, share
-from dosrollos_sim.engine.following import Moment
+from dosrollos_sim.engine.moments import Moment
 from dosrollos_sim.game.cards import Card, symbols_of
-from dosrollos_sim.game.effects import effects_of, totals_of
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.game.steps import GameRecord
-from dosrollos_sim.kernel.row import EMPTY, card_in
 from dosrollos_sim.kernel.setups import make_setup
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.studies.positions.coach import Coach, Hint, Verdict
@@ -39,13 +37,10 @@ def the_step(moment: Moment, record: GameRecord) -> str:
     step, names = moment.step, record.names
     if step.kind == "wins":
         gain = moment.after.score[step.seat] - moment.before.score[step.seat]
-        row = (
-            card_in(moment.before, make_setup(record.deck, record.rules, len(names)), n)
-            for n in range(record.rules.row_size)
-        )
-        matched = [record.deck.cards[n] for n in row if n != EMPTY and step.total in totals_of(record.deck.cards[n])]
+        setup = make_setup(record.deck, record.rules, len(names))
+        matched = moment.matched(setup)
         what = f"the {matched[0].number}" if len(matched) == 1 else f"{len(matched)} cards with a roll of {step.total}"
-        if any(effects_of(card, record.rules).sweeps for card in matched):
+        if moment.sweeps(setup):
             what = "the whole row"
         return f"{with_verb(names[step.seat], 'wins')} {what}, for {plural(gain, 'point')}."
     if step.kind in ("steals", "explodes"):
@@ -56,7 +51,7 @@ def the_step(moment: Moment, record: GameRecord) -> str:
 
 
 def say_hint(coach: Coach, game: Game, hint: Hint, names: Sequence[str]) -> Said:
-    best, rival = hint.ranked[0].move, hint.rival
+    best, rival = hint.best, hint.rival
     headline = f"{capitalised(the_move(best, names))}."
     if hint.wins:
         return Said(headline, "It wins the game.")
@@ -64,13 +59,14 @@ def say_hint(coach: Coach, game: Game, hint: Hint, names: Sequence[str]) -> Said
         return Said(
             headline, "It is the only move." if len(hint.ranked) == 1 else "The moves are as good as each other."
         )
-    if rival.behind.sign <= 0:
-        return Said(headline, f"Or {the_move(rival.move, names)}: they are about as good as each other.")
-    margin = f"About {one_game_in(rival.behind.value)} better than the next best, to {the_move(rival.move, names)}."
+    if not hint.ranked[rival].is_worse:
+        return Said(headline, f"Or {the_move(rival, names)}: they are about as good as each other.")
+    lead = one_game_in(hint.ranked[rival].behind.value)
+    margin = f"About {lead} better than the next best, to {the_move(rival, names)}."
     if (bigger := coach.obvious(game).card) and best.card and bigger.points > best.card.points:
         reason = why(coach, game, best, coach.obvious(game), names)
         return Said(headline, margin, f"Against taking {the_card(bigger)}, it {reason.removeprefix('It ')}")
-    return Said(headline, margin, why(coach, game, best, rival.move, names))
+    return Said(headline, margin, why(coach, game, best, rival, names))
 
 
 def say_verdict(coach: Coach, game: Game, verdict: Verdict, names: Sequence[str]) -> Said:

@@ -1,27 +1,25 @@
 """The distinct ways to make all the actions that are due. No card turns up between them, so they are one choice."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from dosrollos_sim.bots.finding import shipped_bot
-from dosrollos_sim.bots.habits import reads
+from dosrollos_sim.bots.faults import reads
+from dosrollos_sim.bots.finding import BotsLike, gather, shipped_bot
 from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.engine.backends import backend_named
-from dosrollos_sim.engine.match import Match, make_match
+from dosrollos_sim.engine.backends.chunks import NEVER_STOP
+from dosrollos_sim.engine.match import Match, fill_table, make_match
 from dosrollos_sim.engine.positions import after, distinct_moves, is_over
-from dosrollos_sim.engine.runner import Job
-from dosrollos_sim.engine.work import Rollouts
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.effects import effects_of
-from dosrollos_sim.game.position import Move
-from dosrollos_sim.kernel.choices import NO_OPTION, legal_options
+from dosrollos_sim.game.position import Move, check_reachable
+from dosrollos_sim.kernel.choices import NO_OPTION
 from dosrollos_sim.kernel.play import winner_of
 from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.reading import values
+from dosrollos_sim.reading.position_files import Position
+from dosrollos_sim.studies.positions.ranking import FEWEST_ROLLOUTS
 
-MAX_WAYS, FEWEST_ROLLOUTS = 4000, 30
+MAX_WAYS = 4000
 _USUAL_ROLLS, _USUAL_ACTIONS = 120, 12  # in a game
 _PATIENCE = 4  # times the usual work
 
@@ -43,20 +41,13 @@ def _outcome(game: Game, setup: Setup, grudges: bool) -> object:
     return (cards, *game.last_robbed_by, *game.last_exploded_by) if grudges else cards
 
 
-def worth_of(game: Game, match: Match) -> object:
-    """Games of one worth differ only in who holds which of some equal cards, which seldom matters."""
-    setup = match.make_setup()
-    hands = (CARDS_HELD(game, setup, seat) for seat in range(match.players))
-    return tuple(tuple(sorted((c.points, effects_of(c, match.rules).while_held) for c in hand)) for hand in hands)
-
-
 def ways_to_act(match: Match, game: Game) -> list[Way]:
     setup, ways = match.make_setup(), [Way((), game)]
     grudges = any(reads(bot, "last_robbed_by", "last_exploded_by", "position") for bot in match.bots)
     for _ in range(game.steals_left + game.explosions_left):
         distinct: dict[object, Way] = {}
         for moves, before, equivalents in ways:
-            legal = distinct_moves(before, match.deck, legal_options(before, setup))
+            legal = distinct_moves(before, setup)
             steps: list[tuple[tuple[Move, ...], int]] = [((move,), option) for move, option in legal.items()]
             for step, option in steps or [((), NO_OPTION)]:
                 way = Way(moves + step, after(before, setup, option), tuple(other + step for other in equivalents))
@@ -69,6 +60,14 @@ def ways_to_act(match: Match, game: Game) -> list[Way]:
     return ways
 
 
+def match_at(position: Position, bots: BotsLike, seed: object) -> tuple[Match, dict[str, Any]]:
+    """Returns the match in which these bots play on from a position, and the settings that say so."""
+    check_reachable(position)
+    named, seed = gather(bots), values.seed_or_fresh(seed)
+    match = make_match(fill_table(named, position.players), position.deck, position.rules, seed, "fixed")
+    return match, {"position": position.to_toml(), "bots": named, "seed": seed}
+
+
 def affordable(rollouts: int, match: Match) -> int:
     """Cuts a default number of rollouts where games are so long that it would take minutes."""
     return max(FEWEST_ROLLOUTS, min(rollouts, int(_PATIENCE * rollouts / slowness(match))))
@@ -79,10 +78,6 @@ def slowness(match: Match) -> float:
     experts = make_match([shipped_bot("expert")] * match.players, match.deck, match.rules, 0, "fixed")
     cpu, start = backend_named("cpu"), match.start
     cpu.prepare([experts])
-    rows = cpu.play(replace(experts, start=match.start), 0, FEWEST_ROLLOUTS, True, np.zeros(1, np.int64)).rows
+    rows = cpu.play(replace(experts, start=match.start), 0, FEWEST_ROLLOUTS, True, NEVER_STOP).rows
     rolls = rows[:, 1].mean() - (start.rolls if start else 0)
     return float(max(1, rolls / _USUAL_ROLLS, rows[:, 2:4].sum(axis=1).mean() / _USUAL_ACTIONS))
-
-
-def rollout_job(match: Match, starts: Iterable[Game], seat: int, rollouts: int, first: int = 0) -> Job:
-    return Job(Rollouts(tuple(replace(match, start=start) for start in starts), seat), rollouts, first)

@@ -19,7 +19,7 @@ from dosrollos_sim.kernel.watchers.options_log import OPTIONS_LOG
 from dosrollos_sim.kernel.watchers.watcher import UNWATCHED
 from dosrollos_sim.learning.training import Lesson, within_memory
 from dosrollos_sim.runs.session import Session
-from dosrollos_sim.studies.match.decisions import DecisionRows
+from dosrollos_sim.studies.match.rows import DecisionRows
 from dosrollos_sim.studies.strategy.regret import judged_choices, regret_per_game
 
 _LATE = 0.7  # of the target

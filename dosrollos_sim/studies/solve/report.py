@@ -18,7 +18,6 @@ def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, p
         Section(
             name="check",
             title="Alone at a table, on games that training never saw",
-            table="check",
             units={
                 "field": "text",
                 "games": "count",
@@ -33,7 +32,6 @@ def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, p
         Section(
             name="regret",
             title="What rollouts find that it gives up, per game, among its own kind",
-            table="regret",
             units={"bot": "text", "games": "count", "rollouts": "count", "regret": "pp"},
             note="A reply by the same network shares its blind spots, and rollouts do not. So few rollouts find only "
             "large mistakes; `dosrollos regret` with its default sizes finds more.",
@@ -41,7 +39,6 @@ def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, p
         Section(
             name="curve",
             title=f"The learning curve, alone among {first}",
-            table="curve",
             note="Training starts from weights that already play well. All points are measured on the same deals.",
             chart=Chart(
                 kind="lines",
@@ -50,13 +47,11 @@ def solution_report(lesson: Lesson, seed: int, trained: int, tables: dict[str, p
                 unit="pp",
                 y_label="edge over the fair rate, pp",
                 x_label="games learnt from",
-                reference=0,
             ),
         ),
         Section(
             name="habits",
             title="How often it makes a move that greedy would not",
-            table="habits",
             units={"action": "text", "situation": "text", "choices": "count", "unlike_greedy": "rate"},
             note="Of the choices whose options differ in worth: "
             "a card other than the biggest, or a victim other than the highest score.",

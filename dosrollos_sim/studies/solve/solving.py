@@ -2,27 +2,27 @@
 
 import json
 import time
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 from msgspec import Struct
 
+from dosrollos_sim import defaults
 from dosrollos_sim.bots import weights as weight_files
-from dosrollos_sim.bots.bot import Bot, Conditions, FrozenBot, Origin
+from dosrollos_sim.bots.bot import Bot, FrozenBot, Origin, TrainedFor
 from dosrollos_sim.bots.finding import BotLike, gather, load_bot, player_by, solved_bot, stored_bot
-from dosrollos_sim.engine.runner import Compute
 from dosrollos_sim.learning.gradients import Adam
 from dosrollos_sim.learning.samples import sampler_for
 from dosrollos_sim.learning.training import Course, Lesson, Progress, train
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
+from dosrollos_sim.reading.deck_files import DeckLike
 from dosrollos_sim.reading.rule_text import RulesLike, read_rules
 from dosrollos_sim.reading.values import Count
 from dosrollos_sim.runs.formats import Damaged, Natural, RunRecord, checksum_of, jsonable, typed
-from dosrollos_sim.runs.session import Out, Session
-from dosrollos_sim.runs.study import resumes
-from dosrollos_sim.studies.conditions import GameSettings, StudyOfAGame
+from dosrollos_sim.runs.session import Computing, Session
+from dosrollos_sim.studies.conditions import Conditions, GameSettings, StudyOfAGame
+from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.solve.exams import Exam
 from dosrollos_sim.studies.solve.report import solution_report
 from dosrollos_sim.studies.strategy import crib
@@ -91,63 +91,49 @@ class Solution(StudyOfAGame, kind="solve"):
         return {"weights": np.array(self._record.weights, np.float32), "reply": reply}
 
     @property
-    def trained_for(self) -> Conditions:
+    def trained_for(self) -> TrainedFor:
         game = typed(self._record.settings, GameSettings)
-        return Conditions(game.deck.as_deck(), read_rules(game.rules), typed(game.players, int))
+        return TrainedFor(game.deck.as_deck(), read_rules(game.rules), typed(game.players, int))
 
     def _own_files(self) -> dict[str, str | bytes]:
         return {weight_files.FILE: weight_files.weights_json(**self._params, trained_for=self.trained_for)}
 
 
-@resumes(Solution)
+@public(resumes=Solution, without=("backend", "scheduler"))
 def solve(
     deck: DeckLike = None,
     *,
-    players: int = 4,
+    players: int = defaults.SOLVE.players,
     rules: RulesLike = None,
     against: BotLike | None = None,
     games: Count | None = None,
     seed: int | None = None,
     cancel_luck: bool = True,
-    out: Out = None,
-    plots: bool = True,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **how: Unpack[Computing],
 ) -> Solution:
-    """Trains `champion` on by self-play or, with `against`, as the best reply to a table of that bot.
+    """Trains `champion` on for one game, and returns the result as `bot`.
 
-    `games` are those to learn from; by default about as many as two cores play in a few minutes.
     Tables: `check`, on games that training never saw; `curve`; `habits`, where it differs from `greedy`; `crib`;
     and `regret`, which is that of the solved bot among its own kind or, with `against`, of that bot.
+
+    against: a bot, to learn the best reply to a table of it. By default it learns by self-play.
+    games: those to learn from; by default about as many as two cores play in a few minutes.
+
+    >>> dr.solve("face-value", players=3, games=64).bot
     """
-    field = None if against is None else gather([against])[0]
-    lesson = Lesson(*read_game_of(deck, rules), values.player_count(players), field)
-    count, seed = None if games is None else values.game_count(games), values.seed_or_fresh(seed)
-    settings = {
-        "deck": lesson.deck,
-        "players": lesson.players,
-        "rules": lesson.rules,
-        "against": field,
-        "games": count,
-        "seed": seed,
-        "cancel_luck": values.switch(cancel_luck, "cancel_luck"),
-    }
-    with Session(Solution, settings, out, plots, Compute("cpu", threads, None, progress)) as session:
+    field, game = None if against is None else gather([against])[0], Conditions.read(deck, rules, seed, cancel_luck)
+    lesson, seed = Lesson(game.deck, game.rules, values.player_count(players), field), game.seed
+    count, threads = None if games is None else values.game_count(games), how.get("threads")
+    with Session(Solution, game.settings(players=lesson.players, against=field, games=count), how) as session:
         session.check_free([weight_files.FILE])
         so_far = session.resumed.training if isinstance(session.resumed, SolutionRecord) else None
         pupil = FrozenBot.of(player_by(so_far.weights) if so_far else stored_bot("champion"))
         start = _first_weights(field if field and field.build == pupil.build else pupil)
         network = weight_files.network_of(start)
         course = Course(pupil, lambda part: lesson, _PARTS, 16, 1, seed, _FIRST_RATES[network])
-        exam = Exam(session, lesson, pupil, seed, cancel_luck)
+        exam = Exam(session, lesson, pupil, seed, game.cancel_luck)
         session.engine.prepare([course.match(0, start)[0], *exam.matches])
-        # A first look at the games tells how many make a round of the usual size.
-        course.part_games = max(
-            1, min(4096, round(_PART_ROWS * course.part_games / course.play(0, start).targets.size))
-        )
-        if count:
-            course.part_games = min(course.part_games, -(-count // _PARTS))
-        course.rounds = -(-count // course.round_games) if count else _DEFAULT_ROUNDS[network]
+        _size(course, start, count)
         weights, curve = _train(
             session, course, start, exam, values.whole_number(threads or usable_cores(), "threads", 1, 1024)
         )
@@ -158,18 +144,20 @@ def solve(
             "habits": exam.habits(weights, trained),
             "regret": exam.regret(weights, trained),
             "crib": crib.measure_crib(
-                session.run,
-                lesson.deck,
-                lesson.rules,
-                lesson.players,
-                min(crib.GAMES, count or crib.GAMES),
-                0,
-                cancel_luck,
+                session.run, *lesson[:3], min(crib.GAMES, count or crib.GAMES), 0, game.cancel_luck
             ),
         }
         return session.finish(
             solution_report(lesson, seed, trained, tables), weights=weights.tolist(), learnt_checksum=_checksum(weights)
         )
+
+
+def _size(course: Course, weights: np.ndarray, games: int | None) -> None:
+    """Sets the course's rounds. A first look at the games tells how many make a round of the usual size."""
+    course.part_games = max(1, min(4096, round(_PART_ROWS * course.part_games / course.play(0, weights).targets.size)))
+    if games:
+        course.part_games = min(course.part_games, -(-games // _PARTS))
+    course.rounds = -(-games // course.round_games) if games else _DEFAULT_ROUNDS[weight_files.network_of(weights)]
 
 
 def _first_weights(bot: FrozenBot) -> np.ndarray:

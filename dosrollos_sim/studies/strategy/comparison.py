@@ -1,22 +1,20 @@
 """Where do two bots disagree?"""
 
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import share_in_clusters
-from dosrollos_sim.analysis.moves import move_columns
 from dosrollos_sim.bots.finding import BotLike, gather
 from dosrollos_sim.bots.positions import position_of
-from dosrollos_sim.engine.backends import LocalBackendName
 from dosrollos_sim.engine.diagnosis import failing_at, make_tracer, traced
 from dosrollos_sim.engine.match import Match, fill_table, make_match
 from dosrollos_sim.engine.positions import best_options, distinct_moves, move_of
-from dosrollos_sim.engine.runner import Compute
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.position import Move
+from dosrollos_sim.game.position import Move, move_columns
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
@@ -26,8 +24,9 @@ from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.runs.session import Out, Session
+from dosrollos_sim.runs.session import Computing, Session
 from dosrollos_sim.studies.conditions import StudyOfAGame
+from dosrollos_sim.studies.public import public
 from dosrollos_sim.words import in_words
 
 
@@ -50,32 +49,37 @@ class _Example(NamedTuple):
     position: Position
 
 
+@public(without=("plots", "threads", "scheduler"))
 def compare(
     first: BotLike,
     second: BotLike,
     *,
-    games: Count = 1000,
-    examples: int = 3,
+    games: Count = defaults.COMPARE.games,
+    examples: int = defaults.COMPARE.examples,
     players: int | None = None,
     deck: DeckLike = None,
     rules: RulesLike = None,
     seed: int | None = None,
-    backend: LocalBackendName = "cpu",
-    out: Out = None,
-    progress: bool | None = None,
+    **how: Unpack[Computing],
 ) -> Comparison:
-    """Puts every choice of some games between two bots to both, and counts where their best moves differ."""
+    """Puts every choice of some games between two bots to both, and counts where their best moves differ.
+
+    first: a bot.
+    second: another.
+    games: to look through.
+    examples: positions to show.
+
+    >>> dr.compare("greedy", "leader-hunter", games=20).disagreement
+    """
     named = gather([first, second])
     if named[0] is named[1]:
         raise InputError(f"both are {named[0].label}, in code and parameters, so they never disagree; name two bots.")
     count, wanted = values.whole_number(games, "games", 1, 10**7), values.whole_number(examples, "examples", 0, 100)
     match = make_match(fill_table(named, players), *read_game_of(deck, rules), values.seed_or_fresh(seed))
     settings = {"bots": named, "games": count, "players": match.players, "deck": match.deck, "rules": match.rules}
-    with Session(
-        Comparison, settings | {"seed": match.seed}, out, False, Compute(backend, progress=progress)
-    ) as session:
+    with Session(Comparison, settings | {"seed": match.seed}, how) as session:
         session.engine.prepare([match])
-        tracer = make_tracer(match, backend)
+        tracer = make_tracer(match, session.engine.backend)
         # By game and kind of action: real choices, those with different best moves, those with none in common.
         counts = np.zeros((count, 2, 3), np.int32)
         found: dict[bool, dict[int, _Example]] = {False: {}, True: {}}  # at most one of each sort from a game
@@ -83,11 +87,11 @@ def compare(
             for n in range(count):
                 number = match.independent_game(n)
                 for choice in traced(tracer, number).choices:
-                    if len(distinct_moves(choice.game, match.deck, choice.ratings)) > 1:
-                        a, b = (_best_moves(tracer, bot, choice.game) for bot in (0, 1))
-                        counts[n, 0 if choice.game.steals_left else 1] += (1, a != b, not a & b)
+                    if len(distinct_moves(choice.before, tracer.setup)) > 1:
+                        a, b = (_best_moves(tracer, bot, choice.before) for bot in (0, 1))
+                        counts[n, 0 if choice.before.steals_left else 1] += (1, a != b, not a & b)
                         if a != b and len(alike := found[bool(a & b)]) < wanted and n not in alike:
-                            position = position_of(choice.game, tracer.setup, match.deck, match.rules)
+                            position = position_of(choice.before, tracer.setup, match.deck, match.rules)
                             alike[n] = _Example(
                                 bool(a & b), number + 1, (sorted(a, key=str), sorted(b, key=str)), position
                             )
@@ -100,7 +104,7 @@ def compare(
 
 def _best_moves(tracer: Tracer, bot: int, game: Game) -> set[Move]:
     with failing_at(tracer, game):
-        return {move_of(game, tracer.match.deck, option) for option in best_options(tracer.ratings(bot, game))}
+        return {move_of(game, tracer.setup, option) for option in best_options(tracer.ratings(bot, game))}
 
 
 def _tables(counts: np.ndarray, examples: list[_Example]) -> dict[str, pd.DataFrame]:
@@ -140,7 +144,6 @@ def _report(match: Match, tables: dict[str, pd.DataFrame], examples: list[_Examp
         Section(
             name="disagreement",
             title="How often",
-            table="disagreement",
             units={"kind": "text", "choices": "count", "differ": "rate", "clash": "rate"},
             note="Differ: their sets of best moves are not the same. Clash: the sets have no move in common.",
         )

@@ -9,14 +9,47 @@ from dosrollos_sim.analysis.intervals import Resampled
 from dosrollos_sim.analysis.rates import first_bots_rate
 from dosrollos_sim.bots.bot import Bot, FrozenBot
 from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.table import Table
 from dosrollos_sim.engine.match import against, make_match
 from dosrollos_sim.engine.runner import Job, batched, tallies
+from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.report.layout import Section
 from dosrollos_sim.studies.positions.coach import Coach
-from dosrollos_sim.studies.strategy import crib_bot
 from dosrollos_sim.words import one_game_in
+
+LATE = 0.7  # of the target
+
+
+def steal(table: Table, victim: int, card: Card) -> float:
+    """Follows any set of the rules of thumb. With none, it chooses at random."""
+    follows, late = table.params, LATE * table.rules.target
+    mine, theirs = table.score[table.me] + card.points, table.score[victim]
+    if not follows.biggest:
+        return 0.0
+    if mine >= table.rules.target:
+        return 1e9
+    top_card, top_score, top_rival, bolt, explosiva = 0, mine, theirs - card.points, False, False
+    for seat in range(table.players):
+        top_card, top_score = max(top_card, table.biggest[seat]), max(top_score, table.score[seat])
+        if seat != table.me and seat != victim:
+            top_rival = max(top_rival, table.score[seat])
+    for face_up in table.row:
+        bolt, explosiva = bolt or face_up.bolt, explosiva or face_up.explosiva
+    worth = 1.0 * card.points
+    if follows.bait and bolt and top_score < late and card.points == top_card > table.biggest[table.me]:
+        worth *= 0.5
+    if follows.duck and explosiva and mine >= top_rival:
+        worth *= 0.75
+    if follows.close and theirs >= late:
+        worth *= 1.5
+    return worth + follows.ties * theirs / (1000 * table.rules.target)
+
+
+def explode(table: Table, victim: int) -> float:
+    return 1.0 * table.params.explode * table.score[victim]
+
 
 GAMES = 250_000  # for each rule, where games are of the usual length
 FINE_POINT = 0.001  # a rule that gains less is set apart on the sheet
@@ -36,7 +69,7 @@ RULES_OF_THUMB = {
 
 def following(rules: Sequence[str]) -> Bot:
     params = {name: int(name in rules) for name in RULES_OF_THUMB}
-    return Bot("crib", steal=crib_bot.steal, explode=crib_bot.explode, params=params)
+    return Bot("crib", steal=steal, explode=explode, params=params)
 
 
 def measure_crib(
@@ -63,7 +96,7 @@ def measure_crib(
         gain = with_it.change_from(so_far, len(RULES_OF_THUMB))
         if gain.sign > 0:
             kept, so_far = [*kept, name], with_it
-        rule = words.format(late=math.ceil(crib_bot.LATE * rules.target))
+        rule = words.format(late=math.ceil(LATE * rules.target))
         rows.append({"name": name, "rule": rule, "pays": gain.sign > 0} | gain.columns("gain"))
     return pd.DataFrame(rows)
 
@@ -84,7 +117,6 @@ def crib_section() -> Section:
     return Section(
         name="crib",
         title="Rules of thumb that pay",
-        table="crib",
         where={"pays": True},
         units=units,
         note=METHOD,

@@ -2,16 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
+from msgspec.structs import replace
 
 from dosrollos_sim.analysis.intervals import UNKNOWN
-from dosrollos_sim.analysis.measures import MEASURES, Measure, Reading
-from dosrollos_sim.analysis.pace import Pace, read_pace
-from dosrollos_sim.engine.backends import BackendName
-from dosrollos_sim.engine.runner import Compute, Scheduler
+from dosrollos_sim.analysis.measures import MEASURES, Measure, Pace, Reading, read_pace
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.rules import MAX_PLAYERS, RULES, spell_changes, spell_value
 from dosrollos_sim.reading import values
@@ -20,9 +17,10 @@ from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.runs.session import Out, Session, takes_turns
-from dosrollos_sim.runs.study import RowConditions, Study, resumes
+from dosrollos_sim.runs.session import Computing, Session, takes_turns
+from dosrollos_sim.runs.study import RowConditions, Study
 from dosrollos_sim.studies.conditions import conditions, rules_in
+from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.strategy import grids
 from dosrollos_sim.studies.trials import Trial
 from dosrollos_sim.words import in_words, plural
@@ -42,23 +40,22 @@ class Experiment(Study, kind="run"):
         return conditions(row["deck"], rules_in(row, {}, targets.get(row["players"])), row["players"])
 
 
-@resumes(Experiment)
+@public(resumes=Experiment)
 def experiment(
     plan: str | os.PathLike | Mapping[str, Any],
     games: Count | None = None,
     *,
     seed: int | None = None,
     cancel_luck: bool = False,
-    out: Out = None,
-    plots: bool = True,
-    backend: BackendName = "cpu",
-    threads: int | None = None,
-    scheduler: Scheduler = None,
-    progress: bool | None = None,
+    **how: Unpack[Computing],
 ) -> Experiment:
-    """Plays the grid of a TOML file, or of a dict with the same keys. The tidy table is `results`.
+    """Plays a declared grid of matches. The tidy table is `results`.
 
-    `games` (for each cell) and `seed` override the plan's own.
+    plan: a TOML file, or a dict with the same keys.
+    games: for each cell, in place of the plan's own.
+    seed: in place of the plan's own.
+
+    >>> dr.experiment({"grid": {"bots": ["greedy,random"], "players": [3, 4]}}, games=1000).results
     """
     source = "" if isinstance(plan, Mapping) else f"{plan}: "
     plan = plan if isinstance(plan, Mapping) else grids.read_experiment(values.path(plan, "a plan that is not a dict"))
@@ -69,7 +66,7 @@ def experiment(
             values.seed_or_fresh(plan.get("seed") if seed is None else seed),
             Pace.of(read_pace(plan.get("pace"))),
         )
-        cells = grids.cells(plan, seed, takes_turns(out))
+        cells = grids.cells(plan, seed, takes_turns(how))
     except InputError as error:
         raise InputError(f"{source}{error}") from None
     plotted = values.listed(plan.get("measures", _PLOTTED))
@@ -77,7 +74,7 @@ def experiment(
     cancel_luck = values.switch(cancel_luck, "cancel_luck")
     trials = [Trial(cell.match, measures, count, pace, cancel_luck=cancel_luck) for cell in cells]
     settings = {"plan": grids.resolved(plan), "games": count, "seed": seed, "cancel_luck": cancel_luck}
-    with Session(Experiment, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
+    with Session(Experiment, settings, how) as session:
         session.play([job for trial in trials for job in trial.jobs])
         # Where only the table size varies, there is nothing to compare within one.
         by_size = len({cell.match.players for cell in cells}) < len(cells)

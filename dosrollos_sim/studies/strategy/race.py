@@ -83,9 +83,15 @@ def finding(ranking: pd.DataFrame, field: str) -> Iterator[str]:
 SECTION = Section(
     name="ranking",
     title="Each bot alone among the field",
-    table="ranking",
     units={"players": "count", "rank": "count", "bot": "text", "games": "count", "edge": "pp", "behind": "pp"},
     note="A bot stopped once it was clearly behind the leader of the time, on the same deals. Those of rank 1 never "
     "did. The order of the rest is a guide only. Intervals are corrected (Bonferroni) for every bot and every look.",
-    chart=Chart(kind="intervals", x="bot", y="edge", unit="pp", y_label=text.EDGE_AXIS, panel="players", reference=0),
+    chart=Chart(
+        kind="intervals",
+        x="bot",
+        y="edge",
+        unit="pp",
+        y_label=text.EDGE_AXIS,
+        panel="players",
+    ),
 )

@@ -1,29 +1,31 @@
 """Does a comparison of two bots survive another deck, or another reading of the rules?"""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import Estimate, mean_of, regression
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.finding import BotsLike, gather
-from dosrollos_sim.engine.backends import BackendName
-from dosrollos_sim.engine.match import fill_table, make_match
-from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler
+from dosrollos_sim.engine.match import fill_table
+from dosrollos_sim.engine.runner import STRIDE, Job
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.family import SCHEMES, SHARES, plausible_deck
-from dosrollos_sim.game.rules import RULINGS
+from dosrollos_sim.game.rules import RULINGS, spell_value
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
+from dosrollos_sim.reading.deck_files import DeckLike
 from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.runs.session import Out, Session, takes_turns
-from dosrollos_sim.runs.study import RowConditions, resumes
-from dosrollos_sim.studies.conditions import StudyOfAGame
+from dosrollos_sim.runs.session import Computing, Session, takes_turns
+from dosrollos_sim.runs.study import RowConditions
+from dosrollos_sim.studies.conditions import Conditions, StudyOfAGame
+from dosrollos_sim.studies.public import public
 from dosrollos_sim.words import plural
 
 _AS_GIVEN = "as given"
@@ -41,61 +43,48 @@ class Robustness(StudyOfAGame, kind="robustness"):
         return super()._conditions({"deck": deck} | ({name: value} if value else {}))
 
 
-@resumes(Robustness)
+@public(resumes=Robustness)
 def robustness(
-    bots: BotsLike = "greedy,leader-hunter",
-    games: Count = 250_000,
+    bots: BotsLike = defaults.ROBUSTNESS.bots,
+    games: Count = defaults.ROBUSTNESS.games,
     *,
-    decks: int = 100,
+    decks: int = defaults.ROBUSTNESS.decks,
     players: int | None = None,
     deck: DeckLike = None,
     rules: RulesLike = None,
     seed: int | None = None,
     cancel_luck: bool = False,
-    out: Out = None,
-    plots: bool = True,
-    backend: BackendName = "cpu",
-    threads: int | None = None,
-    scheduler: Scheduler = None,
-    progress: bool | None = None,
+    **how: Unpack[Computing],
 ) -> Robustness:
     """Repeats a match of two bots on generated decks, each also with every ruling switched in turn.
 
-    `games` are played for each. `deck` gives the finding to be tested. Tables: `verdicts`, `drivers`, `decks`.
+    Tables: `verdicts`, `drivers`, `decks`.
+
+    games: for each deck and ruling.
+    decks: how many to generate, 30 or more.
+    deck: the one that gives the finding to be tested.
+
+    >>> dr.robustness("greedy,random", games=600, decks=30).verdicts
     """
     named = gather(bots)
     if len(set(named)) != 2:
         raise InputError("name exactly two different bots to compare, such as greedy,leader-hunter.")
     count, size = values.game_count(games), values.whole_number(decks, "decks", 30, 2000)
-    seated = fill_table(named, players, takes_turns(out))
-    (cards, rules), seed = read_game_of(deck, rules), values.seed_or_fresh(seed)
-    switched: list[dict[str, Any]] = [{name: not getattr(rules, name)} for name in RULINGS]
-    rulings = {_AS_GIVEN: rules} | {
-        f"{k}={str(v).lower()}": rules._replace(**one) for one in switched for k, v in one.items()
-    }
-    cancel_luck = values.switch(cancel_luck, "cancel_luck")
-    reference = Job.of(
-        make_match(seated, cards, rules, seed).cancelling_luck(cancel_luck), min(values.MAX_GAMES, 8 * count)
-    )
-    family = [plausible_deck(seed, number) for number in range(1, size + 1)]
+    seated, game = fill_table(named, players, takes_turns(how)), Conditions.read(deck, rules, seed, cancel_luck)
+    rulings = {_AS_GIVEN: game.rules}
+    for name in RULINGS:
+        switched: Any = not getattr(game.rules, name)
+        rulings[f"{name}={spell_value(switched)}"] = game.rules._replace(**{name: switched})
+    reference = Job.of(game.match(seated), min(values.MAX_GAMES, 8 * count))
+    family = [plausible_deck(game.seed, number) for number in range(1, size + 1)]
     jobs = {
-        (number, ruling): Job.of(
-            make_match(seated, member, variant, seed).cancelling_luck(cancel_luck), count, number * STRIDE
-        )
+        (number, ruling): Job.of(replace(game, deck=member, rules=variant).match(seated), count, number * STRIDE)
         for number, (member, _) in enumerate(family, 1)
         for ruling, variant in rulings.items()
     }
-    settings = {
-        "bots": named,
-        "games": count,
-        "decks": size,
-        "players": len(seated.seats),
-        "deck": cards,
-        "rules": rules,
-        "seed": seed,
-        "cancel_luck": cancel_luck,
-    }
-    with Session(Robustness, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
+    with Session(
+        Robustness, game.settings(bots=named, games=count, decks=size, players=len(seated.seats)), how
+    ) as session:
         session.play([reference, *jobs.values()])
         base = Rates(reference.tally, reference.match.line_up).gap(0, 1)
         # Everything is told from the side of whoever is ahead on the given deck.
@@ -111,9 +100,9 @@ def robustness(
             f"{size} generated decks under {len(rulings)} sets of rulings, "
             f"{plural(count, 'game')} each, at {len(seated.seats)} seats."
         ]
-        about.append("All generated decks are stand-ins. " + text.conditions([cards], rules, seed))
+        about.append(f"All generated decks are stand-ins. {game}")
         base = Rates(reference.tally, reference.match.line_up).gap(ahead, behind)
-        return session.finish(_report(names, cards.name, base, _tables(pd.DataFrame(rows)), about))
+        return session.finish(_report(names, game.deck.name, base, _tables(pd.DataFrame(rows)), about))
 
 
 def _drivers(cells: pd.DataFrame) -> pd.DataFrame:
@@ -163,14 +152,12 @@ def _report(names: list[str], deck: str, base: Estimate, tables: dict[str, pd.Da
         Section(
             name="verdicts",
             title="Where it holds and where it flips",
-            table="verdicts",
             units={"ruling": "text", "holds": "count", "flips": "count", "too_close": "count", "mean_gap": "pp"},
             note="Counts of decks. The verdicts of all decks and rulings hold together at 95%.",
         ),
         Section(
             name="drivers",
             title=f"What moves the lead of {names[0]} over {names[1]}",
-            table="drivers",
             units={"feature": "text", "effect": "pp"},
             note="For an amount, the effect of going from one standard deviation below the family's mean to one above.",
             chart=Chart(
@@ -179,13 +166,11 @@ def _report(names: list[str], deck: str, base: Estimate, tables: dict[str, pd.Da
                 y="effect",
                 unit="pp",
                 y_label="effect on the lead, in percentage points",
-                reference=0,
             ),
         ),
         Section(
             name="decks",
             title="Each generated deck",
-            table="decks",
             units={"deck": "count", "scheme": "text", "size": "count", "mean_points": "number"}
             | dict.fromkeys(_AMOUNTS[2:], "rate")
             | {"gap": "pp", "verdict": "text"},
@@ -200,7 +185,6 @@ def _report(names: list[str], deck: str, base: Estimate, tables: dict[str, pd.Da
                 y_label=f"lead of {names[0]}, pp",
                 x_label=amount.replace("_", " "),
                 series="scheme",
-                reference=0,
             ),
             brief=False,
         ),

@@ -2,31 +2,31 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
+from dosrollos_sim import defaults
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import BotsLike, available_bots, gather
-from dosrollos_sim.engine.backends import BackendName
-from dosrollos_sim.engine.match import Match, make_match
+from dosrollos_sim.bots.finding import BotsLike, available_bots, gather, names_of
+from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.match import against as alone_among
-from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler
+from dosrollos_sim.engine.runner import STRIDE, Job
 from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
-from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_targets, rules_at
+from dosrollos_sim.reading.deck_files import DeckLike
+from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike
 from dosrollos_sim.reading.values import Count, Sizes
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.runs.session import Out, Session, takes_turns
-from dosrollos_sim.runs.study import resumes
-from dosrollos_sim.studies.conditions import StudyOfAGame
+from dosrollos_sim.runs.session import Computing, Session, takes_turns
+from dosrollos_sim.studies.conditions import Conditions, StudyOfAGame
+from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.strategy import mixed_tables, race
-from dosrollos_sim.words import a_few, in_words
+from dosrollos_sim.words import a_few
 
 
 class Tournament(StudyOfAGame, kind="tournament"):
@@ -36,67 +36,55 @@ class Tournament(StudyOfAGame, kind="tournament"):
     win_rates: pd.DataFrame
 
 
-@resumes(Tournament)
+@public(resumes=Tournament)
 def tournament(
     bots: BotsLike | None = None,
-    games: Count = 300_000,
+    games: Count = defaults.TOURNAMENT.games,
     *,
     against: BotsLike | None = None,
-    players: Sizes = 4,
+    players: Sizes = defaults.TOURNAMENT.players,
     deck: DeckLike = None,
     rules: RulesLike = None,
     targets: TargetsLike = None,
     seed: int | None = None,
     cancel_luck: bool = True,
-    out: Out = None,
-    plots: bool = True,
-    backend: BackendName = "cpu",
-    threads: int | None = None,
-    scheduler: Scheduler = None,
-    progress: bool | None = None,
+    **how: Unpack[Computing],
 ) -> Tournament:
-    """Ranks the bots (by default all) at each table size. Tables: `ranking`, `invasions`, `defences`, `win_rates`.
+    """Ranks bots at each table size. Tables: `ranking`, `invasions`, `defences`, `win_rates`.
 
-    Each invasion gets `games` games, and the mixed tables of one size share `games` for each bot.
-    With `against`, each bot instead plays up to `games` games alone among that field, until it is clearly behind;
-    then there are no invasions or defences.
-    `targets` gives table sizes their own, as in {2: 120}.
+    bots: by default, all that there are.
+    games: for each invasion. The mixed tables of one size share as many for each bot.
+    against: a field. Each bot then plays alone among it until it is clearly behind, and there are no invasions.
+    players: one table size or several.
+
+    >>> dr.tournament("greedy,leader-hunter,random", games=3000).ranking
     """
     entrants = list(dict.fromkeys(gather(list(available_bots()) if bots is None else bots)))
     if len(entrants) < 2:
         raise InputError("a tournament needs at least two different bots.")
     count, sizes = values.game_count(games), values.player_counts(players)
-    (cards, rules), seed = read_game_of(deck, rules), values.seed_or_fresh(seed)
-    by_size = read_targets(targets, sizes)
-    field = None if against is None else gather(against)
-    settings = {"bots": entrants, "games": count, "players": sizes, "deck": cards, "rules": rules, "seed": seed}
-    settings |= {"targets": by_size or None, "against": field, "cancel_luck": values.switch(cancel_luck, "cancel_luck")}
-    session = Session(Tournament, settings, out, plots, Compute(backend, threads, scheduler, progress))
-    about = [
-        f"{len(entrants)} bots. A bot's edge is its win rate less the fair rate.",
-        text.conditions([cards], rules, seed, by_size),
-    ]
-
-    def match(line_up: LineUp[FrozenBot]) -> Match:
-        return make_match(line_up, cards, rules_at(rules, by_size, len(line_up.seats)), seed).cancelling_luck(
-            cancel_luck
+    game, field = (
+        Conditions.read(deck, rules, seed, cancel_luck, targets, sizes),
+        None if against is None else gather(against),
+    )
+    settings = game.settings(bots=entrants, games=count, players=sizes, targets=game.targets or None, against=field)
+    session = Session(Tournament, settings, how)
+    about = [f"{len(entrants)} bots. A bot's edge is its win rate less the fair rate.", str(game)]
+    if field:
+        line_ups = ([alone_among(bot, field, size, takes_turns(how)) for bot in entrants] for size in sizes)
+        return _against(
+            session, [race.Race(list(map(game.match, some)), count) for some in line_ups], names_of(field), about
         )
 
-    if field:
-        races = [
-            race.Race([match(alone_among(bot, field, size, takes_turns(out))) for bot in entrants], count)
-            for size in sizes
-        ]
-        return _against(session, races, in_words(list(dict.fromkeys(bot.label for bot in field))), about)
     firsts = itertools.count(0, STRIDE)
 
     def job(seated: Sequence[FrozenBot], games: int) -> Job:
-        return Job.of(match(LineUp(tuple(seated))), games, next(firsts))
+        return Job.of(game.match(LineUp(tuple(seated))), games, next(firsts))
 
     invasions, mixed = {}, {}
     for size in sizes:
         invasions[size] = [job([a] + [b] * (size - 1), count) for a, b in itertools.permutations(entrants, 2)]
-        tables = mixed_tables.tables_for(len(entrants), size, seed, cancel_luck)
+        tables = mixed_tables.tables_for(len(entrants), size, game.seed, game.cancel_luck)
         mixed[size] = [job([entrants[n] for n in table], -(-count * len(entrants) // len(tables))) for table in tables]
     with session:
         session.play(jobs := [job for size in sizes for job in invasions[size] + mixed[size]])
@@ -169,16 +157,21 @@ def _report(tables: dict[str, pd.DataFrame], about: list[str]) -> Report:
         Section(
             name="ranking",
             title="Ranking at mixed tables",
-            table="ranking",
             units={"players": "count", "rank": "count", "bot": "text", "edge": "pp"},
             note="A rank is one plus the number of bots that are significantly better. Intervals and ranks are "
             "corrected (Bonferroni) for all the comparisons at one table size.",
-            chart=Chart(kind="intervals", x="bot", y="edge", unit="pp", y_label=axis, panel="players", reference=0),
+            chart=Chart(
+                kind="intervals",
+                x="bot",
+                y="edge",
+                unit="pp",
+                y_label=axis,
+                panel="players",
+            ),
         ),
         Section(
             name="invasions",
             title=f"A lone invader's {axis}",
-            table="invasions",
             units={"players": "count", "invader": "text", "field": "text", "win_rate": "rate", "edge": "pp"},
             note="Blue: the invader gains. In brackets: too close to call. The intervals of all cells hold together.",
             chart=Chart(
@@ -196,7 +189,6 @@ def _report(tables: dict[str, pd.DataFrame], about: list[str]) -> Report:
         Section(
             name="defences",
             title="Which tables can be invaded",
-            table="defences",
             units={"players": "count", "bot": "text", "invaders_gain_at_most": "pp", "invaded_by": "text"},
             note="The gain is the highest upper bound of any invader's edge against a table of this bot.",
         ),

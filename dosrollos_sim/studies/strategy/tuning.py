@@ -1,37 +1,37 @@
 """Searches a bot's parameters with CMA-ES."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import Estimate
 from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.bot import Bot, FrozenBot
-from dosrollos_sim.bots.finding import BotLike, BotsLike, gather, load_bot
-from dosrollos_sim.bots.parameters import Param, spell
-from dosrollos_sim.engine.backends import BackendName
-from dosrollos_sim.engine.match import Match, against, make_match
-from dosrollos_sim.engine.runner import STRIDE, Compute, Job, Scheduler, batched, tallies
-from dosrollos_sim.engine.tally import pooled
+from dosrollos_sim.bots.finding import BotLike, BotsLike, gather, load_bot, names_of
+from dosrollos_sim.bots.parameters import Param
+from dosrollos_sim.engine.match import Match, against
+from dosrollos_sim.engine.runner import STRIDE, Job, batched, tallies
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.kernel.streams import hashed
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
+from dosrollos_sim.reading.deck_files import DeckLike
 from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.formats import RunRecord, jsonable
-from dosrollos_sim.runs.session import Out, Session
-from dosrollos_sim.studies.conditions import StudyOfAGame
+from dosrollos_sim.runs.session import Computing, Session
+from dosrollos_sim.studies.conditions import Conditions, StudyOfAGame
+from dosrollos_sim.studies.public import public
 from dosrollos_sim.threads import without_warnings
-from dosrollos_sim.words import in_words, plural
+from dosrollos_sim.words import plural
 
 Ranges = Mapping[str, tuple[float, float] | None] | Iterable[str] | None
 
@@ -109,106 +109,94 @@ def _knobs(bot: Bot, ranges: Ranges) -> list[_Knob]:
     return knobs
 
 
+@public()
 def tune(
     bot: BotLike,
-    field: BotsLike = "greedy",
+    field: BotsLike = defaults.TUNE.field,
     *,
     params: Ranges = None,
-    games: Count = 50_000,
-    generations: int = 20,
+    games: Count = defaults.TUNE.games,
+    generations: int = defaults.TUNE.generations,
     players: int | None = None,
     deck: DeckLike = None,
     rules: RulesLike = None,
     seed: int | None = None,
     cancel_luck: bool = True,
-    out: Out = None,
-    plots: bool = True,
-    backend: BackendName = "cpu",
-    threads: int | None = None,
-    scheduler: Scheduler = None,
-    progress: bool | None = None,
+    **how: Unpack[Computing],
 ) -> Tuning:
-    """Tunes the bot, alone against the field. Tables: `parameters`, `check`, `history`.
+    """Searches for the parameters with which a bot wins most. Tables: `parameters`, `check`, `history`.
 
-    `params` names those to search, or maps them to (low, high); by default all numbers. Each candidate of a
-    generation plays the same `games` games. The gain is then measured on twenty times as many, from another seed.
+    bot: the one to tune, alone among the field.
+    field: the bots that share the other seats.
+    params: the names of those to search, or a (low, high) for each; by default all numbers.
+    games: for each candidate. The gain is then measured on twenty times as many, from another seed.
+    generations: rounds of the search.
+
+    >>> dr.tune("planner", params={"harm": (0, 2)}, games=200, generations=2).params
     """
-    loaded, opponents = load_bot(bot), gather(field)
+    loaded, opponents, game = load_bot(bot), gather(field), Conditions.read(deck, rules, seed, cancel_luck)
     knobs, hero = _knobs(loaded, params), FrozenBot.of(loaded)
     count, rounds = values.game_count(games), values.whole_number(generations, "generations", 1, 10_000)
-    match = make_match(against(hero, opponents, players), *read_game_of(deck, rules), values.seed_or_fresh(seed))
-    match = match.cancelling_luck(values.switch(cancel_luck, "cancel_luck"))
-
-    def params_at(xs: Iterable[float]) -> dict[str, Param]:
-        return {knob.key: knob.value(float(x)) for knob, x in zip(knobs, xs, strict=False)}
-
-    def match_with(xs: Iterable[float]) -> Match:
-        return replace(match, bots=(hero.with_values(params_at(xs)), *match.bots[1:]))
-
-    settings = {
-        "bot": hero,
-        "field": opponents,
-        "params": {knob.key: [knob.low, knob.high] for knob in knobs},
-        "games": count,
-    }
-    settings |= {
-        "generations": rounds,
-        "players": match.players,
-        "deck": match.deck,
-        "rules": match.rules,
-        "seed": match.seed,
-        "cancel_luck": match.cancels_luck,
-    }
-    with Session(Tuning, settings, out, plots, Compute(backend, threads, scheduler, progress)) as session:
+    match, ranges = game.match(against(hero, opponents, players)), {knob.key: [knob.low, knob.high] for knob in knobs}
+    settings = game.settings(
+        bot=hero, field=opponents, params=ranges, games=count, generations=rounds, players=match.players
+    )
+    with Session(Tuning, settings, how) as session:
         session.engine.prepare([match])
-        search, history = _optimiser(knobs, match.seed), []
-        with session.engine.progress(rounds, "generations") as bar:
-            for generation in range(1, rounds + 1):
-                candidates = search.ask()
-                jobs = [Job.of(one, count, generation * STRIDE) for one in (match, *map(match_with, candidates))]
-                session.run(jobs)
-                start, *rates = (Rates(job.tally, match.line_up).of(0).value for job in jobs)
-                with without_warnings():  # cma warns of ties, which common deals make usual
-                    search.tell(candidates, [-rate for rate in rates])
-                history.append(
-                    {"generation": generation, "gain": np.mean(rates) - start, "best_gain": max(rates) - start}
-                )
-                if bar is not None:
-                    bar.set_postfix_str(f"mean gain {text.number(history[-1]['gain'], 'pp')} pp", refresh=False)
-                    bar.update()
-                if search.stop():  # else a parameter that has no effect would drift without bound
-                    break
-        # The search's centre, not its best candidate: that one was merely the luckiest.
-        centre, fresh = search.result.xfavorite, hashed("fresh", match.seed)
-        old, new = (
-            batched(replace(one, seed=fresh), min(values.MAX_GAMES, 20 * count)) for one in (match, match_with(centre))
+        search = _optimiser(knobs, match.seed)
+        history = pd.DataFrame(
+            session.engine.counting(_search(session, search, match, knobs, count, rounds), rounds, "generations")
         )
-        session.run(old + new)
-        check = pd.DataFrame(
-            {
-                "version": version,
-                "games": (whole := pooled(tallies(jobs))).games,
-                **Rates(whole, match.line_up).of(0).columns("win_rate"),
-            }
-            for version, jobs in (("start", old), ("tuned", new))
+        best = _params_at(
+            knobs, search.result.xfavorite
+        )  # the search's centre: its best candidate was merely the luckiest
+        check, gain = _check(
+            session, replace(match, seed=hashed("fresh", match.seed)), best, min(values.MAX_GAMES, 20 * count)
         )
-        before, now = (
-            Reading(MEASURES["win_rate"], tallies(jobs), Context(match.line_up, match.rules.max_rolls))
-            for jobs in (old, new)
-        )
-        gain = now.change_from(before)
-        tuned = loaded.with_params(**params_at(centre))
-        spec = (hero.origin or hero.name) + spell(FrozenBot.of(tuned).changes)
-        others = in_words(list(dict.fromkeys(one.label for one in opponents)))
-        about = [
-            f"{plural(len(history), 'generation')} of {search.popsize} candidates, "
-            f"against {others} at {match.players} seats."
-        ]
-        about.append(text.conditions([match.deck], match.rules, match.seed))
+        tuned = loaded.with_params(**best)
+        spec = FrozenBot.of(tuned).spec or str(tuned)
+        searched = f"{plural(len(history), 'generation')} of {search.popsize} candidates"
+        about = [f"{searched}, against {names_of(opponents)} at {match.players} seats.", str(game)]
         parameters = pd.DataFrame({"parameter": k.key, "start": k.start, "tuned": tuned.params[k.key]} for k in knobs)
-        tables = {"parameters": parameters, "check": check, "history": pd.DataFrame(history)}
-        report = _report(hero.label, spec, gain, tables, about)
+        report = _report(hero.label, spec, gain, {"parameters": parameters, "check": check, "history": history}, about)
         return session.finish(report, params=jsonable(tuned.params), spec=spec, **gain.columns("gain"))
+
+
+def _params_at(knobs: list[_Knob], xs: Iterable[float]) -> dict[str, Param]:
+    return {knob.key: knob.value(float(x)) for knob, x in zip(knobs, xs, strict=False)}
+
+
+def _with_params(match: Match, params: dict[str, Param]) -> Match:
+    return replace(match, bots=(match.bots[0].with_values(params), *match.bots[1:]))
+
+
+def _search(
+    session: Session, search: Any, match: Match, knobs: list[_Knob], games: int, rounds: int
+) -> Iterator[dict[str, Any]]:
+    """Yields a row of the history for each generation."""
+    for generation in range(1, rounds + 1):
+        candidates = search.ask()
+        matches = [match, *(_with_params(match, _params_at(knobs, xs)) for xs in candidates)]
+        session.run(jobs := [Job.of(one, games, generation * STRIDE) for one in matches])
+        start, *rates = (Rates(job.tally, match.line_up).of(0).value for job in jobs)
+        with without_warnings():  # cma warns of ties, which common deals make usual
+            search.tell(candidates, [-rate for rate in rates])
+        yield {"generation": generation, "gain": np.mean(rates) - start, "best_gain": max(rates) - start}
+        if search.stop():  # else a parameter that has no effect would drift without bound
+            return
+
+
+def _check(session: Session, match: Match, params: dict[str, Param], games: int) -> tuple[pd.DataFrame, Estimate]:
+    """Returns the win rates with the first parameters and with these, and the gain."""
+    jobs = {"start": batched(match, games), "tuned": batched(_with_params(match, params), games)}
+    session.run(jobs["start"] + jobs["tuned"])
+    context = Context(match.line_up, match.rules.max_rolls)
+    rates = {version: Reading(MEASURES["win_rate"], tallies(some), context) for version, some in jobs.items()}
+    rows = (
+        {"version": name, "games": rate.whole.games} | rate.estimate().columns("win_rate")
+        for name, rate in rates.items()
+    )
+    return pd.DataFrame(rows), rates["tuned"].change_from(rates["start"])
 
 
 def _optimiser(knobs: list[_Knob], seed: int) -> Any:
@@ -241,24 +229,27 @@ def _report(name: str, spec: str, gain: Estimate, tables: dict[str, pd.DataFrame
         f"On games that the search never saw, tuning changes the win rate by {text.percentage_points(gain)}. {verdict}",
         f"The tuned bot: {spec}",
     ]
-    chart = Chart(kind="lines", x="generation", y="gain", unit="pp", y_label="candidates' mean gain, pp", reference=0)
+    chart = Chart(
+        kind="lines",
+        x="generation",
+        y="gain",
+        unit="pp",
+        y_label="candidates' mean gain, pp",
+    )
     sections = [
         Section(
             name="parameters",
             title="Parameters",
-            table="parameters",
             units=dict.fromkeys(("parameter", "start", "tuned"), "text"),
         ),
         Section(
             name="check",
             title="On fresh games",
-            table="check",
             units={"version": "text", "games": "count", "win_rate": "rate"},
         ),
         Section(
             name="history",
             title="The search",
-            table="history",
             note="Against the start, on each generation's own deals.",
             chart=chart,
         ),

@@ -9,8 +9,7 @@ from typing import Any
 from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.compile import users_code
 from dosrollos_sim.bots.compile.chooser import compile_fault
-from dosrollos_sim.bots.faults import Fault, at_line
-from dosrollos_sim.bots.habits import functions_of
+from dosrollos_sim.bots.faults import Fault, at_line, functions_of
 from dosrollos_sim.threads import without_warnings
 
 # What a line may hold that a GPU lacks, and what to write instead. The first that fits is taken.

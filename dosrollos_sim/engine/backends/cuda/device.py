@@ -14,8 +14,7 @@ from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.watchdog import watching_from_afar
 from dosrollos_sim.engine import vetting
-from dosrollos_sim.engine.backends.builds import Build
-from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, empty_chunk
+from dosrollos_sim.engine.backends.chunks import Build, Chunk, DealFailed, empty_chunk
 from dosrollos_sim.engine.backends.cuda import compiler, gpu_kernel
 from dosrollos_sim.engine.backends.cuda.gpu_kernel import BANK_BYTES, IDLE
 from dosrollos_sim.engine.match import Match

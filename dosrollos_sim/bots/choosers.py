@@ -1,0 +1,193 @@
+"""Asks a bot from Python: as it is written, or as its machine code."""
+
+import math
+import numbers
+import sys
+import threading
+import traceback
+from bdb import BdbQuit
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.faults import Fault, at_function, describe_exception
+from dosrollos_sim.bots.lazy_table import lazy_tables
+from dosrollos_sim.bots.parameters import as_tuple
+from dosrollos_sim.bots.watchdog import watching
+from dosrollos_sim.errors import shown
+from dosrollos_sim.game.deck import Deck
+from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.jit import loading
+from dosrollos_sim.jit.link import Linker, plain_function
+from dosrollos_sim.jit.machine_code import MachineCode, Raised
+from dosrollos_sim.kernel import choices, hooks
+from dosrollos_sim.kernel.choices import legal_options
+from dosrollos_sim.kernel.records import CAPACITY, capacity_for, capacity_in_words, pack
+from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.watchers.options_log import rows_of_options
+from dosrollos_sim.threads import in_background, result_of
+
+_USUAL_RATINGS = {int, float, bool, np.int64, np.float64}
+_best_rated = Linker(
+    swaps={
+        hooks.rate_steal: lambda game, setup, ratings, victim, card: ratings[card],
+        hooks.rate_explosion: lambda game, setup, ratings, victim: ratings[victim],
+    }
+)(choices.best_option)
+
+
+class UncompiledChooser:
+    """The kernel calls this as it calls a bot. `ratings` then holds the rating of each option."""
+
+    def __init__(self, bot: FrozenBot, setup: Setup, deck: Deck, rules: Rules) -> None:
+        self.bot, self._setup, self._deck = bot, setup, deck
+        self.ratings: dict[int, float] = {}
+        self._steal, self._explode, self._prepare = map(plain_function, bot.live or bot.functions)
+        self._new_table = lazy_tables(setup, deck, rules, as_tuple(bot.params))
+        self._asked = 0
+
+    def __call__(self, game: Game, setup: Setup, bot: int) -> int:
+        options, self.ratings = choices.legal_options(game, setup), {}
+        if not options:
+            return choices.NO_OPTION
+        with self.watched():
+            if self.bot.is_model:
+                ratings = self.rate_rows(rows_of_options(game, setup)).tolist()
+            elif game.steals_left:
+                ratings = self.rate(game.copy(), [game.owner[card] for card in options], options)
+            else:
+                ratings = self.rate(game.copy(), options, None)
+        self.ratings = dict(zip(options, map(float, ratings), strict=True))
+        return _best_rated(game, setup, self.ratings)
+
+    def watched(self) -> AbstractContextManager[None]:
+        thread = threading.get_ident()
+        return watching(lambda: None if _in_debugger(thread) else (self.bot.label, self._asked))
+
+    def rate(self, game: Game, victims: Sequence[int], cards: Sequence[int] | None) -> list[float]:
+        """Rates one choice's options: to steal these cards from these victims or, with no cards, to explode."""
+        self._asked += 1
+        table, function, given = self._new_table(), self._prepare, []
+        fields, deck = table.__dict__, self._setup.deck_cards
+        fields["_game"] = game
+        try:
+            if function:
+                fields["prepared"] = function(table)
+            if cards is None:
+                function = self._explode
+                for victim in victims:
+                    fields["option"] = victim
+                    given.append(function(table, victim))
+            else:
+                function = self._steal
+                for victim, card in zip(victims, cards, strict=False):
+                    fields["option"] = card
+                    given.append(function(table, victim, deck[card]))
+        except (Exception, SystemExit) as error:
+            raise self._fault(error, function) from error
+        with suppress(OverflowError):
+            if {*map(type, given)} <= _USUAL_RATINGS and not math.isnan(math.fsum(map(abs, given))):
+                return given
+        return self._as_numbers(given, function)
+
+    def rate_rows(self, log: np.ndarray) -> np.ndarray:
+        """Has a model rate the logged options of any number of choices."""
+        import pandas as pd
+
+        from dosrollos_sim.bots.options_frame import options_frame
+
+        self._asked += 1
+        bots = pd.Categorical.from_codes(np.zeros(len(log), np.int8), pd.Index([self.bot.label]))
+        options = options_frame(log, self._setup, self._deck, bots, wide=True)
+        try:
+            given = self._steal(options)
+        except (Exception, SystemExit) as error:
+            raise self._fault(error, self._steal) from error
+        # A Series that still has the rows' own index may have been sorted or grouped. One from a lookup has another.
+        if isinstance(given, pd.Series) and given.index.name is None and given.index.is_unique:
+            given = given.sort_index() if given.index.isin(range(len(log))).all() else given
+        try:
+            ratings = np.asarray(given, float)
+        except (TypeError, ValueError):
+            raise self._returned(shown(given), self._steal) from None
+        if given is None or ratings.shape not in ((len(log),), (len(log), 1)):
+            raise self._returned(
+                "nothing" if given is None else f"the shape {ratings.shape} for {len(log)} rows", self._steal
+            )
+        if np.isnan(ratings).any():
+            raise self._returned("NaN", self._steal)
+        return ratings.ravel()
+
+    def _as_numbers(self, given: list[Any], function: Callable[..., Any]) -> list[float]:
+        """Tuples are compared as Python compares them, and each is rated by its place among the choice's, from 0."""
+        are_tuples = all(isinstance(rating, tuple) for rating in given)
+        for part in [part for rating in given for part in rating] if are_tuples else given:
+            if not isinstance(part, numbers.Real | np.bool_) and not (are_tuples and isinstance(part, tuple | str)):
+                raise self._returned("nothing" if part is None else shown(part), function)
+            if part != part:
+                raise self._returned("NaN", function)
+        if not are_tuples:
+            return [float(one) if abs(one) < 1e308 else math.inf if one > 0 else -math.inf for one in given]
+        try:
+            places = {rating: place for place, rating in enumerate(sorted(set(given)))}
+        except TypeError:
+            raise self._returned("tuples that cannot be compared", function) from None
+        return [places[rating] for rating in given]
+
+    def _returned(self, what: str, function: Callable[..., Any]) -> Fault:
+        role = "rate" if self.bot.is_model else "steal" if function is self._steal else "explode"
+        fix = "a number for each row" if self.bot.is_model else "a number, or a tuple for every option"
+        return Fault(self.bot.label, f"{role} returned {what}; it must return {fix}", at_function(function))
+
+    def _fault(self, error: BaseException, function: Callable[..., Any]) -> BaseException:
+        if isinstance(error, BdbQuit):
+            return KeyboardInterrupt()
+        where, what = describe_exception(error)
+        return Fault(self.bot.label, what, where or at_function(function))
+
+
+def _in_debugger(thread: int) -> bool:
+    frames = traceback.walk_stack(sys._current_frames().get(thread))
+    return any(frame.f_globals.get("__name__") in ("bdb", "pdb") for frame, _ in frames)
+
+
+def _compile(bot: FrozenBot, capacity: int) -> MachineCode:
+    from dosrollos_sim.bots.compile.chooser import compile_chooser
+
+    try:
+        return compile_chooser(bot, capacity)
+    except Fault as fault:
+        return MachineCode(b"", [], refusal=f"{fault.what}: {fault.where}".removesuffix(": "))
+
+
+def bot_piece(bot: FrozenBot, capacity: int) -> loading.Piece:
+    what = f"the bot {bot.name}{capacity_in_words(capacity)}"
+    return loading.Piece(what, ("bot", bot.build, capacity), partial(_compile, bot.snapshot(), capacity))
+
+
+class CompiledChooser(UncompiledChooser):
+    """Lets the uncompiled kernel ask a compiled bot, so that a replay shows the very ratings of the run."""
+
+    def __init__(self, bot: FrozenBot, setup: Setup, deck: Deck, rules: Rules) -> None:
+        super().__init__(bot, setup, deck, rules)
+        self._capacity = capacity_for(len(deck))
+        (self._code,) = loading.load([bot_piece(bot, self._capacity)])
+        self._packed = pack(setup, self._capacity)
+
+    def __call__(self, game: Game, setup: Setup, bot: int) -> int:
+        try:
+            return self.ask_machine_code(game, bot)
+        except Raised:  # as in a run, Python then gives the answer, or the fault with its line
+            return super().__call__(game, setup, bot)
+
+    def ask_machine_code(self, game: Game, bot: int) -> int:
+        ratings = np.zeros(CAPACITY)
+        arguments = pack(game, self._capacity), self._packed, bot, ratings
+        with watching(lambda: (self.bot.label, None)):
+            picked = result_of(in_background(lambda: self._code.call(*arguments)))  # where Ctrl-C need not wait
+        self.ratings = {option: float(ratings[option]) for option in legal_options(game, self._setup)}
+        return picked

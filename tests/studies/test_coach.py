@@ -1,0 +1,115 @@
+"""What the table tells a player, against truths found another way."""
+
+import pytest
+from exact import Chain
+from helpers import deck_of
+
+import dosrollos_sim as dr
+from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.positions import position_of
+from dosrollos_sim.engine.positions import game_of
+from dosrollos_sim.engine.runner import Compute, Engine
+from dosrollos_sim.engine.trace import Tracer
+from dosrollos_sim.game.position import Move
+from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.play.puzzles import CLEAR, find_puzzle
+from dosrollos_sim.studies.positions import coach as coaching
+from dosrollos_sim.studies.positions.coach import SHARP, Coach
+from dosrollos_sim.studies.positions.table_talk import say_hint
+from dosrollos_sim.studies.strategy.crib import following, measure_crib
+from dosrollos_sim.words import one_game_in
+
+
+def said(position):
+    coach = Coach(position.deck, position.rules, position.players)
+    game = game_of(position, coach.setup)
+    return say_hint(coach, game, coach.hint(game, SHARP // 5), ["Me", "Ana", "Luis"])
+
+
+@pytest.mark.parametrize("rollouts", [60, 3000])
+def test_its_intervals_cover_the_exact_values(rollouts, monkeypatch):
+    deck = deck_of("7:1 bolt", "6:2", "5:3", "8:2 bolt", "9:1", "4:2")
+    held = [["7:1 bolt"], ["5:3"], ["6:2"]]
+    position = dr.Position(held=held, row=[8, 9, 4], steals=1, deck=deck, rules={"target": 5, "max_rolls": 3000})
+    cards, bots = sorted(deck.cards), ["greedy"] * 3
+    chain = Chain(cards, 5, bots, state := Chain.state_of(cards, position))
+    truth = {Move(v + 1, cards[c]): chain.win_chance(after, 0) for (v, c), (_, after) in chain.options(state).items()}
+    monkeypatch.setattr(coaching, "CHANCES", rollouts)
+    covered = []
+    for seed in range(100):
+        coach = Coach(deck, position.rules, 3, seed, gather(bots))  # whom the solver knows
+        game = game_of(position, coach.setup)
+        best, other = ranked = coach.hint(game, rollouts).ranked
+        gap = truth[best] - truth[other]
+        pairs = [(coach.chances(game)[1], chain.win_chance(state, 1)), (ranked[other].chance, truth[other])]
+        pairs += [(ranked[other].behind, gap), (coach.compare(game, other, best, rollouts).cost, gap)]
+        covered.append([estimate.low <= value <= estimate.high for estimate, value in pairs])
+    assert min(map(sum, zip(*covered, strict=True))) >= 90
+
+
+def test_a_move_that_a_hint_called_as_good_as_the_best_is_no_mistake():
+    coach, as_good, mistakes = Coach(dr.read_deck(), Rules(), 4), 0, 0
+    for choice in Tracer(coach.match, compiled=False).play(3).choices[:4]:
+        game = choice.before
+        hints = [coach.hint(game, rollouts).ranked for rollouts in (coaching.QUICK, 2 * coaching.QUICK)]
+        for move, option in list(coach.moves(game).items())[-4:]:
+            is_mistake, was_as_good = (
+                coach.verdict(game, option).best != move,
+                not all(hint[move].is_worse for hint in hints),
+            )
+            assert not (is_mistake and was_as_good)
+            as_good, mistakes = as_good + was_as_good, mistakes + is_mistake
+    assert min(as_good, mistakes) > 2
+
+
+def test_what_it_says():
+    row, mine = [4, 6, 9], ["8 bolt"]
+    assert (
+        said(dr.Position(held=[mine, [3], [7]], row=row, steals=1, rules={"target": 20})).margin == "It wins the game."
+    )
+    assert "as good as each other" in said(dr.Position(held=[mine, [3, 11], []], row=row, steals=1)).margin
+    close = said(dr.Position(held=[mine, [2], [3, 3, 3, 11, 11, 11]], row=row, steals=1))
+    assert close.headline.endswith("from Luis.")
+    assert "it cuts the chance that Luis wins" in close.why
+    assert [one_game_in(gap) for gap in (0.7, 0.24, 0.031, 0.0012)] == [
+        *("7 games in 10", "1 game in 4", "1 game in 30", "1 game in 800")
+    ]
+
+
+def test_puzzles_are_of_both_kinds_and_advice_bears_them_out():
+    coach = Coach(dr.read_deck(), Rules(), 4)
+    puzzles = [find_puzzle(coach, number) for number in range(5)]
+    assert {puzzle.is_trap for puzzle in puzzles} == {True, False}
+    for game, _, is_trap, verdict in puzzles:
+        assert coach.obvious(game) == (verdict.picked if is_trap else verdict.best)
+        position = position_of(game, coach.setup, coach.match.deck, Rules())
+        ways = dr.advise(position, rollouts=40_000, seed=1).choices
+        best, wrong = (ways["win_chance"][ways["choice"].str.startswith(str(m))].max() for m in verdict[1::-1])
+        assert best - wrong > CLEAR / 2
+
+
+def test_the_crib_sheets_intervals_cover_long_runs():
+    deck, rules, rates = dr.read_deck("action-heavy"), Rules(target=40), {}
+
+    def rate(followed):
+        if followed not in rates:
+            result = dr.simulate(
+                [following(followed), "greedy", "greedy"], 1e6, players=3, deck=deck, rules=rules, seed=99
+            )
+            rates[followed] = result.win_rates["win_rate"].iloc[0]
+        return rates[followed]
+
+    with Engine(Compute(progress=False)) as engine:
+        for games in (30, 10_000):
+            covered = 0
+            for seed in range(10):
+                kept, holds = (), True
+                for row in measure_crib(engine.run, deck, rules, 3, games, seed).itertuples():
+                    holds &= row.gain_low <= rate((*kept, row.name)) - rate(kept) <= row.gain_high
+                    kept += (row.name,) * row.pays
+                covered += holds
+            assert covered >= 9
+        assert kept[0] == "biggest"
+        duel = measure_crib(engine.run, deck, rules, 2, 20_000).set_index("name")["pays"]
+    assert duel["biggest"]
+    assert not duel[["explode", "ties"]].any()
