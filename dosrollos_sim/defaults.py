@@ -8,7 +8,7 @@ SIMULATE = SimpleNamespace(bots="greedy,leader-hunter", games=1_000_000, margin=
 TOURNAMENT = SimpleNamespace(games=300_000, players=4)
 EXPERIMENT = SimpleNamespace(cancel_luck=False)
 ROBUSTNESS = SimpleNamespace(bots=SIMULATE.bots, games=250_000, decks=100, cancel_luck=False)
-COMPARE = SimpleNamespace(games=1000, examples=3)
+COMPARE = SimpleNamespace(few=1000, many=1_000_000, examples=3)
 TUNE = SimpleNamespace(field="greedy", games=50_000, generations=20)
 REGRET = SimpleNamespace(opponents="greedy", games=1000, rollouts=3000)
 SOLVE = SimpleNamespace(players=4)

@@ -109,7 +109,7 @@ class Measure:
     @property
     def of_wins(self) -> bool:
         """Tells whether it is about who wins a match's own games, and so gains from cancelling their luck."""
-        return self.name in ("win_rate", "gap", "seat_gap", "seat_spread")
+        return self.name in ("win_rate", "gap", "edge", "seat_gap", "seat_spread")
 
     @property
     def change_unit(self) -> str:
@@ -127,24 +127,24 @@ class Reading:
         return pooled(self._batches)
 
     @cached_property
-    def _resampled(self) -> Resampled:
+    def resampled(self) -> Resampled:
         value, step, context = self.measure.method.value, self.measure.method.step, self._context
         return Resampled.of(lambda tally: value(tally, context), self._batches, lambda tally: step(tally, context))
 
     def estimate(self, comparisons: int = 1) -> Estimate:
         if self.measure.method.interval:
             return self.measure.method.interval(self.whole, self._context, comparisons)
-        return self._resampled.estimate(comparisons).within(*self.measure.bounds)
+        return self.resampled.estimate(comparisons).within(*self.measure.bounds)
 
     def change_from(self, old: "Reading", comparisons: int = 1) -> Estimate:
         if self.measure.method.jumps:
             return difference(self.estimate(comparisons), old.estimate(comparisons))
         least, most = self.measure.bounds
-        return self._resampled.change_from(old._resampled, comparisons).within(least - most, most - least)
+        return self.resampled.change_from(old.resampled, comparisons).within(least - most, most - least)
 
     def smooth_change_from(self, old: "Reading") -> tuple[float, float]:
         """Returns the change and its standard error, for a search that must see changes of less than a whole roll."""
-        change = self._resampled.change_from(old._resampled)
+        change = self.resampled.change_from(old.resampled)
         return change.value, change.error
 
 
@@ -246,6 +246,14 @@ _ALL = [
         unit="pp",
         trifle=0.001,
         method=_of_rates(Needs.TWO_BOTS, lambda rates, _: rates.gap(0, 1)),
+    ),
+    Measure(
+        name="edge",
+        title="The first bot's edge",
+        meaning="The first bot's win rate less the fair rate.",
+        unit="pp",
+        trifle=0.001,
+        method=_of_rates(Needs.TWO_BOTS, Rates.edge),
     ),
     Measure(
         name="minutes",

@@ -3,7 +3,7 @@
 import copy
 import inspect
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import FunctionType, ModuleType
@@ -59,7 +59,7 @@ class Bot(Namespace):
 
     `params` holds defaults that the functions read as `table.params.key`. `prepare(table)`, if given,
     runs once before each choice, and what it returns is `table.prepared`. A model gives only `rate(options)`,
-    which rates each row of a DataFrame.
+    which rates each row of a DataFrame. `a + b` steals as `a` and explodes as `b`, and each then needs only that.
     """
 
     def __init__(
@@ -75,8 +75,11 @@ class Bot(Namespace):
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"a bot's name must be some text, not {shown(name)}.")
         self.name = name
-        self._is_model = rate is not None
+        self._is_model, self._lacks = rate is not None, ""
         if rate is None:
+            if (steal is None) != (explode is None):
+                self._lacks = "steal" if steal is None else "explode"
+                steal, explode = (_no_steal, explode) if steal is None else (steal, _no_explosion)
             own_prepare = None if prepare is None else _checked(name, "prepare", prepare)
             self._functions = Functions(_checked(name, "steal", steal), _checked(name, "explode", explode), own_prepare)
         elif steal or explode or prepare or params:
@@ -133,6 +136,20 @@ class Bot(Namespace):
 
         return known_as("a borrowed table", own_table)
 
+    @property
+    def _sides(self) -> tuple["Bot", "Bot"]:
+        return self, self
+
+    def _check_has(self, *roles: str) -> None:
+        if self._lacks in roles:
+            joined = f"greedy+{self.name}" if self._lacks == "steal" else f"{self.name}+greedy"
+            where = f" ({self._origin.place})" if self._origin.place else ""
+            needs = f"bot {self.name}{where} needs a function {self._lacks}({ARGUMENTS[self._lacks]})"
+            raise BotError(f"{needs}; write one, or take another bot's, as in {joined}.")
+
+    def __add__(self, other: "Bot") -> "Bot":
+        return JoinedBot(self._sides[0], other._sides[1]) if isinstance(other, Bot) else NotImplemented
+
     def __as_module__(self) -> ModuleType:
         module = ModuleType("a bot")
         vars(module).update(steal=self.steal, explode=self.explode)
@@ -143,6 +160,49 @@ class Bot(Namespace):
 
     def __repr__(self) -> str:
         return f"<Bot {self}>"
+
+
+class JoinedBot(Bot):
+    """Steals as one bot and explodes as another. Their parameters are `steal.NAME` and `explode.NAME`."""
+
+    def __init__(self, thief: Bot, bomber: Bot) -> None:
+        thief._check_has("steal")
+        bomber._check_has("explode")
+        self.name, self.thief, self.bomber, self._lacks = f"{thief.name}+{bomber.name}", thief, bomber, ""
+
+    @property
+    def _sides(self) -> tuple[Bot, Bot]:
+        return self.thief, self.bomber
+
+    @property
+    def params(self) -> dict[str, Param]:
+        return _by_role(self.thief.params, self.bomber.params)
+
+    def with_params(self, **values: object) -> Bot:
+        for key in values.keys() - self.params.keys():
+            raise InputError(f"bot {self.name} has no parameter {shown(key)}; {suggest(key, self.params)}")
+        return self.thief.with_params(**_of_role("steal", values)) + self.bomber.with_params(
+            **_of_role("explode", values)
+        )
+
+    @property
+    def steal(self) -> Callable[[Table, int, Card], float]:
+        return self.thief.steal
+
+    @property
+    def explode(self) -> Callable[[Table, int], float]:
+        return self.bomber.explode
+
+    def __str__(self) -> str:
+        return f"{self.thief}+{self.bomber}"
+
+
+def _by_role(thiefs: Params, bombers: Params) -> dict[str, Param]:
+    return {f"{role}.{key}": some[key] for role, some in (("steal", thiefs), ("explode", bombers)) for key in some}
+
+
+def _of_role(role: str, params: Params) -> dict[str, Param]:
+    return {key.partition(".")[2]: value for key, value in params.items() if key.startswith(f"{role}.")}
 
 
 def with_origin(bot: Bot, origin: Origin) -> Bot:
@@ -159,6 +219,8 @@ def known_as(name: str, function: F) -> F:
 
 
 _prepare_nothing = known_as("nothing prepared", lambda table: None)
+_no_steal = known_as("no steal", lambda table, victim, card: 0)
+_no_explosion = known_as("no explosion", lambda table, victim: 0)
 
 
 def _checked(name: str, role: str, function: Any) -> Callable[..., Any]:
@@ -191,8 +253,37 @@ class FrozenBot:
     # The user's own functions, so that a debugger and their globals work under --backend python.
     live: Functions | None = field(default=None, repr=False)
 
+    joined: tuple["FrozenBot", "FrozenBot"] | None = None  # if so, these two are compiled and asked, never this one
+
     @classmethod
     def of(cls, bot: Bot) -> "FrozenBot":
+        bot._check_has("steal", "explode")
+        return cls.side(bot)
+
+    @classmethod
+    def _joining(cls, a: "FrozenBot", b: "FrozenBot") -> "FrozenBot":
+        if a.identity == b.identity:
+            return a
+        hashes = ("code_hash", "stored_code_hash", "stored_source_hash")
+        return cls(
+            name=f"{a.name}+{b.name}",
+            label=f"{a.label}+{b.label}",
+            origin=None,
+            params=_by_role(a.params, b.params),
+            changes=_by_role(a.changes, b.changes),
+            functions=Functions(a.functions.steal, b.functions.explode, None),
+            **{name: code_hash((getattr(a, name), getattr(b, name))) for name in hashes},
+            trained_for=None,
+            is_model=False,
+            live=None,
+            joined=(a, b),
+        )
+
+    @classmethod
+    def side(cls, bot: Bot) -> "FrozenBot":
+        """Unlike `of`, it takes a bot that has only one of the two functions."""
+        if isinstance(bot, JoinedBot):
+            return cls._joining(cls.side(bot.thief), cls.side(bot.bomber))
         link = Linker()
         functions = Functions(*map(link, bot._functions))
         if bot._defaults and any("PARAMS" in global_names(function.__code__) for function in link.functions):
@@ -215,8 +306,15 @@ class FrozenBot:
         )
 
     @property
+    def sides(self) -> tuple["FrozenBot", "FrozenBot"]:
+        """Returns the bot that makes its steals, and the one that makes its explosions."""
+        return self.joined or (self, self)
+
+    @property
     def version(self) -> str | None:
         """A shipped or a solved bot has one, such as 'master 1'."""
+        if self.joined:
+            return _both(side.version for side in self.joined)
         marks = {getattr(function, KNOWN_AS, None) for function in self.functions if function}
         return marks.pop() if len(marks) == 1 else None
 
@@ -234,12 +332,25 @@ class FrozenBot:
     @property
     def spec(self) -> str | None:
         """Returns what to give `--bots` to get this bot again; None if no text can."""
+        if self.joined:
+            return _both(side.spec for side in self.joined)
         if any(isinstance(value, np.ndarray) for value in self.changes.values()):
             return None
         return self.origin and self.origin + parameters.spell(self.changes)
 
     def with_values(self, values: Params) -> "FrozenBot":
+        if self.joined:
+            a, b = (
+                self.joined[0].with_values(_of_role("steal", values)),
+                self.joined[1].with_values(_of_role("explode", values)),
+            )
+            return replace(self._joining(a, b), label=self.label)
         return replace(self, params=self.params | dict(values), changes=self.changes | dict(values))
 
     def snapshot(self) -> "FrozenBot":
-        return replace(self, live=None)
+        return replace(self, live=None, joined=self.joined and (self.joined[0].snapshot(), self.joined[1].snapshot()))
+
+
+def _both(parts: Iterable[str | None]) -> str | None:
+    first, second = parts
+    return first and second and f"{first}+{second}"

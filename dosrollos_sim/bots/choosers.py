@@ -41,7 +41,7 @@ _best_rated = Linker(
 
 
 class UncompiledChooser:
-    """The kernel calls this as it calls a bot. `ratings` then holds the rating of each option."""
+    """The kernel calls this as it calls one side of a bot. `ratings` then holds the rating of each option."""
 
     def __init__(self, bot: FrozenBot, setup: Setup, deck: Deck, rules: Rules) -> None:
         self.bot, self._setup, self._deck = bot, setup, deck
@@ -186,7 +186,7 @@ class CompiledChooser(UncompiledChooser):
 
     def ask_machine_code(self, game: Game, bot: int) -> int:
         ratings = np.zeros(CAPACITY)
-        arguments = pack(game, self._capacity), self._packed, bot, ratings
+        arguments = pack(game, self._capacity, remembers=True), self._packed, bot, ratings
         with watching(lambda: (self.bot.label, None)):
             picked = result_of(in_background(lambda: self._code.call(*arguments)))  # where Ctrl-C need not wait
         self.ratings = {option: float(ratings[option]) for option in legal_options(game, self._setup)}

@@ -89,6 +89,7 @@ def _full_path(file: str) -> str:
     return file if file.startswith("<") else str(Path(file).resolve())
 
 
+_names: dict[str, set[str]] = {}  # in a bot's code, by its hash
 _NEEDS_PYTHON = ("print", "breakpoint", "input", "open")
 _SOURCES_OF_CHANCE = ("random", "numpy.random", "secrets")
 
@@ -116,7 +117,15 @@ def functions_of(bot: FrozenBot) -> list[FunctionType]:
 
 def reads(bot: FrozenBot, *names: str) -> bool:
     """Tells whether any of its code, methods too, has one of these names, such as that of a field of the table."""
-    return not {*map(repr, names)}.isdisjoint(Fingerprint().parts(bot.functions, []))
+    for side in bot.sides:
+        if side.code_hash not in _names:
+            _names[side.code_hash] = set(Fingerprint().parts(side.functions, []))
+    return any(repr(name) in _names[side.code_hash] for name in names for side in bot.sides)
+
+
+def remembers(bot: FrozenBot) -> bool:
+    """Tells whether it needs a game that keeps who took what from whom. No shipped bot does."""
+    return not bot.version and reads(bot, "stolen", "exploded")
 
 
 def uses_float32(bot: FrozenBot) -> bool:

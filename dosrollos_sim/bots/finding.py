@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -19,7 +19,7 @@ from typing import Any
 from dosrollos_sim.bots import weights
 from dosrollos_sim.bots.bot import ARGUMENTS, Bot, FrozenBot, Origin, known_as, with_origin
 from dosrollos_sim.bots.faults import describe_exception
-from dosrollos_sim.bots.parameters import Params
+from dosrollos_sim.bots.parameters import Params, comparable
 from dosrollos_sim.errors import BotError, DosRollosError, InputError, shown, suggest
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.text_files import decode
@@ -70,7 +70,7 @@ def available_bots() -> dict[str, tuple[Path, str]]:
 def load_bot(spec: BotLike) -> Bot:
     """Returns a bot, as `--bots` takes it.
 
-    spec: its name, its file or the folder of a `solve`, with any parameters.
+    spec: its name, its file or the folder of a `solve`, with any parameters. "A+B" steals as A and explodes as B.
 
     >>> dr.load_bot("revenge:grudge=5").params
     """
@@ -80,6 +80,8 @@ def load_bot(spec: BotLike) -> Bot:
         raise InputError(f"a bot is a name, a path or Bot('name', steal=f, explode=g), not {shown(spec)}.")
     if os.path.isfile(Path(spec, weights.FILE)) and not _is_a_name(os.fspath(spec)):
         return _read_solved(Path(spec))  # its path may hold a colon
+    if isinstance(spec, str) and (sides := _sides_in(spec.strip())):
+        return load_bot(sides[0]) + load_bot(sides[1])
     match = re.fullmatch(r"(.*?\.py|[^:]*)((?::.*)?)", os.fspath(spec).strip(), re.DOTALL)
     assert match
     params: dict[str, str] = {}
@@ -90,6 +92,19 @@ def load_bot(spec: BotLike) -> Bot:
         params[key] = value
     path = _locate(match[1].strip())
     return (_read_solved(path) if path.is_dir() else _read(path)).with_params(**params)
+
+
+def _sides_in(spec: str) -> list[str]:
+    """Parts 'A+B'. A plus in a number or in the path of a file is none."""
+    whole = re.sub(r":\w+=.*", "", spec)
+    if "+" in whole and (_is_a_name(whole) or os.path.exists(os.path.expanduser(whole))):
+        return []
+    sides = re.split(r"(?<=\.py)\+" if ".py+" in spec else r"(?<!=)(?<![\d.][eE])\+", spec)
+    if len(sides) > 2:
+        raise InputError(
+            f"{shown(spec)} joins {len(sides)} bots; name one that steals and one that explodes, as in A+B."
+        )
+    return sides if sides[1:] else []
 
 
 def _is_a_name(text: str) -> bool:
@@ -164,9 +179,8 @@ def _read(path: Path) -> Bot:
         raise BotError(f"bot {name} cannot be loaded: {what}\n  {where or path}") from None
     found = vars(module)
     is_model = "rate" in found and not found.keys() & {"steal", "explode"}
-    for role in () if is_model else ("steal", "explode"):
-        if role not in found:
-            raise BotError(f"bot {name} ({path}) needs a function {role}({ARGUMENTS[role]}).")
+    if not is_model and not found.keys() & {"steal", "explode"}:
+        raise BotError(f"bot {name} ({path}) needs a function steal({ARGUMENTS['steal']}).")
     functions = {role: found[role] for role in ARGUMENTS if role in found and (role == "rate") == is_model}
     if is_shipped(path):
         functions = {role: known_as(f"{name} {found['VERSION']}", function) for role, function in functions.items()}
@@ -231,6 +245,21 @@ def bot_list(bots: BotsLike) -> list[Bot]:
 
 def names_of(bots: Iterable[FrozenBot]) -> str:
     return in_words(list(dict.fromkeys(bot.label for bot in bots)))
+
+
+def sweep_columns(bots: Sequence[FrozenBot]) -> list[dict[str, object]]:
+    """Returns each bot's `name` and, as `NAME.KEY`, its value of each parameter that any of them sets."""
+    swept = {(side.name, key) for bot in bots for side in bot.sides for key in side.changes}
+    return [
+        {"name": bot.name}
+        | {
+            f"{one.name}.{key}": comparable(one.params[key])
+            for one in bot.sides
+            for key in one.params
+            if (one.name, key) in swept
+        }
+        for bot in bots
+    ]
 
 
 def gather(bots: BotsLike) -> list[FrozenBot]:

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from dosrollos_sim.game.cards import Card
-from dosrollos_sim.game.rules import MAX_ROW_SIZE
+from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROW_SIZE
 from dosrollos_sim.kernel.bits import count, either, lowest, unlikely, wide, without_lowest
-from dosrollos_sim.kernel.choices import biggest_points, held_by, held_by_anyone, protected_points, words
+from dosrollos_sim.kernel.choices import biggest_points, held_by, held_by_anyone, is_ally, protected_points, words
 from dosrollos_sim.kernel.house import row_size
 from dosrollos_sim.kernel.pile import card_under, under_size
 from dosrollos_sim.kernel.row import card_in, filled_places
@@ -45,12 +45,16 @@ class Listing:
     """Declares any other list. `item` reads the one at an index, and the indexes are 0, 1, 2, ... up to `size`."""
 
     name: str
-    holds: type | CardSet  # cards, sets of cards, or an int for each seat
+    holds: "type | CardSet | Listing"  # cards or, for each seat, a number, a switch or a list
     size: Callable[[Game, Setup], int]
     item: Callable[[Game, Setup, int, int], Any]
 
     def __call__(self, game: Game, setup: Setup, seat: int) -> Any:
         items = [self.item(game, setup, seat, index) for index in range(self.size(game, setup))]
+        if isinstance(self.holds, Listing) or self.holds is bool:
+            array = np.array(items).view(Scores)
+            array.flags.writeable = False
+            return array
         return read_only(items) if self.holds is int else tuple(items)
 
 
@@ -64,7 +68,7 @@ class Scores(np.ndarray):
         return value.item() if isinstance(value, np.generic) else value
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.tolist())
+        return iter(self.tolist()) if self.ndim == 1 else map(self.__getitem__, range(len(self)))
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if return_scalar else np.asarray(array)
@@ -115,6 +119,10 @@ def _shuffled_cards(game: Game, setup: Setup, seat: int, word: int) -> int:
     return cards
 
 
+def _taken(points: list[int], taker: int, victim: int) -> int:
+    return wide(points[taker * MAX_PLAYERS + victim])
+
+
 def _seat_or_none(seat: int) -> int:
     return either(seat == NOBODY, -1, seat)
 
@@ -131,4 +139,12 @@ ROBBERS = Listing("last_robbed_by", int, _seats, lambda game, setup, _, seat: _s
 EXPLODERS = Listing(
     "last_exploded_by", int, _seats, lambda game, setup, _, seat: _seat_or_none(game.last_exploded_by[seat])
 )
+ALLIES = Listing("allies", bool, _seats, lambda game, setup, _, seat: is_ally(game, seat))
+STOLEN_BY = Listing("stolen[thief]", int, _seats, lambda game, setup, thief, n: _taken(game.stolen_points, thief, n))
+STOLEN = Listing("stolen", STOLEN_BY, _seats, lambda game, setup, _, thief: STOLEN_BY(game, setup, thief))
+EXPLODED_BY = Listing(
+    "exploded[bomber]", int, _seats, lambda game, setup, bomber, n: _taken(game.exploded_points, bomber, n)
+)
+EXPLODED = Listing("exploded", EXPLODED_BY, _seats, lambda game, setup, _, bomber: EXPLODED_BY(game, setup, bomber))
+
 LISTINGS = [value for value in list(globals().values()) if isinstance(value, Listing | CardSet)]

@@ -53,4 +53,5 @@ def options_frame(
         columns |= {f"{name}_{seat + 1}": by_seat[seat, n] for seat in range(setup.players)}
     for place in range(setup.rules.row_size):
         columns |= card_columns(numbers[place - MAX_ROW_SIZE], f"row_{place + 1}_")
+    columns |= {name: logged[name] for name in ("stolen_by_victim", "exploded_by_victim", "ally")}
     return pd.DataFrame(columns, copy=False)

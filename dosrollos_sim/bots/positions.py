@@ -2,7 +2,7 @@
 
 from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.game.rules import MAX_PLAYERS, Rules
 from dosrollos_sim.kernel.dice import clock
 from dosrollos_sim.kernel.row import row_of
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
@@ -16,7 +16,12 @@ def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
     def seats(by: list[int]) -> list[int]:
         return [0 if seat == NOBODY else seat + 1 for seat in by[: setup.players]]
 
+    def square(points: list[int]) -> list[list[int]]:
+        return [points[MAX_PLAYERS * taker :][: setup.players] for taker in range(setup.players)]
+
     return Position(
+        stolen=square(game.stolen_points),
+        exploded=square(game.exploded_points),
         held=[CARDS_HELD(game, setup, seat) for seat in range(setup.players)],
         row=row_of(game, setup),
         under=UNDER(game, setup, 0),

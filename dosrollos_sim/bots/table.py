@@ -46,6 +46,9 @@ class Table(NamedTuple):
     stealing: bool
     choice_random: float
     option_random: float
+    stolen: np.ndarray
+    exploded: np.ndarray
+    allies: np.ndarray
 
     def effects(self, card: Card) -> Effects:
         """Returns what a card does, by all its symbols."""
@@ -121,6 +124,9 @@ def table_of(game: Game, setup: Setup) -> Table:
         stealing=_stealing(game, setup),
         choice_random=random_for_bot(game, 0),
         option_random=0.0,
+        stolen=lists.STOLEN(game, setup, 0),
+        exploded=lists.EXPLODED(game, setup, 0),
+        allies=lists.ALLIES(game, setup, 0),
     )
 
 

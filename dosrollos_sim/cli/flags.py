@@ -86,8 +86,8 @@ players = click.option(
 )
 seating = click.option(
     "--seating",
-    metavar="balanced|fixed",
-    help="Replay each deal with the bots moved round, or not.",
+    metavar="HOW",
+    help="'balanced' replays each deal with the bots moved round, 'rotated' only turns the table, and 'fixed' neither.",
 )
 deck = click.option(
     "--deck",
@@ -125,10 +125,13 @@ cancel_luck = click.option(
 )
 game = together(deck, rules, seed)
 local_backend = click.option("--backend", metavar="cpu|python", help="With python, bots run uncompiled.")
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Spread the work over a Dask cluster; 'local' starts one."
+)
 compute = together(
     click.option("--backend", metavar="cpu|python|cuda", help="With python, bots run uncompiled."),
     threads,
-    click.option("--scheduler", metavar="ADDRESS", help="Spread the work over a Dask cluster; 'local' starts one."),
+    scheduler,
 )
 no_plots = click.option("--no-plots", is_flag=True, help="Write no plots.")
 style = click.option(

@@ -18,7 +18,8 @@ from dosrollos_sim.version import VERSION
 _bots = flags.several(
     "--bots",
     "A,B,...",
-    "Names (see `dosrollos bots`) or .py files, or folders from `solve`; NAME:key=1 sets a parameter.",
+    "Names (see `dosrollos bots`) or .py files, or folders from `solve`. NAME:key=1 sets a parameter, and A+B steals "
+    "as A and explodes as B.",
 )
 
 
@@ -207,13 +208,34 @@ def ask(bot: str, position: str, deck: str | None, rules: dict[str, str] | None,
 @flags.command(defaults.COMPARE)
 @click.argument("first")
 @click.argument("second")
-@flags.games("Games to look through.")
+@flags.several("--against", "FIELD", "Seat FIRST alone among these, and split its edge over SECOND by situation.")
+@flags.games("[default: {few}, or {many} with --against]")
 @click.option("--examples", metavar="N", help="Positions to show.")
 @flags.players
 @flags.game
+@flags.cancel_luck
 @flags.local_backend
-@flags.out("nowhere")
+@flags.threads
+@flags.scheduler
+@flags.out("nowhere, or with --against a new folder under results/")
 @flags.style
-def compare(**typed: Any) -> None:
-    """Show how often two bots disagree, with example positions."""
-    run_study(dr.compare, typed, saves=False)
+@flags.no_plots
+@click.option(
+    "--choices", metavar="FILE", help="With --against, write each differing choice to a .csv or .parquet file."
+)
+def compare(choices: str | None, **typed: Any) -> None:
+    """Show where two bots pick differently, and what that gains or loses.
+
+    \b
+      dosrollos compare leader-hunter greedy --against greedy
+    """
+    if choices is not None:
+        from dosrollos_sim.studies.match.rows import check_target
+
+        if typed["against"] is None:
+            raise InputError("a choice's gain is measured among a field; add one, such as --against greedy.")
+        check_target(choices, folder_to_come=typed["out"])
+    study = run_study(dr.compare, typed, saves=typed["against"] is not None)
+    if choices is not None:
+        study.save_choices(choices, threads=typed["threads"], scheduler=typed["scheduler"])
+        say(f"Wrote a row for each differing choice to {choices}")

@@ -20,7 +20,9 @@ _sizes = flags.several("--players", "N,N,...", "Table sizes.")
 @flags.command(defaults.TOURNAMENT)
 @flags.several("--bots", "A,B,...", "[default: all that `dosrollos bots` lists]")
 @flags.several("--against", "FIELD", "Seat each bot alone among these, and drop those that are clearly behind.")
-@flags.games("For each invasion, and for each bot at the mixed tables or, at most, against a field.")
+@flags.several("--steal", "A,B,...", "In place of --bots: pair each of these bots' steals with each way to explode.")
+@flags.several("--explode", "X,Y,...", "The ways to explode. Of these two and --against, any left out is greedy.")
+@flags.games("For each invasion or pairing, and for each bot at the mixed tables or, at most, against a field.")
 @_sizes
 @flags.targets
 @flags.game
@@ -28,7 +30,11 @@ _sizes = flags.several("--players", "N,N,...", "Table sizes.")
 @flags.delivery
 @flags.resume
 def tournament(**typed: Any) -> None:
-    """Rank bots, at mixed tables and as lone invaders."""
+    """Rank bots, or cross some ways to steal with some ways to explode.
+
+    \b
+      dosrollos tournament --steal greedy,leader-hunter,champion --explode greedy,random --against greedy
+    """
     run_study(dr.tournament, typed)
 
 

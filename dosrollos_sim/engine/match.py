@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.faults import reads
 from dosrollos_sim.engine import seating as seatings
 from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.errors import InputError
@@ -17,7 +18,7 @@ from dosrollos_sim.kernel.luck.ledger import LuckyGame
 from dosrollos_sim.kernel.luck.rolls import with_luck
 from dosrollos_sim.kernel.records import capacity_for
 from dosrollos_sim.kernel.setups import make_setup, new_game
-from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
+from dosrollos_sim.kernel.state import MAX_PARAMS, MAX_SIDES, Game, Setup
 from dosrollos_sim.kernel.streams import stream_keys
 from dosrollos_sim.kernel.watchers.watcher import UNWATCHED, Watcher
 from dosrollos_sim.reading.values import one_of, player_count
@@ -34,6 +35,7 @@ class Match:
     seed: int
     watcher: Watcher = UNWATCHED
     start: Game | None = None  # a position to play on from, instead of a new game
+    pauses: bool = False  # whether it is played in the kernel that pauses, whatever its bots
 
     @property
     def seats(self) -> tuple[int, ...]:
@@ -46,6 +48,16 @@ class Match:
     @property
     def labels(self) -> list[str]:
         return [bot.label for bot in self.bots]
+
+    @property
+    def sides(self) -> list[FrozenBot]:
+        """Returns who makes each bot's steals and who its explosions, in the order of `choices.side_of`."""
+        return [side for bot in self.bots for side in bot.sides]
+
+    @property
+    def policies(self) -> list[FrozenBot]:
+        """Returns each side once: these are what is compiled and asked."""
+        return list(dict.fromkeys(self.sides))
 
     @property
     def capacity(self) -> int:
@@ -89,6 +101,7 @@ class Match:
         setup.deals_per_cycle, setup.games_per_deal = self.deals_per_cycle, self.games_per_deal
         setup.parties = self.players if self.games_per_deal == 1 else len(self.bots)
         setup.keys = stream_keys(self.seed)
+        setup.may_share = not any(not bot.version and reads(bot, "allies") for bot in self.bots)
         setup.params, setup.arrays = self._params[0][:], self.arrays.ctypes.data
         return setup
 
@@ -99,12 +112,14 @@ class Match:
 
     @cached_property
     def _params(self) -> tuple[list[float], np.ndarray]:
-        numbers, data = [0.0] * (MAX_PLAYERS * MAX_PARAMS), b""
-        for index, bot in enumerate(self.bots):
-            for slot, value in enumerate(bot.params.values(), index * MAX_PARAMS):
-                numbers[slot] = len(data) if isinstance(value, np.ndarray) else float(value)
+        own, data = {bot: [0.0] * MAX_PARAMS for bot in self.policies}, b""
+        for bot in self.policies:
+            for slot, value in enumerate(bot.params.values()):
+                own[bot][slot] = len(data) if isinstance(value, np.ndarray) else float(value)
                 if isinstance(value, np.ndarray):
                     data += value.tobytes() + bytes(-value.nbytes % 64)
+        numbers = [number for side in self.sides for number in own[side]]
+        numbers += [0.0] * (MAX_SIDES * MAX_PARAMS - len(numbers))
         space = np.zeros(len(data) + 128, np.uint8)
         aligned = space[-space.ctypes.data % 64 :]  # a vector that straddles two cache lines loads at half speed
         aligned[: len(data)] = np.frombuffer(data, np.uint8)
@@ -113,10 +128,10 @@ class Match:
     def misfits(self) -> dict[str, str]:
         """Returns a sentence, by label, about each bot that was made for another game."""
         found: dict[str, str] = {}
-        shipped = {bot.version.split()[0] for bot in self.bots if bot.version} - {"random"}
+        shipped = {bot.version.split()[0] for bot in self.policies if bot.version} - {"random"}
         if shipped and (unseen := unseen_by_bots(self.deck, self.rules, shipped == {"champion"})):
             found[""] = unseen
-        for bot in self.bots:
+        for bot in self.policies:
             if game := bot.trained_for:
                 differences = [
                     (game.deck != self.deck, f"the deck {game.deck.name} as it was then"),

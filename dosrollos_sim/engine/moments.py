@@ -23,7 +23,7 @@ from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 class Timing(NamedTuple):
     weight: float
     later: int = 0  # rolls, than the game as it stands
-    long_turn: int = 0  # see kernel/turns.py
+    long_turn: int = 0  # see kernel/dice.py
 
 
 Timings = tuple[Timing, ...]

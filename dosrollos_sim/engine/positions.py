@@ -6,6 +6,7 @@ from typing import Any
 
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.position import Move, Tableau, action_is_due, rolls_made
+from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.jit.link import unchanged
 from dosrollos_sim.kernel.choices import NO_OPTION, legal_options
 from dosrollos_sim.kernel.dice import lengthen_turn
@@ -71,6 +72,10 @@ def game_of(position: Tableau, setup: Setup) -> Game:
         lengthen_turn(game, setup, game.rolls + (not action_is_due(position)), position.extra_rolls)
     for name in ("last_robbed_by", "last_exploded_by"):
         getattr(game, name)[: position.players] = (seat - 1 if seat else NOBODY for seat in getattr(position, name))
+    for points, given in ((game.stolen_points, position.stolen), (game.exploded_points, position.exploded)):
+        for taker, row in enumerate(given):
+            points[MAX_PLAYERS * taker : MAX_PLAYERS * taker + len(row)] = row
+    game.seating = 0x76543210  # a bot of its own in each seat, until a match seats its own
     return game
 
 

@@ -26,7 +26,7 @@ from dosrollos_sim.engine.consistency import warnings_about
 from dosrollos_sim.engine.diagnosis import explain_failure, refusal_of
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.tally import Tally
-from dosrollos_sim.engine.work import Games, Work, games_per_deal
+from dosrollos_sim.engine.work import Games, Work
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.reading import values
 from dosrollos_sim.threads import usable_cores
@@ -104,7 +104,7 @@ class Job:
 
     def deals_that_fit(self) -> int:
         """Sizes a chunk by what its deals will log. It grows slowly, as a few games may say little of the rest."""
-        if not self.match.watcher.log_width:
+        if not self.work.logs:
             return self.deals
         return max(1, min(4 * self.logged_deals, LOG_BYTES // 2 * self.logged_deals // max(1, self.logged_bytes)))
 
@@ -190,7 +190,7 @@ class Engine:
         self._as_python |= notices.keys()
         for match in matches:
             self.misfits = match.misfits() | self.misfits  # a study's variants of one game need no line each
-            slow = [bot for bot in match.bots if self._is_python(bot)]
+            slow = [bot for bot in match.policies if self._is_python(bot)]
             doubts = warnings_about(slow, match)
             self.doubts += [doubt for doubt in doubts if doubt not in self.doubts]
             for line in (
@@ -234,7 +234,7 @@ class Engine:
         if not jobs:
             return
         self.prepare([match for job in jobs for match in job.work.matches])
-        total, done = (sum(games_per_deal(job.work) * getattr(job, part) for job in jobs) for part in ("deals", "done"))
+        total, done = (sum(job.work.games_per_deal * getattr(job, part) for job in jobs) for part in ("deals", "done"))
         try:
             with self.progress(None if jobs[0].enough else total, done=done) as bar:
                 self._drain(self._chunks(jobs, total - done), bar)
@@ -243,11 +243,11 @@ class Engine:
 
     def _chunks(self, jobs: Sequence[Job], games_left: int) -> Iterator[tuple[Job, int, pools.Pending]]:
         for job, next_kind in zip_longest(jobs, (later.kind for later in jobs[1:])):
-            sent, per_deal, fewest = job.done, games_per_deal(job.work), self._pool.fewest_deals(job.match)
+            sent, per_deal, fewest = job.done, job.work.games_per_deal, self._pool.fewest_deals(job.match)
             while sent < job.deals and not job.finished:
                 if job.kind in self._speeds:
                     games = self._speeds[job.kind] * self._pool.chunk_seconds
-                    if any(bot.is_model for bot in job.match.bots):
+                    if any(bot.is_model for bot in job.match.policies):
                         games *= _MODEL_PATIENCE
                     # Smaller towards the end, or towards the short first chunks of a new kind, so that no worker idles.
                     if self._pool.workers > 1:
@@ -256,7 +256,7 @@ class Engine:
                 else:  # few enough to end soon even if every game lasts as long as the rules allow
                     games = (
                         1
-                        if any(map(self._is_python, job.match.bots))
+                        if any(map(self._is_python, job.match.policies))
                         else min(1024, _FIRST_ROLLS / job.match.rules.max_rolls)
                     )
                 count = max(fewest, int(min(games / per_deal, job.work.max_deals)))
@@ -283,7 +283,7 @@ class Engine:
             except Fault as fault:  # from a worker that joined late, and so compiled late
                 raise refusal_of(fault) from None
             job.add(chunk)
-            games = count * games_per_deal(job.work)
+            games = count * job.work.games_per_deal
             speed = games / max(seconds, 1e-6)
             # A short chunk is mostly overhead, so it can show that we are faster but not that we are slower.
             if speed > self._speeds.get(job.kind, 0) or seconds > self._pool.chunk_seconds / 2:

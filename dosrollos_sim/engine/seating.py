@@ -14,7 +14,7 @@ from dosrollos_sim.kernel.deals import DEAL_WORDS
 
 # Raise this with any change to a schedule, and say in runs/releases.py how a stored run keeps its own.
 SCHEDULE_VERSION = 2
-SeatingName = Literal["balanced", "fixed"]
+SeatingName = Literal["balanced", "rotated", "fixed"]
 SEATINGS = get_args(SeatingName)
 
 Seating = tuple[int, ...]
@@ -57,10 +57,12 @@ def schedule(line_up: LineUp[int], seating: str) -> np.ndarray:
     """Returns one cycle of deals, as [deal, game, seat] -> bot.
 
     Balanced, a bot has each seat as often as any other seat within a deal, and every distinct seating
-    comes equally often within the cycle.
+    comes equally often within the cycle. Rotated, the table only turns, so neighbours stay neighbours.
     """
     if seating == "fixed":
         return np.array([[line_up.seats]])
+    if seating == "rotated":
+        return _rotated(line_up)
     if not line_up.in_turn:
         return _balanced([line_up.seats])
     # Each name is seated as if it were another bot, so that one that is given twice gets two shares.
@@ -69,6 +71,14 @@ def schedule(line_up: LineUp[int], seating: str) -> np.ndarray:
     each, extra = divmod(len(line_up.seats) - len(settled), len(names))
     tables = [(*settled, *tuple(names) * each, *lucky) for lucky in itertools.combinations(names, extra)]
     return np.array(bot_of_name)[_balanced(tables)]
+
+
+def _rotated(line_up: LineUp[int]) -> np.ndarray:
+    """Names that take turns each begin the order in one deal."""
+    names, players = line_up.in_turn, len(line_up.seats)
+    orders = [LineUp.cycling(names[n:] + names[:n], players).seats for n in range(len(names))] or [line_up.seats]
+    deals = [[order[-step:] + order[:-step] for step in range(players)] for order in orders]
+    return np.array(deals if names else [list(dict.fromkeys(deals[0]))])
 
 
 def _balanced(tables: Sequence[Seating]) -> np.ndarray:

@@ -13,7 +13,7 @@ from dosrollos_sim.engine.positions import State, move_of
 from dosrollos_sim.game.steps import Kind, Step
 from dosrollos_sim.jit.link import Linker, made_again
 from dosrollos_sim.kernel import hooks
-from dosrollos_sim.kernel.choices import NO_OPTION
+from dosrollos_sim.kernel.choices import NO_OPTION, side_of
 from dosrollos_sim.kernel.deals import begin
 from dosrollos_sim.kernel.dice import each_roll
 from dosrollos_sim.kernel.state import Game, Setup
@@ -46,11 +46,10 @@ class Tracer:
         self.compiled, self._cycle = compiled, match.cycle.astype(np.uint64).astype(object)  # Python's own integers
         if compiled:
             vetting.vet([match])
-        self.in_python = [bot for bot in match.bots if not compiled or vetting.reason_for_python(bot, match)]
-        kinds = (UncompiledChooser if bot in self.in_python else CompiledChooser for bot in match.bots)
-        self._choosers = [
-            kind(bot, self.setup, match.deck, match.rules) for kind, bot in zip(kinds, match.bots, strict=True)
-        ]
+        self.in_python = [bot for bot in match.policies if not compiled or vetting.reason_for_python(bot, match)]
+        kinds = {bot: UncompiledChooser if bot in self.in_python else CompiledChooser for bot in match.policies}
+        choosers = {bot: kind(bot, self.setup, match.deck, match.rules) for bot, kind in kinds.items()}
+        self._choosers = [choosers[side] for side in match.sides]
         self._link = Linker(swaps={hooks.note: self._note})
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -73,7 +72,7 @@ class Tracer:
             option = self.pick(seats[game.me], game)
             victim, card = move_of(game, self.setup, option)
             step = Step("steals" if card else "explodes", game.me, card, victim - 1)
-            self._begin_moment(step, option, self._choosers[seats[game.me]].ratings)
+            self._begin_moment(step, option, self._choosers[side_of(game, seats[game.me])].ratings)
             state.apply(option)
         trace.winner = state.winner
         return trace
@@ -86,10 +85,10 @@ class Tracer:
     def ratings(self, bot: int, game: Game) -> dict[int, float]:
         """Returns what any of the bots makes of the choice that is due."""
         self.pick(bot, game)
-        return self._choosers[bot].ratings
+        return self._choosers[side_of(game, bot)].ratings
 
     def pick(self, bot: int, game: Game) -> int:
-        return self._choosers[bot](game, self.setup, bot)
+        return self._choosers[side := side_of(game, bot)](game, self.setup, side)
 
     def _begin_moment(self, step: Step, option: int = NO_OPTION, ratings: dict[int, float] | None = None) -> None:
         moments = self.latest.moments

@@ -44,7 +44,7 @@ def real_choices(deck: Deck, rules: Rules, players: int, count: int) -> list[Gam
     for deal in range(_MOST_GAMES):
         game = new_game(setup)
         open_streams(game, setup, deal)
-        game.deal, game.sharers = deal, 1
+        game.deal, game.sharers, game.seating = deal, 1, 0x10101010  # every other seat is an ally
         state = State(game, setup)
         while not state.is_over:
             found.append(game.copy())
@@ -67,7 +67,7 @@ def vet(matches: Sequence[Match], beside: Sequence[loading.Piece] = ()) -> None:
     """
     seated: dict[object, dict[object, tuple[FrozenBot, Match]]] = {}
     for match in matches:
-        for bot in match.bots:
+        for bot in match.policies:
             game = match.capacity if bot.version else (match.deck, match.rules, match.players)
             seated.setdefault(bot.build, {}).setdefault(game, (bot, match))
     with _lock:
@@ -111,7 +111,7 @@ def reason_for_python(bot: FrozenBot, match: Match) -> str:
 
 def notices(matches: Sequence[Match]) -> dict[str, str]:
     """Returns a line, by label, about each vetted bot that was meant to compile and plays as Python."""
-    bots = {bot: _reasons[bot.build] for match in matches for bot in match.bots if not bot.is_model}
+    bots = {bot: _reasons[bot.build] for match in matches for bot in match.policies if not bot.is_model}
     return {bot.label: _notice(bot, reason) for bot, reason in bots.items() if reason}
 
 

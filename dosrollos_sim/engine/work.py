@@ -15,8 +15,35 @@ _MAX_ROWS = 50_000  # games in one chunk, to keep memory flat
 MOST_WITH_LUCK = 200  # positions; the products of their luck grow as the square
 
 
+class Work:
+    """A subclass is a frozen dataclass, so that it can travel to another machine."""
+
+    @property
+    def matches(self) -> tuple[Match, ...]:
+        raise NotImplementedError
+
+    @property
+    def games_per_deal(self) -> int:
+        return sum(match.games_per_deal for match in self.matches)
+
+    @property
+    def logs(self) -> bool:
+        return bool(self.matches[0].watcher.log_width)
+
+    @property
+    def max_deals(self) -> int:
+        """Returns the most that one chunk may have."""
+        raise NotImplementedError
+
+    def play(self, backend: str, first: int, count: int, stop: np.ndarray) -> Chunk:
+        raise NotImplementedError
+
+    def snapshot(self) -> "Work":
+        raise NotImplementedError
+
+
 @dataclass(frozen=True, eq=False)
-class Games:
+class Games(Work):
     """Asks for a match's tally and, if wanted, a row for each game."""
 
     match: Match
@@ -38,15 +65,19 @@ class Games:
 
 
 @dataclass(frozen=True, eq=False)
-class Rollouts:
+class Rollouts(Work):
     """Asks for several positions played on with the same dice and draws.
 
     The counts are the deals, then a square: for each two positions, the deals that `seat` won from both.
     If luck is measured, its products follow as in a tally, with the positions for parties.
     """
 
-    matches: tuple[Match, ...]
+    starts: tuple[Match, ...]
     seat: int
+
+    @property
+    def matches(self) -> tuple[Match, ...]:
+        return self.starts
 
     @property
     def cancels_luck(self) -> bool:
@@ -80,13 +111,6 @@ def _luck_products(won: np.ndarray, luck: np.ndarray, first: int) -> Iterator[np
         ones = np.ones((1, len(won[0, half])))
         rows, columns = np.concatenate([ones, won[:, half], luck[:, half]]), np.concatenate([ones, luck[:, half]])
         yield (rows @ columns.T).astype(np.int64).ravel()
-
-
-Work = Games | Rollouts
-
-
-def games_per_deal(work: Work) -> int:
-    return sum(match.games_per_deal for match in work.matches)
 
 
 def timed_play(work: Work, backend: str, first: int, count: int, stop: np.ndarray) -> tuple[Chunk, float]:

@@ -1,6 +1,7 @@
 """The game for reinforcement learning."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 from dosrollos_sim.bots.bot import FrozenBot
@@ -42,7 +43,7 @@ def env(
     by_seat = _by_seat(bots or {}, count)
     if len(by_seat) == count:
         raise InputError("every seat has a bot, which leaves no agent; use simulate, or free a seat.")
-    stand_in = next(iter(by_seat.values()), None) or gather(["random"])[0]  # for the agents, and never asked
+    stand_in = replace(next(iter(by_seat.values()), None) or gather(["random"])[0])  # for the agents; never asked
     table = [by_seat.get(seat, stand_in) for seat in range(count)]
     match = make_match(table, *read_game_of(deck, rules), values.seed_or_fresh(None), "fixed")
     mode = None if render_mode is None else values.one_of(render_mode, "render_mode", RENDER_MODES)

@@ -11,7 +11,8 @@ import numpy as np
 
 from dosrollos_sim.engine import vetting
 from dosrollos_sim.engine.backends.chunks import Build, DealFailed
-from dosrollos_sim.engine.backends.seated import NUMBER, STAGE, CompiledBotFailed
+from dosrollos_sim.engine.backends.cpu import sides_in_python
+from dosrollos_sim.engine.backends.seated import NUMBER, OPTION, STAGE, CompiledBotFailed
 from dosrollos_sim.engine.backends.tables import Tables, pausing_piece
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.environments import interface
@@ -42,7 +43,7 @@ def _compile(build: Build) -> MachineCode:
 
 
 def _observer_piece(match: Match) -> loading.Piece:
-    build = Build.of(match)
+    build = Build.of(match, pauses=True)
     return loading.Piece("the observations", ("observer", build.name), partial(_compile, build))
 
 
@@ -59,19 +60,19 @@ class DosRollosVectorEnv(vector.VectorEnv):
         self.action_space = vector.utils.batch_space(self.single_action_space, count)
         self.observation_space = vector.utils.batch_space(self.single_observation_space, count)
         self._most_actions = most_actions(match.deck.cards, match.rules)
-        vetting.vet([match], [pausing_piece(Build.of(match)), _observer_piece(match)])
+        vetting.vet([match], [pausing_piece(match), _observer_piece(match)])
         for line in (*match.misfits().values(), *vetting.notices([match]).values()):
             log.warning(line)
         self._seat(match)
         self._first_unplayed, self._masks = 0, np.zeros((0, 0), np.int8)
 
     def _seat(self, match: Match) -> None:
-        in_python = [n for n, bot in enumerate(match.bots) if vetting.reason_for_python(bot, match)]
-        self._tables = Tables(match, self.num_envs, in_python, self._learner)
+        self._tables = Tables(match, self.num_envs, sides_in_python(match), [self._learner])
         self._seat_by_game = (match.schedule == self._learner).argmax(axis=2).ravel()
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Arrays, Arrays]:
         """Begins the seed's first games or, without a seed, the next. With a `position`, all games start there."""
+        super().reset(seed=None if seed is None else values.seed_or_fresh(seed))
         match = replace(self._tables.match, line_up=self._line_up, seating=self._seating)
         start = interface.start_in(options, match)
         if start and match.seating != "fixed":  # the learner takes the roller's seat
@@ -80,7 +81,8 @@ class DosRollosVectorEnv(vector.VectorEnv):
             match, self._first_unplayed = replace(match, seed=values.seed_or_fresh(seed)), 0
         elif len(self._masks):
             self._first_unplayed = int(self._tables.orders[:, NUMBER].max()) + 1
-        self._seat(replace(match, start=start))
+        if seed is not None or start or self._tables.match.start or not len(self._masks):
+            self._seat(replace(match, start=start))
         self._tables.begin(slice(None), self._first_unplayed + np.arange(self.num_envs))
         self._ended = np.zeros(self.num_envs, np.bool_)
         observations, _ = self._play_on()
@@ -118,12 +120,15 @@ class DosRollosVectorEnv(vector.VectorEnv):
         with self._telling_of_faults():
             tables.play_on()
         self._seats = self._seat_by_game[tables.orders[:, NUMBER] % len(self._seat_by_game)]
-        sizes, winners = (len(match.deck), match.players), np.full(count, -1)
+        sizes, winners = (
+            (len(match.deck), match.players),
+            np.where(tables.orders[:, STAGE] == OVER, tables.orders[:, OPTION], -1),
+        )
         seen = np.zeros((count, observation_size(*sizes)), np.float32)
         self._masks = np.zeros((count, pass_action(*sizes) + 1), np.int8)
         (observer,) = loading.load([_observer_piece(match)])
         games = tables.seated.setup, tables.games, tables.orders, count
-        observer.call(*games, self._most_actions, self._seats, seen, self._masks, winners)
+        observer.call(*games, self._most_actions, self._seats, seen, self._masks)
         return {"observation": seen, "action_mask": self._masks.copy()}, winners
 
     def _info(self) -> Arrays:
@@ -140,6 +145,6 @@ class DosRollosVectorEnv(vector.VectorEnv):
             assert failure.fault
             raise BotError(failure.fault.message(advice="Mend it, and make the environment again.")) from None
         except CompiledBotFailed as failure:
-            vetting.stop_compiling(bot := self._tables.match.bots[failure.bot], failure.raised)
+            vetting.stop_compiling(bot := self._tables.match.sides[failure.side], failure.raised)
             raise BotError(f"bot {bot.label} failed as compiled code; call reset, and it plays as Python.") from None
         self._masks = masks

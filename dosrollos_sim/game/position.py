@@ -31,6 +31,8 @@ class Tableau:
     explosions: int
     last_robbed_by: tuple[int, ...]
     last_exploded_by: tuple[int, ...]
+    stolen: tuple[tuple[int, ...], ...]  # points, by taker and victim; empty if none were
+    exploded: tuple[tuple[int, ...], ...]
     extra_rolls: int  # that the roller's turn has yet to come, beyond the usual ones
     misses: int  # since a card was won or the row was cleared, under clear_row_after
 

@@ -125,6 +125,15 @@ def bot_in(seating: int, seat: int) -> int:
     return wide(seating) >> 4 * wide(seat) & 7
 
 
+def side_of(game: Game, bot: int) -> int:
+    """Returns which of the match's sides makes this bot's choice. A joined bot's two differ."""
+    return 2 * bot + (game.steals_left == 0)
+
+
+def is_ally(game: Game, seat: int) -> bool:
+    return (bot_in(game.seating, seat) == bot_in(game.seating, game.me)) & (seat != game.me)
+
+
 def close_choice(game: Game, setup: Setup, option: int) -> None:
     """Moves on to the tie-breaks of the next choice, whether or not this one needed any."""
     game.tie_stream = ahead(game.tie_stream, words(setup))

@@ -4,7 +4,8 @@
                        │                       └── game 2 ──────
                        └── game 3 ──────────────────────────────
 
-A bot sees only the table, never who holds the other seats, so its answer is the same in all of them.
+A bot that sees only the table gives the same answer in all of them. One that reads its allies does not, and then each
+game is played whole.
 """
 
 import numpy as np

@@ -302,6 +302,7 @@ def steal(game: Game, setup: Setup, card: int) -> None:
     victim = game.owner[card] & (MAX_PLAYERS - 1)
     take(game, setup, victim, card)
     give(game, setup, card)
+    _remember(game, game.stolen_points, victim, wide(setup.points[card]))
     game.last_robbed_by[victim] = game.me
     game.steals += 1
     note(game, setup, events.STOLE, victim, card)
@@ -323,11 +324,17 @@ def explode(game: Game, setup: Setup, victim: int) -> None:
             card = word * 64 + lowest(cards)
             take(game, setup, victim, card)
             put_under_if(game, card, 1)
+            _remember(game, game.exploded_points, victim, wide(setup.points[card]))
             cards = without_lowest(cards)
     shuffle_whole_pile(game)
     game.last_exploded_by[victim] = game.me
     game.explosions += 1
     note(game, setup, events.EXPLODED, victim, either(shield == NO_OPTION, 0, 1))
+
+
+def _remember(game: Game, taken: list[int], victim: int, points: int) -> None:
+    if len(taken):
+        taken[(game.me & (MAX_PLAYERS - 1)) * MAX_PLAYERS + victim] += points
 
 
 def _first_shield(game: Game, setup: Setup, seat: int) -> int:

@@ -24,11 +24,12 @@ _PLAIN_FIELDS: dict[Any, tuple[Any, ...]] = {int: ("i8",), bool: ("?",), BySeat:
 class Record:
     """A field is a named tuple, or is annotated with its type code and any length.
 
-    The lengths 'cards', 'words' and 'seat words' depend on the capacity.
+    The lengths 'cards', 'words' and 'seat words' depend on the capacity. Compiled, 'seat pairs' is 0 unless the game
+    `remembers` who took what from whom, so that other games pay nothing for that.
     """
 
     def __init__(self, capacity: int) -> None:
-        vars(self).update(_blank(layout(type(self), capacity)))
+        vars(self).update(_blank(layout(type(self), capacity, remembers=True)))
         self._own_lists()
 
     def copy(self) -> Self:
@@ -58,15 +59,20 @@ def capacity_in_words(capacity: int) -> str:
     return "" if capacity == SMALL_CAPACITY else f" for decks of over {SMALL_CAPACITY} cards"
 
 
-def layout(record: type[Record], capacity: int, unit: int = CACHE_LINE) -> np.dtype:
+def layout(record: type[Record], capacity: int, unit: int = CACHE_LINE, remembers: bool = False) -> np.dtype:
     """Returns a dtype padded to an odd number of units, which spreads games over a CPU's cache or a GPU's banks."""
-    return _layout(cast(Hashable, record), capacity, unit)
+    return _layout(cast(Hashable, record), capacity, unit, remembers)
 
 
 @cache
-def _layout(record: Any, capacity: int, unit: int) -> np.dtype:
+def _layout(record: Any, capacity: int, unit: int, remembers: bool) -> np.dtype:
     words = capacity // 64
-    lengths = {"cards": capacity, "words": words, "seat words": words * MAX_PLAYERS}
+    lengths = {
+        "cards": capacity,
+        "words": words,
+        "seat words": words * MAX_PLAYERS,
+        "seat pairs": remembers * MAX_PLAYERS**2,
+    }
     fields: list[tuple[Any, ...]] = []
     for name, hint in get_type_hints(record, include_extras=True).items():
         if hasattr(hint, "__metadata__"):
@@ -92,12 +98,13 @@ def _blank(dtype: np.dtype) -> dict[str, Any]:
     return {name: zeros[name].tolist() for name in zeros.dtype.names or () if name != "padding"}
 
 
-def pack(record: Record, capacity: int, unit: int = CACHE_LINE) -> np.ndarray:
+def pack(record: Record, capacity: int, unit: int = CACHE_LINE, remembers: bool = False) -> np.ndarray:
     """Returns the record as compiled code reads it: an array of length 1."""
-    packed = np.zeros(1, layout(type(record), capacity, unit))
+    packed = np.zeros(1, layout(type(record), capacity, unit, remembers))
     for name in vars(record).keys() & set(packed.dtype.names or ()):
         field, value = packed[name], getattr(record, name)
         if field.dtype == np.int64:
             field = field.view(np.uint64)  # Python holds words unsigned
-        field[0] = value
+        if field.size:
+            field[0] = value
     return packed

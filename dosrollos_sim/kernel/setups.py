@@ -13,6 +13,7 @@ from dosrollos_sim.kernel.state import NOBODY, Game, Setup, Totals
 
 # The effects that are a count or a switch fit one word, with so many bits each.
 PACKED_EFFECTS, EFFECT_BITS = [name for name, usual in Effects._field_defaults.items() if isinstance(usual, int)], 6
+assert len(PACKED_EFFECTS) * EFFECT_BITS < 64, "another effect needs a second word"
 
 
 def card_set(cards: Iterable[int], words: int) -> list[int]:

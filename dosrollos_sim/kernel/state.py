@@ -8,6 +8,7 @@ from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROW_SIZE, Rules
 from dosrollos_sim.kernel.records import SCRATCH, Byte, Count, Int, Record
 
 MAX_PARAMS = 32
+MAX_SIDES = 2 * MAX_PLAYERS  # a bot has a side that steals and one that explodes; see `choices.side_of`
 NOBODY = MAX_PLAYERS  # the winner of an unfinished game, and the robber of a seat never robbed
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Setup(Record):
     cards: Byte
     words: Byte  # 64-bit words in a set of cards
     games_per_deal: Byte
+    may_share: Byte  # whether the games of a deal may be played as one; see forks.py
     cards_under_act: Byte  # whether a row of cards that only go under the pile can still change the game
     round_step: Int  # one roll as a 64-bit fraction of a round
     deals_per_cycle: Int
@@ -49,8 +51,8 @@ class Setup(Record):
     points: Annotated[list[int], "u2", "cards"]
     kept_points: Annotated[list[int], "u2", "cards"]  # 0 for a card that goes under
     kept_bit: Annotated[list[int], "i8", "cards"]  # a card's bit in its word of a set; 0 for a card that goes under
-    chooser: Annotated[list[int], "i8", MAX_PLAYERS]  # by bot: where `hooks.ask` finds it
-    params: Annotated[list[float], "f8", MAX_PLAYERS * MAX_PARAMS]  # for an array, its offset in `arrays`
+    chooser: Annotated[list[int], "i8", MAX_SIDES]  # by side: where `hooks.ask` finds it
+    params: Annotated[list[float], "f8", MAX_SIDES * MAX_PARAMS]  # for an array, its offset in `arrays`
     arrays: Int  # the address of the parameters that are arrays
     extra_rolls: Annotated[list[int], "u1", "cards"]
     other_totals: Annotated[list[int], "u2", "cards"]  # a bit for each further total that wins the card
@@ -67,7 +69,7 @@ class Setup(Record):
     cushion: Annotated[list[float], "f4", MAX_PLAYERS]
     won_strength: Annotated[float, "f4"]
     # A CPU thread has a setup of its own, and writes to these.
-    asking: Int  # the deal and the bot that is being asked, so that one that never answers can be named
+    asking: Int  # the deal and the side that is being asked, so that one that never answers can be named
     log: Int  # the address of a watcher's rows of numbers,
     log_room: Int  # how many fit there,
     logged: Int  # and how many it had to write
@@ -112,4 +114,6 @@ class Game(Record):
     extra_rolls: Count  # given so far; see dice.py, also for long_turn
     long_turn: Count
     sharers: Byte  # the deal's games that this one stands for, a bit each; see forks.py
+    stolen_points: Annotated[list[int], "u4", "seat pairs"]  # so far, at taker * MAX_PLAYERS + victim
+    exploded_points: Annotated[list[int], "u4", "seat pairs"]
     throws_of: Annotated[list[int], "i8", 13, SCRATCH]  # by total; of no meaning while `throws` is 0

@@ -49,6 +49,8 @@ class Position(Tableau):
         scores: Sequence[int] | Mapping[str, int] | None = None,
         last_robbed_by: Sequence[int | str] | None = None,
         last_exploded_by: Sequence[int | str] | None = None,
+        stolen: Sequence[Sequence[int]] = (),
+        exploded: Sequence[Sequence[int]] = (),
         extra_rolls: int = 0,
         misses: int = 0,
         deck: DeckLike = None,
@@ -83,6 +85,8 @@ class Position(Tableau):
             "misses": lambda: values.whole_number(misses, "misses", 0, max(0, self.rules.clear_row_after - 1)),
             "last_robbed_by": lambda: self._seats(last_robbed_by, "last_robbed_by"),
             "last_exploded_by": lambda: self._seats(last_exploded_by, "last_exploded_by"),
+            "stolen": lambda: self._taken(stolen, "stolen"),
+            "exploded": lambda: self._taken(exploded, "exploded"),
         }
         self.row, self.roller, self.roll, self.round, self.steals, self.explosions = (), 1, 1, 1, 0, 0  # if unreadable
         self.extra_rolls = self.misses = 0
@@ -156,6 +160,14 @@ class Position(Tableau):
             raise InputError(f"{what} needs an entry for each of the {self.players} seats, 0 for nobody.")
         return tuple(self._seat(seat, what, lowest=0) for seat in given)
 
+    def _taken(self, given: object, what: str) -> tuple[tuple[int, ...], ...]:
+        form = f"a list for each of the {self.players} seats, with the points that it took from each"
+        rows = [_list(row, what, form) for row in _list(given, what, form)]
+        if rows and {len(rows), *map(len, rows)} != {self.players}:
+            raise InputError(f"{what} must be {form}.")
+        points = tuple(tuple(values.whole_number(one, f"each of {what}", 0, 10**9) for one in row) for row in rows)
+        return points if any(map(any, points)) else ()
+
     def _count_actions(self, won: tuple[Card, ...]) -> None:
         possible = actions_of(won, self.rules)
         if not possible:
@@ -204,6 +216,7 @@ class Position(Tableau):
         else:
             lines += ["held = [", *(f"    {cards(held)},  # seat {n}" for n, held in enumerate(self.held, 1)), "]"]
         lines += [f"{key} = {list(getattr(self, key))}" for key in ("last_robbed_by", "last_exploded_by")]
+        lines += [f"{key} = {toml_text(getattr(self, key))}" for key in ("stolen", "exploded") if getattr(self, key)]
         if changed(self.rules):
             lines.append(f"rules = {toml_text(changed(self.rules))}")
         return "\n".join(lines) + "\n"

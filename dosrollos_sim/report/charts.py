@@ -104,7 +104,7 @@ def _panel_size(chart: Chart, frame: pd.DataFrame, panels: int) -> tuple[float, 
     if chart.kind == "yardsticks":
         return _SMALL, 0.68 + 0.17 * rows
     if chart.kind == "heat":
-        return 2.8 + 0.62 * rows, 1.6 + 0.45 * rows
+        return 2.8 + 0.62 * rows, 1.6 + 0.45 * frame[chart.series or chart.x].nunique()
     return (7.5, 3.2) if panels == 1 or chart.kind == "steps" else (3.75, 1.9 if panels > 6 else 2.6)
 
 
@@ -242,11 +242,12 @@ def _histogram(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
 def _heat(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
     """Rows are `series` and columns `x`. A cell whose interval holds 0 is in brackets."""
     assert chart.series
-    names = list(dict.fromkeys([*frame[chart.series], *frame[chart.x]]))
-    grid = np.full((len(names), len(names)), np.nan)
+    rows, columns = (list(dict.fromkeys(frame[name])) for name in (chart.series, chart.x))
+    columns = rows if set(rows) == set(columns) else columns
+    grid = np.full((len(rows), len(columns)), np.nan)
     reach = max(0.1, float(frame[chart.y].abs().max()) * 100)
     for row, column, value, low, high in frame[[chart.series, chart.x, *interval_columns(frame, chart.y)]].to_numpy():
-        at = names.index(row), names.index(column)
+        at = rows.index(row), columns.index(column)
         grid[at], text = 100 * value, number(value, "pp", 2) if abs(value) >= 5e-5 or not low <= 0 <= high else "0.00"
         colour = "white" if abs(grid[at]) > 0.3 * reach else "black"
         axes.text(
@@ -254,9 +255,8 @@ def _heat(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
         )
     # A square-root scale, so that small gaps show beside large ones.
     axes.imshow(np.sign(grid) * np.sqrt(np.abs(grid) / reach), cmap="RdBu", vmin=-1, vmax=1, aspect="auto")
-    labels = [label(name, 22) for name in names]
-    axes.set_xticks(range(len(names)), labels, rotation=35, ha="right")
-    axes.set_yticks(range(len(names)), labels)
+    axes.set_xticks(range(len(columns)), [label(name, 22) for name in columns], rotation=35, ha="right")
+    axes.set_yticks(range(len(rows)), [label(name, 22) for name in rows])
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
 
 

@@ -53,6 +53,7 @@ class BotRecord(Struct):
     python: str
     version: str | None = None  # of a shipped or solved bot
     hashing: int = 1
+    sides: list["BotRecord"] | None = None  # of a joined bot
 
 
 class LayoutRecord(Struct):

@@ -13,7 +13,7 @@ import msgspec
 
 from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.runner import Compute, Engine, Job, Scheduler
-from dosrollos_sim.engine.work import Games, games_per_deal
+from dosrollos_sim.engine.work import Games
 from dosrollos_sim.errors import BotError, DosRollosError, InputError
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.report.text import LUCK_CANCELLED, NONE_FINISHED
@@ -197,4 +197,4 @@ class Session(Generic[S]):
 
 
 def _games_of(jobs: Sequence[Job]) -> int:
-    return sum(job.done * games_per_deal(job.work) for job in jobs if job.done)
+    return sum(job.done * job.work.games_per_deal for job in jobs if job.done)

@@ -39,6 +39,12 @@ def _params_of(bot: FrozenBot) -> dict[str, bool | int | float | str]:
     return {key: comparable(param) for key, param in bot.params.items()}
 
 
+def _record_of(bot: FrozenBot) -> BotRecord:
+    code = bot.stored_source_hash, bot.stored_code_hash, _PYTHON, bot.version, HASHING_VERSION
+    sides = list(map(_record_of, bot.joined)) if bot.joined else None
+    return BotRecord(bot.label, bot.origin, _params_of(bot), jsonable(bot.changes), *code, sides)
+
+
 def encode(value: Any) -> Any:
     """Returns settings as JSON's own values."""
     value = _opened(value)
@@ -47,8 +53,7 @@ def encode(value: Any) -> Any:
     if isinstance(value, list):
         return [encode(item) for item in value]
     if isinstance(value, FrozenBot):
-        code = value.stored_source_hash, value.stored_code_hash, _PYTHON, value.version, HASHING_VERSION
-        value = BotRecord(value.label, value.origin, _params_of(value), jsonable(value.changes), *code)
+        value = _record_of(value)
     return jsonable(DeckRecord.of(value) if isinstance(value, Deck) else value)
 
 
@@ -82,6 +87,8 @@ def _places(origin: str, folder: Path | None) -> Iterator[Path]:
 
 
 def _reload(stored: BotRecord, folder: Path | None) -> Bot:
+    if stored.sides:
+        return _reload(stored.sides[0], folder) + _reload(stored.sides[-1], folder)
     if stored.origin is None:
         raise InputError(f"bot {stored.bot} has no file; in Python, pass the run's bots again as bots=[...].")
     if not {"/", "\\"} & set(stored.origin):
@@ -90,7 +97,7 @@ def _reload(stored: BotRecord, folder: Path | None) -> Bot:
     for path in _places(stored.origin, folder):
         if os.path.isfile(path) or os.path.isfile(path / weights.FILE):
             found.append(stored_bot(str(path)).with_params(**stored.changes))
-            if not _bot_changed(stored, FrozenBot.of(found[-1])):
+            if not _bot_changed(stored, FrozenBot.side(found[-1])):
                 return found[-1]
     if not found:
         raise InputError(

@@ -15,7 +15,7 @@ _MEANINGS = {
     "bots": "names, files or `Bot`s, in a list or joined by commas.",
     "position": "a `Position`, or its file.",
     "players": "the seats, 2 to 8. By default four, or one for each of more names.",
-    "seating": '"balanced" plays each deal with the bots moved round; "fixed" keeps the order given.',
+    "seating": '"balanced" plays each deal with the bots moved round; "rotated" only turns the table; "fixed" neither.',
     "deck": "a shipped deck's name, a spreadsheet, an edition's file, a DataFrame or a `Deck`. None is the stand-in.",
     "rules": 'changes to the rules, as in {"target": 50}.',
     "targets": "a target for some table sizes, as in {2: 120}.",
@@ -50,16 +50,19 @@ def public(resumes: type[Study] | None = None, without: Collection[str] = ()) ->
 
         @wraps(function)
         def checked(*arguments: object, **keywords: object) -> Any:
-            signature.bind(*arguments, **keywords)
+            try:
+                signature.bind(*arguments, **keywords)
+            except TypeError as error:
+                raise TypeError(f"{function.__name__}() {error}") from None
             return function(*arguments, **keywords)
 
-        text, example = inspect.cleandoc(function.__doc__ or ">>>").split(">>>", 1)
+        text, prompt, example = inspect.cleandoc(function.__doc__ or "").partition(">>>")
         common = [
             f"{name}: {_MEANINGS[name]}"
             for name in signature.parameters
             if name in _MEANINGS and f"\n{name}: " not in text
         ]
-        checked.__doc__ = "\n".join([text.rstrip(), *common, "", f">>>{example}"])
+        checked.__doc__ = "\n".join([text.rstrip(), *common, "", prompt + example])
         vars(checked)["__signature__"] = signature
         if resumes:
             RESUMERS[resumes.kind] = checked

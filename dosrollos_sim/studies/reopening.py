@@ -111,6 +111,8 @@ def resume(
     bots: BotsLike = _STORED,
     bot: BotLike = _STORED,
     against: BotLike = _STORED,
+    steal: BotsLike = _STORED,
+    explode: BotsLike = _STORED,
     plan: Mapping[str, Any] | str | os.PathLike = _STORED,
     players: Sizes = _STORED,
     seating: SeatingName = _STORED,

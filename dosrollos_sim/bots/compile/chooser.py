@@ -17,20 +17,20 @@ from dosrollos_sim.bots.faults import Fault, at_function, tuple_returned, uncomp
 from dosrollos_sim.bots.lists import LISTINGS, card_at
 from dosrollos_sim.bots.parameters import kind_of, params_class
 from dosrollos_sim.bots.table import OnTheGame, for_option, table_of, with_params, with_prepared
-from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.jit.build import machine_code, own_code
 from dosrollos_sim.jit.intrinsics import as_rating
 from dosrollos_sim.jit.link import Linker, RecursiveFunction, all_names
 from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel import choices, hooks
 from dosrollos_sim.kernel.records import CAPACITY, layout
-from dosrollos_sim.kernel.state import MAX_PARAMS, Game, Setup
+from dosrollos_sim.kernel.state import MAX_PARAMS, MAX_SIDES, Game, Setup
 from dosrollos_sim.kernel.watchers.watcher import floats_at
 from dosrollos_sim.threads import without_warnings
 
 
-def _arguments(capacity: int) -> tuple[Any, ...]:
-    return (*(numba.from_dtype(layout(record, capacity)) for record in (Game, Setup)), numba.int64, numba.int64)
+def _arguments(bot: FrozenBot, capacity: int) -> tuple[Any, ...]:
+    records = (layout(record, capacity, remembers=faults.remembers(bot)) for record in (Game, Setup))
+    return (*map(numba.from_dtype, records), numba.int64, numba.int64)
 
 
 def _shown(ratings: int, option: int, rating: Any) -> float:
@@ -85,14 +85,14 @@ def _chooser(bot: FrozenBot, functions: list[Any], whole_lists: list[Any]) -> An
     def rate_explosion(game: Game, setup: Setup, view: Any, victim: int) -> float:
         return _shown(view[1], victim, explode(for_option(view[0], game, victim), victim))
 
-    def plain(game: Game, setup: Setup, bot: int, ratings: int) -> int:
-        params = read_params(setup.params, bot % MAX_PLAYERS * MAX_PARAMS, setup.arrays)
+    def plain(game: Game, setup: Setup, side: int, ratings: int) -> int:
+        params = read_params(setup.params, side % MAX_SIDES * MAX_PARAMS, setup.arrays)
         return choices.best_option(game, setup, (with_params(table_of(game, setup), params), ratings))
 
-    def preparing(game: Game, setup: Setup, bot: int, ratings: int) -> int:
+    def preparing(game: Game, setup: Setup, side: int, ratings: int) -> int:
         if not choices.has_option(game, setup):
             return choices.NO_OPTION
-        params = read_params(setup.params, bot % MAX_PLAYERS * MAX_PARAMS, setup.arrays)
+        params = read_params(setup.params, side % MAX_SIDES * MAX_PARAMS, setup.arrays)
         table = with_params(table_of(game, setup), params)
         return choices.best_option(game, setup, (with_prepared(table, prepare(table)), ratings))
 
@@ -105,7 +105,7 @@ def _chooser(bot: FrozenBot, functions: list[Any], whole_lists: list[Any]) -> An
 
 
 def link_chooser(bot: FrozenBot, capacity: int) -> Any:
-    """`chooser(game, setup, bot, ratings)` runs `best_option` for this bot, on a CPU or a GPU.
+    """`chooser(game, setup, side, ratings)` runs `best_option` for this bot, on a CPU or a GPU.
 
     Unless `ratings` is 0, it is the address of an array that gets the rating of each option.
     """
@@ -121,7 +121,7 @@ def link_chooser(bot: FrozenBot, capacity: int) -> Any:
         try:
             with without_warnings():
                 chooser = _chooser(bot, _linked(bot)[0], whole_lists)
-                chooser.compile(numba.int64(*_arguments(capacity)))
+                chooser.compile(numba.int64(*_arguments(bot, capacity)))
             return chooser
         except Exception as error:  # numba raises many kinds, not only its own
             errors.append(error)
@@ -129,7 +129,7 @@ def link_chooser(bot: FrozenBot, capacity: int) -> Any:
 
 
 def compile_chooser(bot: FrozenBot, capacity: int) -> MachineCode:
-    return machine_code(link_chooser(bot, capacity), _arguments(capacity))
+    return machine_code(link_chooser(bot, capacity), _arguments(bot, capacity))
 
 
 def compile_fault(bot: FrozenBot, error: Exception) -> Fault:

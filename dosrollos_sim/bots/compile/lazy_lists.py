@@ -77,9 +77,9 @@ class _IteratorModel(models.StructModel):
 
 
 def _item_type(listing: Listing | CardSet, game: Any, setup: Any) -> Any:
-    if isinstance(listing.holds, CardSet):
+    if not isinstance(listing.holds, type):
         return LazyList(listing.holds, game, setup)
-    return types.int64 if listing.holds is int else CARD_TYPE
+    return {int: types.int64, bool: types.boolean}.get(listing.holds, CARD_TYPE)
 
 
 def _struct(context: Any, builder: IRBuilder, kind: Any, *values: Any) -> Any:
@@ -116,7 +116,7 @@ def _read_only(typing_context: Any, array: Any) -> Any:
     def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         return impl_ret_borrowed(context, builder, signature.return_type, values[0])
 
-    return types.Array(array.dtype, 1, "C", readonly=True)(array), codegen
+    return types.Array(array.dtype, array.ndim, "C", readonly=True)(array), codegen
 
 
 @intrinsic
@@ -160,12 +160,19 @@ LAZY |= {lists.read_only: _read_only, card_at: _card_at}
 
 def whole(listing: Listing | CardSet) -> Any:
     """Makes a real array or list of it: slower, but all that numba knows about those then works."""
-    lazy = LAZY[listing]
+    lazy, kind = LAZY[listing], np.bool_ if listing.holds is bool else np.int64
 
     def numbers(game: Any, setup: Any, seat: int) -> Any:
-        array = np.empty(setup.players, np.int64)
+        array = np.empty(setup.players, kind)
         for n, number in enumerate(lazy(game, setup, seat)):
             array[n] = number
+        return _read_only(array)
+
+    def square(game: Any, setup: Any, seat: int) -> Any:
+        array = np.empty((setup.players, setup.players), kind)
+        for taker, row in enumerate(lazy(game, setup, seat)):
+            for victim, number in enumerate(row):
+                array[taker, victim] = number
         return _read_only(array)
 
     def cards(game: Any, setup: Any, seat: int) -> Any:
@@ -174,7 +181,9 @@ def whole(listing: Listing | CardSet) -> Any:
     def hands(game: Any, setup: Any, seat: int) -> Any:
         return [[card for card in hand] for hand in lazy(game, setup, seat)]  # noqa: C416
 
-    return numbers if listing.holds is int else hands if isinstance(listing.holds, CardSet) else cards
+    if isinstance(listing.holds, type):
+        return cards if listing.holds is Card else numbers
+    return hands if isinstance(listing.holds, CardSet) else square
 
 
 class _Readers(NamedTuple):

@@ -5,11 +5,13 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.bots.faults import Fault, remembers
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.kernel.house import needs_house_build
-from dosrollos_sim.kernel.records import capacity_in_words
+from dosrollos_sim.kernel.records import CACHE_LINE, Record, capacity_in_words, layout, pack
+from dosrollos_sim.kernel.state import Setup
 from dosrollos_sim.kernel.watchers.watcher import Watcher
+from dosrollos_sim.words import in_words
 
 
 class Build(NamedTuple):
@@ -18,15 +20,28 @@ class Build(NamedTuple):
     watcher: Watcher
     house: bool
     capacity: int
+    remembers: bool  # who took what from whom
 
     @classmethod
-    def of(cls, match: Match) -> Self:
-        return cls(match.watcher, needs_house_build(match.deck, match.rules), match.capacity)
+    def of(cls, match: Match, pauses: bool = False) -> Self:
+        """The kernel that `pauses` always remembers, since there is no telling what a Python bot reads."""
+        is_needed = pauses or match.watcher.remembers or any(map(remembers, match.policies))
+        return cls(match.watcher, needs_house_build(match.deck, match.rules), match.capacity, is_needed)
+
+    def layouts(self, unit: int = CACHE_LINE) -> list[np.dtype]:
+        """Returns those of its game and its setup."""
+        return [layout(record, self.capacity, unit, self.remembers) for record in (self.watcher.record, Setup)]
+
+    def pack(self, record: Record, unit: int = CACHE_LINE) -> np.ndarray:
+        return pack(record, self.capacity, unit, self.remembers)
 
     @property
     def name(self) -> str:
         """It tells builds apart, also when a watcher has been sent to another process."""
-        return f"the {self.watcher.name}{' with house rules' if self.house else ''}{capacity_in_words(self.capacity)}"
+        extras = [words for words, has in (("house rules", self.house), ("a memory", self.remembers)) if has]
+        return (
+            f"the {self.watcher.name}{f' with {in_words(extras)}' if extras else ''}{capacity_in_words(self.capacity)}"
+        )
 
 
 LOG_BYTES = 16_000_000  # the room that a chunk's log has at first; what stays unwritten takes no memory

@@ -13,7 +13,7 @@ import numpy as np
 from dosrollos_sim.engine import vetting
 from dosrollos_sim.engine.backends.chunks import NEVER_STOP, Build, Chunk, DealFailed, with_room_to_log
 from dosrollos_sim.engine.backends.seated import CompiledBotFailed, Seated
-from dosrollos_sim.engine.backends.tables import pausing_piece, play_paused
+from dosrollos_sim.engine.backends.tables import comparing_piece, pausing_piece, play_paused
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.helper import Helper
@@ -85,39 +85,41 @@ def _kernel_piece(build: Build) -> loading.Piece:
     return loading.Piece(build.name, ("kernel", build.name), partial(_compile, build))
 
 
-def _in_python(match: Match) -> frozenset[int]:
-    return frozenset(n for n, bot in enumerate(match.bots) if vetting.reason_for_python(bot, match))
+def sides_in_python(match: Match) -> frozenset[int]:
+    return frozenset(n for n, side in enumerate(match.sides) if vetting.reason_for_python(side, match))
 
 
 class Cpu:
     def __init__(self) -> None:
         self._seated: WeakKeyDictionary[Match, Seated] = WeakKeyDictionary()
-        self._interpreters = Interpreters()
+        self.interpreters = Interpreters()
 
     def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
-        builds = {match: Build.of(match) for match in matches}
-        has_no_model = (build for match, build in builds.items() if not any(bot.is_model for bot in match.bots))
-        vetting.vet(matches, list(map(_kernel_piece, set(has_no_model))))
-        loading.load([pausing_piece(build) for match, build in builds.items() if _in_python(match)])
+        may_compile = (
+            match for match in matches if not match.pauses and not any(bot.is_model for bot in match.policies)
+        )
+        pausing = [piece(match) for match in matches if match.pauses for piece in (pausing_piece, comparing_piece)]
+        vetting.vet(matches, [*map(_kernel_piece, set(map(Build.of, may_compile))), *pausing])
+        loading.load([pausing_piece(match) for match in matches if sides_in_python(match)])
         return vetting.notices(matches)
 
     def release(self) -> None:
-        self._interpreters.release()
+        self.interpreters.release()
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
         while True:
-            in_python = _in_python(match)
+            in_python = sides_in_python(match)
             try:
                 if not in_python:
                     return self._play_compiled(match, first, count, want_rows, stop)
                 work = partial(play_paused, match, in_python, first, count, want_rows, stop)
-                return self._interpreters.call(work, partial(play_paused, match, in_python, first, 1, False, stop))
+                return self.interpreters.call(work, partial(play_paused, match, in_python, first, 1, False, stop))
             except CompiledBotFailed as failure:
                 check_python_goes_on(match, in_python, failure)
 
     def _play_compiled(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
         (kernel,) = loading.load([_kernel_piece(Build.of(match))])
-        seated = self._seated.get(match) or self._seated.setdefault(match, Seated(match, frozenset()))
+        seated = self._seated.get(match) or self._seated.setdefault(match, Seated(match, Build.of(match)))
         room = np.empty((match.games_per_deal - 1) * deals.LANES * seated.start.itemsize + CACHE_LINE, np.uint8)
         forks = room[-room.ctypes.data % CACHE_LINE :]
 
@@ -135,11 +137,11 @@ class Cpu:
 
 def check_python_goes_on(match: Match, in_python: frozenset[int], failure: CompiledBotFailed) -> None:
     """Plays the deal with the bot as Python. That raises its fault or else is how it plays from now on."""
-    bot = match.bots[failure.bot]
+    bot = match.sides[failure.side]
     try:
-        play_paused(match, in_python | {failure.bot}, failure.deal, 1, False, NEVER_STOP)
+        play_paused(match, in_python | {failure.side}, failure.deal, 1, False, NEVER_STOP)
     except CompiledBotFailed as another:
-        check_python_goes_on(match, in_python | {failure.bot}, another)
+        check_python_goes_on(match, in_python | {failure.side}, another)
     if bot.version:
         raise DealFailed(failure.deal)
     vetting.stop_compiling(bot, failure.raised)

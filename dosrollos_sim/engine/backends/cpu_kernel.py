@@ -18,12 +18,11 @@ from dosrollos_sim.jit.intrinsics import address_of, array_at, call_chooser, is_
 from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel import hooks, play
 from dosrollos_sim.kernel.bits import either, lowest, wide, without_lowest
-from dosrollos_sim.kernel.choices import bot_in
+from dosrollos_sim.kernel.choices import bot_in, side_of
 from dosrollos_sim.kernel.deals import DEAL_WORDS, LANES, NONE_YET, all_games, begin, next_game, tally_game
 from dosrollos_sim.kernel.forks import copy_game, part, shared_choice
 from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN, act_on, settle
-from dosrollos_sim.kernel.records import layout
-from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.state import MAX_SIDES, Game, Setup
 from dosrollos_sim.kernel.watchers.options_log import RatedGame
 from dosrollos_sim.kernel.watchers.watcher import Watcher
 
@@ -32,19 +31,20 @@ _IDLE, _CHOICE = WIN + 1, WIN + 2
 _ROLLS_PER_ROUND = 4  # so that the rarer stages find enough lanes waiting
 
 
-def _call_bot(game: Game, setup: Setup, bot: int, ratings: int) -> int:
-    setup.asking = game.deal << 4 | bot + 1
-    option = call_chooser(setup.chooser[bot], game, setup, bot, ratings)
+def call_bot(game: Game, setup: Setup, bot: int, ratings: int) -> int:
+    side = side_of(game, bot)
+    setup.asking = game.deal * MAX_SIDES + side + 1
+    option = call_chooser(setup.chooser[side], game, setup, side, ratings)
     setup.asking = 0
     return option
 
 
 def _ask(game: Game, setup: Setup, bot: int) -> int:
-    return _call_bot(game, setup, bot, 0)
+    return call_bot(game, setup, bot, 0)
 
 
 def _ask_for_ratings(game: RatedGame, setup: Setup, bot: int) -> int:
-    return _call_bot(game, setup, bot, address_of(game.ratings))
+    return call_bot(game, setup, bot, address_of(game.ratings))
 
 
 def _in_each_lane(stage: Callable[[Game, Setup], int]) -> Callable[..., None]:
@@ -143,7 +143,8 @@ def _deal_player(watcher: Watcher) -> Callable[..., int]:
                     copy_game(game, forks[wide(forked[lane]) * LANES + lane])
                     stages[lane] = ACT
                 elif at < count:
-                    begin(game, start, setup, cycle, first + at, all_games(setup) if shares else next_game(so_far))
+                    sharers = all_games(setup) if shares and setup.may_share else next_game(so_far)
+                    begin(game, start, setup, cycle, first + at, sharers)
                     stages[lane] = settle(game, setup)
             if lanes_at(stages, _IDLE) == -1:
                 break
@@ -161,7 +162,7 @@ def cpu_swaps(build: Build) -> dict[Any, Any]:
 def compile_kernel(build: Build) -> MachineCode:
     watcher = build.watcher
     number, numbers, rows = numba.int64, numba.types.CPointer(numba.int64), numba.types.CPointer(numba.int32)
-    game, setup = (numba.from_dtype(layout(record, build.capacity)) for record in (watcher.record, Setup))
+    game, setup = map(numba.from_dtype, build.layouts())
     kernel = table_linker(cpu_swaps(build), watcher.checked)(_deal_player(watcher))
     games = numba.types.CPointer(game)
     return machine_code(kernel, (game, setup, numbers, number, number, numbers, rows, number, numbers, games, number))

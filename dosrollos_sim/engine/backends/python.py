@@ -10,19 +10,21 @@ from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, with_room_to
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.kernel import deals, hooks
+from dosrollos_sim.kernel.choices import side_of
 from dosrollos_sim.kernel.play import play
 from dosrollos_sim.kernel.state import Game, Setup
 
 
 class _Asker:
     def __init__(self, match: Match) -> None:
-        self._choosers = [UncompiledChooser(bot, match.make_setup(), match.deck, match.rules) for bot in match.bots]
+        self._choosers = [UncompiledChooser(bot, match.make_setup(), match.deck, match.rules) for bot in match.sides]
         self._wants_ratings = match.watcher.wants_ratings
 
     def __call__(self, game: Game, setup: Setup, bot: int) -> int:
-        picked = self._choosers[bot](game, setup, bot)
+        chooser = self._choosers[side := side_of(game, bot)]
+        picked = chooser(game, setup, side)
         if self._wants_ratings:
-            for option, rating in self._choosers[bot].ratings.items():
+            for option, rating in chooser.ratings.items():
                 vars(game)["ratings"][option] = rating
         return picked
 

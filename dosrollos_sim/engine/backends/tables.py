@@ -9,16 +9,27 @@ from typing import Any, cast
 
 import numpy as np
 
+from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.choosers import UncompiledChooser
 from dosrollos_sim.bots.faults import Fault
-from dosrollos_sim.engine.backends.chunks import Build, Chunk, DealFailed, empty_chunk, with_room_to_log
-from dosrollos_sim.engine.backends.seated import BEGIN, COUNT, LISTED, NUMBER, OPTION, PICKED, RATED, STAGE, Seated
+from dosrollos_sim.engine.backends.chunks import NEVER_STOP, Build, Chunk, DealFailed, empty_chunk, with_room_to_log
+from dosrollos_sim.engine.backends.seated import (
+    BEGIN,
+    COUNT,
+    LIST,
+    LISTED,
+    NUMBER,
+    OPTION,
+    PICKED,
+    RATED,
+    STAGE,
+    Seated,
+)
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.link import made_again
 from dosrollos_sim.jit.machine_code import MachineCode
-from dosrollos_sim.kernel.play import OVER
-from dosrollos_sim.kernel.records import layout
+from dosrollos_sim.kernel.play import ACT, OVER
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers.options_log import CARD, VICTIM, WIDTH
 
@@ -26,14 +37,26 @@ _MOST_OPTIONS = 2**16  # handed out at once
 _MOST_BYTES = 2**23  # of the games that a chunk has going at once
 
 
-def _compile(build: Build) -> MachineCode:
-    from dosrollos_sim.engine.backends.pausing_kernel import compile_pausing_kernel
+def _compile(function: str, build: Build) -> MachineCode:
+    from dosrollos_sim.engine.backends import pausing_kernel
 
-    return compile_pausing_kernel(build)
+    return getattr(pausing_kernel, function)(build)
 
 
-def pausing_piece(build: Build) -> loading.Piece:
-    return loading.Piece(f"{build.name}, to pause at choices", ("pausing", build.name), partial(_compile, build))
+def pausing_piece(match: Match) -> loading.Piece:
+    build = Build.of(match, pauses=True)
+    return loading.Piece(
+        f"{build.name}, to pause at choices",
+        ("pausing", build.name),
+        partial(_compile, "compile_pausing_kernel", build),
+    )
+
+
+def comparing_piece(match: Match) -> loading.Piece:
+    build = Build.of(match, pauses=True)
+    return loading.Piece(
+        "the comparison of two bots", ("comparing", build.name), partial(_compile, "compile_comparer", build)
+    )
 
 
 class _Columns(dict[str, list[Any]]):
@@ -74,23 +97,26 @@ def views_of(games: np.ndarray) -> list[Game]:
 
 
 class Tables:
-    """The bots `in_python` are asked here. At a choice of the `learner`, a table waits for `pick`."""
+    """The sides `in_python` are asked here. At a choice of a bot that is `held`, a table waits for `pick`."""
 
-    def __init__(self, match: Match, count: int, in_python: Collection[int], learner: int | None = None) -> None:
-        self.match, self._in_python, self._learner = match, frozenset(in_python), learner
-        self.games = np.zeros(count, layout(match.watcher.record, match.capacity))
-        self.orders = np.full((count, OPTION + 1), OVER)
+    def __init__(self, match: Match, count: int, in_python: Collection[int], held: Collection[int] = ()) -> None:
+        self.match, self._in_python, self._held = match, frozenset(in_python), held
+        self.seated = Seated(match, Build.of(match, pauses=True), in_python)
+        self.games, self.orders = np.zeros(count, self.seated.start.dtype), np.full((count, OPTION + 1), OVER)
         self.chunk, self.logged = empty_chunk(match, 0, False), 0
         self._ratings = np.empty((count, match.capacity))
         self._options = np.empty((_MOST_OPTIONS, WIDTH))  # what stays unwritten takes no memory
-        (self._kernel,) = loading.load([pausing_piece(Build.of(match))])
-        self.seated = Seated(match, self._in_python | ({learner} if learner is not None else set()))
-        setup = match.make_setup()
-        self._choosers = {bot: UncompiledChooser(match.bots[bot], setup, match.deck, match.rules) for bot in in_python}
+        (self._kernel,) = loading.load([pausing_piece(match)])
+        waiting, answered = sum(3 << 2 * bot for bot in held), sum(1 << side for side in in_python)
+        self._paused_and_listed = waiting | answered, answered & ~waiting
+        setup, self._sides = match.make_setup(), dict[FrozenBot, list[int]]()
+        for side in in_python:
+            self._sides.setdefault(match.sides[side], []).append(side)
+        self._choosers = [UncompiledChooser(bot, setup, match.deck, match.rules) for bot in self._sides]
 
     def __reduce__(self) -> tuple[object, ...]:
         state = {"games": self.games, "orders": self.orders}
-        return *made_again(Tables, self.match, len(self.games), self._in_python, self._learner), state
+        return *made_again(Tables, self.match, len(self.games), self._in_python, self._held), state
 
     def begin(self, tables: np.ndarray | slice, numbers: np.ndarray) -> None:
         """Orders the match's games of these numbers, from 0."""
@@ -99,11 +125,33 @@ class Tables:
     def pick(self, tables: np.ndarray, options: np.ndarray) -> None:
         self.orders[tables, STAGE], self.orders[tables, OPTION] = PICKED, options
 
-    def play_on(self, stop: np.ndarray | None = None) -> None:
-        """Plays until each game is over or waits for the learner."""
-        while self.orders[:, STAGE].max() >= BEGIN and not (stop is not None and stop[0]):
+    def play_on(self, stop: np.ndarray = NEVER_STOP) -> bool:
+        """Plays until each game is over or waits for a pick. Returns whether it got so far before any `stop`."""
+        while self.orders[:, STAGE].max() >= BEGIN and not stop[0]:
             if written := self._call(len(self.games), self.chunk.rows):
-                self._answer(self._options[:written])
+                self.orders[self._answer(self._options[:written]), STAGE] = RATED
+        return not stop[0]
+
+    def take_over(self, other: "Tables", tables: np.ndarray, bot: int) -> np.ndarray:
+        """Copies waiting games to the first of these tables, with this bot in the chooser's seat. Returns which."""
+        own, as_bytes = np.arange(len(tables)), f"V{self.games.itemsize}"  # numpy would copy a record field by field
+        np.take(other.games.view(as_bytes), tables, out=self.games.view(as_bytes)[: len(tables)], mode="clip")
+        self.orders[own, NUMBER], shift = other.orders[tables, NUMBER], 4 * self.games["me"][own].astype(np.uint32)
+        self.games["seating"][own] = self.games["seating"][own] & ~(np.uint32(15) << shift) | np.uint32(bot) << shift
+        return own
+
+    def compare(self, tables: np.ndarray, bots: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        """Puts the choices that wait to two bots. Returns what `_compare_tables` writes."""
+        ratings, answers = np.empty((len(tables), 2, self.match.capacity)), np.empty((len(tables), 3), np.int64)
+        for n, bot in enumerate(bots if self._in_python else ()):
+            sides = 2 * bot + (self.games["steals_left"][tables] == 0)
+            self.orders[tables[np.isin(sides, list(self._in_python))], STAGE] = LIST
+            while written := self._call(len(self.games), self.chunk.rows):
+                self.orders[self._answer(self._options[:written], bot), STAGE] = ACT
+            ratings[:, n] = self._ratings[tables]
+        (comparer,), rows = loading.load([comparing_piece(self.match)]), np.zeros((len(tables), WIDTH))
+        with self.seated.own_setup(self.chunk.log) as setup:
+            return answers, rows[: comparer.call(setup, self.games, tables, len(tables), *bots, ratings, answers, rows)]
 
     def count(self, tables: int, rows: np.ndarray) -> None:
         """Adds the first so many games, which make whole deals, to the chunk."""
@@ -112,20 +160,20 @@ class Tables:
         self.orders[:tables, STAGE] = OVER
 
     def _call(self, tables: int, rows: np.ndarray) -> int:
-        bots = (sum(1 << bot for bot in some) for some in (self.seated.paused, self._in_python))
         with self.seated.own_setup(self.chunk.log, self.logged) as setup:
             games = self.seated.start, setup, self.match.cycle, self.games, self.orders, tables
             outputs = self._options, len(self._options), self.chunk.counts, rows, len(rows)
-            written = self._kernel.call(*games, *bots, self._ratings, *outputs)
+            written = self._kernel.call(*games, *self._paused_and_listed, self._ratings, *outputs)
             self.logged = int(setup["logged"][0])
         return written
 
-    def _answer(self, options: np.ndarray) -> None:
+    def _answer(self, options: np.ndarray, bot: int | None = None) -> np.ndarray:
+        """Has the listed options rated, by default by the bot in the seat. Returns their tables."""
         waiting = np.flatnonzero(self.orders[:, STAGE] == LISTED)
         games, sizes = self.games[waiting], self.orders[waiting, OPTION]
-        bots = games["seating"] >> 4 * games["me"].astype(np.uint32) & 7
-        for bot, chooser in self._choosers.items():
-            own = bots == bot
+        bots = games["seating"] >> 4 * games["me"].astype(np.uint32) & 7 if bot is None else bot
+        for chooser in self._choosers:
+            own = np.isin(2 * bots + (games["steals_left"] == 0), self._sides[chooser.bot])
             if own.any():
                 rows = options if own.all() else options[np.repeat(own, sizes)]
                 with chooser.watched():
@@ -135,7 +183,7 @@ class Tables:
                 self._ratings[places] = ratings
                 if self.match.watcher.wants_ratings:
                     self.games["ratings"][places] = ratings
-        self.orders[waiting, STAGE] = RATED
+        return waiting
 
     def _ratings_by(
         self, chooser: UncompiledChooser, tables: np.ndarray, games: np.ndarray, rows: np.ndarray, sizes: np.ndarray
@@ -167,9 +215,9 @@ class Tables:
 def play_paused(
     match: Match, in_python: Collection[int], first: int, count: int, want_rows: bool, stop: np.ndarray
 ) -> Chunk:
-    """Plays a chunk in which these bots play as Python."""
+    """Plays a chunk in which these sides play as Python."""
     per_deal = match.games_per_deal
-    at_once = min(count, _MOST_BYTES // layout(match.watcher.record, match.capacity).itemsize // per_deal)
+    at_once = min(count, _MOST_BYTES // Build.of(match, pauses=True).layouts()[0].itemsize // per_deal)
     tables = Tables(match, at_once * per_deal, in_python)
 
     def fill(chunk: Chunk) -> int:

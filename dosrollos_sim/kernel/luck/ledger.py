@@ -32,6 +32,7 @@ SIZES = {"luck": _LENGTH}  # they end a tally
 
 class LuckyGame(Game):
     weighed_rolls: Int  # those whose luck is known
+    is_common: Int  # whether the rolls so far are those of all games that it will be compared with
     luck: Annotated[list[int], "i8", MAX_PLAYERS]  # by seat, in FINE_UNIT / players
     deal_luck: Annotated[list[int], "i8", MAX_PLAYERS, SCRATCH]  # by party
 

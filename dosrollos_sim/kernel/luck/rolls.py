@@ -42,7 +42,7 @@ _TOTALS = 11
 def weigh_luck(game: LuckyGame, setup: Setup, won: int) -> None:
     """Fills `hooks.weigh_luck`. Until the games of a deal part, each bot has every seat's luck, which adds up to 0."""
     since, game.weighed_rolls = game.weighed_rolls, game.rolls
-    if setup.games_per_deal == 1 or game.sharers != all_games(setup):
+    if (setup.games_per_deal == 1 or game.sharers != all_games(setup)) and not game.is_common:
         rolls = _rolls_by_seat(game, setup, game.rolls) - _rolls_by_seat(game, setup, since)
         add_whole(game.luck, _luck(game, setup, won, rolls) * (spread(FINE_UNIT) / setup.players))
 

@@ -7,7 +7,7 @@ from dosrollos_sim.kernel.bits import either, highest, lowest, wide, without_low
 from dosrollos_sim.kernel.choices import may_explode, may_steal, words
 from dosrollos_sim.kernel.counts import offsets
 from dosrollos_sim.kernel.dice import clock
-from dosrollos_sim.kernel.hooks import add
+from dosrollos_sim.kernel.hooks import add, has_house_rules
 from dosrollos_sim.kernel.records import Byte, Count
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 from dosrollos_sim.kernel.watchers import events
@@ -32,7 +32,7 @@ class FlowGame(Game):
     latest_clearing: Count  # its roll
     leader: Byte
     led: Byte  # whether anyone has scored yet
-    shaken: Byte  # whether someone lost points on this roll
+    shaken: Byte  # whether someone may have lost points on this roll
     halfway: Byte  # whether anyone has had half the target
     halfway_leader: Byte
     far_behind: Byte  # the seats that trailed that player by a quarter of the target or more
@@ -79,6 +79,7 @@ def _options_differ(game: FlowGame, setup: Setup) -> bool:
 def _note(game: FlowGame, setup: Setup, event: np.int64, first: int, second: int) -> None:
     if event == events.ROLLED:
         game.hits += 1
+        game.shaken |= has_house_rules()  # whatever effects an edition has
         game.lucky_turns += _turns(game, setup) > game.latest_lucky_turn
         game.latest_lucky_turn = _turns(game, setup)
     elif event == events.CHOSE:

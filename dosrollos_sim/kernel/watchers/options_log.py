@@ -6,7 +6,7 @@ import numpy as np
 
 from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROW_SIZE
 from dosrollos_sim.kernel.bits import count, lowest, wide, without_lowest
-from dosrollos_sim.kernel.choices import NO_OPTION, biggest_points, options_in, protected_points, words
+from dosrollos_sim.kernel.choices import NO_OPTION, biggest_points, is_ally, options_in, protected_points, words
 from dosrollos_sim.kernel.dice import rolls_left_in
 from dosrollos_sim.kernel.hooks import out_of_line
 from dosrollos_sim.kernel.pile import pile_size
@@ -19,11 +19,11 @@ from dosrollos_sim.kernel.watchers.watcher import Watcher, floats_at, new_rows, 
 # A row has these, then three numbers for each of MAX_PLAYERS seats, then the card in each place of the row, or -1.
 FIELDS = [
     *"deal sharers choice rolls rolls_left me stealing steals_left explosions_left pile".split(),
-    *"victim card rating picked".split(),
+    *"victim card stolen_by_victim exploded_by_victim ally rating picked".split(),
 ]
 SEAT_FIELDS = ("score", "protected", "biggest")
 WIDTH = len(FIELDS) + len(SEAT_FIELDS) * MAX_PLAYERS + MAX_ROW_SIZE
-VICTIM, CARD, _RATING = (FIELDS.index(name) for name in ("victim", "card", "rating"))
+VICTIM, CARD, RATING = (FIELDS.index(name) for name in ("victim", "card", "rating"))
 _SEATS, _ROW = len(FIELDS), WIDTH - MAX_ROW_SIZE
 
 
@@ -31,7 +31,7 @@ class RatedGame(Game):
     ratings: Annotated[list[float], "f8", CAPACITY, SCRATCH]
 
 
-def _write_table(game: Game, setup: Setup, row: np.ndarray) -> None:
+def write_table(game: Game, setup: Setup, row: np.ndarray) -> None:
     stealing = game.steals_left > 0
     still_due = wide(game.steals_left) - stealing, wide(game.explosions_left) - (not stealing)
     which_choice = game.deal, game.sharers, game.steals + game.explosions + 1
@@ -44,6 +44,16 @@ def _write_table(game: Game, setup: Setup, row: np.ndarray) -> None:
         row[_ROW + place] = card_in(game, setup, place)
 
 
+def write_option(game: Game, rows: np.ndarray, at: int, option: int) -> None:
+    victim, card = (wide(game.owner[option]), option) if game.steals_left else (option, -1)
+    wrongs = victim * MAX_PLAYERS + wide(game.me)
+    write_at(
+        rows,
+        at + VICTIM,
+        (victim, card, game.stolen_points[wrongs], game.exploded_points[wrongs], is_ally(game, victim)),
+    )
+
+
 def option_count(game: Game, setup: Setup) -> int:
     options = 0
     for word in range(words(setup)):
@@ -53,7 +63,7 @@ def option_count(game: Game, setup: Setup) -> int:
 
 def write_options(game: Game, setup: Setup, rows: np.ndarray) -> None:
     """Writes a row for each option of the choice that is due, all but its rating and whether it was picked."""
-    _write_table(game, setup, rows)
+    write_table(game, setup, rows)
     at = 0
     for word in range(words(setup)):
         left = options_in(game, setup, word)
@@ -61,7 +71,7 @@ def write_options(game: Game, setup: Setup, rows: np.ndarray) -> None:
             option, left = 64 * word + lowest(left), without_lowest(left)
             for n in range(WIDTH):
                 rows[at + n] = rows[n]
-            write_at(rows, at + VICTIM, (wide(game.owner[option]), option) if game.steals_left else (option, -1))
+            write_option(game, rows, at, option)
             at += WIDTH
 
 
@@ -79,7 +89,7 @@ def _log_choice(game: RatedGame, setup: Setup, picked: int) -> None:
     write_options(game, setup, rows)
     for at in range(0, options * WIDTH, WIDTH):
         option = int(rows[at + (CARD if game.steals_left else VICTIM)])
-        write_at(rows, at + _RATING, (game.ratings[option], option == picked))
+        write_at(rows, at + RATING, (game.ratings[option], option == picked))
 
 
 def _note(game: RatedGame, setup: Setup, event: np.int64, first: int, second: int) -> None:
@@ -88,5 +98,11 @@ def _note(game: RatedGame, setup: Setup, event: np.int64, first: int, second: in
 
 
 OPTIONS_LOG = Watcher(
-    "game that logs its options", RatedGame, _note, log_width=WIDTH, wants_ratings=True, shares_openings=False
+    "game that logs its options",
+    RatedGame,
+    _note,
+    log_width=WIDTH,
+    wants_ratings=True,
+    shares_openings=False,
+    remembers=True,
 )

@@ -23,6 +23,7 @@ class Watcher:
     log_width: int = 0  # of the rows that it writes to `setup.log`, if any
     wants_ratings: bool = False  # if so, its record has the field `ratings`, and the bots fill it
     shares_openings: bool = True  # false if it logs, or keeps what it needs in scratch fields; see forks.py
+    remembers: bool = False  # whether it reads who took what from whom
     checked: bool = False  # whether to check every index, for tests
     row_width: int = counts.ROW_WIDTH
     luck: dict[Any, Any] = field(default_factory=dict)  # the hooks that measure it, if any; see luck/watching.py

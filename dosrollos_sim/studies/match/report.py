@@ -63,7 +63,7 @@ class Outcome:
         settings = typed(record.settings, MatchSettings)
         if not record.tallies or record.partial is None or settings.seating not in SEATINGS:
             raise Damaged("it lacks its tallies, or part of its settings")
-        take_turns = settings.seating == "balanced" and releases.takes_turns(record.versions)
+        take_turns = settings.seating != "fixed" and releases.takes_turns(record.versions)
         line_up = LineUp.cycling([bot.bot for bot in settings.bots], settings.players, take_turns)
         sizes = (with_luck(UNWATCHED) if settings.cancel_luck else UNWATCHED).all_sizes
         tally = checked_tally(record.tallies[0], schedule(line_up.numbered(), settings.seating).shape[1], sizes)
@@ -159,7 +159,12 @@ def _heading(outcome: Outcome) -> list[str]:
     how = "filled one for each name" if len(settings.bots) == settings.players else "filled by repeating the names"
     if outcome.line_up.in_turn:
         how = "shared equally by these names, which take turns at the extra seats"
-    moved = "moved round so that all meet the same luck" if settings.seating == "balanced" else "fixed"
+    ways = {
+        "balanced": "moved round so that all meet the same luck",
+        "rotated": "rotated, in that order",
+        "fixed": "fixed",
+    }
+    moved = ways[settings.seating]
     names = ", ".join(outcome.line_up.in_turn or outcome.line_up.seats)
     lines = [f"{settings.players} seats, {how}: {names}; seats {moved}."]
     lines += [f"{alias} is the same bot as {name}, so they share a row." for alias, name in record.aliases or ()]
@@ -182,7 +187,7 @@ def _heading(outcome: Outcome) -> list[str]:
 
 
 def _verdict(outcome: Outcome, gaps: pd.DataFrame) -> str:
-    names, balanced, margin = outcome.names, outcome.settings.seating == "balanced", outcome.settings.until_decided
+    names, balanced, margin = outcome.names, outcome.settings.seating != "fixed", outcome.settings.until_decided
     if not outcome.tally.finished:
         return text.NONE_FINISHED
     if len(names) == 1:

@@ -97,7 +97,11 @@ def values_of(estimates: Iterable[Estimate]) -> np.ndarray:
 class Coach:
     """Judges by rollouts with luck cancelled, by default of `expert`. The same question always gets the same answer."""
 
-    def __init__(self, deck: Deck, rules: Rules, players: int, seed: int = 0, seated: Sequence[FrozenBot] = ()) -> None:
+    def __init__(
+        self, deck: Deck, rules: Rules, players: int, seed: int = 0, seated: Sequence[FrozenBot] = (), share: float = 1
+    ) -> None:
+        """Each answer gets this `share` of the usual rollouts."""
+        self._share = share
         self._plain = make_match(seated or [shipped_bot("expert")] * players, deck, rules, seed, "fixed")
         self.match, self.setup = self._plain.cancelling_luck(), self._plain.make_setup()
         self._network = NetworkJudge(self.match)
@@ -110,7 +114,7 @@ class Coach:
         return slowness(self._plain)
 
     def affordable(self, rollouts: float) -> int:
-        return max(FEWEST_ROLLOUTS, int(rollouts / self._slowness))
+        return max(FEWEST_ROLLOUTS, int(rollouts * self._share / self._slowness))
 
     def _round(self, in_all: int) -> Round:
         return Round(self.affordable(in_all), self.affordable(in_all))

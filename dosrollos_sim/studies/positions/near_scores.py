@@ -71,7 +71,7 @@ def _filled_in(position: Tableau, seen: Tableau) -> Tableau:
     """Whatever the position gives beside the scores is kept."""
     filled = copy.copy(position)
     filled.held, filled.unlisted = seen.held, seen.unlisted
-    for name in ("row", "under", "last_robbed_by", "last_exploded_by"):
+    for name in ("row", "under", "last_robbed_by", "last_exploded_by", "stolen", "exploded"):
         if not any(getattr(position, name)) and not (name == "under" and any(position.row)):
             setattr(filled, name, getattr(seen, name))
     return filled

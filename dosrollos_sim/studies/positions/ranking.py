@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, Sums, z_for
+from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, Sums, difference, z_for
 from dosrollos_sim.analysis.rates import Luck
 from dosrollos_sim.bots.lists import CARDS_HELD
 from dosrollos_sim.engine.match import Match
@@ -123,8 +123,15 @@ def rank(run: Run, contests: Sequence[Contest], budget: Sequence[Round]) -> list
             contests[n]._replace(games=[contests[n].games[place] for place in some]) for n, some in running.items()
         ]
         for (n, places), chances in zip(running.items(), measure(run, heats, its_budget, dice), strict=True):
-            ranked[n] = _rated(contests[n], places, chances) + [one for one in ranked[n] if one.is_worse]
+            ranked[n] = _joined(_rated(contests[n], places, chances), ranked[n])
     return ranked
+
+
+def _joined(final: list[Rated], heat: list[Rated]) -> list[Rated]:
+    """Adds the moves that dropped out. They trail the heat's best, which may itself trail now."""
+    since = next(one.behind for one in final if one.place == heat[0].place)
+    lead = difference(NO_GAP, since)
+    return final + [one._replace(behind=difference(one.behind, lead)) for one in heat if one.is_worse]
 
 
 def _differ(contest: Contest, places: list[int]) -> bool:

@@ -42,7 +42,12 @@ def the_step(moment: Moment, record: GameRecord) -> str:
         what = f"the {matched[0].number}" if len(matched) == 1 else f"{len(matched)} cards with a roll of {step.total}"
         if moment.sweeps(setup):
             what = "the whole row"
-        return f"{with_verb(names[step.seat], 'wins')} {what}, for {plural(gain, 'point')}."
+        losses = (
+            f" {with_verb(name, 'loses')} {in_words(list(map(the_card, lost)))}."
+            for seat, name in enumerate(names)
+            if (lost := moment.lost(setup, seat))
+        )
+        return f"{with_verb(names[step.seat], 'wins')} {what}, for {plural(gain, 'point')}.{''.join(losses)}"
     if step.kind in ("steals", "explodes"):
         rest = the_move(Move(step.victim + 1, step.card), names).partition(" ")[2]
         loss = moment.before.score[step.victim] - moment.after.score[step.victim]

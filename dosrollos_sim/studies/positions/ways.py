@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from dosrollos_sim.bots.faults import reads
+from dosrollos_sim.bots.faults import reads, remembers
 from dosrollos_sim.bots.finding import BotsLike, gather, shipped_bot
 from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.engine.backends import backend_named
@@ -38,12 +38,13 @@ def _outcome(game: Game, setup: Setup, grudges: bool) -> object:
     if is_over(game, setup):
         return winner_of(game, setup)
     cards = *(CARDS_HELD(game, setup, seat) for seat in range(setup.players)), UNDER(game, setup, 0)
-    return (cards, *game.last_robbed_by, *game.last_exploded_by) if grudges else cards
+    wrongs = *game.last_robbed_by, *game.last_exploded_by, *game.stolen_points, *game.exploded_points
+    return (cards, wrongs) if grudges else cards
 
 
 def ways_to_act(match: Match, game: Game) -> list[Way]:
     setup, ways = match.make_setup(), [Way((), game)]
-    grudges = any(reads(bot, "last_robbed_by", "last_exploded_by", "position") for bot in match.bots)
+    grudges = any(remembers(bot) or reads(bot, "last_robbed_by", "last_exploded_by", "position") for bot in match.bots)
     for _ in range(game.steals_left + game.explosions_left):
         distinct: dict[object, Way] = {}
         for moves, before, equivalents in ways:

@@ -1,6 +1,7 @@
 """Splits one game, simulated or real, into luck and skill: the chances to win through it, and what each choice cost."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from dosrollos_sim.engine.moments import Moment, Timings
 from dosrollos_sim.kernel.choices import NO_OPTION
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.streams import hashed
-from dosrollos_sim.studies.positions.coach import Coach, NetworkJudge, values_of
+from dosrollos_sim.studies.positions.coach import Coach, NetworkJudge, Verdict, values_of
 
 LUCK_PARTS = {"start": "rate", "own_choices": "pp", "others_choices": "pp", "luck": "pp", "result": "rate"}  # and units
 _CHECKED_MOMENTS, _CHECKING_ROLLOUTS = 40, 1000
@@ -27,15 +28,17 @@ class Review:
         self.judge, self._moments = judge, moments
         self.estimates = [judge.chances(game, timings) for game, timings in stations]
         self.chances = np.array(list(map(values_of, self.estimates)))  # by station and seat
-        choices = ((n, one) for n, one in enumerate(moments) if one.option != NO_OPTION)
-        self.verdicts = {n: judge.verdict(one.before, one.option, one.timings) for n, one in choices}
+
+    @cached_property
+    def verdicts(self) -> dict[int, Verdict]:
+        """Returns one for each choice, by its place among the moments."""
+        choices = ((n, one) for n, one in enumerate(self._moments) if one.option != NO_OPTION)
+        return {n: self.judge.verdict(one.before, one.option, one.timings) for n, one in choices}
 
     def luck(self, result: np.ndarray) -> pd.DataFrame:
         """Returns, by seat, the parts that take its first chance to its result. Luck is what no choice explains."""
-        start, shifts = (
-            self.chances[0],
-            np.zeros((len(result), len(result))),
-        )  # by who chose, then by whose chance moved
+        start = self.chances[0]
+        shifts = np.zeros((len(result), len(result)))  # by who chose, then by whose chance moved
         for n, verdict in self.verdicts.items():
             shifts[self._moments[n].step.seat] += verdict.shifts
         own, by_all = shifts.diagonal(), shifts.sum(axis=0)
@@ -52,14 +55,13 @@ def judge_for(match: Match, states: Sequence[Game], seats: Sequence[int]) -> Jud
 
     The rollouts that then take over are by the game's own bots, in these `seats`, with `expert` for a user's.
     """
-    network, game = (
-        NetworkJudge(match, match.bots),
-        (match.deck, match.rules, match.players, hashed("judge", match.seed)),
-    )
+    network = NetworkJudge(match, match.bots)
+    game = match.deck, match.rules, match.players, hashed("judge", match.seed)
     experts = Coach(*game)
     for state in evenly_spaced(states, _CHECKED_MOMENTS):
         truth = experts.chances(state, rollouts=_CHECKING_ROLLOUTS)
         misses, noise = values_of(network.chances(state)) - values_of(truth), max(one.error for one in truth)
         if max(*np.abs(misses), abs(misses.sum())) > _TOLERANCE + 3 * noise:
-            return Coach(*game, [match.bots[n] if match.bots[n].version else shipped_bot("expert") for n in seats])
+            seated = [match.bots[n] if match.bots[n].version else shipped_bot("expert") for n in seats]
+            return Coach(*game, seated, share=min(1, _CHECKED_MOMENTS / len(states)))  # a long game takes no longer
     return network

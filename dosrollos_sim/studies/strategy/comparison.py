@@ -1,5 +1,8 @@
-"""Where do two bots disagree?"""
+"""Where do two bots disagree, and what does that gain?"""
 
+import itertools
+import os
+from dataclasses import replace
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -7,120 +10,187 @@ import pandas as pd
 
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import share_in_clusters
-from dosrollos_sim.bots.finding import BotLike, gather
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.finding import BotLike, BotsLike, gather, names_of
 from dosrollos_sim.bots.positions import position_of
+from dosrollos_sim.engine.backends import LOCAL_BACKENDS
 from dosrollos_sim.engine.diagnosis import failing_at, make_tracer, traced
-from dosrollos_sim.engine.match import Match, fill_table, make_match
-from dosrollos_sim.engine.positions import best_options, distinct_moves, move_of
+from dosrollos_sim.engine.differences import CLUSTERS, Counts, Differences
+from dosrollos_sim.engine.match import Match, fill_table
+from dosrollos_sim.engine.match import against as alone_among
+from dosrollos_sim.engine.positions import best_options, move_of
+from dosrollos_sim.engine.runner import Compute, Job, Scheduler
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.position import Move, move_columns
-from dosrollos_sim.kernel.state import Game
+from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
+from dosrollos_sim.reading.deck_files import DeckLike
 from dosrollos_sim.reading.position_files import Position, parse_position
 from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Section
 from dosrollos_sim.report.reports import Report
+from dosrollos_sim.runs import settings as stored_settings
+from dosrollos_sim.runs.formats import check_versions, typed
 from dosrollos_sim.runs.session import Computing, Session
-from dosrollos_sim.studies.conditions import StudyOfAGame
+from dosrollos_sim.studies.conditions import Conditions, GameSettings, StudyOfAGame
 from dosrollos_sim.studies.public import public
+from dosrollos_sim.studies.strategy.gains import ChoiceRows, gains_in_words, gains_section, gains_table
 from dosrollos_sim.words import in_words
 
 
 class Comparison(StudyOfAGame, kind="compare"):
+    """A comparison also has its examples as `positions` and, among a field, each differing choice as `choices()`."""
+
+    gains: pd.DataFrame
     disagreement: pd.DataFrame
     examples: pd.DataFrame
+    _match: Match | None = None  # unless it was loaded
 
     @property
     def positions(self) -> list[Position]:
         return [parse_position(toml) for toml in self.examples["position"]]
+
+    def choices(
+        self, games: Count | None = None, *, threads: int | None = None, scheduler: Scheduler = None
+    ) -> pd.DataFrame:
+        """Returns a row for each choice at which the picks differ, in about the first `games` games or in all."""
+        return self._rows(games, threads, scheduler).frame()
+
+    def save_choices(
+        self,
+        path: str | os.PathLike,
+        games: Count | None = None,
+        *,
+        threads: int | None = None,
+        scheduler: Scheduler = None,
+    ) -> None:
+        """Streams `choices` to a .csv or .parquet file, in memory that does not grow with the games."""
+        self._rows(games, threads, scheduler).save(path)
+
+    def _rows(self, games: Count | None, threads: int | None, scheduler: Scheduler) -> ChoiceRows:
+        if "gains" not in self.tables:
+            raise InputError("a choice's gain is measured among a field; compare again, as with against='greedy'.")
+        count = self.games if games is None else min(self.games, values.game_count(games))
+        return ChoiceRows(self._match or self._stored_match(), None, Compute(self.backend, threads, scheduler), count)
+
+    def _stored_match(self) -> Match:
+        check_versions(self._record)
+        stored, game = self._record.settings, typed(self._record.settings, GameSettings)
+        then = [stored["bots"], stored["against"]]
+        named, field = map(gather, stored_settings.decode(then, self.folder, self._record.versions))
+        stored_settings.check_same(then, [named, field], "bots")
+        conditions = Conditions.read(game.deck.as_deck(), game.rules, self.seed, stored["cancel_luck"])
+        return _match_of(named, field, game.players, conditions)
 
     def _own_files(self) -> dict[str, str | bytes]:
         return {f"example-{n}.toml": toml for n, toml in enumerate(self.examples["position"], 1)}
 
 
 class _Example(NamedTuple):
-    overlap: bool  # whether the two have a best move in common, which makes a poorer example
     game: int
-    moves: tuple[list[Move], list[Move]]
+    moves: list[list[Move]]  # each bot's best
     position: Position
 
 
-@public(without=("plots", "threads", "scheduler"))
+@public()
 def compare(
     first: BotLike,
     second: BotLike,
     *,
-    games: Count = defaults.COMPARE.games,
+    against: BotsLike | None = None,
+    games: Count | None = None,
     examples: int = defaults.COMPARE.examples,
     players: int | None = None,
     deck: DeckLike = None,
     rules: RulesLike = None,
     seed: int | None = None,
+    cancel_luck: bool = True,
     **how: Unpack[Computing],
 ) -> Comparison:
-    """Puts every choice of some games between two bots to both, and counts where their best moves differ.
+    """Counts where two bots' best moves differ. Tables: `disagreement`, `examples` and, among a field, `gains`.
 
     first: a bot.
     second: another.
-    games: to look through.
+    against: a field. The first bot then sits alone among it, and its edge over the second is split by situation.
+    games: by default a thousand, or a million among a field.
     examples: positions to show.
+    backend: "cpu", or "python" to run the bots uncompiled.
 
-    >>> dr.compare("greedy", "leader-hunter", games=20).disagreement
+    >>> dr.compare("leader-hunter", "greedy", against="greedy", games=2000).gains
     """
-    named = gather([first, second])
+    named, field = gather([first, second]), None if against is None else gather(against)
     if named[0] is named[1]:
         raise InputError(f"both are {named[0].label}, in code and parameters, so they never disagree; name two bots.")
-    count, wanted = values.whole_number(games, "games", 1, 10**7), values.whole_number(examples, "examples", 0, 100)
-    match = make_match(fill_table(named, players), *read_game_of(deck, rules), values.seed_or_fresh(seed))
-    settings = {"bots": named, "games": count, "players": match.players, "deck": match.deck, "rules": match.rules}
-    with Session(Comparison, settings | {"seed": match.seed}, how) as session:
-        session.engine.prepare([match])
-        tracer = make_tracer(match, session.engine.backend)
-        # By game and kind of action: real choices, those with different best moves, those with none in common.
-        counts = np.zeros((count, 2, 3), np.int32)
-        found: dict[bool, dict[int, _Example]] = {False: {}, True: {}}  # at most one of each sort from a game
-        with session.engine.progress(count) as bar:
-            for n in range(count):
-                number = match.independent_game(n)
-                for choice in traced(tracer, number).choices:
-                    if len(distinct_moves(choice.before, tracer.setup)) > 1:
-                        a, b = (_best_moves(tracer, bot, choice.before) for bot in (0, 1))
-                        counts[n, 0 if choice.before.steals_left else 1] += (1, a != b, not a & b)
-                        if a != b and len(alike := found[bool(a & b)]) < wanted and n not in alike:
-                            position = position_of(choice.before, tracer.setup, match.deck, match.rules)
-                            alike[n] = _Example(
-                                bool(a & b), number + 1, (sorted(a, key=str), sorted(b, key=str)), position
-                            )
-                if bar is not None:
-                    bar.update()
-        clearest = [*found[False].values(), *found[True].values()][:wanted]
-        session.games = count
-        return session.finish(_report(match, _tables(counts, clearest), clearest))
+    values.one_of(how.get("backend", "cpu"), "backend", LOCAL_BACKENDS)
+    count = values.game_count((defaults.COMPARE.many if field else defaults.COMPARE.few) if games is None else games)
+    game = Conditions.read(deck, rules, seed, values.switch(cancel_luck, "cancel_luck") and bool(field))
+    work, wanted = (
+        Differences(match := _match_of(named, field, players, game)),
+        values.whole_number(examples, "examples", 0, 100),
+    )
+    with Session(
+        Comparison, game.settings(bots=named, against=field, games=count, players=match.players), how
+    ) as session:
+        session.run([job := Job(work, match.deals_for(count) if field else count)])
+        counts = Counts.of(job.counts)
+        found = _examples(work, counts, make_tracer(match, session.engine.backend), wanted)
+        study = session.finish(_report(match, field, counts, found, str(game)))
+    study._match = match.snapshot()
+    return study
 
 
-def _best_moves(tracer: Tracer, bot: int, game: Game) -> set[Move]:
-    with failing_at(tracer, game):
-        return {move_of(game, tracer.setup, option) for option in best_options(tracer.ratings(bot, game))}
+def _match_of(named: list[FrozenBot], field: list[FrozenBot] | None, players: object, game: Conditions) -> Match:
+    if not field:
+        return replace(game.match(fill_table(named, players)), pauses=True)
+    match = game.match(alone_among(named[0], field, players))
+    if len(match.bots) == MAX_PLAYERS:
+        raise InputError(f"the field may have {MAX_PLAYERS - 2} different bots at most; name fewer.")
+    return replace(match, bots=(*match.bots, named[1]), pauses=True)
 
 
-def _tables(counts: np.ndarray, examples: list[_Example]) -> dict[str, pd.DataFrame]:
-    kinds = {"all": counts.sum(axis=1), "steals": counts[:, 0], "explosions": counts[:, 1]}
+def _examples(work: Differences, counts: Counts, tracer: Tracer, wanted: int) -> list[_Example]:
+    """Looks for choices at which the two share no best move, and then for any at which they differ: one to a game."""
+    found: list[_Example] = []
+    for clashing in (True, False):
+        deals = np.flatnonzero(counts.agreement[:, :, 1 + clashing].sum(axis=1))
+        candidates = (
+            _example_in(work, tracer, number, clashing) for number in work.games_of(deals).tolist()[:CLUSTERS]
+        )
+        found += itertools.islice(filter(None, candidates), wanted - len(found))
+    return found
+
+
+def _example_in(work: Differences, tracer: Tracer, number: int, clashing: bool) -> _Example | None:
+    trace = traced(tracer, number)
+    for game in (one.before for one in trace.choices if not work.has_gains or trace.seats[one.step.seat] == 0):
+        with failing_at(tracer, game):
+            a, b = (
+                {move_of(game, tracer.setup, one) for one in best_options(tracer.ratings(bot, game))}
+                for bot in (0, work.second)
+            )
+        if a != b and a.isdisjoint(b) == clashing:
+            position = position_of(game, tracer.setup, work.match.deck, work.match.rules)
+            return _Example(number + 1, [sorted(a, key=str), sorted(b, key=str)], position)
+    return None
+
+
+def _tables(agreement: np.ndarray, examples: list[_Example]) -> dict[str, pd.DataFrame]:
+    kinds = {"all": agreement.sum(axis=1), "steals": agreement[:, 0], "explosions": agreement[:, 1]}
     shares = [
-        {"kind": kind, "choices": int(games[:, 0].sum())}
-        | share_in_clusters(games[:, 1], games[:, 0]).columns("differ")
-        | share_in_clusters(games[:, 2], games[:, 0]).columns("clash")
-        for kind, games in kinds.items()
+        {"kind": kind, "choices": int(clusters[:, 0].sum())}
+        | share_in_clusters(clusters[:, 1], clusters[:, 0]).columns("differ")
+        | share_in_clusters(clusters[:, 2], clusters[:, 0]).columns("clash")
+        for kind, clusters in kinds.items()
     ]
     rows = [
         {"example": n, "game": game, "first": " or ".join(map(str, a)), "second": " or ".join(map(str, b))}
         | {"position": position.to_toml()}
         | move_columns(a[0], "first_")
         | move_columns(b[0], "second_")
-        for n, (_, game, (a, b), position) in enumerate(examples, 1)
+        for n, (game, (a, b), position) in enumerate(examples, 1)
     ]
     columns = [
         "example",
@@ -134,24 +204,27 @@ def _tables(counts: np.ndarray, examples: list[_Example]) -> dict[str, pd.DataFr
     return {"disagreement": pd.DataFrame(shares).set_index("kind"), "examples": pd.DataFrame(rows, columns=columns)}
 
 
-def _report(match: Match, tables: dict[str, pd.DataFrame], examples: list[_Example]) -> Report:
-    names, overall = in_words(match.labels), tables["disagreement"].iloc[0]
+def _report(match: Match, field: list[FrozenBot] | None, counts: Counts, examples: list[_Example], game: str) -> Report:
+    tables, labels = _tables(counts.agreement, examples), (match.labels[0], match.labels[-1])
+    names, overall = in_words(labels), tables["disagreement"].iloc[0]
     differ, clash = (text.with_interval(text.estimate_in(overall, key), "rate") for key in ("differ", "clash"))
-    finding = f"{names} differ on {differ} of choices with more than one move, and on {clash} they share no best move."
-    if not overall["choices"].item():
-        finding = "No choice with more than one move came up, so there is nothing to compare; try more games."
-    sections = [
-        Section(
-            name="disagreement",
-            title="How often",
-            units={"kind": "text", "choices": "count", "differ": "rate", "clash": "rate"},
-            note="Differ: their sets of best moves are not the same. Clash: the sets have no move in common.",
-        )
+    finding = [
+        f"{names} differ on {differ} of choices with more than one move, and on {clash} they share no best move."
     ]
+    if not overall["choices"].item():
+        finding = ["No choice with more than one move came up, so there is nothing to compare; try more games."]
+    note = "Differ: their sets of best moves are not the same. Clash: the sets have no move in common."
+    units = {"kind": "text", "choices": "count", "differ": "rate", "clash": "rate"}
+    sections = [Section(name="disagreement", title="How often they differ", units=units, note=note, folded=bool(field))]
     for n, example in enumerate(examples, 1):
         lines = str(example.position).splitlines()
-        for bot, moves in zip(match.bots, example.moves, strict=True):
-            lines.append(f"  {bot.label} would {' or '.join(move.in_words(match.deck) for move in moves)}.")
-        sections.append(Section(name=f"example-{n}", title=f"Example {n}, from game {example.game:,}", lines=lines))
-    about = [f"At {match.players} seats.", text.conditions([match.deck], match.rules, match.seed)]
-    return Report(title=f"Where {names} disagree", finding=[finding], about=about, tables=tables, sections=sections)
+        for label, moves in zip(labels, example.moves, strict=True):
+            lines.append(f"  {label} would {' or '.join(move.in_words(match.deck) for move in moves)}.")
+        title = f"Example {n}, from game {example.game:,}"
+        sections.append(Section(name=f"example-{n}", title=title, lines=lines, folded=bool(field), brief=not field))
+    if field:
+        tables = {"gains": gains_table(counts, match)} | tables
+        finding = gains_in_words(tables["gains"], *labels, f"Alone among {names_of(field)} at {match.players} seats")
+        sections.insert(0, gains_section(*labels))
+    title, about = f"Where {names} disagree", [f"At {match.players} seats.", game]
+    return Report(title=title, finding=finding, about=about, tables=tables, sections=sections, answer_first=bool(field))

@@ -1,5 +1,6 @@
 """Plays an experiment's grid, and reports each measure and how it changes within a table size."""
 
+import itertools
 import os
 from collections.abc import Iterator, Mapping
 from typing import Any, Unpack
@@ -9,8 +10,9 @@ from msgspec.structs import replace
 
 from dosrollos_sim.analysis.intervals import UNKNOWN
 from dosrollos_sim.analysis.measures import MEASURES, Measure, Pace, Reading, read_pace
+from dosrollos_sim.bots.finding import sweep_columns
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.rules import MAX_PLAYERS, RULES, spell_changes, spell_value
+from dosrollos_sim.game.rules import MAX_PLAYERS, spell_changes, spell_value
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.rule_text import read_targets
 from dosrollos_sim.reading.values import Count
@@ -69,7 +71,7 @@ def experiment(
         cells = grids.cells(plan, seed, takes_turns(how))
     except InputError as error:
         raise InputError(f"{source}{error}") from None
-    plotted = values.listed(plan.get("measures", _PLOTTED))
+    plotted = values.listed(plan.get("measures", ["edge"] if "against" in cells[0].labels else _PLOTTED))
     measures = [MEASURES[name] for name in dict.fromkeys([*_ALWAYS, *plotted])]
     cancel_luck = values.switch(cancel_luck, "cancel_luck")
     trials = [Trial(cell.match, measures, count, pace, cancel_luck=cancel_luck) for cell in cells]
@@ -103,7 +105,8 @@ def _readings(trial: Trial, measures: list[Measure]) -> dict[tuple[str, int], tu
     names = trial.match.labels
     readings: dict[tuple[str, int], tuple[str, Reading]] = {}
     for measure in measures:
-        whose = {"win_rate": names, "gap": [" over ".join(names[:2])] if len(names) > 1 else []}.get(measure.name, [""])
+        pair = [" over ".join(names[:2])] if len(names) > 1 else []
+        whose = {"win_rate": names, "gap": pair, "edge": names[:1]}.get(measure.name, [""])
         readings |= {(measure.name, bot): (words, trial.reading(measure, bot)) for bot, words in enumerate(whose)}
     return readings
 
@@ -112,26 +115,33 @@ def _rows(
     cells: list[grids.Cell], trials: list[Trial], measures: list[Measure], by_size: bool
 ) -> Iterator[dict[str, Any]]:
     bases: dict[int, dict[tuple[str, int], tuple[str, Reading]]] = {}
+    sweep = iter(sweep_columns([bot for cell in cells for bot in cell.match.bots]))
     for cell, trial in zip(cells, trials, strict=True):
+        bots = list(itertools.islice(sweep, len(cell.match.bots)))
+        params = {key: value for bot in reversed(bots) for key, value in bot.items()}
         readings = _readings(trial, measures)
         base = bases.setdefault(cell.match.players if by_size else 0, readings)
         for key, (bot, reading) in readings.items():
             change = reading.change_from(base[key][1]) if key in base and base is not readings else UNKNOWN
             row = cell.labels | {"games": reading.whole.games, "measure": key[0], "bot": bot}
             row |= reading.estimate().columns("value") | change.columns("change")
-            yield row | {"series": cell.series[key[1]] if key[0] == "win_rate" else ""}
+            row |= {"series": cell.series[key[1]] if key[0] == "win_rate" else ""}
+            yield row | params | bots[key[1]] | ({} if bot else {"name": ""})
 
 
 def _report(
     title: str, cells: list[grids.Cell], results: pd.DataFrame, plotted: list[str], by_size: bool, about: list[str]
 ) -> Report:
-    varying = [axis for axis in cells[0].labels if results[axis].nunique() > 1] or ["bots"]
+    varying = [axis for axis in cells[0].labels if results[axis].nunique() > 1] or [*cells[0].labels][:1]
     numeric = [axis for axis in varying if results[axis].dtype.kind in "if"]
     along = max(numeric, key=lambda axis: results[axis].nunique()) if numeric else None
 
     def spell(axes: list[str]) -> list[str]:
         parts = [
-            [v if isinstance(v, str) and axis not in RULES else f"{axis}={spell_value(v)}" for v in results[axis]]
+            [
+                v if axis in ("bots", "deck", "rules") else f"{axis}={v if type(v) is str else spell_value(v)}"
+                for v in results[axis]
+            ]
             for axis in axes
         ]
         return ["; ".join(row) for row in zip(*parts, strict=True)] or [""] * len(results)
@@ -143,7 +153,7 @@ def _report(
     sections, finding = [], []
     for measure in [MEASURES[name] for name in plotted if (results["measure"] == name).any()] or [MEASURES["win_rate"]]:
         rows, heading = results[results["measure"] == measure.name], measure.title
-        if measure.name == "gap" and results["bots"].nunique() == 1:
+        if measure.name == "gap" and "against" not in results and results["bots"].nunique() == 1:
             heading = "The lead of " + " over ".join(cells[0].labels["bots"].split(", ")[:2])
         finding.append(_finding(heading, measure.unit, rows))
         chart = Chart(

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,9 @@ import numpy as np
 
 from dosrollos_sim.analysis.measures import MEASURES
 from dosrollos_sim.bots import parameters
-from dosrollos_sim.bots.bot import Bot, FrozenBot
+from dosrollos_sim.bots.bot import Bot, FrozenBot, JoinedBot
 from dosrollos_sim.bots.finding import bot_list, gather
-from dosrollos_sim.engine.match import Match, fill_table, make_match
+from dosrollos_sim.engine.match import Match, against, fill_table, make_match
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.rules import DEFAULTS, MAX_PLAYERS, MIN_PLAYERS, RULES, spell_changes, spell_value
 from dosrollos_sim.reading import values
@@ -23,6 +24,8 @@ from dosrollos_sim.reading.text_files import beside, read_toml
 
 FORMAT_VERSION = 1
 _MAX_CELLS = 2000
+_SIDES = ("steal", "explode")
+_BOT_AXES = ("bots", *_SIDES, "against")
 
 
 @dataclass(frozen=True)
@@ -39,25 +42,25 @@ def read_experiment(path: Path) -> dict[str, Any]:
     if isinstance(grid, dict):
         if "deck" in grid:
             grid["deck"] = [beside(path.resolve(), deck) for deck in _values(grid["deck"], "deck")]
-        if "bots" in grid:
-            grid["bots"] = [
-                [_bot_beside(path, bot) for bot in values.listed(one)] for one in _values(grid["bots"], "bots")
-            ]
+        for axis in grid.keys() & _BOT_AXES:
+            items = values.listed(grid[axis]) if axis in _SIDES else _values(grid[axis], axis)
+            grid[axis] = [[_bot_beside(path, bot) for bot in values.listed(one)] for one in items]
     return {"title": path.stem} | plan
 
 
 def _bot_beside(path: Path, spec: object) -> object:
-    file, found, params = str(spec).partition(".py")
-    return f"{beside(path.resolve(), file + found)}{params}" if found else spec
+    files = r"(?:^|(?<=\+))[^+:]*?\.py"  # on either side of a joined bot
+    return re.sub(files, lambda file: str(beside(path.resolve(), file[0])), spec) if isinstance(spec, str) else spec
 
 
 def check_plan(plan: Mapping[str, Any]) -> None:
     values.known_keys(
         plan, "key", ("title", "question", "games", "seed", "seating", "measures", "targets", "pace", "grid")
     )
-    values.known_keys(plan.get("grid", {}), "grid key", ("bots", "params", "players", "deck", "rules"))
-    if "bots" not in plan.get("grid", {}):
-        raise InputError('[grid] needs bots, such as bots = ["greedy,leader-hunter"].')
+    values.known_keys(plan.get("grid", {}), "grid key", (*_BOT_AXES, "params", "players", "deck", "rules"))
+    grid = plan.get("grid", {})
+    if ("bots" in grid) == bool(grid.keys() & _SIDES):
+        raise InputError('[grid] needs bots, such as bots = ["greedy,leader-hunter"], or else steal and explode.')
     for measure in values.listed(plan.get("measures", ())):
         values.one_of(measure, "measure", MEASURES)
 
@@ -65,7 +68,8 @@ def check_plan(plan: Mapping[str, Any]) -> None:
 def resolved(plan: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the plan with bots and decks in place of their names, so that it means the same in any folder."""
     grid = dict(plan["grid"])
-    grid["bots"] = [list(map(FrozenBot.of, bot_list(bots))) for bots in _values(grid["bots"], "bots")]
+    for axis, items in _bot_axes(grid).items():
+        grid[axis] = [list(map(FrozenBot.side, bots)) for bots in items]
     grid["deck"] = [read_deck(deck) for deck in _values(grid.get("deck"), "deck")]
     return {
         key: value if isinstance(value, int | float | list | tuple | dict) else str(value)
@@ -86,13 +90,33 @@ def _rule_values(given: object, name: str) -> list[Any]:
     return [several] if isinstance(DEFAULTS[name], tuple) and all(isinstance(one, int) for one in several) else several
 
 
-def _axes(grid: Mapping[str, Any], line_ups: list[list[Bot]]) -> dict[tuple[str, ...], list[Any]]:
-    axes: dict[tuple[str, ...], list[Any]] = {("bots",): line_ups}
+def _bot_axes(grid: Mapping[str, Any]) -> dict[str, list[list[Bot]]]:
+    """Each item is a list of bots. One side, or the field, of a cross is greedy unless it is given."""
+    if grid.keys() & _SIDES:
+        grid = dict.fromkeys(_BOT_AXES[1:], "greedy") | dict(grid)
+    axes = {axis: list(map(bot_list, _values(grid[axis], axis))) for axis in _BOT_AXES if axis in grid}
+    for axis in axes.keys() - {"against"} if "against" in axes else ():  # each of these bots sits alone
+        axes[axis] = [[bot] for bots in axes[axis] for bot in bots]
+    return axes
+
+
+def _sides_of(bots: Iterable[Bot]) -> list[Bot]:
+    return [side for bot in bots for side in ((bot.thief, bot.bomber) if isinstance(bot, JoinedBot) else [bot])]
+
+
+def _with_params(bot: Bot, params: dict[tuple[str, ...], Any]) -> Bot:
+    if isinstance(bot, JoinedBot):
+        return _with_params(bot.thief, params) + _with_params(bot.bomber, params)
+    return bot.with_params(**{key: value for (name, key), value in params.items() if name == bot.name})
+
+
+def _axes(grid: Mapping[str, Any]) -> dict[tuple[str, ...], list[Any]]:
+    axes: dict[tuple[str, ...], list[Any]] = {(axis,): items for axis, items in _bot_axes(grid).items()}
+    named = {bot.name: bot for items in axes.values() for bots in items for bot in _sides_of(bots)}
     params = grid.get("params", {})
-    values.known_keys(params, "bot under params", dict.fromkeys(bot.name for bots in line_ups for bot in bots))
+    values.known_keys(params, "bot under params", named)
     for name, keys in params.items():
-        bot = next(bot for bots in line_ups for bot in bots if bot.name == name)
-        values.known_keys(keys, f"parameter of {name}", bot.params)
+        values.known_keys(keys, f"parameter of {name}", named[name].params)
         axes |= {("params", name, key): _values(given, key) for key, given in keys.items()}
     axes["players",] = [n if n is None else values.player_count(n) for n in _values(grid.get("players"), "players")]
     axes["deck",] = [read_deck(deck) for deck in _values(grid.get("deck"), "deck")]
@@ -104,12 +128,14 @@ def _axes(grid: Mapping[str, Any], line_ups: list[list[Bot]]) -> dict[tuple[str,
 
 
 def _series(bot: FrozenBot, varied: set[tuple[str, ...]]) -> str:
+    if bot.joined:
+        return "+".join(_series(side, varied) for side in bot.joined)
     fixed = {key: value for key, value in bot.changes.items() if (bot.name, key) not in varied}
     return bot.label.replace(parameters.spell(bot.changes), parameters.spell(fixed))
 
 
 def cells(plan: Mapping[str, Any], seed: int, take_turns: bool) -> list[Cell]:
-    axes = _axes(plan["grid"], [bot_list(bots) for bots in _values(plan["grid"]["bots"], "bots")])
+    axes = _axes(plan["grid"])
     if (size := math.prod(map(len, axes.values()))) > _MAX_CELLS:
         raise InputError(f"the grid has {size:,} cells, and the limit is {_MAX_CELLS:,}; split it.")
     targets = read_targets(plan.get("targets"), range(MIN_PLAYERS, MAX_PLAYERS + 1))
@@ -121,19 +147,20 @@ def cells(plan: Mapping[str, Any], seed: int, take_turns: bool) -> list[Cell]:
         at = dict(zip(axes, combination, strict=True))
         params = {axis[1:]: value for axis, value in at.items() if axis[0] == "params"}
         changes = {axis[1]: value for axis, value in at.items() if axis[0] == "rules" and axis[1:]}
-        line_up = (id(at["bots",]), *map(id, params.values()))
-        if line_up not in frozen:
-            bots = [
-                bot.with_params(**{key: v for (name, key), v in params.items() if name == bot.name})
-                for bot in at["bots",]
+        named = {axis: at[axis,] for axis in _BOT_AXES if (axis,) in at}
+        if (key := tuple(map(id, [*named.values(), *params.values()]))) not in frozen:
+            own = named.get("bots") or [named["steal"][0] + named["explode"][0]]
+            frozen[key] = [
+                gather([_with_params(bot, params) for bot in some]) for some in (own, named.get("against")) if some
             ]
-            frozen[line_up] = gather(bots)
-        seated = fill_table(frozen[line_up], at["players",], take_turns)
+        bots, *field = frozen[key]
+        seated = against(bots[0], field[0], at["players",]) if field else fill_table(bots, at["players",], take_turns)
         rules = read_rules(at.get(("rules",), changes), at["deck",].edition_rules)
         match = make_match(
             seated, at["deck",], rules_at(rules, targets, len(seated.seats)), seed, plan.get("seating", "balanced")
         )
-        labels = {"bots": ", ".join(map(str, at["bots",])), **{".".join(key): value for key, value in params.items()}}
+        labels: dict[str, Any] = {axis: ", ".join(map(str, some)) for axis, some in named.items()}
+        labels |= {".".join(key): value for key, value in params.items()}
         labels |= {"players": match.players, "deck": match.deck.name}
         for name in changes:
             value = getattr(rules, name)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, Resampled
 from dosrollos_sim.analysis.rates import Rates, first_bots_rate
+from dosrollos_sim.bots.finding import sweep_columns
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import BATCHES, STRIDE, Job, batched
 from dosrollos_sim.engine.tally import Tally, pooled
@@ -57,6 +58,7 @@ class Race:
 
     def ranking(self) -> pd.DataFrame:
         rows = []
+        sweep = sweep_columns([match.bots[0] for match in self.matches])
         for bot, match in enumerate(self.matches):
             rates, (leader, behind) = self.rates(bot), self._behind[bot]
             rows.append(
@@ -65,6 +67,7 @@ class Race:
                 | rates.edge(0).columns("edge")
                 | {"leader": self.matches[leader].labels[0]}
                 | (UNKNOWN if bot == leader else behind).columns("behind")
+                | sweep[bot]
             )
         ranking = pd.DataFrame(rows).sort_values(["tied_for_best", "games", "edge"], ascending=False, ignore_index=True)
         ranking.insert(1, "rank", (ranking.index + 1).where(~ranking["tied_for_best"], 1))

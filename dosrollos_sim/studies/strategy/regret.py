@@ -82,7 +82,7 @@ def regret(
     bot: the one to judge, alone among the opponents.
     opponents: the bots that share the other seats.
     games: those whose choices are judged, 30 or more.
-    rollouts: for a move. A heat has a third as many, and a close call four times.
+    rollouts: for a move. A heat has a third as many, and a close call twice as many.
 
     >>> dr.regret("leader-hunter", games=30, rollouts=300).mistakes
     """
@@ -101,8 +101,8 @@ def judged_choices(session: Session, match: Match, games: int, rollouts: int, ca
     """Returns a row for each choice of the match's first bot."""
     session.engine.prepare([match])
     tracer, rows = make_tracer(match, session.engine.local_backend), list[dict[str, Any]]()
-    budget = [Round(-(-rollouts // 3)), Round(4 * rollouts)]
-    firsts = itertools.count(STRIDE, 4 * rollouts)  # no two sets of rollouts share a deal, nor any with the games
+    budget = [Round(-(-rollouts // 3)), Round(2 * rollouts)]
+    firsts = itertools.count(STRIDE, 2 * rollouts)  # no two sets of rollouts share a deal, nor any with the games
     starts = range(0, games, _GAMES_AT_ONCE)
     for start in session.engine.counting(starts, len(starts), "lots of games"):
         found = list(decisions(tracer, range(games)[start : start + _GAMES_AT_ONCE], cancel_luck, firsts))

@@ -26,6 +26,7 @@ from dosrollos_sim.runs.session import Computing, Session, takes_turns
 from dosrollos_sim.studies.conditions import Conditions, StudyOfAGame
 from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.strategy import mixed_tables, race
+from dosrollos_sim.studies.strategy.cross import Cross
 from dosrollos_sim.words import a_few
 
 
@@ -34,6 +35,8 @@ class Tournament(StudyOfAGame, kind="tournament"):
     invasions: pd.DataFrame
     defences: pd.DataFrame
     win_rates: pd.DataFrame
+    pairings: pd.DataFrame
+    effects: pd.DataFrame
 
 
 @public(resumes=Tournament)
@@ -42,6 +45,8 @@ def tournament(
     games: Count = defaults.TOURNAMENT.games,
     *,
     against: BotsLike | None = None,
+    steal: BotsLike | None = None,
+    explode: BotsLike | None = None,
     players: Sizes = defaults.TOURNAMENT.players,
     deck: DeckLike = None,
     rules: RulesLike = None,
@@ -55,18 +60,29 @@ def tournament(
     bots: by default, all that there are.
     games: for each invasion. The mixed tables of one size share as many for each bot.
     against: a field. Each bot then plays alone among it until it is clearly behind, and there are no invasions.
+    steal: some bots' ways to steal. In place of `bots`, each is paired with each way to explode, and plays alone
+        among the field. The tables are then `pairings` and `effects`.
+    explode: some bots' ways to explode. Of these three, any that is left out is greedy.
     players: one table size or several.
 
     >>> dr.tournament("greedy,leader-hunter,random", games=3000).ranking
     """
-    entrants = list(dict.fromkeys(gather(list(available_bots()) if bots is None else bots)))
-    if len(entrants) < 2:
-        raise InputError("a tournament needs at least two different bots.")
     count, sizes = values.game_count(games), values.player_counts(players)
     game, field = (
         Conditions.read(deck, rules, seed, cancel_luck, targets, sizes),
         None if against is None else gather(against),
     )
+    if steal is not None or explode is not None:
+        if bots is not None:
+            raise InputError("steal and explode name the bots of a cross; leave out bots.")
+        pairs = Cross(steal, explode, field or gather("greedy"), sizes, game, count)
+        settings = game.settings(**pairs.settings, games=count, players=sizes, targets=game.targets or None)
+        with Session(Tournament, settings, how) as crossing:
+            crossing.play(pairs.jobs)
+            return crossing.finish(pairs.report())
+    entrants = list(dict.fromkeys(gather(list(available_bots()) if bots is None else bots)))
+    if len(entrants) < 2:
+        raise InputError("a tournament needs at least two different bots.")
     settings = game.settings(bots=entrants, games=count, players=sizes, targets=game.targets or None, against=field)
     session = Session(Tournament, settings, how)
     about = [f"{len(entrants)} bots. A bot's edge is its win rate less the fair rate.", str(game)]

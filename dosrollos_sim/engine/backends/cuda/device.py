@@ -19,7 +19,6 @@ from dosrollos_sim.engine.backends.cuda import compiler, gpu_kernel
 from dosrollos_sim.engine.backends.cuda.gpu_kernel import BANK_BYTES, IDLE
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.errors import DosRollosError, InputError
-from dosrollos_sim.kernel.records import pack
 
 log = logging.getLogger("dosrollos_sim")
 
@@ -63,7 +62,7 @@ def blocks_that_fit(kernel: Any) -> int:
 
 def _kind_of(match: Match) -> tuple[str, bool]:
     """A kernel takes the registers of its heaviest bot, so matches with a network have kernels of their own."""
-    has_network = any(isinstance(value, np.ndarray) for bot in match.bots for value in bot.params.values())
+    has_network = any(isinstance(value, np.ndarray) for bot in match.policies for value in bot.params.values())
     return Build.of(match).name, has_network
 
 
@@ -100,7 +99,7 @@ class Cuda:
     def _kernel_for(self, match: Match) -> _Kernel | None:
         kind = _kind_of(match)
         fitting = (one for one in self._kernels if one.kind == kind)
-        return next((one for one in fitting if all(bot.build in one.bots for bot in match.bots)), None)
+        return next((one for one in fitting if all(bot.build in one.bots for bot in match.policies)), None)
 
     def deals_that_fill(self, match: Match) -> int:
         kernel = self._kernel_for(match)
@@ -109,9 +108,9 @@ class Cuda:
 
     def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
         """One kernel holds all the bots of all the matches of a kind, so that no line-up needs another."""
-        users = [match for match in matches if not all(bot.version for bot in match.bots)]
+        users = [match for match in matches if not all(bot.version for bot in match.policies)]
         vetting.vet(users)
-        for bot, match in [(bot, one) for one in users for bot in one.bots]:
+        for bot, match in [(bot, one) for one in users for bot in one.policies]:
             if reason := vetting.reason_for_python(bot, match):
                 raise Fault(bot.label, f"it can play only as Python, since {reason}", "")
         with self._lock, _driver_errors():
@@ -119,7 +118,7 @@ class Cuda:
                 if self._kernel_for(match) is None:
                     log.info("Compiling the game and its bots for the GPU.")
                     kind = _kind_of(match)
-                    bots = {bot.build: bot for one in matches if _kind_of(one) == kind for bot in one.bots}
+                    bots = {bot.build: bot for one in matches if _kind_of(one) == kind for bot in one.policies}
                     compiled = self._compile(list(bots.values()), Build.of(match))
                     blocks = blocks_that_fit(compiled)
                     working = cuda.device_array(blocks * gpu_kernel.BLOCK, np.int64)
@@ -149,14 +148,14 @@ class Cuda:
         kernel = self._kernel_for(match)
         assert kernel, "prepare comes first"
         setup, chunk = match.make_setup(), empty_chunk(match, count, want_rows)
-        setup.chooser[: len(match.bots)] = (kernel.bots.index(bot.build) for bot in match.bots)
+        setup.chooser[: len(match.sides)] = (kernel.bots.index(side.build) for side in match.sides)
         blocks, length = min(kernel.blocks, -(-count // gpu_kernel.BLOCK)), len(chunk.counts)
         with self._lock, _driver_errors(), watching_from_afar(match.labels):
             if length not in self._tallies:
                 self._tallies[length] = cuda.to_device(np.zeros((min(_TALLIES, kernel.blocks), length), np.int64))
             tallies, arrays = self._tallies[length], cuda.to_device(match.arrays)
             setup.arrays = address_on(arrays)
-            records = (pack(record, match.capacity, BANK_BYTES) for record in (match.make_start(), setup))
+            records = (Build.of(match).pack(record, BANK_BYTES) for record in (match.make_start(), setup))
             inputs = map(cuda.to_device, (*records, match.cycle))
             working, total = kernel.working[: blocks * gpu_kernel.BLOCK], cuda.to_device(np.full(length + 1, IDLE))
             rows = cuda.device_array_like(chunk.rows)

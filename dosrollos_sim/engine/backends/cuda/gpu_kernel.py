@@ -13,8 +13,8 @@ from dosrollos_sim.engine.backends.chunks import Build
 from dosrollos_sim.engine.backends.cpu_kernel import swaps_for
 from dosrollos_sim.kernel import deals, hooks, play
 from dosrollos_sim.kernel.bits import either
+from dosrollos_sim.kernel.choices import side_of
 from dosrollos_sim.kernel.play import ACT, OVER, ROLL, THROW, WIN
-from dosrollos_sim.kernel.records import layout
 from dosrollos_sim.kernel.state import Game, Setup
 
 BLOCK = 64
@@ -53,9 +53,14 @@ def _asker(choosers: Sequence[Any], kind: int = 0) -> Any:
     """Returns a chain of tests for the bot's kind, as a GPU inlines what a CPU calls through a pointer."""
     own = choosers[kind]
     if kind == len(choosers) - 1:
-        return lambda game, setup, bot: own(game, setup, bot, 0)
+        return lambda game, setup, bot: own(game, setup, side_of(game, bot), 0)
     other = _asker(choosers, kind + 1)
-    return lambda game, setup, bot: own(game, setup, bot, 0) if setup.chooser[bot] == kind else other(game, setup, bot)
+
+    def ask(game: Game, setup: Setup, bot: int) -> int:
+        side = side_of(game, bot)
+        return own(game, setup, side, 0) if setup.chooser[side] == kind else other(game, setup, bot)
+
+    return ask
 
 
 def _begin_next(game: Game, start: Game, setup: Setup, cycle: Any, deal: int, so_far: deals.SoFar) -> int:
@@ -74,7 +79,7 @@ def make_kernel(bots: Sequence[FrozenBot], build: Build) -> tuple[Any, tuple[Any
     link = device_linker(swaps | swaps_for(build))
     roll, throw, win, act, elect = map(link, (play.roll, play.throw, play.win, play.act, _elect))
     by_action, begin_next, tally_game = map(link, (_by_action, _begin_next, deals.tally_game))
-    record = layout(build.watcher.record, build.capacity, BANK_BYTES)
+    record, _ = build.layouts(BANK_BYTES)
     kind, block, shared = numba.from_dtype(record), BLOCK, BLOCK * record.itemsize <= _SHARED_BYTES
 
     def kernel(
@@ -112,7 +117,7 @@ def make_kernel(bots: Sequence[FrozenBot], build: Build) -> tuple[Any, tuple[Any
             stage = by_action(game, stage)
 
     words, number = numba.int64[::1], numba.int64
-    records = (numba.from_dtype(dtype)[::1] for dtype in (record, layout(Setup, build.capacity, BANK_BYTES)))
+    records = (numba.from_dtype(dtype)[::1] for dtype in build.layouts(BANK_BYTES))
     return kernel, (*records, words, number, number, numba.int64[:, ::1], numba.int32[:, ::1], words)
 
 

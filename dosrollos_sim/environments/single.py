@@ -1,0 +1,54 @@
+"""The game as a Gymnasium environment with one learner."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from dosrollos_sim.bots.finding import BotLike, BotsLike
+from dosrollos_sim.environments.making import vector_env
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.reading.deck_files import DeckLike
+from dosrollos_sim.reading.rule_text import RulesLike
+
+
+class LearnersTable(gymnasium.Env):
+    """It is one table of `vector_env`, whose arguments it takes. docs/research.md describes it."""
+
+    def __init__(
+        self,
+        players: int = 4,
+        *,
+        bots: BotsLike | Mapping[int, BotLike] = "greedy",
+        deck: DeckLike = None,
+        rules: RulesLike = None,
+        render_mode: None = None,
+    ) -> None:
+        self._tables = vector_env(1, players=players, bots=bots, deck=deck, rules=rules)
+        self.action_space = self._tables.single_action_space
+        self.observation_space = self._tables.single_observation_space["observation"]
+        self._seen: dict[str, np.ndarray] = {}  # empty while no game is going
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        self._seen, info = self._tables.reset(seed=seed, options=options)
+        super().reset(seed=seed)
+        self._info = {key: int(info[key][0]) for key in ("deal", "seat")}
+        return self._seen["observation"][0], self._info | {"action_mask": self._seen["action_mask"][0]}
+
+    def action_masks(self) -> np.ndarray:
+        if not self._seen:
+            raise InputError("no game is going; call reset.")
+        return self._seen["action_mask"][0] == 1
+
+    def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        """An action that is not legal forfeits the game, since Gymnasium's tools try any."""
+        seen, reward, won_or_lost, unfinished = self._seen, [0.0], [True], [False]
+        is_legal = action in np.flatnonzero(self.action_masks())
+        if is_legal:
+            seen, reward, won_or_lost, unfinished, _ = self._tables.step(np.array([action], np.int64).ravel())
+        self._seen = {} if won_or_lost[0] or unfinished[0] else seen
+        info = self._info | {"action_mask": seen["action_mask"][0].copy(), "forfeited": not is_legal}
+        return seen["observation"][0].copy(), float(reward[0]), bool(won_or_lost[0]), bool(unfinished[0]), info

@@ -1,0 +1,146 @@
+"""Pairs each way to steal with each way to explode, and says how much each matters."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from dosrollos_sim.analysis.intervals import Estimate, Resampled
+from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
+from dosrollos_sim.bots.bot import Bot, FrozenBot
+from dosrollos_sim.bots.finding import BotsLike, bot_list, names_of
+from dosrollos_sim.engine.match import against
+from dosrollos_sim.engine.runner import Job, batched, tallies
+from dosrollos_sim.engine.tally import pooled
+from dosrollos_sim.errors import InputError
+from dosrollos_sim.report import text
+from dosrollos_sim.report.layout import Chart, Section
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.studies.conditions import Conditions
+from dosrollos_sim.words import one_game_in
+
+
+class Cross:
+    """Each pairing sits alone among the field, and all meet the same deals."""
+
+    def __init__(
+        self,
+        steal: BotsLike | None,
+        explode: BotsLike | None,
+        field: list[FrozenBot],
+        sizes: list[int],
+        game: Conditions,
+        games: int,
+    ) -> None:
+        self._thieves, self._bombers = (_distinct("greedy" if some is None else some) for some in (steal, explode))
+        self._field, self._game = field, game
+        bots = [FrozenBot.of(thief + bomber) for thief in self._thieves.values() for bomber in self._bombers.values()]
+        if len(bots) < 2:
+            raise InputError("a cross needs at least two pairings; name another way to steal or to explode.")
+        self._jobs = {size: [batched(game.match(against(bot, field, size)), games) for bot in bots] for size in sizes}
+
+    @property
+    def settings(self) -> dict[str, object]:
+        thieves, bombers = (list(map(FrozenBot.side, some.values())) for some in (self._thieves, self._bombers))
+        return {"steal": thieves, "explode": bombers, "against": self._field}
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [job for pairings in self._jobs.values() for jobs in pairings for job in jobs]
+
+    def report(self) -> Report:
+        rows, effects, finding = [], [], []
+        for size, pairings in self._jobs.items():
+            edges = [_edge(jobs) for jobs in pairings]
+            names = list(itertools.product(self._thieves, self._bombers))
+            for (thief, bomber), jobs, edge in zip(names, pairings, edges, strict=True):
+                games = pooled(tallies(jobs)).games
+                rows.append(
+                    {"players": size, "steal": thief, "explode": bomber, "games": games}
+                    | edge.estimate(len(edges)).columns("edge")
+                )
+            best = max(range(len(edges)), key=lambda n: edges[n].resampled.value)
+            finding.append(f"Alone among {names_of(self._field)} at {size} seats, {'+'.join(names[best])} did best.")
+            for what, high, low, effect in self._effects([edge.resampled for edge in edges]):
+                effects.append({"players": size, "what": what, "best": high, "worst": low} | effect.columns("effect"))
+                finding.append(_in_words(what, high, low, effect))
+        tables = {"pairings": pd.DataFrame(rows), "effects": pd.DataFrame(effects)}
+        about = ["A pairing's edge is its win rate less the fair rate.", str(self._game)]
+        return Report(
+            title="Whom to rob, and whom to explode", finding=finding, about=about, tables=tables, sections=_SECTIONS
+        )
+
+    def _effects(self, edges: list[Resampled]) -> Iterator[tuple[str, str, str, Estimate]]:
+        """Yields the gap between each side's best way and its worst, and the largest that the two do not explain."""
+        shape, step = (len(self._thieves), len(self._bombers)), max(edge.step for edge in edges)
+        grid = np.array([[edge.value, *edge.left_out] for edge in edges]).reshape(*shape, -1)
+
+        def estimate(values: np.ndarray, comparisons: int) -> Estimate:
+            return Resampled(float(values[0]), values[1:], step).estimate(comparisons)
+
+        by_thief, by_bomber = grid.mean(axis=1), grid.mean(axis=0)
+        for what, names, means in (
+            ("steal", list(self._thieves), by_thief),
+            ("explode", list(self._bombers), by_bomber),
+        ):
+            if names[1:]:
+                high, low = means[:, 0].argmax(), means[:, 0].argmin()
+                yield what, names[high], names[low], estimate(means[high] - means[low], math.comb(len(names), 2))
+        if min(shape) > 1:
+            rest = (grid - by_thief[:, np.newaxis] - by_bomber + grid.mean(axis=(0, 1))).reshape(len(edges), -1)
+            pairs = ["+".join(pair) for pair in itertools.product(self._thieves, self._bombers)]
+            high, low = rest[:, 0].argmax(), rest[:, 0].argmin()
+            yield "interaction", pairs[high], pairs[low], estimate(rest[high] - rest[low], math.comb(len(edges), 2))
+
+
+def _distinct(bots: BotsLike) -> dict[str, Bot]:
+    found: dict[str, Bot] = {}
+    for bot in bot_list(bots):
+        if FrozenBot.side(found.setdefault(str(bot), bot)).identity != FrozenBot.side(bot).identity:
+            raise InputError(f"two different bots are called {bot}; rename one.")
+    return found
+
+
+def _edge(jobs: list[Job]) -> Reading:
+    return Reading(MEASURES["edge"], tallies(jobs), Context(jobs[0].match.line_up, jobs[0].match.rules.max_rolls))
+
+
+def _in_words(what: str, best: str, worst: str, effect: Estimate) -> str:
+    if what == "interaction":
+        if effect.sign <= 0:
+            return "The two were not shown to interact, so each can be chosen by itself."
+        return (
+            f"The two interact, by up to about {one_game_in(effect.value)}: {best} does better than its halves suggest."
+        )
+    subject = "Whom it robs" if what == "steal" else "Whom it explodes"
+    if effect.sign <= 0:
+        return f"{subject} was not shown to matter."
+    return f"{subject} is worth about {one_game_in(effect.value)}, from the way of {worst} to that of {best}."
+
+
+_SECTIONS = [
+    Section(
+        name="pairings",
+        title=f"Each pairing's {text.EDGE_AXIS}",
+        units={"players": "count", "steal": "text", "explode": "text", "edge": "pp"},
+        note="Blue: it gains. In brackets: too close to call. The intervals of all cells hold together.",
+        chart=Chart(
+            kind="heat",
+            x="explode",
+            y="edge",
+            unit="pp",
+            y_label="steals as",
+            x_label="explodes as",
+            series="steal",
+            panel="players",
+        ),
+    ),
+    Section(
+        name="effects",
+        title="How much each matters",
+        units={"players": "count", "what": "text", "best": "text", "worst": "text", "effect": "pp"},
+        note="A way's worth is its mean over its pairings. The interaction is the widest gap in what is left.",
+    ),
+]
