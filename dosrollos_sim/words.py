@@ -26,7 +26,9 @@ def one_game_in(gap: float) -> str:
     if gap > 0.4:
         return f"{round(10 * gap)} games in 10"
     games = 1 / gap
-    return f"1 game in {round(games if games < 15 else round(games, 1 - len(str(int(games))))):,}"
+    unit = 10 ** (len(str(int(games))) - 1)
+    step = 1 if games < 15 else unit // 2 if games < 2 * unit else unit  # 150 is nearer the truth than 100 or 200
+    return f"1 game in {round(games / step) * step:,}"
 
 
 def capitalised(sentence: str) -> str:

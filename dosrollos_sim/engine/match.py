@@ -35,7 +35,6 @@ class Match:
     seed: int
     watcher: Watcher = UNWATCHED
     start: Game | None = None  # a position to play on from, instead of a new game
-    pauses: bool = False  # whether it is played in the kernel that pauses, whatever its bots
 
     @property
     def seats(self) -> tuple[int, ...]:
@@ -100,7 +99,7 @@ class Match:
         setup = make_setup(self.deck, self.rules, self.players).copy()
         setup.deals_per_cycle, setup.games_per_deal = self.deals_per_cycle, self.games_per_deal
         setup.parties = self.players if self.games_per_deal == 1 else len(self.bots)
-        setup.keys = stream_keys(self.seed)
+        setup.keys, setup.last_bot = stream_keys(self.seed), len(self.bots) - 1
         setup.may_share = not any(not bot.version and reads(bot, "allies") for bot in self.bots)
         setup.params, setup.arrays = self._params[0][:], self.arrays.ctypes.data
         return setup
@@ -150,7 +149,7 @@ class Match:
         if self.start:
             restore(game, self.start)
         if isinstance(game, LuckyGame):
-            game.weighed_rolls = game.rolls
+            game.weighed_rolls, game.is_common = game.rolls, bool(self.watcher.detours)
         return game
 
     @property

@@ -104,7 +104,7 @@ class Job:
 
     def deals_that_fit(self) -> int:
         """Sizes a chunk by what its deals will log. It grows slowly, as a few games may say little of the rest."""
-        if not self.work.logs:
+        if not self.match.watcher.log_width:
             return self.deals
         return max(1, min(4 * self.logged_deals, LOG_BYTES // 2 * self.logged_deals // max(1, self.logged_bytes)))
 

@@ -27,10 +27,6 @@ class Work:
         return sum(match.games_per_deal for match in self.matches)
 
     @property
-    def logs(self) -> bool:
-        return bool(self.matches[0].watcher.log_width)
-
-    @property
     def max_deals(self) -> int:
         """Returns the most that one chunk may have."""
         raise NotImplementedError

@@ -48,6 +48,24 @@ def tally_watched(game: Game, setup: Setup, winner: int, tally: np.ndarray) -> N
     """Lets a watcher add its counts at the end of a game."""
 
 
+DONE = -1
+
+
+def take_pick(game: Game, aside: Game, setup: Setup, option: int) -> int:
+    """In the kernel that pauses, makes a pick and returns the next stage. A watcher's detour may put the game aside."""
+    raise NotImplementedError
+
+
+def take_result(game: Game, aside: Game, setup: Setup) -> int:
+    """Is called there when a game is over. Returns DONE or, after a detour, the stage at which the real one goes on."""
+    raise NotImplementedError
+
+
+def luck_of(game: Game, setup: Setup, seat: int) -> int:
+    """Returns the seat's luck so far, if that is measured."""
+    return 0
+
+
 def weigh_luck(game: Game, setup: Setup, won: int) -> None:
     """Tells of rolls that have all missed, but for a last one that matches the places `won`, if any. See luck/."""
 

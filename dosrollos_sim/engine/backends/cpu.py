@@ -13,7 +13,7 @@ import numpy as np
 from dosrollos_sim.engine import vetting
 from dosrollos_sim.engine.backends.chunks import NEVER_STOP, Build, Chunk, DealFailed, with_room_to_log
 from dosrollos_sim.engine.backends.seated import CompiledBotFailed, Seated
-from dosrollos_sim.engine.backends.tables import comparing_piece, pausing_piece, play_paused
+from dosrollos_sim.engine.backends.tables import pausing_piece, play_paused
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.helper import Helper
@@ -95,11 +95,9 @@ class Cpu:
         self.interpreters = Interpreters()
 
     def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
-        may_compile = (
-            match for match in matches if not match.pauses and not any(bot.is_model for bot in match.policies)
-        )
-        pausing = [piece(match) for match in matches if match.pauses for piece in (pausing_piece, comparing_piece)]
-        vetting.vet(matches, [*map(_kernel_piece, set(map(Build.of, may_compile))), *pausing])
+        pausing = {match for match in matches if match.watcher.detours or any(bot.is_model for bot in match.policies)}
+        builds = {Build.of(match) for match in matches if match not in pausing}
+        vetting.vet(matches, [*map(_kernel_piece, builds), *map(pausing_piece, pausing)])
         loading.load([pausing_piece(match) for match in matches if sides_in_python(match)])
         return vetting.notices(matches)
 
@@ -110,9 +108,11 @@ class Cpu:
         while True:
             in_python = sides_in_python(match)
             try:
-                if not in_python:
-                    return self._play_compiled(match, first, count, want_rows, stop)
                 work = partial(play_paused, match, in_python, first, count, want_rows, stop)
+                if not in_python:
+                    return (
+                        work() if match.watcher.detours else self._play_compiled(match, first, count, want_rows, stop)
+                    )
                 return self.interpreters.call(work, partial(play_paused, match, in_python, first, 1, False, stop))
             except CompiledBotFailed as failure:
                 check_python_goes_on(match, in_python, failure)

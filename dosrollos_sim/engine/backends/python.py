@@ -7,6 +7,7 @@ import numpy as np
 from dosrollos_sim.bots.choosers import UncompiledChooser
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, with_room_to_log
+from dosrollos_sim.engine.backends.tables import play_paused
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.kernel import deals, hooks
@@ -37,9 +38,10 @@ class Python:
         pass
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
-        play_game, tally_game = Linker(swaps={hooks.ask: _Asker(match), **match.watcher.swaps})(
-            (play, deals.tally_game)
-        )
+        if match.watcher.detours:
+            return play_paused(match, range(len(match.sides)), first, count, want_rows, stop)
+        link = Linker(swaps={hooks.ask: _Asker(match), **match.watcher.swaps})
+        play_game, tally_game = link((play, deals.tally_game))
         game, start = match.watcher.record(match.capacity), match.make_start()
         cycle = match.cycle.astype(np.uint64).astype(object)  # Python's own integers
 

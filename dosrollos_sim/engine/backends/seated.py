@@ -18,12 +18,8 @@ STAGE, NUMBER, OPTION = range(3)  # the columns: what is to happen or has, the g
 
 # The kernel leaves a table at OVER, with the winner in place of an option; at ACT; or at LISTED: that is ACT with its
 # options written out, and their count in place of an option. Python then orders one of the others: RATED has the kernel
-# pick by the ratings, as for any bot; LIST only asks for the options; and COUNT adds a finished game to the tally.
-LISTED, BEGIN, PICKED, RATED, LIST, COUNT = range(WIN + 1, WIN + 7)
-
-
-# Of two bots at one choice: it has several moves; their sets of best moves differ; those have none in common.
-HAS_MOVES, DIFFER, CLASH = 1, 2, 4
+# pick by the ratings, as for any bot, and COUNT adds a finished game to the tally.
+LISTED, BEGIN, PICKED, RATED, COUNT = range(WIN + 1, WIN + 6)
 
 
 class CompiledBotFailed(Exception):

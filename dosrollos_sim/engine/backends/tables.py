@@ -16,7 +16,6 @@ from dosrollos_sim.engine.backends.chunks import NEVER_STOP, Build, Chunk, DealF
 from dosrollos_sim.engine.backends.seated import (
     BEGIN,
     COUNT,
-    LIST,
     LISTED,
     NUMBER,
     OPTION,
@@ -29,7 +28,7 @@ from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
 from dosrollos_sim.jit.link import made_again
 from dosrollos_sim.jit.machine_code import MachineCode
-from dosrollos_sim.kernel.play import ACT, OVER
+from dosrollos_sim.kernel.play import OVER
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers.options_log import CARD, VICTIM, WIDTH
 
@@ -37,26 +36,15 @@ _MOST_OPTIONS = 2**16  # handed out at once
 _MOST_BYTES = 2**23  # of the games that a chunk has going at once
 
 
-def _compile(function: str, build: Build) -> MachineCode:
-    from dosrollos_sim.engine.backends import pausing_kernel
+def _compile(build: Build) -> MachineCode:
+    from dosrollos_sim.engine.backends.pausing_kernel import compile_pausing_kernel
 
-    return getattr(pausing_kernel, function)(build)
+    return compile_pausing_kernel(build)
 
 
 def pausing_piece(match: Match) -> loading.Piece:
     build = Build.of(match, pauses=True)
-    return loading.Piece(
-        f"{build.name}, to pause at choices",
-        ("pausing", build.name),
-        partial(_compile, "compile_pausing_kernel", build),
-    )
-
-
-def comparing_piece(match: Match) -> loading.Piece:
-    build = Build.of(match, pauses=True)
-    return loading.Piece(
-        "the comparison of two bots", ("comparing", build.name), partial(_compile, "compile_comparer", build)
-    )
+    return loading.Piece(f"{build.name}, to pause at choices", ("pausing", build.name), partial(_compile, build))
 
 
 class _Columns(dict[str, list[Any]]):
@@ -102,7 +90,8 @@ class Tables:
     def __init__(self, match: Match, count: int, in_python: Collection[int], held: Collection[int] = ()) -> None:
         self.match, self._in_python, self._held = match, frozenset(in_python), held
         self.seated = Seated(match, Build.of(match, pauses=True), in_python)
-        self.games, self.orders = np.zeros(count, self.seated.start.dtype), np.full((count, OPTION + 1), OVER)
+        self.games = np.zeros(2 * count if match.watcher.detours else count, self.seated.start.dtype)  # then any aside
+        self.orders = np.full((count, OPTION + 1), OVER)
         self.chunk, self.logged = empty_chunk(match, 0, False), 0
         self._ratings = np.empty((count, match.capacity))
         self._options = np.empty((_MOST_OPTIONS, WIDTH))  # what stays unwritten takes no memory
@@ -116,7 +105,7 @@ class Tables:
 
     def __reduce__(self) -> tuple[object, ...]:
         state = {"games": self.games, "orders": self.orders}
-        return *made_again(Tables, self.match, len(self.games), self._in_python, self._held), state
+        return *made_again(Tables, self.match, len(self.orders), self._in_python, self._held), state
 
     def begin(self, tables: np.ndarray | slice, numbers: np.ndarray) -> None:
         """Orders the match's games of these numbers, from 0."""
@@ -128,30 +117,9 @@ class Tables:
     def play_on(self, stop: np.ndarray = NEVER_STOP) -> bool:
         """Plays until each game is over or waits for a pick. Returns whether it got so far before any `stop`."""
         while self.orders[:, STAGE].max() >= BEGIN and not stop[0]:
-            if written := self._call(len(self.games), self.chunk.rows):
+            if written := self._call(len(self.orders), self.chunk.rows):
                 self.orders[self._answer(self._options[:written]), STAGE] = RATED
         return not stop[0]
-
-    def take_over(self, other: "Tables", tables: np.ndarray, bot: int) -> np.ndarray:
-        """Copies waiting games to the first of these tables, with this bot in the chooser's seat. Returns which."""
-        own, as_bytes = np.arange(len(tables)), f"V{self.games.itemsize}"  # numpy would copy a record field by field
-        np.take(other.games.view(as_bytes), tables, out=self.games.view(as_bytes)[: len(tables)], mode="clip")
-        self.orders[own, NUMBER], shift = other.orders[tables, NUMBER], 4 * self.games["me"][own].astype(np.uint32)
-        self.games["seating"][own] = self.games["seating"][own] & ~(np.uint32(15) << shift) | np.uint32(bot) << shift
-        return own
-
-    def compare(self, tables: np.ndarray, bots: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-        """Puts the choices that wait to two bots. Returns what `_compare_tables` writes."""
-        ratings, answers = np.empty((len(tables), 2, self.match.capacity)), np.empty((len(tables), 3), np.int64)
-        for n, bot in enumerate(bots if self._in_python else ()):
-            sides = 2 * bot + (self.games["steals_left"][tables] == 0)
-            self.orders[tables[np.isin(sides, list(self._in_python))], STAGE] = LIST
-            while written := self._call(len(self.games), self.chunk.rows):
-                self.orders[self._answer(self._options[:written], bot), STAGE] = ACT
-            ratings[:, n] = self._ratings[tables]
-        (comparer,), rows = loading.load([comparing_piece(self.match)]), np.zeros((len(tables), WIDTH))
-        with self.seated.own_setup(self.chunk.log) as setup:
-            return answers, rows[: comparer.call(setup, self.games, tables, len(tables), *bots, ratings, answers, rows)]
 
     def count(self, tables: int, rows: np.ndarray) -> None:
         """Adds the first so many games, which make whole deals, to the chunk."""
@@ -167,11 +135,11 @@ class Tables:
             self.logged = int(setup["logged"][0])
         return written
 
-    def _answer(self, options: np.ndarray, bot: int | None = None) -> np.ndarray:
-        """Has the listed options rated, by default by the bot in the seat. Returns their tables."""
+    def _answer(self, options: np.ndarray) -> np.ndarray:
+        """Has the listed options rated. Returns their tables."""
         waiting = np.flatnonzero(self.orders[:, STAGE] == LISTED)
         games, sizes = self.games[waiting], self.orders[waiting, OPTION]
-        bots = games["seating"] >> 4 * games["me"].astype(np.uint32) & 7 if bot is None else bot
+        bots = games["seating"] >> 4 * games["me"].astype(np.uint32) & 7
         for chooser in self._choosers:
             own = np.isin(2 * bots + (games["steals_left"] == 0), self._sides[chooser.bot])
             if own.any():

@@ -32,23 +32,28 @@ SIZES = {"luck": _LENGTH}  # they end a tally
 
 class LuckyGame(Game):
     weighed_rolls: Int  # those whose luck is known
-    is_common: Int  # whether the rolls so far are those of all games that it will be compared with
     luck: Annotated[list[int], "i8", MAX_PLAYERS]  # by seat, in FINE_UNIT / players
     deal_luck: Annotated[list[int], "i8", MAX_PLAYERS, SCRATCH]  # by party
 
 
-def pool_luck(game: LuckyGame, keeper: LuckyGame, setup: Setup, seating: int, is_first: bool) -> None:
-    """Fills `hooks.pool_luck`.
+def luck_of(game: LuckyGame, setup: Setup, seat: int) -> int:
+    """Fills `hooks.luck_of`, in FINE_UNIT.
 
     The seats' luck is made to add up to exactly 0, so that it is no matter whether a shared opening was weighed.
     """
-    players, of_all = wide(setup.players), 0
+    of_all = 0
+    for other in range(MAX_PLAYERS):
+        of_all += game.luck[other]
+    return wide(setup.players) * game.luck[seat] - of_all
+
+
+def pool_luck(game: LuckyGame, keeper: LuckyGame, setup: Setup, seating: int, is_first: bool) -> None:
+    """Fills `hooks.pool_luck`."""
     for seat in range(MAX_PLAYERS):
-        of_all += game.luck[seat]
         keeper.deal_luck[seat] = either(is_first, 0, keeper.deal_luck[seat])
-    for seat in range(players):
+    for seat in range(wide(setup.players)):
         party = either(setup.games_per_deal == 1, seat, bot_in(seating, seat))
-        keeper.deal_luck[party] += players * game.luck[seat] - of_all
+        keeper.deal_luck[party] += luck_of(game, setup, seat)
 
 
 def tally_luck(keeper: LuckyGame, setup: Setup, winners: int, tally: np.ndarray, rows: np.ndarray, at: int) -> None:

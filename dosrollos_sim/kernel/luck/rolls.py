@@ -149,6 +149,7 @@ def with_luck(watcher: Watcher) -> Watcher:
         row_width=watcher.row_width + MAX_PLAYERS,
         luck={
             hooks.weigh_luck: weigh_luck,
+            hooks.luck_of: ledger.luck_of,
             hooks.pool_luck: ledger.pool_luck,
             hooks.tally_luck: ledger.tally_luck,
         },

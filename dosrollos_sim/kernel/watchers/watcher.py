@@ -26,7 +26,8 @@ class Watcher:
     remembers: bool = False  # whether it reads who took what from whom
     checked: bool = False  # whether to check every index, for tests
     row_width: int = counts.ROW_WIDTH
-    luck: dict[Any, Any] = field(default_factory=dict)  # the hooks that measure it, if any; see luck/watching.py
+    luck: dict[Any, Any] = field(default_factory=dict)  # the hooks that measure it, if any; see luck/rolls.py
+    detours: dict[Any, Any] = field(default_factory=dict)  # hooks that play other picks; only the pausing kernel can
 
     @property
     def all_sizes(self) -> dict[str, int]:
@@ -34,7 +35,7 @@ class Watcher:
 
     @property
     def swaps(self) -> dict[Any, Any]:
-        return {hooks.note: self.note, hooks.tally_watched: self.tally} | self.luck
+        return {hooks.note: self.note, hooks.tally_watched: self.tally} | self.luck | self.detours
 
 
 UNWATCHED = Watcher("game")

@@ -15,12 +15,12 @@ from dosrollos_sim.engine.backends.chunks import Chunk
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import Compute, Engine, Job
 from dosrollos_sim.engine.tally import Tally
-from dosrollos_sim.engine.work import Games, Work
+from dosrollos_sim.engine.work import Games
 from dosrollos_sim.errors import BotError, InputError
 from dosrollos_sim.files import check_new, replacing
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.kernel.watchers.options_log import FIELDS, OPTIONS_LOG
-from dosrollos_sim.kernel.watchers.watcher import UNWATCHED, Watcher
+from dosrollos_sim.kernel.watchers.watcher import UNWATCHED
 from dosrollos_sim.reading import values
 from dosrollos_sim.report.text import spreadsheet_safe
 
@@ -46,22 +46,22 @@ def _as_in_csv(part: pd.DataFrame) -> pd.DataFrame:
 class Rows:
     """A subclass says what rows a chunk of games gives."""
 
-    watcher: Watcher | None = UNWATCHED  # None keeps the match's own
+    watcher = UNWATCHED
 
     def __init__(
         self, match: Match, tally: Tally | None, compute: Compute, games: int = 0, played_on: str = ""
     ) -> None:
         """`tally` is that of the run, which all its games must add up to. `played_on` was its back end."""
         self._rounds_otherwise = (played_on == "cuda") != (compute.backend == "cuda")
-        self.match, self._tally, self._compute = replace(match, watcher=self.watcher or match.watcher), tally, compute
+        self.match, self._tally, self._compute = self.watched(match), tally, compute
         self.games = games or (tally.games if tally else 0)
+
+    def watched(self, match: Match) -> Match:
+        return replace(match, watcher=self.watcher)
 
     def part(self, first: int, chunk: Chunk, names: pd.Index) -> pd.DataFrame:
         """Returns the rows of a chunk whose first game has this number, from 0. `names` are the bots'."""
         raise NotImplementedError
-
-    def work(self) -> Work:
-        return Games(self.match, want_rows=True)
 
     def seats_in(self, games: np.ndarray) -> np.ndarray:
         cycle = self.match.schedule.reshape(-1, self.match.players)
@@ -112,7 +112,7 @@ class Rows:
 
     def stream(self, take: Callable[[pd.DataFrame], object], spell: Callable[[str], str] = str) -> None:
         names, per_deal = pd.Index([spell(bot.label) for bot in self.match.bots]), self.match.games_per_deal
-        job = Job(self.work(), -(-self.games // per_deal))
+        job = Job(Games(self.match, want_rows=True), -(-self.games // per_deal))
         job.on_chunk = lambda deals, chunk: take(self.part(deals * per_deal, chunk, names))
         with Engine(self._compute) as engine:
             engine.run([job])
@@ -130,7 +130,7 @@ class Rows:
 class DecisionRows(Rows):
     """Has a row for each option of each choice."""
 
-    watcher: Watcher | None = OPTIONS_LOG
+    watcher = OPTIONS_LOG
 
     def part(self, first: int, chunk: Chunk, names: pd.Index) -> pd.DataFrame:
         games = games_in(chunk.log, self.match.games_per_deal)
@@ -139,12 +139,13 @@ class DecisionRows(Rows):
         return self.options(games[order], chunk.log[order], chunk.rows[games[order] - first, 0], names)
 
     def options(self, games: np.ndarray, log: np.ndarray, winners: np.ndarray, names: pd.Index) -> pd.DataFrame:
+        bots = pd.Categorical(names, names.unique())  # a bot may sit alone among its own kind
         me, rating, picked = (log[:, FIELDS.index(name)] for name in ("me", "rating", "picked"))
         return options_frame(
             log,
             self.match.make_setup(),
             self.match.deck,
-            pd.Categorical.from_codes(self.seats_in(games)[np.arange(len(games)), me.astype(int)], names),
+            bots[self.seats_in(games)[np.arange(len(games)), me.astype(int)]],
             rating=rating.copy(),
             picked=picked == 1,
             winner_seat=pd.arrays.IntegerArray(winners + 1, winners == NOBODY),

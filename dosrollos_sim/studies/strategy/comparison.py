@@ -15,15 +15,16 @@ from dosrollos_sim.bots.finding import BotLike, BotsLike, gather, names_of
 from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.engine.backends import LOCAL_BACKENDS
 from dosrollos_sim.engine.diagnosis import failing_at, make_tracer, traced
-from dosrollos_sim.engine.differences import CLUSTERS, Counts, Differences
 from dosrollos_sim.engine.match import Match, fill_table
 from dosrollos_sim.engine.match import against as alone_among
 from dosrollos_sim.engine.positions import best_options, move_of
 from dosrollos_sim.engine.runner import Compute, Job, Scheduler
+from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.position import Move, move_columns
 from dosrollos_sim.game.rules import MAX_PLAYERS
+from dosrollos_sim.kernel.watchers.differences import CLUSTERS, DIFFERENCES
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike
 from dosrollos_sim.reading.position_files import Position, parse_position
@@ -39,6 +40,8 @@ from dosrollos_sim.studies.conditions import Conditions, GameSettings, StudyOfAG
 from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.strategy.gains import ChoiceRows, gains_in_words, gains_section, gains_table
 from dosrollos_sim.words import in_words
+
+_MOST_DEALS_SEARCHED = 200  # for examples, which are found by playing the games again in Python
 
 
 class Comparison(StudyOfAGame, kind="compare"):
@@ -127,53 +130,53 @@ def compare(
     values.one_of(how.get("backend", "cpu"), "backend", LOCAL_BACKENDS)
     count = values.game_count((defaults.COMPARE.many if field else defaults.COMPARE.few) if games is None else games)
     game = Conditions.read(deck, rules, seed, values.switch(cancel_luck, "cancel_luck") and bool(field))
-    work, wanted = (
-        Differences(match := _match_of(named, field, players, game)),
-        values.whole_number(examples, "examples", 0, 100),
-    )
-    with Session(
-        Comparison, game.settings(bots=named, against=field, games=count, players=match.players), how
-    ) as session:
-        session.run([job := Job(work, match.deals_for(count) if field else count)])
-        counts = Counts.of(job.counts)
-        found = _examples(work, counts, make_tracer(match, session.engine.backend), wanted)
-        study = session.finish(_report(match, field, counts, found, str(game)))
+    match, wanted = _match_of(named, field, players, game), values.whole_number(examples, "examples", 0, 100)
+    settings = game.settings(bots=named, against=field, games=count, players=match.players)
+    with Session(Comparison, settings, how) as session:
+        session.run([job := Job.of(match, count)])
+        found = _examples(job.tally, make_tracer(match, session.engine.backend), wanted)
+        study = session.finish(_report(match, field, job.tally, found, str(game)))
     study._match = match.snapshot()
     return study
 
 
 def _match_of(named: list[FrozenBot], field: list[FrozenBot] | None, players: object, game: Conditions) -> Match:
-    if not field:
-        return replace(game.match(fill_table(named, players)), pauses=True)
-    match = game.match(alone_among(named[0], field, players))
-    if len(match.bots) == MAX_PLAYERS:
+    """Among a field, the second bot is one of the match's, but has no seat."""
+    match = game.match(alone_among(named[0], field, players) if field else fill_table(named, players))
+    if field and len(match.bots) == MAX_PLAYERS:
         raise InputError(f"the field may have {MAX_PLAYERS - 2} different bots at most; name fewer.")
-    return replace(match, bots=(*match.bots, named[1]), pauses=True)
+    bots = (*match.bots, named[1]) if field else match.bots
+    return replace(match, bots=bots, watcher=DIFFERENCES).cancelling_luck(game.cancel_luck)
 
 
-def _examples(work: Differences, counts: Counts, tracer: Tracer, wanted: int) -> list[_Example]:
-    """Looks for choices at which the two share no best move, and then for any at which they differ: one to a game."""
+def _agreement_in(tally: Tally) -> np.ndarray:
+    return tally["agreement"].reshape(CLUSTERS, 2, 3)
+
+
+def _examples(tally: Tally, tracer: Tracer, wanted: int) -> list[_Example]:
+    """Looks for choices at which the two share no best move, and then for any at which they differ: one to a deal."""
     found: list[_Example] = []
     for clashing in (True, False):
-        deals = np.flatnonzero(counts.agreement[:, :, 1 + clashing].sum(axis=1))
-        candidates = (
-            _example_in(work, tracer, number, clashing) for number in work.games_of(deals).tolist()[:CLUSTERS]
-        )
+        deals = np.flatnonzero(_agreement_in(tally)[:, :, 1 + clashing].sum(axis=1)).tolist()
+        candidates = (_example_in(tracer, deal, clashing) for deal in deals[:_MOST_DEALS_SEARCHED])
         found += itertools.islice(filter(None, candidates), wanted - len(found))
     return found
 
 
-def _example_in(work: Differences, tracer: Tracer, number: int, clashing: bool) -> _Example | None:
-    trace = traced(tracer, number)
-    for game in (one.before for one in trace.choices if not work.has_gains or trace.seats[one.step.seat] == 0):
-        with failing_at(tracer, game):
-            a, b = (
-                {move_of(game, tracer.setup, one) for one in best_options(tracer.ratings(bot, game))}
-                for bot in (0, work.second)
-            )
-        if a != b and a.isdisjoint(b) == clashing:
-            position = position_of(game, tracer.setup, work.match.deck, work.match.rules)
-            return _Example(number + 1, [sorted(a, key=str), sorted(b, key=str)], position)
+def _example_in(tracer: Tracer, deal: int, clashing: bool) -> _Example | None:
+    match = tracer.match
+    pair = 0, len(match.bots) - 1
+    for number in range(deal * match.games_per_deal, (deal + 1) * match.games_per_deal):
+        trace = traced(tracer, number)
+        for game in (one.before for one in trace.choices if trace.seats[one.step.seat] in pair):
+            with failing_at(tracer, game):
+                a, b = (
+                    {move_of(game, tracer.setup, one) for one in best_options(tracer.ratings(bot, game))}
+                    for bot in pair
+                )
+            if a != b and a.isdisjoint(b) == clashing:
+                position = position_of(game, tracer.setup, match.deck, match.rules)
+                return _Example(number + 1, [sorted(a, key=str), sorted(b, key=str)], position)
     return None
 
 
@@ -204,8 +207,8 @@ def _tables(agreement: np.ndarray, examples: list[_Example]) -> dict[str, pd.Dat
     return {"disagreement": pd.DataFrame(shares).set_index("kind"), "examples": pd.DataFrame(rows, columns=columns)}
 
 
-def _report(match: Match, field: list[FrozenBot] | None, counts: Counts, examples: list[_Example], game: str) -> Report:
-    tables, labels = _tables(counts.agreement, examples), (match.labels[0], match.labels[-1])
+def _report(match: Match, field: list[FrozenBot] | None, tally: Tally, examples: list[_Example], game: str) -> Report:
+    tables, labels = _tables(_agreement_in(tally), examples), (match.labels[0], match.labels[-1])
     names, overall = in_words(labels), tables["disagreement"].iloc[0]
     differ, clash = (text.with_interval(text.estimate_in(overall, key), "rate") for key in ("differ", "clash"))
     finding = [
@@ -223,7 +226,7 @@ def _report(match: Match, field: list[FrozenBot] | None, counts: Counts, example
         title = f"Example {n}, from game {example.game:,}"
         sections.append(Section(name=f"example-{n}", title=title, lines=lines, folded=bool(field), brief=not field))
     if field:
-        tables = {"gains": gains_table(counts, match)} | tables
+        tables = {"gains": gains_table(tally, match)} | tables
         finding = gains_in_words(tables["gains"], *labels, f"Alone among {names_of(field)} at {match.players} seats")
         sections.insert(0, gains_section(*labels))
     title, about = f"Where {names} disagree", [f"At {match.players} seats.", game]

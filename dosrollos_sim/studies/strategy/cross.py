@@ -111,13 +111,12 @@ def _in_words(what: str, best: str, worst: str, effect: Estimate) -> str:
     if what == "interaction":
         if effect.sign <= 0:
             return "The two were not shown to interact, so each can be chosen by itself."
-        return (
-            f"The two interact, by up to about {one_game_in(effect.value)}: {best} does better than its halves suggest."
-        )
-    subject = "Whom it robs" if what == "steal" else "Whom it explodes"
+        size = one_game_in(effect.value)
+        return f"The two interact, by up to about {size}: {best} does better than its halves suggest."
+    subject, acting = ("Whom it robs", "stealing") if what == "steal" else ("Whom it explodes", "exploding")
     if effect.sign <= 0:
         return f"{subject} was not shown to matter."
-    return f"{subject} is worth about {one_game_in(effect.value)}, from the way of {worst} to that of {best}."
+    return f"{subject} is worth about {one_game_in(effect.value)}, by {acting} as {best} and not as {worst}."
 
 
 _SECTIONS = [

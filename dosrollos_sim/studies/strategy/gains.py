@@ -1,34 +1,36 @@
 """Where one bot's edge over another comes from: the table, the words and the rows of `compare` among a field."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dosrollos_sim.analysis.intervals import Sums
-from dosrollos_sim.bots.options_frame import games_in
-from dosrollos_sim.engine.backends.chunks import Chunk
-from dosrollos_sim.engine.differences import (
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.engine.tally import Tally
+from dosrollos_sim.game.cards import Card
+from dosrollos_sim.kernel.luck.ledger import FINE_UNIT
+from dosrollos_sim.kernel.watchers.differences import (
+    CLUSTERS,
+    DIFFERENCES,
+    FIRST_GROUPS,
     GAIN,
     GROUPS,
-    PHASES,
+    ITS_GROUPS,
+    LATE,
+    LOG_WIDTH,
+    MIDDLE,
     SECOND_CARD,
     SECOND_VICTIM,
-    WINNER,
-    Counts,
-    Differences,
-    groups_of,
 )
-from dosrollos_sim.engine.match import Match
-from dosrollos_sim.engine.work import Work
-from dosrollos_sim.game.cards import Card
-from dosrollos_sim.kernel.luck.ledger import UNIT
 from dosrollos_sim.kernel.watchers.options_log import WIDTH
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.studies.match.rows import DecisionRows
 from dosrollos_sim.words import in_words, one_game_in
 
+_LOGGING = replace(DIFFERENCES, log_width=LOG_WIDTH)
 _WORDS = {
     "all": ["in all"],
     "action": ["by its steals", "by its explosions"],
@@ -44,17 +46,22 @@ _WORDS = {
 }
 
 
-def gains_table(counts: Counts, match: Match) -> pd.DataFrame:
-    middle, late = (math.ceil(share * match.rules.target) for share in PHASES)
+def gains_table(tally: Tally, match: Match) -> pd.DataFrame:
+    middle, late = (math.ceil(share * match.rules.target) for share in (MIDDLE, LATE))
     groups = [(by, *pair) for by, names in GROUPS.items() for pair in zip(names, _WORDS[by], strict=True)]
-    rows, unit = [], UNIT * match.games_per_deal
-    for n, (by, group, words) in enumerate(groups):
-        gain = Sums(counts.gains[n] / unit, counts.squares[n] / unit**2, counts.deals, -1, 1).mean()
-        situation = words.format(middle=middle, before_late=late - 1, late=late)
-        rows.append(
-            {"by": by, "group": group, "choices": counts.choices[n]} | gain.columns("gain") | {"situation": situation}
-        )
-    return pd.DataFrame(rows)
+    gains = tally["gains"].reshape(CLUSTERS, -1).T / (FINE_UNIT * match.games_per_deal)
+    return pd.DataFrame(
+        {"by": by, "group": group, "choices": choices}
+        | _sums_by_deal(by_cluster, tally.deals).mean().columns("gain")
+        | {"situation": words.format(middle=middle, before_late=late - 1, late=late)}
+        for (by, group, words), choices, by_cluster in zip(groups, tally["differences"], gains, strict=True)
+    )
+
+
+def _sums_by_deal(by_cluster: np.ndarray, deals: int) -> Sums:
+    """Deals are independent, so the spread between their clusters is that between them."""
+    sizes, mean = deals // CLUSTERS + (np.arange(CLUSTERS) < deals % CLUSTERS), by_cluster.sum() / deals
+    return Sums(mean * deals, np.square(by_cluster - sizes * mean).sum() + deals * mean**2, deals, -1, 1)
 
 
 def gains_in_words(gains: pd.DataFrame, first: str, second: str, where: str) -> list[str]:
@@ -70,7 +77,9 @@ def gains_in_words(gains: pd.DataFrame, first: str, second: str, where: str) -> 
     reach = 1.5 * (parts["gain_high"] - parts["gain_low"]) / 2
     clear = parts[parts["gain"].abs() > reach]
     actions, situations = clear[clear["by"] == "action"], clear[clear["by"] != "action"]
-    if len(actions):
+    if len(acted := parts[(parts["by"] == "action") & (parts["choices"] > 0)]) == 1:
+        lines.append(f"They differ only {acted['situation'].item().replace('by its', 'in their')}.")
+    elif len(actions):
         lines.append(f"It {in_words(list(map(_effect, actions.itertuples())))}.")
     mixed = [rows for _, rows in situations.groupby("by") if rows["gain"].min() < 0 < rows["gain"].max()]
     if mixed:
@@ -108,24 +117,19 @@ def gains_section(first: str, second: str) -> Section:
 class ChoiceRows(DecisionRows):
     """Has a row for each choice at which two bots pick differently."""
 
-    watcher = None
+    def watched(self, match: Match) -> Match:
+        return replace(match, watcher=_LOGGING).cancelling_luck(match.cancels_luck)
 
-    def work(self) -> Work:
-        return Differences(self.match, want_rows=True)
-
-    def part(self, first: int, chunk: Chunk, names: pd.Index) -> pd.DataFrame:
-        games = games_in(chunk.log, self.match.games_per_deal)
-        order = np.argsort(games, kind="stable")
-        games, log = games[order], chunk.log[order]
-        rows = self.options(games, log[:, :WIDTH], log[:, WINNER].astype(np.int32), names).assign(picked=True)
-        cards = np.array([*self.match.deck.cards, Card(0, 0)], np.int16)[log[:, SECOND_CARD].astype(int)]
-        victims = log[:, SECOND_VICTIM].astype(np.int32)
+    def options(self, games: np.ndarray, log: np.ndarray, winners: np.ndarray, names: pd.Index) -> pd.DataFrame:
+        rows = super().options(games, log[:, :WIDTH], winners, names)
+        victims, cards, groups = log[:, [SECOND_VICTIM, SECOND_CARD, ITS_GROUPS]].T.astype(np.int32)
         scores = rows.filter(regex=r"^score_\d").to_numpy()
-        second = {"victim": victims + 1, "victim_score": scores[np.arange(len(log)), victims]} | dict(
-            zip(Card._fields, cards.T, strict=True)
-        )
-        groups = dict(zip(GROUPS, groups_of(log, self.match).T, strict=True))
-        situation = {by: pd.Categorical.from_codes(groups[by], pd.Index(GROUPS[by])) for by in list(GROUPS)[2:]}
-        return rows.assign(
-            **{f"second_{name}": column for name, column in second.items()}, **situation, gain=log[:, GAIN]
-        )
+        more: dict[str, Any] = {"second_victim": victims + 1, "second_victim_score": scores[rows.index, victims]}
+        fields = np.array([*self.match.deck.cards, Card(0, 0)], np.int16)[cards].T
+        for name, column in zip(Card._fields, fields, strict=True):
+            more[f"second_{name}"] = column.astype(rows[name].dtype)
+        for (by, its_groups), first in zip(GROUPS.items(), FIRST_GROUPS, strict=True):
+            if by not in ("all", "action"):
+                codes = (groups[:, np.newaxis] >> first + np.arange(len(its_groups)) & 1).argmax(axis=1)
+                more[by] = pd.Categorical.from_codes(codes, pd.Index(its_groups))
+        return rows.assign(**more, gain=log[:, GAIN])
