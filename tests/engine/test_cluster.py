@@ -74,6 +74,12 @@ def test_bots_reach_workers_that_lack_their_files(cluster):
         simulate(bots, 30, seed=1)
     )
     assert str(tournament(bots, 6000, seed=1, scheduler=cluster.address)) == str(tournament(bots, 6000, seed=1))
+    joined = dosrollos_sim.load_bot("mine.py") + bots[1]
+    gains = (
+        dosrollos_sim.compare(joined, "greedy", against="greedy", games=4000, seed=1, scheduler=where).gains
+        for where in (cluster.client, None)
+    )
+    assert next(gains).equals(next(gains))
     with pytest.raises(BotError, match=r"bad\.py, line 3"):
         simulate([write_bot("bad.py", "return table.score[9]"), "greedy"], scheduler=cluster.client)
 

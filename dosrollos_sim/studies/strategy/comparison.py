@@ -57,10 +57,15 @@ class Comparison(StudyOfAGame, kind="compare"):
         return [parse_position(toml) for toml in self.examples["position"]]
 
     def choices(
-        self, games: Count | None = None, *, threads: int | None = None, scheduler: Scheduler = None
+        self,
+        games: Count | None = None,
+        *,
+        threads: int | None = None,
+        scheduler: Scheduler = None,
+        progress: bool | None = None,
     ) -> pd.DataFrame:
-        """Returns a row for each choice at which the picks differ, in about the first `games` games or in all."""
-        return self._rows(games, threads, scheduler).frame()
+        """Returns a row for each choice at which the picks differ, in the first `games` games or in all."""
+        return self._rows(games, Compute(self.backend, threads, scheduler, progress)).frame()
 
     def save_choices(
         self,
@@ -69,15 +74,16 @@ class Comparison(StudyOfAGame, kind="compare"):
         *,
         threads: int | None = None,
         scheduler: Scheduler = None,
+        progress: bool | None = None,
     ) -> None:
         """Streams `choices` to a .csv or .parquet file, in memory that does not grow with the games."""
-        self._rows(games, threads, scheduler).save(path)
+        self._rows(games, Compute(self.backend, threads, scheduler, progress)).save(path)
 
-    def _rows(self, games: Count | None, threads: int | None, scheduler: Scheduler) -> ChoiceRows:
+    def _rows(self, games: Count | None, compute: Compute) -> ChoiceRows:
         if "gains" not in self.tables:
             raise InputError("a choice's gain is measured among a field; compare again, as with against='greedy'.")
         count = self.games if games is None else min(self.games, values.game_count(games))
-        return ChoiceRows(self._match or self._stored_match(), None, Compute(self.backend, threads, scheduler), count)
+        return ChoiceRows(self._match or self._stored_match(), None, compute, count)
 
     def _stored_match(self) -> Match:
         check_versions(self._record)
