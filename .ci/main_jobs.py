@@ -47,7 +47,8 @@ def table():
 
     app, done, failures = make_app(Shelf(Path("data"), None, None), ["localhost"]), threading.Event(), set()
     client = app.test_client()
-    path = "/api/games/" + client.post("/api/games", json={"players": [{"name": "A"}, {"name": "Ñ"}]}).json["id"]
+    new_game = {"id": "new", "players": [{"name": "A"}, {"name": "Ñ"}]}
+    path = "/api/games/" + client.post("/api/games", json=new_game).json["id"]
 
     def poll():
         while not done.is_set():
@@ -55,8 +56,8 @@ def table():
 
     view = client.get(path).json
     (poller := threading.Thread(target=poll, daemon=True)).start()
-    for tap in [{"kind": "up", "card": "7"}, {"kind": "undo"}] * 100 + [{"kind": "up", "card": "9"}]:
-        view = client.post(path, json=tap | {"revision": view["revision"]}).json
+    for n, tap in enumerate([{"kind": "up", "card": "7"}, {"kind": "undo"}] * 50 + [{"kind": "up", "card": "9"}]):
+        view = client.post(path, json=tap | {"id": str(n), "revision": view["revision"]}).json["game"]
     done.set()
     poller.join()
     return [card and card["text"] for card in view["row"]], failures

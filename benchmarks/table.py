@@ -26,7 +26,8 @@ def seconds_by_request(games: int) -> dict[str, list[float]]:
 
         try:
             for _ in range(games):
-                game = "games/" + ask("other", "games", {"players": [{"name": name} for name in "ABCD"]})["id"]
+                new_game = {"id": str(luck.random()), "players": [{"name": name} for name in "ABCD"]}
+                game = "games/" + ask("other", "games", new_game)["id"]
                 while not (view := ask("other", game))["ready"]:
                     time.sleep(0.2)
                 while view["due"] != "over":
@@ -34,11 +35,12 @@ def seconds_by_request(games: int) -> dict[str, list[float]]:
                         ask("First advice", f"{game}/hint")
                         move = ask("Sharper advice", f"{game}/hint?sharp=1")["best"]
                     else:
-                        cards = view["left"] or list(filter(None, view["row"]))
-                        card = luck.choice(cards)
+                        left = [card for card in view["kinds"] if card["count"]]
+                        card = luck.choice(left if view["due"] == "up" else list(filter(None, view["row"])))
                         move = {"seat": luck.randrange(4), "card": card["text"], "total": card["number"]}
                     ask("A request that does no work", "about")
-                    view = ask("A tap", game, {"revision": view["revision"], "kind": view["due"]} | move)
+                    tap = {"id": str(luck.random()), "revision": view["revision"], "kind": view["due"]}
+                    view = ask("A tap", game, tap | move)["game"]
         finally:
             server.kill()
     del seconds["other"]

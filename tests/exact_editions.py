@@ -7,7 +7,7 @@ import numpy as np
 from referee import Referee
 from scipy import sparse
 
-from dosrollos_sim.game.cards import SYMBOLS
+SYMBOLS = "[symbols]\nshield = { shields = true }\nagain = { extra_rolls = 2 }\nwild = { also_on = [7, 9] }\n"
 
 
 class _Fork(Exception):

@@ -87,7 +87,8 @@ class Rates:
         """
         tally = self.tally
         per_deal = tally.games // tally.deals
-        total, squares = weights @ tally[wins] / per_deal, weights @ tally.products(wins) @ weights / per_deal**2
+        total = (weights * tally[wins]).sum() / per_deal  # a dot product may leave a crumb where equal wins cancel
+        squares = weights @ tally.products(wins) @ weights / per_deal**2
         plain = Sums(float(total), float(squares), tally.deals, float(weights.min()), float(weights.max()))
         if not tally.has_luck or (wins == "seat_wins" and per_deal > 1):  # luck is then kept by bot alone
             return plain

@@ -10,7 +10,6 @@ import click
 from dosrollos_sim.cli import signals
 from dosrollos_sim.cli.shell import FAILED, say, show
 from dosrollos_sim.errors import InputError, command_line
-from dosrollos_sim.runs.session import Stopped
 
 if TYPE_CHECKING:
     from dosrollos_sim.runs.study import Study
@@ -52,7 +51,7 @@ def run_study(function: Callable[..., "Study"], flags: dict[str, Any], saves: bo
 @contextmanager
 def _kept_apart(style: str) -> Iterator[None]:
     """What a bot prints must not end up among the JSON or CSV. Also ends a run that was stopped or not saved."""
-    from dosrollos_sim.runs.session import NotSaved
+    from dosrollos_sim.runs.session import NotSaved, Stopped
 
     try:
         with redirect_stdout(sys.stdout if style == "table" else sys.stderr):

@@ -48,6 +48,8 @@ def play(
         segno.make(server.phone_link).terminal(code, compact=True)
         show(f"On a phone, scan this or open {server.phone_link}\n{code.getvalue()}")
     say(f"Your games are kept in {shelf.games}, and your box as {shelf.box_file}. Ctrl-C stops the table.")
+    if deck is not None and shelf.given_deck is None:
+        say(f"That box was saved in place of {deck}, and so is the one in play.")
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=[server.link], daemon=True).start()
     server.run()

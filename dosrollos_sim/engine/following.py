@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal
 
-from dosrollos_sim.engine.moments import KNOWN, Moment, Timings, last_roll, next_roll_of
+from dosrollos_sim.engine.moments import KNOWN, Moment, Timing, Timings, last_roll, next_roll_of
 from dosrollos_sim.engine.positions import certain_winner, distinct_moves
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import Card, can_be_kept, totals_of
+from dosrollos_sim.game.cards import Card, can_be_kept, most_actions, totals_of
 from dosrollos_sim.game.position import Move
-from dosrollos_sim.game.steps import GameRecord, Step
+from dosrollos_sim.game.steps import SETTING, GameRecord, Step
 from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.kernel import pile, play
 from dosrollos_sim.kernel.choices import NO_OPTION, has_option
@@ -22,6 +22,7 @@ from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 from dosrollos_sim.words import in_words, with_verb
 
 Due = Literal["up", "wins", "steals", "explodes", "over"]  # the kind of step that the game waits for
+_USUAL_MISS = 0.8  # the chance that a roll misses a row which nobody has told
 
 
 class _CardWanted(Exception):
@@ -110,7 +111,7 @@ class Follower:
     @property
     def can_join(self) -> bool:
         """Tells whether the table may still be set, which it may until the first card is turned up."""
-        return all(step.kind in ("holds", "rolls") for step in self.record.steps)
+        return all(step.kind in SETTING for step in self.record.steps)
 
     @property
     def roller(self) -> int:
@@ -134,7 +135,7 @@ class Follower:
             if step.seat != self.winner:
                 raise InputError(f"by the steps so far, {self.record.names[step.seat]} has not won; is one missing?")
             return
-        if step.kind in ("holds", "rolls"):
+        if step.kind in SETTING:
             self._set_table(step)
         elif not self._allows(step):
             raise InputError(self._what_is_due())
@@ -163,20 +164,49 @@ class Follower:
 
     def _set_table(self, step: Step) -> None:
         if not self.can_join:
-            raise InputError("held cards and the next to roll are told before the row, as a game is joined.")
+            raise InputError("held cards and whose turn it is are told before the row, as a game is joined.")
         game, rules = self._start.copy(), self.record.rules
         if step.card is None:
-            game.rolls = step.seat * rules.rolls_per_turn
-            game.clear_at = game.rolls + self.setup.patience
+            self._set_turn(game, step)
         elif not can_be_kept(step.card):
             raise InputError(f"nobody can hold {self.record.deck.describe(step.card)}, which goes under the pile.")
         else:
             game.me = step.seat
             play.give(game, self.setup, self._take_from_pile(game, step.card))
+            game.me = self._start.me
             if game.score[step.seat] >= rules.target and not rules.equal_turns:
                 raise InputError(f"with that card, {self.record.names[step.seat]} would already have won.")
         self.moments.pop()
-        self._begin(step, game, self._settle)
+        self._begin(step, game, self._lay_the_row)
+
+    def _set_turn(self, game: Game, step: Step) -> None:
+        """A joined game is taken to be in its first round."""
+        turn, has_action = self.record.rules.rolls_per_turn, bool(game.steals_left or game.explosions_left)
+        first = step.seat * turn + 1
+        if has_action and (step.kind == "rolls" or step.seat != game.me):
+            raise InputError(f"{with_verb(self.record.names[game.me], 'has')} an action to make first.")
+        if step.roll and not first <= step.roll < first + turn:
+            raise InputError(f"roll {step.roll:,} is not made by {self.record.names[step.seat]}; leave out its number.")
+        if step.kind == "rolls":
+            game.rolls = first - 1
+        elif step.roll or not has_action:
+            game.me, game.rolls = step.seat, step.roll or first
+            weights = [_USUAL_MISS**later for later in range(1 if step.roll else turn)]
+            self._timings = tuple(Timing(weight / sum(weights), later) for later, weight in enumerate(weights))
+        game.steals_left += step.kind == "to steal"
+        game.explosions_left += step.kind == "to explode"
+        if max(game.steals_left, game.explosions_left) > most_actions(self.record.deck.cards, self.record.rules):
+            raise InputError("no roll gives so many actions.")
+        game.clear_at = game.rolls + self.setup.patience
+
+    def _lay_the_row(self, game: Game, setup: Setup) -> int:
+        """Under rules that refill after the actions, the place of the card that gave them stays empty."""
+        is_waiting = (game.steals_left or game.explosions_left) and not setup.rules.refill_before_actions
+        empty = 1 << setup.rules.row_size - 1 if is_waiting else 0
+        game.gaps &= ~empty
+        self._refill(game, setup)
+        game.gaps |= empty
+        return self._settle(game, setup)
 
     def _untold_roll(self, step: Step) -> tuple[Game, Timings]:
         found = next_roll_of(step.seat, self.game, self.setup, self._timings, only_next=step.kind == "one miss")

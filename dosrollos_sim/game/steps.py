@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 
-# "holds" and "rolls" set the table of a game that is joined midway.
+Setting = Literal["holds", "rolls", "to steal", "to explode"]  # these set the table of a game that is joined midway
+SETTING = get_args(Setting)
 # "misses" passes over all rolls up to a given one, and "one miss" over the next of a seat.
-Kind = Literal["holds", "rolls", "up", "wins", "steals", "explodes", "misses", "one miss", "clears", "has won"]
+Kind = Literal[Setting, "up", "wins", "steals", "explodes", "misses", "one miss", "clears", "has won"]
+
+
+TITLED = "# title: "  # begins the comment that names a game
 
 
 class Step(NamedTuple):
@@ -21,7 +25,7 @@ class Step(NamedTuple):
     card: Card | None = None
     victim: int = 0
     total: int = 0  # of the dice that win
-    roll: int | None = None  # which of the game's rolls wins, or is the last to miss, if that is known
+    roll: int | None = None  # which of the game's rolls wins, gave the action, or is the last to miss, if that is known
     seconds: int | None = None  # since the game started
     line: int = 0  # of its file
 
@@ -36,6 +40,10 @@ class GameRecord:
     seed: int | None = None  # of the dice and the cards, if the program threw and dealt them
     steps: tuple[Step, ...] = ()
     comments: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return next((line.removeprefix(TITLED) for line in self.comments if line.startswith(TITLED)), "")
 
     def with_steps(self, *steps: Step) -> "GameRecord":
         return replace(self, steps=steps)

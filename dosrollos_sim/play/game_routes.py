@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from flask import Blueprint, Response, request
+from msgspec import Struct
 
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.steps import GameRecord
-from dosrollos_sim.play import taps, views
-from dosrollos_sim.play.shelf import game_id, revision_of
+from dosrollos_sim.kernel.choices import NO_OPTION
+from dosrollos_sim.play import history, taps, views
+from dosrollos_sim.play.shelf import id_of, revision_of
 from dosrollos_sim.play.views import View
 from dosrollos_sim.play.web import NotReady, body, coach_for, shelf
 from dosrollos_sim.reading import values
@@ -20,7 +22,7 @@ from dosrollos_sim.report import text
 from dosrollos_sim.studies.positions.coach import QUICK, SHARP, Coach
 from dosrollos_sim.studies.positions.table_talk import say_verdict
 from dosrollos_sim.studies.replay.recorded import Hindsight
-from dosrollos_sim.words import one_game_in
+from dosrollos_sim.words import capitalised, one_game_in
 
 routes = Blueprint("games", __name__)
 
@@ -31,20 +33,26 @@ def _coach(record: GameRecord) -> Coach:
     return coach_for(record.deck, record.rules, len(record.names))
 
 
+def _as_asked(record: GameRecord) -> GameRecord:
+    """A request may ask for the game as it stood before one of its entries."""
+    return taps.before(record, request.args["at"]) if "at" in request.args else record
+
+
 def _followed(game: str) -> Follower:
     saved = shelf().open(game)
-    return Follower(saved.record, saved.path.name)
+    return Follower(_as_asked(saved.record), saved.path.name)
 
 
 @lru_cache(maxsize=256)
 def _entry(path: Path, revision: str) -> View:
-    entry = {"id": game_id(path), "names": [path.name], "started": None, "over": False}
+    entry = {"id": id_of(path), "title": "", "names": [path.name], "started": None, "over": False}
     try:
         game = Follower(read_game(path), path.name)
     except InputError as error:
         return entry | {"summary": str(error)}
     started = game.record.started and game.record.started.isoformat()
     return entry | {
+        "title": game.record.title,
         "names": game.record.names,
         "started": started,
         "over": game.due == "over",
@@ -54,22 +62,54 @@ def _entry(path: Path, revision: str) -> View:
 
 @routes.get("/games")
 def listing() -> View:
-    first, paths = values.whole_number(request.args.get("from", 0), "from", 0, 10**6), shelf().newest_first()
+    first = values.whole_number(request.args.get("from", 0), "from", 0, 10**6)
+    paths = shelf().newest_first(shelf().deleted if request.args.get("deleted") else None)
     games = [_entry(path, str(path.stat().st_mtime_ns)) for path in paths[first : first + _LISTED]]
     return {"games": games, "more": len(paths) > first + _LISTED}
 
 
 @routes.post("/games")
 def start() -> View:
-    return {"id": shelf().add(taps.new_game(body(taps.NewGame), shelf().deck, shelf().rules))}
+    asked = body(taps.NewGame)
+    return {"id": shelf().add(taps.new_game(asked, shelf().deck, shelf().rules), asked.id)}
+
+
+class Branch(Struct, forbid_unknown_fields=True):
+    id: taps.Id
+
+
+@routes.post("/games/<game>/branch")
+def branch(game: str) -> View:
+    return {"id": shelf().add(taps.against_bots(_followed(game)), body(Branch).id)}
+
+
+@routes.post("/games/<game>/delete")
+def delete(game: str) -> View:
+    shelf().move(game, shelf().games, shelf().deleted)
+    return {}
+
+
+@routes.post("/games/<game>/restore")
+def restore(game: str) -> View:
+    shelf().move(game, shelf().deleted, shelf().games)
+    return {}
 
 
 def _view(game: str) -> View:
-    record, revision, path = shelf().open(game)
-    coach = None
+    with shelf().locked():
+        record, revision, path = shelf().open(game)
+        journal = shelf().journal(path)
+    coach, followed = None, Follower(_as_asked(record), path.name)
     with suppress(NotReady):
         coach = _coach(record)
-    return views.game_view(Follower(record, path.name), coach) | {"revision": revision}
+    view = views.game_view(followed, coach) | {"revision": revision, "waiting": None, "then": None}
+    if "at" in request.args:
+        step = record.steps[len(followed.record.steps)]
+        view["then"] = {"kind": step.kind, "seat": step.seat, "words": history.as_entered(step, record)}
+    elif waiting := history.waiting_in(journal, path):
+        words, why = history.as_entered(waiting[0], record), capitalised(taps.refusal_of(followed, waiting[0]))
+        view["waiting"] = {"words": words, "why": why, "count": len(waiting)}
+    return view | {"canUndo": history.can_undo(record, journal), "canRedo": bool(journal.redo)}
 
 
 @routes.get("/games/<game>")
@@ -80,18 +120,23 @@ def show(game: str) -> View:
 
 @routes.post("/games/<game>")
 def tap(game: str) -> View:
-    """A tap on a page that is out of date changes nothing, and gets the game as it now stands."""
+    """A tap counts once, however often it comes. One that was made on a page that is out of date changes nothing."""
     tapped = body(taps.Tap)
     with shelf().locked():
         record, revision, path = shelf().open(game)
-        if tapped.revision == revision:
-            shelf().save(path, taps.after_tap(Follower(record, path.name), tapped))
-    return _view(game) | {"stale": tapped.revision != revision}
+        journal = shelf().journal(path)
+        if tapped.id not in journal.taps and tapped.revision == revision:
+            try:
+                shelf().save(path, history.apply(tapped, record, journal, path), journal)
+            except history.Unsure as question:
+                return {"outcome": "unsure", "said": str(question)}
+    outcome = "counted" if tapped.id in journal.taps else "stale"
+    return {"outcome": outcome, "said": journal.taps.get(tapped.id, ""), "game": _view(game)}
 
 
 @routes.get("/games/<game>/hint")
 def hint(game: str) -> View:
-    return _hint(shelf().open(game).record, SHARP if request.args.get("sharp") else QUICK)
+    return _hint(_followed(game).record, SHARP if request.args.get("sharp") else QUICK)
 
 
 @lru_cache(maxsize=64)
@@ -99,7 +144,10 @@ def _hint(record: GameRecord, rollouts: int) -> View:
     game, coach = Follower(record), _coach(record)
     if not game.moves:
         raise InputError("no steal or explosion is due.")
-    return views.hint_view(coach, game.game, coach.hint(game.game, rollouts, game.timings), record.names)
+    found = coach.hint(game.game, rollouts, game.timings)
+    asks = rollouts == SHARP and coach.depends_on_the_roll(game.game, found.best, game.timings)
+    view = views.hint_view(coach, game.game, found, record.names)
+    return view | {"isSharp": rollouts == SHARP, "rolls": views.rolls_view(game) if asks else []}
 
 
 @routes.get("/games/<game>/verdict")
@@ -124,14 +172,16 @@ def review(game: str) -> View:
 def _review(record: GameRecord) -> View:
     seen = Hindsight(Follower(record))
     tables: dict[str, Any] = {name: frame.to_dict("records") for name, frame in seen.tables.items()}
-    mistakes = [
+    chosen = (n for n, moment in enumerate(seen.moments) if moment.option != NO_OPTION)
+    entries = (at for at, step in enumerate(record.steps) if step.kind in ("steals", "explodes"))
+    entry_of = dict(zip(chosen, entries, strict=True))
+    choices = [
         row
-        | {"words": one_game_in(row["cost"])}
+        | {"at": entry_of[row["step"]], "words": one_game_in(row["cost"]) if row["mistake"] else ""}
         | {"cost": text.percentage_points((row["cost"], row["cost_low"], row["cost_high"]))}
         for row in tables["choices"]
-        if row["mistake"]
     ]
-    about = {"finding": seen.finding, "names": record.names, "mistakes": mistakes}
+    about = {"finding": seen.finding, "names": record.names, "choices": choices}
     return views.conditions_view(record.deck, record.rules) | tables | about
 
 

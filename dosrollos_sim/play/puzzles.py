@@ -8,13 +8,16 @@ from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.errors import InputError
+from dosrollos_sim.game.position import Move
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.streams import hashed
 from dosrollos_sim.studies.positions.coach import GLANCE, Coach, Verdict
+from dosrollos_sim.studies.positions.table_talk import NO_ONE_REASON, Said, the_move, why
+from dosrollos_sim.words import capitalised, one_game_in
 
 SHARE_OF_TRAPS = 0.7
 CLEAR = 0.005  # the least gap in the chance to win that makes a puzzle
-_MOST_GAMES, _MOST_LOOKS, _MOST_ROLLS = 40, 25, 1000
+_MOST_GAMES, _MOST_LOOKS, _MOST_ROLLS = 60, 40, 1000
 _NAMES = ("North", "East", "South", "West", "Hill", "Lake", "Wood")
 
 
@@ -22,7 +25,8 @@ class Puzzle(NamedTuple):
     game: Game
     names: list[str]
     is_trap: bool
-    verdict: Verdict  # of a wrong move, which in a trap is the obvious one
+    verdict: Verdict  # of a wrong move: in a trap the best obvious one, and otherwise the best of the rest
+    why: str
 
 
 @lru_cache(maxsize=16)
@@ -56,10 +60,30 @@ def _puzzle_in(coach: Coach, position: Game, wants_trap: bool | None) -> Puzzle 
     hint, obvious = coach.hint(game, GLANCE), coach.obvious(game)
     if hint.rival is None or hint.wins:
         return None
-    is_trap = hint.ranked[obvious].behind.value > CLEAR
-    if wants_trap not in (None, is_trap) or (not is_trap and hint.best != obvious):
+    is_trap = hint.best not in obvious
+    wrong = next((move for move in hint.ranked if (move in obvious) == is_trap), None)
+    if wants_trap not in (None, is_trap) or wrong is None or hint.ranked[wrong].behind.value < CLEAR:
         return None
-    verdict = coach.compare(game, obvious if is_trap else hint.rival, hint.best)
-    names = list(_NAMES[: coach.match.players - 1])
+    # Where several cards tie for the biggest, each must be wrong for it to be a trap.
+    verdicts = [coach.compare(game, move, hint.best) for move in (obvious if is_trap else [wrong])]
+    verdict, names = min(verdicts, key=lambda one: one.cost.low), list(_NAMES[: coach.match.players - 1])
     names.insert(game.me, "You")
-    return Puzzle(game, names, is_trap, verdict) if verdict.cost.low > CLEAR else None
+    if verdict.cost.low <= CLEAR or (reason := why(coach, game, verdict.best, verdict.picked, names)) == NO_ONE_REASON:
+        return None
+    return Puzzle(game, names, is_trap, verdict, reason)
+
+
+def judge(coach: Coach, puzzle: Puzzle, picked: Move) -> tuple[bool, Verdict, Said]:
+    """An answer is right unless fresh rollouts show the best move to be clearly better."""
+    game, names, is_trap, shown, reason = puzzle
+    own = coach.compare(game, picked, shown.best)
+    is_right, is_obvious = own.best == picked, picked in coach.obvious(game)
+    if not is_right and (its_reason := why(coach, game, own.best, picked, names)) != NO_ONE_REASON:
+        shown, reason = own, its_reason
+    obvious = "taking the biggest card" if game.steals_left else "exploding the highest score"
+    kind = f"It was a trap: {obvious} is worse." if is_trap else f"It was no trap: {obvious} is best."
+    if is_obvious and not is_trap and not is_right:
+        kind = f"{capitalised(obvious)} is right, but there were several, and it matters which."
+    best, lead, wrong = the_move(shown.best, names), one_game_in(shown.cost.value), the_move(shown.picked, names)
+    margin = f"{capitalised(best)}: that is about {lead} better than to {wrong}."
+    return is_right, shown, Said(f"{'You got it' if is_right else 'You missed it'}. {kind}", margin, reason)

@@ -13,7 +13,7 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from dosrollos_sim.errors import DosRollosError, InputError
-from dosrollos_sim.play import box_routes, game_routes
+from dosrollos_sim.play import box_routes, game_routes, practice_routes
 from dosrollos_sim.play.shelf import Shelf
 from dosrollos_sim.play.views import View
 from dosrollos_sim.play.web import NotReady, coach_for
@@ -43,7 +43,8 @@ def guard(app: Flask, hosts: list[str], secret: str) -> None:
         if secret and not secrets.compare_digest(given, secret.encode()):
             abort(403, "This table needs its own link. Scan the code that `dosrollos play --phone` printed.")
         site, origin = request.headers.get("Sec-Fetch-Site", "none"), request.headers.get("Origin", own_origin)
-        if site not in ("none", "same-origin") or origin != own_origin:
+        is_a_link = request.endpoint == "page" and request.headers.get("Sec-Fetch-Dest") == "document"
+        if (site not in ("none", "same-origin") and not is_a_link) or origin != own_origin:
             abort(403, "This table takes no requests from other sites. Type its address, or scan its code.")
         if request.method == "POST" and request.mimetype not in _BODIES:
             abort(415, "This table takes changes only from its own page.")
@@ -64,7 +65,7 @@ def make_app(shelf: Shelf, hosts: list[str], secret: str = "") -> Flask:
     app = Flask(__name__, static_folder=Path(__file__).parent / "static", static_url_path=f"{root}/static")
     app.config["SHELF"] = shelf
     guard(app, hosts, secret)
-    for routes in (game_routes.routes, box_routes.routes):
+    for routes in (game_routes.routes, box_routes.routes, practice_routes.routes):
         app.register_blueprint(routes, url_prefix=f"{root}/api")
     app.add_url_rule(f"{root}/", "page", lambda: app.send_static_file("index.html"))
 
@@ -78,7 +79,7 @@ def make_app(shelf: Shelf, hosts: list[str], secret: str = "") -> Flask:
 
     @app.errorhandler(OSError)
     def could_not_save(error: OSError) -> tuple[View, int]:
-        return {"error": f"The data folder cannot be used: {error.strerror}. Mend that, and tap again."}, 500
+        return {"error": f"The data folder cannot be used: {error.strerror}. Mend that; no tap is lost."}, 500
 
     @app.errorhandler(HTTPException)
     def say_why(error: HTTPException) -> tuple[View | Response, int]:

@@ -1,8 +1,11 @@
-"""The data folder: the box, a file for each game, and the score at puzzles. Nothing is kept only in memory."""
+"""The data folder: the boxes, a file and a journal for each game, and the score. Nothing is kept only in memory."""
 
 import hashlib
+import itertools
+import os
 import re
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +19,7 @@ from dosrollos_sim.files import write_atomically
 from dosrollos_sim.game.deck import Deck, check_winnable
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.game.steps import GameRecord
+from dosrollos_sim.play.journal import Journal
 from dosrollos_sim.reading.deck_files import edition_text, read_deck
 from dosrollos_sim.reading.game_files import game_files_in, game_text, read_game
 from dosrollos_sim.reading.rule_text import RulesLike, read_rules
@@ -23,6 +27,7 @@ from dosrollos_sim.reading.text_files import read_bytes
 from dosrollos_sim.report.decks import deck_text
 
 MAX_GAMES = 5000
+_LATEST = 10  # games, among which a repeated request for a new one is looked for
 
 
 class Score(msgspec.Struct):
@@ -39,9 +44,10 @@ class Saved(NamedTuple):
 
 class Shelf:
     def __init__(self, folder: Path, deck: Deck | None, rules: RulesLike) -> None:
-        """`deck` stands in for the folder's own box, until a box is saved."""
-        self.folder, self._changes, self._deck = folder, rules, deck
-        self.games, self._score_file = folder / "games", folder / "puzzles.json"
+        """`deck` stands in for the folder's own box, until a box is saved in its place."""
+        self.folder, self._changes, self._given = folder, rules, deck
+        self.games, self.deleted, self._boxes = folder / "games", folder / "deleted", folder / "boxes"
+        self._score_file, self._replaced_file = folder / "puzzles.json", folder / "replaced-deck.txt"
         check_winnable(self.readable_deck, self.rules)
         self.games.mkdir(parents=True, exist_ok=True)
 
@@ -57,8 +63,15 @@ class Shelf:
         return self.folder / ("box.toml" if (self.folder / "box.toml").exists() else "box.csv")
 
     @property
+    def given_deck(self) -> Deck | None:
+        """Returns the deck that the table was started with, unless a saved box has replaced just that one."""
+        if self._given and self._replaced_file.exists() and self.box_file.exists():
+            return None if self._replaced_file.read_bytes() == _box_text(self._given).encode() else self._given
+        return self._given
+
+    @property
     def deck(self) -> Deck:
-        return self._deck or read_deck(self.box_file if self.box_file.exists() else None)
+        return self.given_deck or read_deck(self.box_file if self.box_file.exists() else None)
 
     @property
     def readable_deck(self) -> Deck:
@@ -70,28 +83,44 @@ class Shelf:
 
     @property
     def rules(self) -> Rules:
-        return read_rules(self._changes, self.readable_deck.edition_rules)
+        return self.rules_with(self.readable_deck)
 
-    def save_box(self, deck: Deck) -> None:
-        check_winnable(deck, self.rules)
-        is_edition = deck.edition_rules is not None
-        text = edition_text(deck, read_rules(deck.edition_rules)) if is_edition else deck_text(deck)
+    def rules_with(self, deck: Deck) -> Rules:
+        return read_rules(self._changes, deck.edition_rules)
+
+    @property
+    def box_revision(self) -> str:
+        return revision_of(self.box_file) if self.box_file.exists() else ""
+
+    def save_box(self, deck: Deck, revision: str) -> bool:
+        """Returns false, and saves nothing, if another box has been saved since that revision."""
+        check_winnable(deck, self.rules_with(deck))
+        text, new = _box_text(deck), self.folder / ("box.csv" if deck.edition_rules is None else "box.toml")
         with self.locked():
-            old, new = self.box_file, self.folder / ("box.toml" if is_edition else "box.csv")
-            for file in {old, new}:
-                if file.exists():
-                    write_atomically(file.with_stem("box-before"), file.read_bytes())
-            write_atomically(new, text)
-            if old != new:
-                old.unlink(missing_ok=True)
-            self._deck = None
+            old = self.box_file
+            if not old.exists() or old.read_bytes() != text.encode():
+                if revision != self.box_revision:
+                    return False
+                for file in filter(Path.exists, {old, new}):
+                    self._boxes.mkdir(exist_ok=True)
+                    shutil.copy2(file, _unused(self._boxes, file.suffix))
+                write_atomically(new, text)
+                if old != new:
+                    old.unlink(missing_ok=True)
+            if self._given:
+                write_atomically(self._replaced_file, _box_text(self._given))
+        return True
 
-    def _files(self) -> dict[str, Path]:
-        """A browser knows a game by a hash of its file's name, and so can name no path."""
-        return {game_id(path): path for path in game_files_in(self.games)}
+    def other_boxes(self) -> list[Path]:
+        """Returns, newest first, the saved boxes that are not in use."""
+        saved = [*self._boxes.glob("[!.]*"), *self.folder.glob("box-*"), *([self.box_file] if self.given_deck else [])]
+        return _newest_first(filter(Path.is_file, saved))
 
-    def newest_first(self) -> list[Path]:
-        return sorted(self._files().values(), key=lambda path: path.stat().st_mtime_ns, reverse=True)
+    def _files(self, folder: Path | None = None) -> dict[str, Path]:
+        return {id_of(path): path for path in game_files_in(folder or self.games)}
+
+    def newest_first(self, folder: Path | None = None) -> list[Path]:
+        return _newest_first(self._files(folder).values())
 
     def path_of(self, game: str) -> Path:
         if (path := self._files().get(game)) is None:
@@ -103,17 +132,43 @@ class Shelf:
         revision = revision_of(path)  # first, so that it is never newer than the record
         return Saved(read_game(path), revision, path)
 
-    def add(self, record: GameRecord) -> str:
-        stem = re.sub(r"\D", "-", datetime.now().isoformat(timespec="seconds"))
+    def add(self, record: GameRecord, request: str) -> str:
+        """A request that comes again gets the game that it made the first time."""
         with self.locked():
-            if len(self._files()) >= MAX_GAMES:
+            games = self.newest_first()
+            for path in games[:_LATEST]:
+                if request in self.journal(path).taps:
+                    return id_of(path)
+            if len(games) >= MAX_GAMES:
                 raise InputError(f"the folder has {MAX_GAMES:,} games, which is the limit; move some out of it.")
-            paths = (self.games / f"{stem}{f'-{n}' if n > 1 else ''}.txt" for n in range(1, MAX_GAMES + 1))
-            self.save(path := next(path for path in paths if not path.exists()), record)
-        return game_id(path)
+            path = _unused(self.games, ".txt", self.deleted)
+            self.save(path, game_text(record), Journal(taps={request: ""}))
+        return id_of(path)
 
-    def save(self, path: Path, record: GameRecord) -> None:
-        write_atomically(path, game_text(record))
+    def move(self, game: str, source: Path, target: Path) -> None:
+        """Deletes a game, or brings it back. One that has been moved already is left alone."""
+        with self.locked():
+            if path := self._files(source).get(game):
+                target.mkdir(exist_ok=True)
+                path.rename(_unused(target, ".txt") if (target / path.name).exists() else target / path.name)
+
+    def _journal_file(self, game: Path) -> Path:
+        return self.folder / "journals" / f"{id_of(game)}.json"
+
+    def journal(self, game: Path) -> Journal:
+        try:
+            journal = msgspec.json.decode(self._journal_file(game).read_bytes(), type=Journal)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return Journal()
+        return journal.fitting(_short_hash(read_bytes(game, "a game")))
+
+    def save(self, path: Path, text: str, journal: Journal) -> None:
+        """The journal is written first, and knows the game's text before and after, in case only it is written."""
+        journal.before = _short_hash(read_bytes(path, "a game")) if path.exists() else ""
+        journal.after = _short_hash(text.encode(errors="replace"))
+        self._journal_file(path).parent.mkdir(exist_ok=True)
+        write_atomically(self._journal_file(path), msgspec.json.encode(journal))
+        write_atomically(path, text)
 
     @property
     def score(self) -> Score:
@@ -132,7 +187,23 @@ def _short_hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:12]
 
 
-def game_id(path: Path) -> str:
+def _box_text(deck: Deck) -> str:
+    return deck_text(deck) if deck.edition_rules is None else edition_text(deck, read_rules(deck.edition_rules))
+
+
+def _newest_first(paths: Iterable[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: path.stat().st_mtime_ns, reverse=True)
+
+
+def _unused(folder: Path, ending: str, *other_folders: Path) -> Path:
+    """Returns a path that is named for the time."""
+    stem = re.sub(r"\D", "-", datetime.now().isoformat(timespec="seconds"))
+    names = (f"{stem}{f'-{n}' if n > 1 else ''}{ending}" for n in itertools.count(1))
+    return folder / next(n for n in names if not any(os.path.lexists(one / n) for one in (folder, *other_folders)))
+
+
+def id_of(path: Path) -> str:
+    """A browser knows a file by a hash of its name, and so can name no path."""
     return _short_hash(path.name.encode(errors="surrogateescape"))
 
 

@@ -7,22 +7,23 @@ from typing import Any
 from dosrollos_sim.analysis.intervals import Estimate
 from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.engine.following import Follower
+from dosrollos_sim.engine.moments import timed
 from dosrollos_sim.engine.positions import distinct_moves
 from dosrollos_sim.game.cards import SYMBOLS, Card, can_be_kept, effects_in_words, symbols_of, totals_of
 from dosrollos_sim.game.deck import Deck, unseen_by_bots
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.game.rules import RULES, Rules, changed, spell_value
-from dosrollos_sim.game.steps import GameRecord
-from dosrollos_sim.kernel.dice import seat_at
+from dosrollos_sim.game.steps import SETTING, GameRecord
+from dosrollos_sim.kernel.dice import rolls_left_in, seat_at
 from dosrollos_sim.kernel.pile import pile_size
 from dosrollos_sim.kernel.row import row_of
 from dosrollos_sim.kernel.setups import make_setup
 from dosrollos_sim.kernel.state import NOBODY, Game
 from dosrollos_sim.play import dealer
-from dosrollos_sim.play.taps import steps_kept_by_undo
+from dosrollos_sim.play.history import log_of
 from dosrollos_sim.report import text
 from dosrollos_sim.studies.positions.coach import Coach, Hint
-from dosrollos_sim.studies.positions.table_talk import say_hint, the_move, the_step
+from dosrollos_sim.studies.positions.table_talk import say_hint, the_move
 from dosrollos_sim.words import plural, with_verb
 
 View = dict[str, Any]
@@ -39,11 +40,12 @@ def counted(cards: Iterable[Card], deck: Deck) -> list[View]:
     return [card_view(card, deck) | {"count": count} for card, count in Counter(sorted(cards)).items()]
 
 
+def rule_in_words(name: str, value: object) -> str:
+    return f"{RULES[name].meaning}: {('yes' if value else 'no') if isinstance(value, bool) else spell_value(value)}"
+
+
 def conditions_view(deck: Deck, rules: Rules) -> View:
-    changes = [
-        f"{RULES[name].meaning}: {('yes' if value else 'no') if isinstance(value, bool) else spell_value(value)}"
-        for name, value in changed(rules).items()
-    ]
+    changes = [rule_in_words(*change) for change in changed(rules).items()]
     goal = f"{rules.target} points win" + (", once the round is played out." if rules.equal_turns else ".")
     view = {"deck": deck.name, "standIn": deck.stand_in, "rules": changes, "goal": goal}
     return view | {"symbols": symbols_view(deck), "unseen": unseen_by_bots(deck, rules)}
@@ -100,22 +102,32 @@ def game_view(game: Follower, coach: Coach | None) -> View:
     chances = coach.chances(game.game, game.timings) if coach else None
     for seat, player in enumerate(view["players"]):
         player |= {"bot": strengths.get(record.bots[seat], ""), "chance": chances and rate_view(chances[seat])}
-    on_screen, left = record.seed is not None, game.cards_left if game.due == "up" else Counter()
+    on_screen, left, steps = record.seed is not None, game.cards_left, record.steps
+    unfilled = [n for n, step in enumerate(steps) if step.kind != "up"][-1:] if game.due == "up" else []
     return view | {
         "due": _due_on_screen(game) if on_screen else game.due,
         "onScreen": on_screen,
         "ready": coach is not None,
         "roller": game.roller,
         "summary": summary(game),
-        "left": counted(left.elements(), deck),
-        "holdable": counted(filter(can_be_kept, left.elements()), deck) if game.can_join else None,
-        "canUndo": steps_kept_by_undo(record) is not None,
+        "title": record.title,
+        "kinds": [
+            card_view(card, deck) | {"count": left[card], "kept": can_be_kept(card)} for card in sorted({*deck.cards})
+        ],
+        "hasAction": bool(game.game.steals_left or game.game.explosions_left),
+        "canJoin": not on_screen and all(step.kind in ("up", *SETTING) for step in steps),
+        "openWin": next((n for n in unfilled if steps[n].kind == "wins"), None),
+        "hadChoice": any(step.kind in ("steals", "explodes") and not record.bots[step.seat] for step in steps),
         "canEndRound": not on_screen and game.due == "wins" and game.last_roll < record.rules.max_rolls,
         "canClear": not on_screen and game.due == "wins" and game.game.clear_at <= game.last_roll,
         "isLastRound": game.due != "over" and game.last_roll < record.rules.max_rolls,
         "justChose": on_screen and chose_last(game),
         "dice": _dice(game, record, last.before.rolls) if on_screen else [],
-        "log": [words for moment in game.moments if (words := the_step(moment, record))],
+        "log": [
+            {"at": at, "kind": step.kind, "seat": step.seat, "words": words}
+            for at, (step, words) in enumerate(zip(steps, log_of(game), strict=True))
+            if not (on_screen and step.kind == "misses")
+        ],
     }
 
 
@@ -132,7 +144,9 @@ def _due_on_screen(game: Follower) -> str:
 
 
 def _dice(game: Follower, record: GameRecord, since: int) -> list[View]:
-    won = game.moments[-1].step.kind == "wins"
+    step = game.moments[-1].step
+    if (won := step.kind == "wins") and sum(dealer.dice(record, game.game.rolls)) != step.total:
+        return []  # of a real game, which is being played on
     return [
         {"seat": seat_at(game.moments[-1].before, game.setup, roll), "faces": dealer.dice(record, roll)}
         | {"hit": won and roll == game.game.rolls}
@@ -150,3 +164,15 @@ def hint_view(coach: Coach, game: Game, hint: Hint, names: Sequence[str]) -> Vie
         for n, (move, one) in enumerate(hint.ranked.items())
     ]
     return say_hint(coach, game, hint, names)._asdict() | {"best": move_view(hint.best), "figures": figures}
+
+
+def rolls_view(game: Follower) -> list[View]:
+    """Returns each roll that the latest win could have been, with the step that would say so."""
+    at = max(n for n, step in enumerate(game.record.steps) if step.kind in ("wins", "to steal", "to explode"))
+    cases = sorted((timed(game.game, timing) for timing in game.timings), key=lambda one: one.rolls)
+    left = [rolls_left_in(one, game.record.rules.rolls_per_turn) for one in cases]
+    names = {1: "The first", 0: "The second"} if max(left) == 1 else {0: "The last"}
+    return [
+        {"at": at, "roll": one.rolls, "words": names.get(more, f"{more} before the last")}
+        for more, one in sorted(zip(left, cases, strict=True), key=lambda case: -case[0])
+    ]

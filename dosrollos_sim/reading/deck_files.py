@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -47,7 +48,7 @@ def read_deck(source: DeckLike = None) -> Deck:
     if isinstance(source, str | os.PathLike):
         path = values.path(source, "deck")
         # Notepad adds .txt to the name that it is given.
-        deck = _edition(path) if path.name.lower().endswith((".toml", ".toml.txt")) else read_card_list(path)
+        deck = read_edition(path) if path.name.lower().endswith((".toml", ".toml.txt")) else read_card_list(path)
     elif hasattr(source, "columns"):
         deck = deck_in([_frame_sheet(source)], "the DataFrame", "your deck")
     else:
@@ -69,7 +70,8 @@ def read_card_list(source: Path, own: tuple[OwnSymbol, ...] = ()) -> Deck:
     return replace(deck_in(readings(path, sheet), file, path.name + ending, own), source=f"{path.resolve()}{ending}")
 
 
-def _edition(path: Path) -> Deck:
+def read_edition(path: Path, read_list: Callable[[Path, tuple[OwnSymbol, ...]], Deck] = read_card_list) -> Deck:
+    """`read_list` reads the file of cards that it may name."""
     stored = read_toml(path, "an edition", EDITION_VERSION)
     try:
         if misplaced := stored.keys() & RULES.keys():
@@ -81,7 +83,7 @@ def _edition(path: Path) -> Deck:
         if isinstance(cards, list):
             deck = Deck(read_cards(cards, own), "the edition")
         elif isinstance(cards, str):
-            deck = _shipped(cards) if cards in SHIPPED_DECKS else read_card_list(Path(str(beside(path, cards))), own)
+            deck = _shipped(cards) if cards in SHIPPED_DECKS else read_list(Path(str(beside(path, cards))), own)
         else:
             raise InputError('it needs its cards, as in cards = "box.csv" or cards = ["3 x 7:5", "2 x 8:8 bolt"].')
         names = {**deck.card_names, **read_card_names(stored.get("card_names", {}), replace(deck, own_symbols=own))}

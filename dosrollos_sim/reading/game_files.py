@@ -286,11 +286,14 @@ def game_text(record: GameRecord) -> str:
 
 def _step_text(step: Step, names: list[str], deck: Deck) -> str:
     who, card = names[step.seat], step.card and shortest_text(step.card, deck)
+    on_roll = f" on roll {step.roll}" if step.roll else ""
     words = {
         "holds": f"{who} holds {card}",
         "rolls": f"{who} rolls next",
+        "to steal": f"{who} is to steal{on_roll}",
+        "to explode": f"{who} is to explode{on_roll}",
         "up": f"up {card}",
-        "wins": f"{who} wins {step.total}" + (f" on roll {step.roll}" if step.roll else ""),
+        "wins": f"{who} wins {step.total}{on_roll}",
         "steals": f"{who} steals {card} from {names[step.victim]}",
         "explodes": f"{who} explodes {names[step.victim]}",
         "one miss": f"{who} misses",

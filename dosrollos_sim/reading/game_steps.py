@@ -27,6 +27,8 @@ _GRAMMAR: tuple[tuple[Kind, str], ...] = (
     ("has won", "{who} {wins} the game"),
     ("misses", r"misses to roll (?P<roll>\d+)|the round (ends|ended)"),
     ("clears", "(the )?row (is |was )?cleared"),
+    ("to steal", r"{who} (is to|has to|must) steal( on roll (?P<roll>\d+))?"),
+    ("to explode", r"{who} (is to|has to|must) explode( on roll (?P<roll>\d+))?"),
     ("holds", "{who} {holds} (?P<cards>.+)"),
     ("rolls", "{who} {rolls}"),
     ("steals", "{who} {steals} (?P<cards>[^,]+?) (from|off) {victim}"),

@@ -72,7 +72,9 @@ def test_every_measure_and_its_change(games):
     """The change in a win rate is also the gain that `tune` and `solve` report."""
     ((old, new),), low = pairs_of_trials(600_000, 1), {}
     for name, measure in MEASURES.items():
-        pairs = [(a.reading(measure), b.reading(measure)) for a, b in pairs_of_trials(games, 100)]
+        pairs = [
+            (a.reading(measure), b.reading(measure)) for a, b in pairs_of_trials(games, 200 if games == 400 else 100)
+        ]
         before, after = (trial.reading(measure).estimate().value for trial in (old, new))
         rates = (
             coverage([a.estimate() for a, _ in pairs], before),

@@ -17,7 +17,7 @@ from dosrollos_sim.play.shelf import Shelf
 from dosrollos_sim.play.web import NotReady
 from dosrollos_sim.threads import in_background
 
-PLAYERS = {"players": [{"name": "Ana"}, {"name": "Luis"}]}
+PLAYERS = {"id": "new", "players": [{"name": "Ana"}, {"name": "Luis"}]}
 
 
 def ask(link, path="", body=None, **headers):
@@ -41,9 +41,12 @@ def test_the_guards():
             ("api/games", PLAYERS, {"Origin": "http://127.0.0.1:1"}, 403),
             ("api/games", PLAYERS, {"Content_Type": "text/plain"}, 415),
             ("api/games", PLAYERS | {"deck": "box.csv"}, {}, 400),
-            ("api/games", {"players": [{"name": "A"}, {"name": "B", "strength": "bot.py"}]}, {}, 400),
-            ("api/games", {"players": [{"name": "A"}, {"name": "B\x1b[2J"}]}, {}, 400),
-            ("api/games", {"players": [{"name": "Ana"}, {"name": "ANA"}]}, {}, 400),
+            ("api/games", PLAYERS | {"players": [{"name": "A"}, {"name": "B", "strength": "bot.py"}]}, {}, 400),
+            ("api/games", PLAYERS | {"players": [{"name": "A"}, {"name": "B\x1b[2J"}]}, {}, 400),
+            ("api/games", PLAYERS | {"players": [{"name": "Ana"}, {"name": "ANA"}]}, {}, 400),
+            ("", None, {"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "document"}, 200),
+            ("", None, {"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "iframe"}, 403),
+            ("api/games", None, {"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "document"}, 403),
             ("api/games", b"{", {}, 400),
             ("api/games/box.csv/file", None, {}, 400),
             ("static/../shelf.py", None, {}, 404),
@@ -63,8 +66,8 @@ def test_of_simultaneous_taps_one_counts():
         game = f"api/games/{ask(link, 'api/games', PLAYERS)[1]['id']}"
         tap = {"revision": ask(link, game)[1]["revision"], "kind": "up", "card": "7"}
         with ThreadPoolExecutor(6) as pool:
-            stale = sorted(pool.map(lambda _: ask(link, game, tap)[1]["stale"], range(6)))
-        assert stale == [False] + [True] * 5
+            outcomes = sorted(pool.map(lambda n: ask(link, game, tap | {"id": str(n)})[1]["outcome"], range(6)))
+        assert outcomes == ["counted"] + ["stale"] * 5
         assert ask(link, f"{game}/file")[1].count("up 7") == 1
 
 
@@ -92,7 +95,8 @@ def test_while_it_compiles_it_says_so_and_takes_input(monkeypatch):
     monkeypatch.setattr(game_routes, "coach_for", compiling)
     client = server.make_app(Shelf(Path("data"), None, Rules()), ["localhost"]).test_client()
     game = f"/api/games/{client.post('/api/games', json=PLAYERS).json['id']}"
-    view = client.post(game, json={"revision": client.get(game).json["revision"], "kind": "up", "card": "7"}).json
+    tap = {"id": "tap", "revision": client.get(game).json["revision"], "kind": "up", "card": "7"}
+    view = client.post(game, json=tap).json["game"]
     assert not view["ready"]
     assert view["row"][0]["number"] == 7
     assert client.get(f"{game}/review").json["waiting"]
@@ -114,6 +118,7 @@ def test_a_damaged_box_can_be_entered_again():
     client = server.make_app(Shelf(Path("data"), None, None), ["localhost"]).test_client()
     assert "row 2" in client.get("/api/about").json["trouble"]
     assert "row 2" in client.post("/api/games", json=PLAYERS).json["error"]
-    client.post("/api/box", json={"cards": client.get("/api/box").json["cards"]})
+    box = client.get("/api/box").json
+    client.post("/api/box", json={"revision": box["revision"], "cards": box["contents"]["cards"]})
     assert client.post("/api/games", json=PLAYERS).json["id"]
-    assert "13,5" in Path("data/box-before.csv").read_text()
+    assert "13,5" in next(Path("data/boxes").iterdir()).read_text()

@@ -7,13 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from exact_editions import TINY_EDITIONS, edition, solve
+from exact_editions import SYMBOLS, TINY_EDITIONS, edition, solve
 from helpers import EDITION, counts, dosrollos, write_bot
 
 import dosrollos_sim as dr
 from dosrollos_sim.game.rules import Rules
-
-SYMBOLS = "[symbols]\nshield = { shields = true }\nagain = { extra_rolls = 2 }\nwild = { also_on = [7, 9] }\n"
 
 
 def test_the_reference_figures():

@@ -15,7 +15,7 @@ from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.play.puzzles import CLEAR, find_puzzle
 from dosrollos_sim.studies.positions import coach as coaching
 from dosrollos_sim.studies.positions.coach import SHARP, Coach
-from dosrollos_sim.studies.positions.table_talk import say_hint
+from dosrollos_sim.studies.positions.table_talk import NO_ONE_REASON, say_hint
 from dosrollos_sim.studies.strategy.crib import following, measure_crib
 from dosrollos_sim.words import one_game_in
 
@@ -67,7 +67,9 @@ def test_what_it_says():
     assert (
         said(dr.Position(held=[mine, [3], [7]], row=row, steals=1, rules={"target": 20})).margin == "It wins the game."
     )
-    assert "as good as each other" in said(dr.Position(held=[mine, [3, 11], []], row=row, steals=1)).margin
+    alike = said(dr.Position(held=[mine, [3, 11], []], row=row, steals=1))
+    assert "as good as each other" in alike.margin
+    assert "the same points" in alike.why
     close = said(dr.Position(held=[mine, [2], [3, 3, 3, 11, 11, 11]], row=row, steals=1))
     assert close.headline.endswith("from Luis.")
     assert "it cuts the chance that Luis wins" in close.why
@@ -80,12 +82,37 @@ def test_puzzles_are_of_both_kinds_and_advice_bears_them_out():
     coach = Coach(dr.read_deck(), Rules(), 4)
     puzzles = [find_puzzle(coach, number) for number in range(5)]
     assert {puzzle.is_trap for puzzle in puzzles} == {True, False}
-    for game, _, is_trap, verdict in puzzles:
-        assert coach.obvious(game) == (verdict.picked if is_trap else verdict.best)
+    for game, _, is_trap, verdict, why in puzzles:
+        assert [move in coach.obvious(game) for move in (verdict.picked, verdict.best)] == [is_trap, not is_trap]
+        assert why != NO_ONE_REASON
         position = position_of(game, coach.setup, coach.match.deck, Rules())
         ways = dr.advise(position, rollouts=40_000, seed=1).choices
         best, wrong = (ways["win_chance"][ways["choice"].str.startswith(str(m))].max() for m in verdict[1::-1])
         assert best - wrong > CLEAR / 2
+
+
+def test_all_cards_that_tie_for_the_biggest_are_obvious():
+    coach = Coach(dr.read_deck(), Rules(), 3)
+    game = game_of(dr.Position(held=[["8 bolt"], [3, 7], [11]], row=[4, 6, 9], steals=1), coach.setup)
+    assert [(move.victim, move.card.number) for move in coach.obvious(game)] == [(2, 3), (3, 11)]
+
+
+@pytest.mark.parametrize(
+    ("rule", "held", "row", "victim"),
+    [
+        ("win", [[2, 2, 3, 3, 10, "8 bolt", 7], [7], [11]], [4, 6, 9], None),
+        ("biggest", [["8 bolt"], [7, 6, 5], [11]], [4, 6, 9], 3),
+        ("ties", [["8 bolt"], [3], [11, 7]], [4, 6, 9], 3),
+        ("close", [["8 bolt"], [3], [4, 4, 10, 10, 5, 5, 9]], [7, 6, 9], 3),
+        ("bait", [["8 bolt"], [2], [11]], ["7 bolt", 6, 9], 3),
+        ("duck", [["8 bolt", 7], [3], [4, 10, 7, 6]], [12, 6, 9], None),
+    ],
+)
+def test_the_crib_sheets_bot_follows_a_rule_only_if_it_is_on_the_sheet(rule, held, row, victim):
+    position, others = dr.Position(held=held, row=row, steals=1), {"biggest"} - {rule}
+    without, with_it = (dr.ask(following(rules), position, backend="python") for rules in (others, {*others, rule}))
+    assert not without.set_index("move")["rating"].sort_index().equals(with_it.set_index("move")["rating"].sort_index())
+    assert victim is None or set(with_it["victim"][with_it["chance"] > 0]) == {victim}
 
 
 def test_the_crib_sheets_intervals_cover_long_runs():
@@ -109,7 +136,7 @@ def test_the_crib_sheets_intervals_cover_long_runs():
                     kept += (row.name,) * row.pays
                 covered += holds
             assert covered >= 9
-        assert kept[0] == "biggest"
+        assert kept[:2] == ("win", "biggest")
         duel = measure_crib(engine.run, deck, rules, 2, 20_000).set_index("name")["pays"]
     assert duel["biggest"]
     assert not duel[["explode", "ties"]].any()

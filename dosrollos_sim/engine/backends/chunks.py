@@ -20,7 +20,7 @@ class Build(NamedTuple):
     watcher: Watcher
     house: bool
     capacity: int
-    remembers: bool  # who took what from whom
+    remembers: bool = False  # who took what from whom
 
     @classmethod
     def of(cls, match: Match, pauses: bool = False) -> Self:

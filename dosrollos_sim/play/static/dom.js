@@ -1,8 +1,5 @@
 // Builds the page. Text always goes in as text.
 
-const DOUBLE_PRESS = 400; // milliseconds; a key's click does not count its repeats, as a tap's does
-let lastKeyPress = -Infinity;
-
 /** @param {Child[]} children @returns {(Node | string)[]} */
 function flat(children) {
   return children.flatMap((child) => (Array.isArray(child) ? flat(child) : child ? [child] : []));
@@ -29,20 +26,51 @@ export function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/**
- * The second half of a double tap is ignored, as another button may lie under the finger by then.
- * A button that is meant to be tapped again and again says so with `data-repeats`.
- * @param {Child} label @param {() => unknown} act @param {Attributes} attributes
- */
+/** @param {Child} label @param {() => unknown} act @param {Attributes} attributes */
 export function button(label, act, attributes = {}) {
   const node = el("button", { type: "button", ...attributes }, label);
-  node.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
-  node.addEventListener("click", (event) => {
-    const isAgain = event.detail > 1 || (!event.detail && event.timeStamp - lastKeyPress < DOUBLE_PRESS);
-    if (!event.detail) lastKeyPress = event.timeStamp;
-    if (!isAgain || attributes["data-repeats"]) act();
-  });
+  node.addEventListener("click", () => act());
   return node;
+}
+
+/** @param {string} label @param {string} href */
+export function link(label, href, isMain = false) {
+  return el("a", { class: isMain ? "button main" : "button", href }, label);
+}
+
+/** @param {{wide?: boolean, label?: string}} how @param {Child[]} children */
+export function buttons({ wide, label }, ...children) {
+  const group = label && { role: "group", "aria-label": label };
+  return el("div", { class: wide ? "buttons wide" : "buttons", ...group }, children);
+}
+
+/**
+ * Asks in a dialog. Returns the answer that was tapped, or nothing if the dialog was closed otherwise.
+ * @param {string} question @param {string[]} answers @param {Child[]} more @returns {Promise<string>}
+ */
+export function choose(question, answers, ...more) {
+  /** @type {HTMLElement[]} */
+  const choices = answers.map((answer) => button(answer, () => dialog.close(answer)));
+  const dialog = el(
+    "dialog",
+    { "aria-label": question },
+    el("p", {}, question),
+    more,
+    buttons({ wide: true }, choices),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue);
+    }),
+  );
+}
+
+/** @param {string} question @param {string} yes @param {string} no */
+export async function confirm(question, yes, no) {
+  return (await choose(question, [no, yes])) === yes;
 }
 
 /** @param {string} title @param {Child[]} children */
@@ -50,29 +78,12 @@ export function folded(title, ...children) {
   return el("details", {}, el("summary", {}, title), children);
 }
 
-/** @param {string[]} headings @param {string[][]} rows */
+/** On a narrow screen, a row of many cells becomes a list, each under its heading. @param {string[]} headings @param {string[][]} rows */
 export function grid(headings, rows) {
-  const head = el(
-    "tr",
-    {},
-    headings.map((words) => el("th", { scope: "col" }, words)),
-  );
-  return el(
-    "div",
-    { class: "sideways" },
-    el(
-      "table",
-      {},
-      head,
-      rows.map((row) =>
-        el(
-          "tr",
-          {},
-          row.map((words) => el("td", {}, words)),
-        ),
-      ),
-    ),
-  );
+  const head = headings.map((words) => el("th", { scope: "col" }, words));
+  const body = rows.map((row) => row.map((words, n) => el("td", { "data-heading": headings[n] }, words)));
+  const lines = [head, ...body].map((cells) => el("tr", {}, cells));
+  return el("table", { class: headings.length > 3 ? "stacking" : null }, lines);
 }
 
 /** @param {string} selector */
@@ -80,8 +91,8 @@ export function part(selector) {
   return /** @type {HTMLElement} */ (document.querySelector(selector));
 }
 
-/** @param {Element} node */
-function identity(node) {
+/** Returns what stays the same about a control when it is drawn again. @param {Element} node */
+export function identity(node) {
   return `${node.tagName} ${node.getAttribute("aria-label") ?? node.textContent}`;
 }
 
@@ -91,14 +102,14 @@ function identity(node) {
  */
 export function fill(place, ...children) {
   const focused = document.activeElement;
-  const hadFocus = focused && place.contains(focused);
+  const hadFocus = focused && (place.contains(focused) || (focused === document.body && place.tagName === "MAIN"));
   const opened = [...place.querySelectorAll("details[open] > summary")].map(identity);
   place.replaceChildren(...flat(children));
   for (const summary of place.querySelectorAll("summary")) {
     if (opened.includes(identity(summary))) summary.parentElement?.setAttribute("open", "");
   }
   if (hadFocus) {
-    const controls = /** @type {HTMLElement[]} */ ([...place.querySelectorAll("button, a, input, select, summary")]);
+    const controls = /** @type {HTMLElement[]} */ ([...place.querySelectorAll(":enabled, a, summary, .warning")]);
     const same = controls.find((node) => identity(node) === identity(focused));
     (same ?? /** @type {HTMLElement?} */ (place.querySelector("[tabindex]")))?.focus({ preventScroll: true });
   }
@@ -110,44 +121,13 @@ export function screen(title, ...children) {
   fill(part("main"), el("div", { class: "narrow" }, el("h1", { tabindex: -1 }, title), children));
 }
 
-/** Says which cards and rules a screen is about, unless they are the user's own box and the usual rules. @param {Conditions} game */
-export function showConditions(game) {
-  const standIn = game.standIn && ["These cards are a stand-in. ", el("a", { href: "#box" }, "Enter your box"), ". "];
-  fill(
-    part("#conditions"),
-    standIn,
-    game.rules.length > 0 && `Rules: ${game.rules.join("; ")}.`,
-    game.trouble && ` Your box cannot be read: ${game.trouble}`,
-  );
-  part("#conditions").hidden = !part("#conditions").hasChildNodes();
-}
-
-let noticeTimer = 0;
-
-/** @param {string} words */
-export function notify(words) {
-  Object.assign(part("#notice"), { textContent: words, hidden: !words });
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => (part("#notice").hidden = true), 4000 + 60 * words.length);
-}
-
-/** Has a screen reader say something. @param {string} words */
-export function speak(words) {
-  part("#spoken").textContent = words;
+/** @param {string} time */
+export function dated(time) {
+  return new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 }
 
 /** @param {number} share */
 export function percent(share) {
   if (share > 0 && share < 0.005) return "<1%";
   return share < 1 && share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
-}
-
-/** Returns a setting of this device. @template T @param {string} name @param {T} otherwise @returns {T} */
-export function recall(name, otherwise) {
-  return JSON.parse(localStorage.getItem(name) ?? "null") ?? otherwise;
-}
-
-/** @param {string} name @param {unknown} value */
-export function remember(name, value) {
-  localStorage.setItem(name, JSON.stringify(value));
 }

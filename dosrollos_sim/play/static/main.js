@@ -2,19 +2,30 @@
 
 import { Refusal, ask } from "./api.js";
 import { showBox } from "./box.js";
+import { showConditions } from "./conditions.js";
 import { showCrib } from "./crib.js";
-import { el, fill, notify, part, screen, showConditions } from "./dom.js";
+import { el, fill, link, part, screen } from "./dom.js";
 import { showGame } from "./game.js";
 import { showHome } from "./home.js";
+import { sendLeftovers } from "./outbox.js";
+import { watchPresses } from "./presses.js";
 import { showPuzzles } from "./puzzles.js";
 import { showReview } from "./review.js";
 import { showSeating } from "./seating.js";
+import { notify } from "./status.js";
 
-/** @type {Record<string, (signal: AbortSignal, about: About, id: string) => unknown>} */
+/** @param {Visit["mode"]} mode @returns {Shower} */
+const game = (mode) => (signal, _, id, at) => showGame(signal, { id, mode, at: at ? Number(at) : null });
+
+/** @type {Record<string, Shower>} */
 const SCREENS = {
-  follow: (signal, about) => showSeating(signal, about, false),
-  bots: (signal, about) => showSeating(signal, about, true),
-  game: (signal, _, id) => showGame(signal, id),
+  follow: (signal, about) => showSeating(signal, about, "follow"),
+  midway: (signal, about) => showSeating(signal, about, "midway"),
+  bots: (signal, about) => showSeating(signal, about, "bots"),
+  game: game("game"),
+  join: game("join"),
+  correct: game("correct"),
+  then: game("then"),
   review: (signal, _, id) => showReview(signal, id),
   box: showBox,
   puzzles: showPuzzles,
@@ -26,21 +37,19 @@ let visit = new AbortController();
 async function route() {
   visit.abort();
   const { signal } = (visit = new AbortController());
-  const [name, id = ""] = location.hash.slice(1).split("/");
+  const [name, id = "", at = ""] = location.hash.slice(1).split("/").map(encodeURIComponent);
   fill(part("#tools"));
+  fill(part("main"), el("p", { class: "soft", role: "status", tabindex: -1 }, "Loading…"));
+  document.querySelector("dialog")?.close();
   notify("");
   try {
-    const about = await ask("about", signal);
+    const about = await ask("GET about", signal);
     showConditions(about);
     scrollTo(0, 0);
-    await (Object.hasOwn(SCREENS, name) ? SCREENS[name] : showHome)(signal, about, encodeURIComponent(id));
+    await (Object.hasOwn(SCREENS, name) ? SCREENS[name] : showHome)(signal, about, id, at);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    screen(
-      "That did not work",
-      el("p", {}, error.message),
-      el("a", { class: "button", href: "./" }, "Back to the start"),
-    );
+    screen("That did not work", el("p", {}, error.message), link("Back to the start", "./"));
   }
 }
 
@@ -50,4 +59,6 @@ addEventListener("unhandledrejection", (event) => {
 });
 addEventListener("hashchange", route);
 part("#notice").addEventListener("click", () => notify(""));
+watchPresses();
+sendLeftovers();
 route();

@@ -1,9 +1,11 @@
 // The review of one game.
 
 import { GETTING_READY, ask } from "./api.js";
-import { el, folded, grid, percent, screen, showConditions, svg } from "./dom.js";
+import { shortNames } from "./board.js";
+import { showConditions } from "./conditions.js";
+import { buttons, el, folded, grid, link, percent, screen, svg } from "./dom.js";
 
-const PLOT = { left: 34, right: 290, top: 16, bottom: 196, width: 360, height: 222, line: 12 };
+const PLOT = { left: 34, right: 270, top: 16, bottom: 196, width: 360, height: 222, line: 12 };
 const DASHES = ["", "7 3", "2 3", "9 3 2 3", "12 4", "4 4", "1 5", "6 2 1 2 1 2"];
 
 /** Each line has its own dashes and ends in its name, so none is told by colour alone. @param {Review} review */
@@ -32,18 +34,13 @@ function drawGraph({ names, chances, turning_points: turns }) {
         "stroke-dasharray": DASHES[player.seat],
       };
       below = Math.min(endOf(player), below - PLOT.line);
-      const letters = [...player.name];
       return [
         svg("polyline", {
           points: player.points.map((point) => `${x(point.step)},${y(point.chance)}`).join(" "),
           ...pen,
         }),
         svg("path", { d: `M${PLOT.right + 4} ${below}h16`, ...pen }),
-        svg(
-          "text",
-          { x: PLOT.right + 23, y: below + 4 },
-          letters.length > 8 ? `${letters.slice(0, 6).join("")}…` : player.name,
-        ),
+        svg("text", { x: PLOT.right + 23, y: below + 4 }, shortNames(names)[player.seat]),
       ];
     });
   const axis = svg(
@@ -71,22 +68,26 @@ export async function showReview(signal, id) {
   /** @param {string} words */
   const wait = (words) => screen("Review", el("p", { role: "status" }, words));
   wait("Going through the game…");
-  const review = /** @type {Review} */ (
-    await ask(`games/${id}/review`, signal, { whileWaiting: () => wait(GETTING_READY) })
-  );
+  const review = await ask("GET games/:id/review", signal, { id, whileWaiting: () => wait(GETTING_READY) });
   showConditions(review);
   const turns = review.turning_points.map(({ what, player, before, after }) =>
     el("li", {}, `${what} ${player}: from ${percent(before)} to ${percent(after)}.`),
   );
-  const mistakes = review.mistakes.map(({ player, picked, best, words, cost, why }) =>
-    el(
-      "div",
-      { class: "panel" },
-      el("p", {}, el("b", {}, player), ` chose to ${picked}, which cost about ${words}.`),
-      el("p", {}, `Better: ${best}. ${why}`),
-      folded("The figure", `It cost ${cost}.`),
-    ),
+  const choices = review.choices.map(({ at, player, picked, mistake }) =>
+    el("li", {}, link(`${player}: ${picked}${mistake ? ", a mistake" : ""}`, `#then/${id}/${at}`)),
   );
+  const mistakes = review.choices
+    .filter((choice) => choice.mistake)
+    .map(({ at, player, picked, best, words, cost, why }) =>
+      el(
+        "div",
+        { class: "panel" },
+        el("p", {}, el("b", {}, player), ` chose to ${picked}, which cost about ${words}.`),
+        el("p", {}, `Better: ${best}. ${why}`),
+        buttons({}, link("See the table then", `#then/${id}/${at}`)),
+        folded("The figure", `It cost ${cost}.`),
+      ),
+    );
   const luck = review.luck.map((one) => [
     one.player,
     percent(one.start),
@@ -103,7 +104,7 @@ export async function showReview(signal, id) {
     el(
       "div",
       { class: "hint" },
-      review.finding.map((words) => el("p", {}, words)),
+      review.finding.map((words, n) => el("p", {}, n ? words : el("b", {}, words))),
     ),
     el("h2", {}, "The chances to win"),
     drawGraph(review),
@@ -112,9 +113,10 @@ export async function showReview(signal, id) {
     turns.length ? el("ol", {}, turns) : el("p", {}, "None so far."),
     el("h2", {}, "Mistakes"),
     mistakes.length ? mistakes : el("p", {}, "No move was clearly worse than another."),
+    choices.length > 0 && [el("h2", {}, "Every choice"), el("ol", { class: "log" }, choices)],
     el("h2", {}, "Luck against skill"),
     el("p", { class: "soft" }, "How each chance got from the start to the end, in percentage points."),
     grid(["Player", "Start", "Own mistakes", "Others' mistakes", "Luck", "End"], luck),
-    el("div", { class: "buttons" }, el("a", { class: "button", href: `#game/${id}` }, "Back to the game")),
+    buttons({}, link("Back to the game", `#game/${id}`)),
   );
 }

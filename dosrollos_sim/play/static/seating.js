@@ -1,12 +1,16 @@
 // Names the players of a new game.
 
-import { ask } from "./api.js";
-import { button, el, recall, remember, screen } from "./dom.js";
+import { ask, newId } from "./api.js";
+import { button, buttons, el, screen } from "./dom.js";
+import { recall, remember } from "./storage.js";
+
+const TITLES = { follow: "Follow a real game", midway: "Join a game midway", bots: "Play against bots" };
 
 const BOT_NAMES = ["Beep", "Chip", "Gizmo", "Pixel", "Rivet", "Servo", "Widget", "Zippy"];
 
-/** @param {AbortSignal} signal @param {About} about @param {boolean} onScreen */
-export function showSeating(signal, about, onScreen) {
+/** @param {AbortSignal} signal @param {About} about @param {keyof TITLES} job */
+export function showSeating(signal, about, job) {
+  const onScreen = job === "bots";
   const setting = `players ${onScreen}`;
   /** @param {number} seat */
   const newPlayer = (seat) => ({ name: "", strength: onScreen && seat > 0 ? about.strengths[1] : "" });
@@ -24,8 +28,9 @@ export function showSeating(signal, about, onScreen) {
     isStarting = true;
     remember(setting, players);
     const named = players.map(({ name, strength }, seat) => ({ name: name.trim() || usualName(seat), strength }));
-    const asked = ask("games", signal, { body: { players: named, on_screen: onScreen } });
-    location.replace(`#game/${(await asked.finally(() => (isStarting = false))).id}`);
+    const asked = ask("POST games", signal, { body: { id: newId(), players: named, on_screen: onScreen } });
+    const { id } = await asked.finally(() => (isStarting = false));
+    location.replace(`#${job === "midway" ? "join" : "game"}/${id}`);
   }
 
   /** @param {{name: string, strength: string}} player @param {number} seat */
@@ -36,9 +41,14 @@ export function showSeating(signal, about, onScreen) {
       placeholder: usualName(seat),
       maxlength: about.maxName,
       "aria-label": label,
+      enterkeyhint: "next",
     });
     name.addEventListener("input", () => (player.name = name.value));
-    name.addEventListener("keydown", (event) => event.key === "Enter" && start());
+    name.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      /** @type {HTMLElement} */ (document.querySelectorAll("main input, main .main")[seat + 1]).focus();
+    });
     const options = ["", ...about.strengths].map((value) =>
       el("option", { value, selected: value === player.strength }, value ? `Bot: ${value}` : "Person"),
     );
@@ -60,7 +70,7 @@ export function showSeating(signal, about, onScreen) {
       disabled: isFull,
     });
     screen(
-      onScreen ? "Play against bots" : "Follow a real game",
+      TITLES[job],
       el(
         "p",
         {},
@@ -68,7 +78,9 @@ export function showSeating(signal, about, onScreen) {
         onScreen && " Several people can share this device.",
       ),
       el("div", { class: "seating" }, players.map(drawSeat)),
-      el("div", { class: "buttons wide" }, add, button("Start", start, { class: "main" })),
+      buttons({ wide: true }, add, button("Start", start, { class: "main" })),
+      about.runsOut.includes(players.length) &&
+        el("p", { class: "hint" }, `With ${players.length} players, these cards can run out before anyone wins.`),
     );
   }
   change(() => {});

@@ -1,6 +1,7 @@
 // The table size that puzzles and the crib sheet are for.
 
-import { el, recall, remember } from "./dom.js";
+import { el } from "./dom.js";
+import { recall, remember } from "./storage.js";
 
 export function tableSize() {
   return recall("size", 4);

@@ -1,4 +1,54 @@
-// What the server sends; views.py makes it.
+// The requests that the page makes and what the server answers, which views.py makes; then the page's own states.
+
+interface Routes {
+  "GET about": { answer: About };
+  "GET games": { query: { from: number; deleted: number | null }; answer: { games: Entry[]; more: boolean } };
+  "POST games": { body: NewGame; answer: { id: string } };
+  "GET games/:id": { query: { since?: string | null; at: number | null }; answer: Game | { same: true } };
+  "POST games/:id": { body: Queued & { revision: string }; answer: Tapped };
+  "GET games/:id/hint": { query: { sharp: number | null; at: number | null }; answer: Hint };
+  "GET games/:id/verdict": { answer: Verdict };
+  "GET games/:id/review": { answer: Review };
+  "POST games/:id/branch": { query: { at: number | null }; body: { id: string }; answer: { id: string } };
+  "POST games/:id/delete": { body: object; answer: object };
+  "POST games/:id/restore": { body: object; answer: object };
+  "GET box": { answer: Box };
+  "POST box": { body: NewBox; answer: { saved: boolean; box: Box } };
+  "POST box/upload": {
+    query: { ending: string; edition: number; symbols: string; sheet: string | null };
+    body: Blob;
+    answer: Uploaded;
+  };
+  "GET puzzle": { query: { players: number }; answer: Table & { score: Score } };
+  "POST puzzle": { query: { players: number }; body: Move & { number: number }; answer: Answer };
+  "GET crib": { query: { players: number }; answer: Crib };
+}
+interface Asking<R extends keyof Routes> {
+  id?: string;
+  query?: Routes[R] extends { query: infer Query } ? Query : never;
+  body?: Routes[R] extends { body: infer Body } ? Body : never;
+  whileWaiting?: () => void;
+}
+
+interface NewGame {
+  id: string;
+  players: { name: string; strength: string }[];
+  on_screen: boolean;
+}
+type Tap = { at?: number | null } & (
+  | { kind: "up"; card: string }
+  | { kind: "holds" | "steals" | "explodes"; seat: number; card: string }
+  | { kind: "rolls" | "to steal" | "to explode"; seat: number }
+  | { kind: "wins"; seat: number; total: number }
+  | { kind: "put back"; seat: number | null; card: string }
+  | { kind: "on roll"; roll: number }
+  | { kind: "rename"; title: string; names: string[] }
+  | { kind: "undo"; sure?: boolean }
+  | { kind: "misses" | "clears" | "go on" | "skip" | "remove" | "cancel" | "leave out" | "drop" | "redo" }
+);
+type Queued = Tap & { id: string };
+type Tapped =
+  { outcome: "counted" | "stale"; said: string; game: Game } | { outcome: "unsure"; said: string; game?: undefined };
 
 interface Card {
   number: number;
@@ -9,8 +59,14 @@ interface Card {
   words: string;
   totals: number[];
 }
-interface Counted extends Card {
+interface Left extends Card {
   count: number;
+  kept: boolean;
+}
+interface CardSymbol {
+  name: string;
+  effect: string;
+  onlyOn: number | null;
 }
 interface Kind {
   number: number;
@@ -28,13 +84,15 @@ interface Conditions {
   standIn: boolean;
   rules: string[];
   goal: string;
-  symbols: Box["symbols"];
+  symbols: CardSymbol[];
   unseen: string;
   trouble?: string;
 }
 interface About extends Conditions {
   sizes: number[];
+  runsOut: number[];
   maxName: number;
+  maxTitle: number;
   strengths: string[];
 }
 interface Player {
@@ -57,6 +115,8 @@ interface Said {
 interface Hint extends Said {
   best: Move;
   figures: string[][];
+  isSharp: boolean;
+  rolls: { at: number; roll: number; words: string }[];
 }
 interface Verdict extends Said {
   mistake: boolean;
@@ -71,9 +131,22 @@ interface Answer extends Said {
   right: boolean;
   cost: string;
   best: Move;
+  picked: Move;
   score: Score;
 }
+interface LogEntry {
+  at: number;
+  kind: string;
+  seat: number;
+  words: string;
+}
+interface Waiting {
+  words: string;
+  why: string;
+  count: number;
+}
 interface Entry {
+  title: string;
   id: string;
   names: string[];
   started: string | null;
@@ -93,30 +166,60 @@ interface Table extends Conditions {
 
 interface Game extends Table {
   revision: string;
-  due: "up" | "wins" | "steals" | "explodes" | "roll" | "go on" | "over";
+  due: "up" | "wins" | "steals" | "explodes" | "roll" | "go on" | "over" | "saving";
   onScreen: boolean;
   ready: boolean;
   roller: number;
   summary: string;
-  left: Counted[];
-  holdable: Counted[] | null;
+  title: string;
+  kinds: Left[];
+  hasAction: boolean;
+  hadChoice: boolean;
+  openWin: number | null;
+  waiting: Waiting | null;
+  then: Omit<LogEntry, "at"> | null;
+  canJoin: boolean;
+  canRedo: boolean;
   canUndo: boolean;
   canEndRound: boolean;
   canClear: boolean;
   isLastRound: boolean;
   justChose: boolean;
   dice: Roll[];
-  log: string[];
-  stale?: boolean;
+  log: LogEntry[];
 }
 
+interface Contents {
+  cards: Kind[];
+  title: string;
+  rules: { name: string; value: unknown; words: string }[];
+  symbols: (CardSymbol & { effects: object })[];
+}
 interface Box {
-  cards: Counted[];
-  symbols: { name: string; effect: string; onlyOn: number | null }[];
+  revision: string;
+  contents: Contents;
+  earlier: { saved: string; contents: Contents }[];
+  usualSymbols: CardSymbol[];
+  given: string;
+  runsOut: number[];
   numbers: number[];
   maxPoints: number;
+  maxName: number;
   endings: string[];
-  ignored: string[];
+}
+interface NewBox {
+  revision: string;
+  cards: Kind[];
+  title: string;
+  rules: Record<string, unknown>;
+  symbols: Record<string, object>;
+}
+interface Uploaded {
+  contents?: Contents;
+  ignored?: string[];
+  error?: string;
+  wants?: string;
+  sheets: string[];
 }
 
 interface Review extends Conditions {
@@ -124,15 +227,56 @@ interface Review extends Conditions {
   names: string[];
   chances: { step: number; what: string; player: string; chance: number; chance_low: number; chance_high: number }[];
   turning_points: { step: number; what: string; player: string; before: number; after: number }[];
-  mistakes: { player: string; picked: string; best: string; words: string; cost: string; why: string }[];
+  choices: {
+    at: number;
+    mistake: boolean;
+    player: string;
+    picked: string;
+    best: string;
+    words: string;
+    cost: string;
+    why: string;
+  }[];
   luck: { player: string; start: number; own_choices: number; others_choices: number; luck: number; result: number }[];
 }
 
-interface Crib extends Conditions {
-  tips: { rule: string; pays: boolean; isFinePoint: boolean; worth: string; gain: string }[];
-  method: string;
-  nonePays: string;
+interface Tip {
+  when: string;
+  do: string;
+  example: string;
+  needs_sums: boolean;
+  rule: string;
+  pays: boolean;
+  gain: string;
 }
+interface Crib extends Conditions {
+  tips: Tip[];
+  method: string;
+}
+
+/** A game is played, laid as it lies, or shown before an entry: to correct that, or to look. */
+interface Visit {
+  id: string;
+  mode: "game" | "join" | "correct" | "then";
+  at: number | null;
+}
+type Phase =
+  { name: "rolling"; before: Game } | { name: "judging" } | { name: "warning"; verdict: Verdict } | { name: "open" };
+/** Holds a half-entered step: the place in the row, the total that won it, and the number whose cards are shown. */
+interface Picking {
+  place: number | null;
+  total: number | null;
+  number: number | null;
+}
+interface Marks {
+  best?: Move;
+  picked?: Move;
+}
+interface DraftState {
+  revision: string;
+  contents: Contents;
+}
+type Shower = (signal: AbortSignal, about: About, id: string, at: string) => unknown;
 
 type Child = Node | string | false | null | undefined | Child[];
 type Attributes = Record<string, string | number | boolean | null | undefined>;

@@ -224,7 +224,7 @@ def balance_report(
         unit="number",
         y_label="rolls that a card waits",
         series="deck",
-        trifle=1,
+        trifle=1.0,
         small=True,
     )
     title = f"Which numbers clog the row, with {page.usual} players"

@@ -1,5 +1,6 @@
 """Answers at the speed of a table: everyone's chance, the best move, and what a move cost."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -100,7 +101,7 @@ class Coach:
     def __init__(
         self, deck: Deck, rules: Rules, players: int, seed: int = 0, seated: Sequence[FrozenBot] = (), share: float = 1
     ) -> None:
-        """Each answer gets this `share` of the usual rollouts."""
+        """Each move that is judged gets this `share` of the usual rollouts."""
         self._share = share
         self._plain = make_match(seated or [shipped_bot("expert")] * players, deck, rules, seed, "fixed")
         self.match, self.setup = self._plain.cancelling_luck(), self._plain.make_setup()
@@ -114,10 +115,10 @@ class Coach:
         return slowness(self._plain)
 
     def affordable(self, rollouts: float) -> int:
-        return max(FEWEST_ROLLOUTS, int(rollouts * self._share / self._slowness))
+        return max(FEWEST_ROLLOUTS, int(rollouts / self._slowness))
 
     def _round(self, in_all: int) -> Round:
-        return Round(self.affordable(in_all), self.affordable(in_all))
+        return Round(rollouts := self.affordable(in_all * self._share), rollouts)
 
     def moves(self, game: Game) -> dict[Move, int]:
         return distinct_moves(game, self.setup)
@@ -125,11 +126,16 @@ class Coach:
     def after(self, game: Game, move: Move) -> Game:
         return after(game, self.setup, self.moves(game)[move])
 
-    def obvious(self, game: Game) -> Move:
-        """Returns the biggest card, from the highest score; or an explosion of the highest score."""
-        return max(
-            self.moves(game), key=lambda move: (move.card.points if move.card else 0, game.score[move.victim - 1])
-        )
+    def obvious(self, game: Game) -> list[Move]:
+        """Returns the biggest cards, or the explosions of the highest score. That from the highest score is first."""
+        sizes = {move: move.card.points if move.card else game.score[move.victim - 1] for move in self.moves(game)}
+        biggest = (move for move, size in sizes.items() if size == max(sizes.values()))
+        return sorted(biggest, key=lambda move: -game.score[move.victim - 1])
+
+    def depends_on_the_roll(self, game: Game, best: Move, timings: Timings) -> bool:
+        """Tells whether another move is clearly better on one of the rolls that it could be."""
+        known = ((one._replace(weight=1.0),) for one in timings if timings[1:])
+        return any(self.hint(game, QUICK, one).ranked[best].is_worse for one in known)
 
     def chances(self, game: Game, timings: Timings = KNOWN, rollouts: int = 0) -> list[Estimate]:
         parts = shares(timings, self.affordable(rollouts or CHANCES))
@@ -176,7 +182,7 @@ class Coach:
         (chances,) = measure(play_here, [Contest(self.match, games, STRIDE, timings)], self._round(rollouts))
         if (cost := chances.gap(1, 0)).sign <= 0:
             return no_mistake._replace(cost=cost)
-        ours, theirs = (values_of(self.chances(one, timings, rollouts // 4)) for one in games)
+        ours, theirs = (values_of(self.chances(one, timings, math.ceil(rollouts * self._share / 4))) for one in games)
         return Verdict(picked, best, cost, np.where(np.arange(len(ours)) == game.me, -cost.value, ours - theirs))
 
     def sequels(self, game: Game, move: Move) -> Tally:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from dosrollos_sim.analysis.intervals import difference, share
 from dosrollos_sim.engine.moments import Moment
 from dosrollos_sim.game.cards import Card, symbols_of
@@ -13,6 +15,7 @@ from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.studies.positions.coach import Coach, Hint, Verdict
 from dosrollos_sim.words import capitalised, in_words, one_game_in, plural, with_verb
 
+NO_ONE_REASON = "It comes out ahead by several small things, with no one reason."
 _TELLING = 0.01  # the least change in a chance that is worth giving as a reason
 
 
@@ -61,17 +64,34 @@ def say_hint(coach: Coach, game: Game, hint: Hint, names: Sequence[str]) -> Said
     if hint.wins:
         return Said(headline, "It wins the game.")
     if rival is None:
-        return Said(
-            headline, "It is the only move." if len(hint.ranked) == 1 else "The moves are as good as each other."
-        )
+        if len(hint.ranked) == 1:
+            return Said(headline, "It is the only move.")
+        return Said(headline, "The moves are as good as each other.", "They leave everyone with the same points.")
     if not hint.ranked[rival].is_worse:
-        return Said(headline, f"Or {the_move(rival, names)}: they are about as good as each other.")
+        return Said(
+            headline,
+            f"Or {the_move(rival, names)}: they are about as good as each other.",
+            _trade(coach, game, best, rival, names),
+        )
     lead = one_game_in(hint.ranked[rival].behind.value)
     margin = f"About {lead} better than the next best, to {the_move(rival, names)}."
-    if (bigger := coach.obvious(game).card) and best.card and bigger.points > best.card.points:
-        reason = why(coach, game, best, coach.obvious(game), names)
+    if (bigger := (obvious := coach.obvious(game)[0]).card) and best.card and bigger.points > best.card.points:
+        reason = why(coach, game, best, obvious, names)
         return Said(headline, margin, f"Against taking {the_card(bigger)}, it {reason.removeprefix('It ')}")
     return Said(headline, margin, why(coach, game, best, rival, names))
+
+
+def _trade(coach: Coach, game: Game, best: Move, other: Move, names: Sequence[str]) -> str:
+    """Says what speaks for each of two moves that are about as good."""
+    ours, theirs = (coach.after(game, move).score[game.me] for move in (best, other))
+    if ours != theirs:
+        richer, poorer = ("first", "second") if ours > theirs else ("second", "first")
+        more = plural(abs(ours - theirs), "more point")
+        return f"The {richer} brings {more}, but the {poorer} leaves a safer table, and that evens out."
+    if best.victim == other.victim:
+        return "They take as many points from the same player."
+    victims = in_words([f"{names[move.victim - 1]} with {game.score[move.victim - 1]}" for move in (best, other)])
+    return f"They bring the same points, and {victims} are about as dangerous."
 
 
 def say_verdict(coach: Coach, game: Game, verdict: Verdict, names: Sequence[str]) -> Said:
@@ -103,4 +123,7 @@ def why(coach: Coach, game: Game, best: Move, other: Move, names: Sequence[str])
         lower, higher = (share(int(count), tallies[0].games) for count in counts)
         if (drop := difference(higher, lower)).low > 0 and drop.value > _TELLING:
             found.append((drop.value, f"{words} from {higher.value:.0%} to {lower.value:.0%}."))
-    return max(found)[1] if found else "It comes out ahead by several small things, with no one reason."
+    if found:
+        return max(found)[1]
+    lower, higher = (max(np.delete(scores, game.me)) for scores in (ours, theirs))
+    return f"It leaves the best rival with {lower}, not {higher}." if lower < higher else NO_ONE_REASON

@@ -1,7 +1,9 @@
 """Measures which rules of thumb pay in one game, for a sheet that a person can follow at the table."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -26,9 +28,7 @@ def steal(table: Table, victim: int, card: Card) -> float:
     """Follows any set of the rules of thumb. With none, it chooses at random."""
     follows, late = table.params, LATE * table.rules.target
     mine, theirs = table.score[table.me] + card.points, table.score[victim]
-    if not follows.biggest:
-        return 0.0
-    if mine >= table.rules.target:
+    if follows.win and mine >= table.rules.target:
         return 1e9
     top_card, top_score, top_rival, bolt, explosiva = 0, mine, theirs - card.points, False, False
     for seat in range(table.players):
@@ -37,7 +37,7 @@ def steal(table: Table, victim: int, card: Card) -> float:
             top_rival = max(top_rival, table.score[seat])
     for face_up in table.row:
         bolt, explosiva = bolt or face_up.bolt, explosiva or face_up.explosiva
-    worth = 1.0 * card.points
+    worth = 1.0 * card.points if follows.biggest else 1.0
     if follows.bait and bolt and top_score < late and card.points == top_card > table.biggest[table.me]:
         worth *= 0.5
     if follows.duck and explosiva and mine >= top_rival:
@@ -52,18 +52,51 @@ def explode(table: Table, victim: int) -> float:
 
 
 GAMES = 250_000  # for each rule, where games are of the usual length
-FINE_POINT = 0.001  # a rule that gains less is set apart on the sheet
+
+
+class Tip(NamedTuple):
+    """Holds a rule of thumb in a child's words. A symbol's name in brackets stands for its picture."""
+
+    when: str
+    do: str
+    example: str
+    needs_sums: bool = False
+
+    def worded(self, rules: Rules) -> "Tip":
+        numbers = {"target": rules.target, "late": math.ceil(LATE * rules.target), "near": max(0, rules.target - 10)}
+        return self._replace(when=self.when.format(**numbers), example=self.example.format(**numbers))
+
+    def __str__(self) -> str:
+        return re.sub(r"[][]", "", f"{self.when}, {self.do}.")
+
 
 # In the order in which they are tried. The keys are the bot's parameters.
 RULES_OF_THUMB = {
-    "biggest": "Steal the card that is worth most.",
-    "explode": "Explode the highest score.",
-    "ties": "Between cards of equal worth, rob the higher score.",
-    "close": "Hit whoever is close: count a card half as much again if its owner has {late} or more.",
-    "bait": "Beware of bait: while all scores would stay under {late} and a bolt lies in the row, count the biggest "
-    "card that can be stolen as half its points, unless you already hold one as big.",
-    "duck": "Do not lead into an explosion: while the explosiva lies in the row, take a quarter off a card that would "
-    "leave nobody ahead of you.",
+    "win": Tip("When a steal [bolt] can take you to {target}", "take that card and win", "You have {near}? Take a 10."),
+    "biggest": Tip("When you steal [bolt]", "take the card with the most points", "15 points beat 10 points."),
+    "explode": Tip(
+        "When you explode [explosiva]", "pick the player with the most points", "Ana has 40 and Luis 25: pick Ana."
+    ),
+    "ties": Tip(
+        "When two cards are as good",
+        "rob the player with more points",
+        "Ana has 40 and Luis 25, and each has a 15: take Ana's.",
+    ),
+    "close": Tip(
+        "When a player has {late} or more", "count their cards half as much again", "Their 10 counts as 15.", True
+    ),
+    "bait": Tip(
+        "When a [bolt] is in the row, and everyone is under {late} and you would be too",
+        "count the biggest card that can be stolen as half, unless you have one as big",
+        "A 20 counts as 10, so take a 15. The next thief will want the 20.",
+        True,
+    ),
+    "duck": Tip(
+        "When an [explosiva] is in the row",
+        "take a quarter off a card that would leave nobody ahead of you",
+        "A 20 that puts you first counts as 15.",
+        True,
+    ),
 }
 
 
@@ -81,7 +114,10 @@ def measure_crib(
     seed: int = 0,
     cancel_luck: bool = True,
 ) -> pd.DataFrame:
-    """Adds each rule to those that have paid so far, alone among `greedy`, and keeps it if it clearly gains."""
+    """Adds each rule to those that have paid so far, alone among `greedy`, and keeps it if it clearly gains.
+
+    Taking a card that wins is always kept, so that no other rule can advise against it.
+    """
     games, field = Coach(deck, rules, players).affordable(games), gather("greedy")
 
     def win_rate(followed: Sequence[str]) -> Resampled:
@@ -91,24 +127,22 @@ def measure_crib(
         return first_bots_rate(tallies(jobs), match.line_up)
 
     kept, so_far, rows = list[str](), win_rate([]), []
-    for name, words in RULES_OF_THUMB.items():
+    for name, tip in RULES_OF_THUMB.items():
         with_it = win_rate([*kept, name])
         gain = with_it.change_from(so_far, len(RULES_OF_THUMB))
-        if gain.sign > 0:
+        if pays := gain.sign > 0 or name == "win":
             kept, so_far = [*kept, name], with_it
-        rule = words.format(late=math.ceil(LATE * rules.target))
-        rows.append({"name": name, "rule": rule, "pays": gain.sign > 0} | gain.columns("gain"))
+        rows.append({"name": name, "rule": str(tip.worded(rules)), "pays": pays} | gain.columns("gain"))
     return pd.DataFrame(rows)
 
 
 def worth_in_words(gain: float) -> str:
-    return f"It wins about {one_game_in(gain)} more."
+    return f"It wins about {one_game_in(gain)} more." if gain > 0 else ""
 
 
-NONE_PAYS = "No rule of thumb was shown to pay here."
 METHOD = (
     "Each rule was added to those above it that pay, and played alone among players who take the biggest card and "
-    "explode the highest score. The first two are measured against choosing at random."
+    "explode the highest score. Where no rule applies, it chose at random."
 )
 
 
@@ -127,8 +161,4 @@ def crib_section() -> Section:
 def crib_lines(crib: pd.DataFrame) -> list[str]:
     paying = crib[crib["pays"]]
     lines = [f"{rule} {worth_in_words(gain)}" for rule, gain in zip(paying["rule"], paying["gain"], strict=True)]
-    return (
-        ["Rules of thumb that pay here:", *(f"{n}. {line}" for n, line in enumerate(lines, 1))]
-        if lines
-        else [NONE_PAYS]
-    )
+    return ["Rules of thumb that pay here:", *(f"{n}. {line}".strip() for n, line in enumerate(lines, 1))]

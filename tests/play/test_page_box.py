@@ -1,0 +1,110 @@
+"""The box, in Chromium."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+from helpers import EDITION, serving
+from phones import clipped, double_tap, needs_chromium, press, start_game, touch
+from playwright.sync_api import expect
+
+import dosrollos_sim as dr
+
+pytestmark = needs_chromium
+
+
+def upload(page, file):
+    page.locator("input[type=file]").last.set_input_files(file)
+
+
+def save(page, cards):
+    press(page, f"Save {cards} cards")
+    expect(page.locator(".saving")).to_contain_text("Saved")
+
+
+def test_entering_a_box_by_tapping(phone):
+    with serving("--rule", "target=20") as (_, link):
+        page = phone(link + "#box")
+        for name in ("Start from none", "9", "+5", "bolt", "Add this card", "Save 1 card"):
+            press(page, name)
+        expect(page.get_by_role("alert")).to_contain_text("a deck needs 3")
+        double_tap(page, "One more 9 worth 10 with bolt", times=3)
+        page.reload()
+        press(page, "Correct the 9 worth 10 with bolt")
+        press(page, "+5")
+        press(page, "Cancel")
+        press(page, "Correct the 9 worth 10 with bolt")
+        expect(page.get_by_role("button", name="Save")).to_have_count(0)
+        for points in ("", "2.5"):
+            page.get_by_label("Points").fill(points)
+            press(page, "Change it")
+            expect(page.get_by_role("alert")).to_contain_text("a whole number")
+        page.get_by_label("Points").fill("12")
+        page.get_by_label("The card's name").fill("El Rayo")
+        double_tap(page, "Change it")
+        expect(page.get_by_text("El Rayo", exact=True)).to_be_visible()
+        press(page, "Drop changes")
+        press(page, "Undo")
+        save(page, 4)
+        expect(page.locator(".saving")).to_contain_text("With 3 or more players, these cards can run out")
+        expect(page.locator("#conditions")).to_have_text("Rules: the points that win: 20.")
+        assert dr.read_deck("data/box.csv").cards == (dr.Card(9, 12, bolt=True),) * 4
+        press(page, "Dos Rollos")
+        start_game(page)
+        expect(page.get_by_role("group", name="Cards that are left").get_by_role("button")).to_have_count(1)
+
+
+def test_an_old_draft_does_not_replace_a_newer_box_unasked_and_earlier_boxes_come_back(phone, link):
+    first, second = phone(link + "#box"), phone(link + "#box")
+    press(first, "One more 7 worth 5")
+    press(second, "One less 7 worth 5")
+    cards = len(dr.read_deck())
+    save(second, cards - 1)
+    press(first, f"Save {cards + 1} cards")
+    press(first, "Not now")
+    assert len(dr.read_deck("data/box.csv")) == cards - 1
+    press(first, f"Save {cards + 1} cards")
+    press(first, "Save mine over it")
+    expect(first.locator(".saving")).to_contain_text("Saved")
+    assert len(dr.read_deck("data/box.csv")) == cards + 1
+    touch(first.get_by_text("Earlier boxes"))
+    press(first, "Restore")
+    save(first, cards - 1)
+    assert len(dr.read_deck("data/box.csv")) == cards - 1
+
+
+def test_uploads(phone, link):
+    page = phone(link + "#box")
+    Path("bad.csv").write_text("number;points\n" + "".join(f"{n};5\n" for n in range(13, 40)))
+    upload(page, "bad.csv")
+    expect(page.get_by_role("alert")).to_contain_text("Your file")
+    assert clipped(page) == []
+    with pd.ExcelWriter("two.xlsx") as book:
+        for sheet, count in (("Old", 20), ("New", 30)):
+            pd.DataFrame({"Número": [6], "points": [9], "count": [count]}).to_excel(book, sheet_name=sheet, index=False)
+    upload(page, "two.xlsx")
+    press(page, "New", "Sheets")
+    save(page, 30)
+    shutil.copy(EDITION, "second.toml")
+    upload(page, "second.toml")
+    save(page, len(edition := dr.read_deck(EDITION)))
+    assert dr.read_deck("data/box.toml").edition_rules == edition.edition_rules
+    touch(page.get_by_role("button", name="Remove Rule"))
+    save(page, len(edition))
+    assert dr.read_deck("data/box.toml").edition_rules == {}
+    Path("plain.csv").write_text("number,points,count\n6,5,40\n", "cp1252")
+    upload(page, "plain.csv")
+    save(page, 40)
+    assert dr.read_deck("data/box.csv").edition_rules is None
+
+
+def test_an_edition_with_a_list_of_its_own_and_symbols_that_begin_alike(phone, link):
+    symbols = "shield = { shields = true }\nshine = { steals = 2 }"
+    Path("mine.toml").write_text(f'cards = "cards.csv"\n[symbols]\n{symbols}')
+    Path("cards.csv").write_text("number,points,symbols,count\n6,9,shield,10\n7,9,shine,10")
+    page = phone(link + "#box")
+    upload(page, "mine.toml")
+    expect(page.get_by_text("This edition keeps its cards in cards.csv.")).to_be_visible()
+    page.locator("input[type=file]").nth(1).set_input_files("cards.csv")
+    save(page, 20)
+    assert page.locator(".kind svg").all_text_contents() == ["sh1", "sh2"]
