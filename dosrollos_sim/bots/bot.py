@@ -262,8 +262,6 @@ class FrozenBot:
 
     @classmethod
     def _joining(cls, a: "FrozenBot", b: "FrozenBot") -> "FrozenBot":
-        if a.identity == b.identity:
-            return a
         hashes = ("code_hash", "stored_code_hash", "stored_source_hash")
         return cls(
             name=f"{a.name}+{b.name}",
@@ -321,6 +319,8 @@ class FrozenBot:
     @property
     def identity(self) -> tuple[object, ...]:
         """Bots with the same code and parameters have the same identity."""
+        if self.joined and self.joined[0].identity == self.joined[1].identity:
+            return self.joined[0].identity
         return self.code_hash, tuple(sorted((key, comparable(value)) for key, value in self.params.items()))
 
     @cached_property

@@ -80,7 +80,7 @@ def load_bot(spec: BotLike) -> Bot:
         raise InputError(f"a bot is a name, a path or Bot('name', steal=f, explode=g), not {shown(spec)}.")
     if os.path.isfile(Path(spec, weights.FILE)) and not _is_a_name(os.fspath(spec)):
         return _read_solved(Path(spec))  # its path may hold a colon
-    if isinstance(spec, str) and (sides := _sides_in(spec.strip())):
+    if isinstance(spec, str) and len(sides := sides_in(spec.strip())) == 2:
         return load_bot(sides[0]) + load_bot(sides[1])
     match = re.fullmatch(r"(.*?\.py|[^:]*)((?::.*)?)", os.fspath(spec).strip(), re.DOTALL)
     assert match
@@ -94,17 +94,21 @@ def load_bot(spec: BotLike) -> Bot:
     return (_read_solved(path) if path.is_dir() else _read(path)).with_params(**params)
 
 
-def _sides_in(spec: str) -> list[str]:
-    """Parts 'A+B'. A plus in a number or in the path of a file is none."""
-    whole = re.sub(r":\w+=.*", "", spec)
-    if "+" in whole and (_is_a_name(whole) or os.path.exists(os.path.expanduser(whole))):
-        return []
-    sides = re.split(r"(?<=\.py)\+" if ".py+" in spec else r"(?<!=)(?<![\d.][eE])\+", spec)
-    if len(sides) > 2:
-        raise InputError(
-            f"{shown(spec)} joins {len(sides)} bots; name one that steals and one that explodes, as in A+B."
-        )
-    return sides if sides[1:] else []
+def sides_in(spec: str, folder: Path = Path()) -> list[str]:
+    """Parts 'A+B'. A plus in a number is none, nor is one in the path of a file here or in the folder."""
+
+    def is_a_bot(text: str) -> bool:
+        name = os.path.expanduser(re.sub(r"(:\w+=([^:+]|(?<=[=eE])\+(?=[\d.]))*)+$", "", text.strip()))
+        return bool(name) and (_is_a_name(name) or os.path.exists(name) or os.path.exists(folder / name))
+
+    cuts = [[spec[: plus.start()], spec[plus.end() :]] for plus in re.finditer(r"(?<!=)(?<![\d.][eE])\+", spec)]
+    if not cuts or is_a_bot(spec):
+        return [spec]
+    cuts = [sides for sides in cuts if all(map(is_a_bot, sides))][:1] or cuts
+    if cuts[1:]:
+        count = len(cuts) + 1
+        raise InputError(f"{shown(spec)} joins {count} bots; name one that steals and one that explodes, as in A+B.")
+    return cuts[0]
 
 
 def _is_a_name(text: str) -> bool:
@@ -250,16 +254,18 @@ def names_of(bots: Iterable[FrozenBot]) -> str:
 def sweep_columns(bots: Sequence[FrozenBot]) -> list[dict[str, object]]:
     """Returns each bot's `name` and, as `NAME.KEY`, its value of each parameter that any of them sets."""
     swept = {(side.name, key) for bot in bots for side in bot.sides for key in side.changes}
-    return [
-        {"name": bot.name}
-        | {
-            f"{one.name}.{key}": comparable(one.params[key])
-            for one in bot.sides
-            for key in one.params
-            if (one.name, key) in swept
+
+    def columns(bot: FrozenBot) -> dict[str, object]:
+        thief, bomber = bot.sides
+        are_namesakes = thief is not bomber and thief.name == bomber.name
+        return {
+            f"{role if are_namesakes else side.name}.{key}": comparable(value)
+            for role, side in (("steal", thief), ("explode", bomber))
+            for key, value in side.params.items()
+            if (side.name, key) in swept
         }
-        for bot in bots
-    ]
+
+    return [{"name": bot.name} | columns(bot) for bot in bots]
 
 
 def gather(bots: BotsLike) -> list[FrozenBot]:

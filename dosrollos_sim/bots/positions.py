@@ -3,6 +3,7 @@
 from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules
+from dosrollos_sim.kernel.choices import is_ally
 from dosrollos_sim.kernel.dice import clock
 from dosrollos_sim.kernel.row import row_of
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
@@ -22,6 +23,7 @@ def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
     return Position(
         stolen=square(game.stolen_points),
         exploded=square(game.exploded_points),
+        allies=[seat + 1 for seat in range(setup.players) if setup.reads_allies and is_ally(game, seat)],
         held=[CARDS_HELD(game, setup, seat) for seat in range(setup.players)],
         row=row_of(game, setup),
         under=UNDER(game, setup, 0),

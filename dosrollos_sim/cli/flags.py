@@ -77,6 +77,10 @@ def games(help: str) -> Decorator:
     return click.option("--games", metavar="N", help=help)
 
 
+def games_as_needed(help: str) -> Decorator:
+    return games(help + "  [default: as many as its answer needs, up to {most}]")
+
+
 def precision(help: str) -> Decorator:
     return click.option("--precision", metavar="PP", help=help)
 

@@ -22,7 +22,9 @@ _sizes = flags.several("--players", "N,N,...", "Table sizes.")
 @flags.several("--against", "FIELD", "Seat each bot alone among these, and drop those that are clearly behind.")
 @flags.several("--steal", "A,B,...", "In place of --bots: pair each of these bots' steals with each way to explode.")
 @flags.several("--explode", "X,Y,...", "The ways to explode. Of these two and --against, any left out is greedy.")
-@flags.games("For each invasion or pairing, and for each bot at the mixed tables or, at most, against a field.")
+@flags.games_as_needed(
+    "For each invasion or pairing, and for each bot at the mixed tables or, at most, against a field."
+)
 @_sizes
 @flags.targets
 @flags.game
@@ -55,7 +57,7 @@ def run(**typed: Any) -> None:
 @flags.command(defaults.BALANCE)
 @click.argument("files", nargs=-1, metavar="[DECK [OTHER]]")
 @click.option("--deck", "more", metavar="FILE", multiple=True, help="The same as naming a DECK.")
-@flags.games("For each deck, table size and removed symbol.")
+@flags.games_as_needed("For each deck, table size and removed symbol.")
 @_sizes
 @click.option("--bot", metavar="NAME", help="Who plays.")
 @flags.rules
@@ -77,14 +79,17 @@ def balance(files: tuple[str, ...], more: tuple[str, ...], **typed: Any) -> None
 @flags.command(defaults.ROBUSTNESS)
 @flags.several("--bots", "A,B", "The two to compare.")
 @click.option("--decks", metavar="N", help="How many to generate, 30 or more.")
-@flags.games("For each deck and ruling.")
+@flags.games_as_needed("For each deck and ruling.")
 @flags.players
 @flags.game
 @flags.cancel_luck
 @flags.delivery
 @flags.resume
 def robustness(**typed: Any) -> None:
-    """Ask whether a bot's lead survives other decks and rulings."""
+    """Ask whether a bot's lead survives other decks and rulings.
+
+    Luck is cancelled by default, unless --games is given.
+    """
     run_study(dr.robustness, typed)
 
 

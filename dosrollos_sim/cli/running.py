@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import TYPE_CHECKING, Any
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
@@ -23,13 +24,16 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
 def run_study(function: Callable[..., "Study"], flags: dict[str, Any], saves: bool = True) -> Any:
     """Calls the library and prints the study. Exits if it is partial or could not be saved."""
     from dosrollos_sim.runs.folder import NewFolder
+    from dosrollos_sim.runs.session import show_first
     from dosrollos_sim.studies.reopening import latest_run, resume_run
 
     name, arguments = click.get_current_context().command.name, given(flags)
     style, folder = arguments.pop("style"), arguments.pop("resume", None)
     if arguments.pop("no_plots", False):
         arguments["plots"] = False
-    with _kept_apart(style):
+    show_once = cache(partial(_show, style=style, output=sys.stdout))
+    show_first.set(show_once)
+    with _kept_apart(style, show_once):
         if folder is None:
             study = function(**{"out": NewFolder() if saves else None} | arguments)
         else:
@@ -39,7 +43,7 @@ def run_study(function: Callable[..., "Study"], flags: dict[str, Any], saves: bo
             if "out" in arguments:
                 raise InputError("a resumed run updates its own folder; leave out --out.")
             study = resume_run(run, arguments)
-    _show(study, style)
+    show_once(study)
     if study.folder:
         page = "; open report.html there" if (study.folder / "report.html").exists() else ""
         say(f"\nSaved in {study.folder}{page}")
@@ -49,7 +53,7 @@ def run_study(function: Callable[..., "Study"], flags: dict[str, Any], saves: bo
 
 
 @contextmanager
-def _kept_apart(style: str) -> Iterator[None]:
+def _kept_apart(style: str, show_once: Callable[["Study"], None]) -> Iterator[None]:
     """What a bot prints must not end up among the JSON or CSV. Also ends a run that was stopped or not saved."""
     from dosrollos_sim.runs.session import NotSaved, Stopped
 
@@ -57,7 +61,7 @@ def _kept_apart(style: str) -> Iterator[None]:
         with redirect_stdout(sys.stdout if style == "table" else sys.stderr):
             yield
     except NotSaved as error:
-        _show(error.study, style)
+        show_once(error.study)
         say(f"Error: {error}")
         click.get_current_context().exit(FAILED)
     except Stopped as stop:
@@ -69,10 +73,11 @@ def _stop(folder: object) -> None:
     click.get_current_context().exit(signals.exit_status())
 
 
-def _show(study: "Study", style: str) -> None:
+def _show(study: "Study", style: str, output: TextIO) -> None:
     from dosrollos_sim.report.text import csv_text
 
-    if style == "table":
-        show(study)
-    else:
-        show(study.to_json() if style == "json" else csv_text(next(iter(study.tables.values()))), end="")
+    with redirect_stdout(output):
+        if style == "table":
+            show(study)
+        else:
+            show(study.to_json() if style == "json" else csv_text(next(iter(study.tables.values()))), end="")

@@ -46,7 +46,8 @@ def refusal_of(fault: Fault) -> BotError:
 
 def _in_game(match: Match, fault: Fault, game: int, backend: str) -> BotError:
     if match.start or match.watcher.detours:
-        return BotError(fault.message(" in a rollout", f"To see it again, add --seed {match.seed} --backend python."))
+        when = " in a rollout" if match.start else " in the comparison"
+        return BotError(fault.message(when, f"To see it again, add --seed {match.seed} --backend python."))
     return BotError(fault.message(f" in game {game + 1:,}", f"Replay it: {_replay_call(match, game + 1, backend)}"))
 
 

@@ -100,7 +100,7 @@ class Match:
         setup.deals_per_cycle, setup.games_per_deal = self.deals_per_cycle, self.games_per_deal
         setup.parties = self.players if self.games_per_deal == 1 else len(self.bots)
         setup.keys, setup.last_bot = stream_keys(self.seed), len(self.bots) - 1
-        setup.may_share = not any(not bot.version and reads(bot, "allies") for bot in self.bots)
+        setup.reads_allies = any(not bot.version and reads(bot, "allies") for bot in self.bots)
         setup.params, setup.arrays = self._params[0][:], self.arrays.ctypes.data
         return setup
 

@@ -75,7 +75,8 @@ def game_of(position: Tableau, setup: Setup) -> Game:
     for points, given in ((game.stolen_points, position.stolen), (game.exploded_points, position.exploded)):
         for taker, row in enumerate(given):
             points[MAX_PLAYERS * taker : MAX_PLAYERS * taker + len(row)] = row
-    game.seating = 0x76543210  # a bot of its own in each seat, until a match seats its own
+    # Until a match seats its own, each seat but the roller's allies has another bot.
+    game.seating = sum((game.me if n + 1 in position.allies else n) << 4 * n for n in range(MAX_PLAYERS))
     return game
 
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from dosrollos_sim.bots.finding import BotLike, BotsLike
 from dosrollos_sim.environments.making import vector_env
-from dosrollos_sim.errors import InputError
+from dosrollos_sim.errors import InputError, shown
 from dosrollos_sim.reading.deck_files import DeckLike
 from dosrollos_sim.reading.rule_text import RulesLike
+from dosrollos_sim.reading.values import player_count
 
 
 class LearnersTable(gymnasium.Env):
@@ -26,6 +27,7 @@ class LearnersTable(gymnasium.Env):
         render_mode: None = None,
     ) -> None:
         self._tables = vector_env(1, players=players, bots=bots, deck=deck, rules=rules)
+        self._players = player_count(players)
         self.action_space = self._tables.single_action_space
         self.observation_space = self._tables.single_observation_space["observation"]
         self._seen: dict[str, np.ndarray] = {}  # empty while no game is going
@@ -34,6 +36,8 @@ class LearnersTable(gymnasium.Env):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         self._seen, info = self._tables.reset(seed=seed, options=options)
+        for _ in range(0 if seed is None else seed % self._players):  # so that a seed for each game tries every seat
+            self._seen, info = self._tables.reset(options=options)
         super().reset(seed=seed)
         self._info = {key: int(info[key][0]) for key in ("deal", "seat")}
         return self._seen["observation"][0], self._info | {"action_mask": self._seen["action_mask"][0]}
@@ -46,6 +50,8 @@ class LearnersTable(gymnasium.Env):
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         """An action that is not legal forfeits the game, since Gymnasium's tools try any."""
         seen, reward, won_or_lost, unfinished = self._seen, [0.0], [True], [False]
+        if np.size(action) != 1 or np.asarray(action).dtype.kind not in "iu":
+            raise InputError(f"an action is one whole number, not {shown(action)}.")
         is_legal = action in np.flatnonzero(self.action_masks())
         if is_legal:
             seen, reward, won_or_lost, unfinished, _ = self._tables.step(np.array([action], np.int64).ravel())

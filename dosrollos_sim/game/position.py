@@ -31,6 +31,7 @@ class Tableau:
     explosions: int
     last_robbed_by: tuple[int, ...]
     last_exploded_by: tuple[int, ...]
+    allies: tuple[int, ...]  # of the roller
     stolen: tuple[tuple[int, ...], ...]  # points, by taker and victim; empty if none were
     exploded: tuple[tuple[int, ...], ...]
     extra_rolls: int  # that the roller's turn has yet to come, beyond the usual ones

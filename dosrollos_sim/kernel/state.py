@@ -31,7 +31,7 @@ class Setup(Record):
     words: Byte  # 64-bit words in a set of cards
     games_per_deal: Byte
     last_bot: Byte  # its number
-    may_share: Byte  # whether the games of a deal may be played as one; see forks.py
+    reads_allies: Byte  # whether a bot does; then the games of a deal cannot be played as one, see forks.py
     cards_under_act: Byte  # whether a row of cards that only go under the pile can still change the game
     round_step: Int  # one roll as a 64-bit fraction of a round
     deals_per_cycle: Int
@@ -115,6 +115,8 @@ class Game(Record):
     extra_rolls: Count  # given so far; see dice.py, also for long_turn
     long_turn: Count
     sharers: Byte  # the deal's games that this one stands for, a bit each; see forks.py
+    known_pick: Byte  # in a game that has just parted from others; see forks.py
+    has_known_pick: Byte
     is_common: Byte  # whether its rolls so far are those of all that it is compared with, so that their luck drops out
     stolen_points: Annotated[list[int], "u4", "seat pairs"]  # so far, at taker * MAX_PLAYERS + victim
     exploded_points: Annotated[list[int], "u4", "seat pairs"]

@@ -107,8 +107,8 @@ def _view(game: str) -> View:
         step = record.steps[len(followed.record.steps)]
         view["then"] = {"kind": step.kind, "seat": step.seat, "words": history.as_entered(step, record)}
     elif waiting := history.waiting_in(journal, path):
-        words, why = history.as_entered(waiting[0], record), capitalised(taps.refusal_of(followed, waiting[0]))
-        view["waiting"] = {"words": words, "why": why, "count": len(waiting)}
+        why = capitalised(taps.refusal_of(followed, waiting[0])) if waiting[0].kind == followed.due else ""
+        view["waiting"] = {"words": history.as_entered(waiting[0], record), "why": why, "count": len(waiting)}
     return view | {"canUndo": history.can_undo(record, journal), "canRedo": bool(journal.redo)}
 
 
@@ -130,7 +130,9 @@ def tap(game: str) -> View:
                 shelf().save(path, history.apply(tapped, record, journal, path), journal)
             except history.Unsure as question:
                 return {"outcome": "unsure", "said": str(question)}
-    outcome = "counted" if tapped.id in journal.taps else "stale"
+    outcome = (
+        "stale" if tapped.id not in journal.taps else "counted" if [*journal.taps][-1] == tapped.id else "overtaken"
+    )
     return {"outcome": outcome, "said": journal.taps.get(tapped.id, ""), "game": _view(game)}
 
 

@@ -67,7 +67,10 @@ def apply(tap: taps.Tap, record: GameRecord, journal: Journal, path: Path) -> st
         said = f"Redid: {_difference(parse_game(then.game, path), record, True)}"
         journal.undo.append(now)
     else:
-        record, waiting = taps.after_tap(record, waiting_in(journal, path), tap)
+        waiting = waiting_in(journal, path)
+        if waiting and (tap.kind in ("leave out", "drop") or taps.takes_the_place_of(waiting, tap)):
+            said = f"Left out{', with all after it' if tap.kind == 'drop' else ''}: {as_entered(waiting[0], record)}"
+        record, waiting = taps.after_tap(record, waiting, tap)
         then, journal.redo = Version(game_text(record), game_text(record.with_steps(*waiting)) if waiting else ""), []
         if tap.kind not in ("go on", "skip"):
             journal.undo.append(now)

@@ -79,7 +79,7 @@ def make_app(shelf: Shelf, hosts: list[str], secret: str = "") -> Flask:
 
     @app.errorhandler(OSError)
     def could_not_save(error: OSError) -> tuple[View, int]:
-        return {"error": f"The data folder cannot be used: {error.strerror}. Mend that; no tap is lost."}, 500
+        return {"error": f"The data folder cannot be used: {error.strerror}. Mend that; no tap is lost."}, 503
 
     @app.errorhandler(HTTPException)
     def say_why(error: HTTPException) -> tuple[View | Response, int]:

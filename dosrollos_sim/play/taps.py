@@ -49,7 +49,8 @@ class Tap(Struct, forbid_unknown_fields=True):
     id: Id
     revision: str  # of the game as the page knew it
     kind: Literal[Entering, GoingOn, Correcting, "undo", "redo", "rename"]
-    at: int | None = None  # the step that it corrects
+    at: int | None = None  # the step that it corrects,
+    inserts: bool = False  # or goes before
     seat: int | None = None  # who holds, rolls or wins, or the victim; none for the row
     card: str = ""
     total: int = 0  # of the dice that won
@@ -96,17 +97,24 @@ def after_tap(record: GameRecord, waiting: Steps, tap: Tap) -> tuple[GameRecord,
         raise InputError("this game is played with real dice, so tell what happened.")
     earlier, old, later = _split(record, tap)
     game = Follower(record.with_steps(*earlier))
-    if tap.kind in ("cancel", "drop"):
-        later, waiting = (), ()
+    if tap.kind == "cancel":
+        later = ()
+    elif tap.kind == "drop":
+        waiting = ()
     elif tap.kind == "leave out":
         waiting = waiting[1:]
     elif tap.kind == "on roll" and old:
         game.take(old._replace(roll=tap.roll))
     elif tap.kind not in ("remove", "put back", "on roll"):
         _taking(game, _step_of(tap, game), seconds=old and old.seconds)
-        if not old and not later and waiting and waiting[0].kind == tap.kind:  # which this one was entered for
+        if takes_the_place_of(waiting, tap):
             waiting = waiting[1:]
     return _as_far_as_they_hold(game, [*later, *waiting])
+
+
+def takes_the_place_of(waiting: Steps, tap: Tap) -> bool:
+    """Tells whether the tap is entered for the first of the waiting steps."""
+    return bool(waiting) and tap.at is None and tap.kind not in SETTING and waiting[0].kind == tap.kind
 
 
 def _split(record: GameRecord, tap: Tap) -> tuple[Steps, Step | None, Steps]:
@@ -118,6 +126,8 @@ def _split(record: GameRecord, tap: Tap) -> tuple[Steps, Step | None, Steps]:
         if not places:
             raise InputError("that card is no longer there.")
         at = places[-1]
+    if at is not None and tap.inserts:
+        return before(record, at).steps, None, steps[at:]
     if at is not None:
         return before(record, at).steps, steps[at], steps[at + 1 :]
     if tap.kind not in SETTING:

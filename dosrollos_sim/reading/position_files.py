@@ -51,6 +51,7 @@ class Position(Tableau):
         last_exploded_by: Sequence[int | str] | None = None,
         stolen: Sequence[Sequence[int]] = (),
         exploded: Sequence[Sequence[int]] = (),
+        allies: Sequence[int | str] = (),
         extra_rolls: int = 0,
         misses: int = 0,
         deck: DeckLike = None,
@@ -85,6 +86,7 @@ class Position(Tableau):
             "misses": lambda: values.whole_number(misses, "misses", 0, max(0, self.rules.clear_row_after - 1)),
             "last_robbed_by": lambda: self._seats(last_robbed_by, "last_robbed_by"),
             "last_exploded_by": lambda: self._seats(last_exploded_by, "last_exploded_by"),
+            "allies": lambda: tuple(self._seat(one, "allies", 1) for one in _list(allies, "allies", "a list of seats")),
             "stolen": lambda: self._taken(stolen, "stolen"),
             "exploded": lambda: self._taken(exploded, "exploded"),
         }
@@ -216,7 +218,9 @@ class Position(Tableau):
         else:
             lines += ["held = [", *(f"    {cards(held)},  # seat {n}" for n, held in enumerate(self.held, 1)), "]"]
         lines += [f"{key} = {list(getattr(self, key))}" for key in ("last_robbed_by", "last_exploded_by")]
-        lines += [f"{key} = {toml_text(getattr(self, key))}" for key in ("stolen", "exploded") if getattr(self, key)]
+        lines += [
+            f"{key} = {toml_text(getattr(self, key))}" for key in ("stolen", "exploded", "allies") if getattr(self, key)
+        ]
         if changed(self.rules):
             lines.append(f"rules = {toml_text(changed(self.rules))}")
         return "\n".join(lines) + "\n"

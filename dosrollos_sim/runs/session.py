@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import wait
 from contextlib import ExitStack
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Any, Generic, Self, TypedDict, TypeVar
@@ -22,11 +23,12 @@ from dosrollos_sim.runs.checkpoints import Checkpoints, Resumed
 from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder, NewFolder
 from dosrollos_sim.runs.formats import RunRecord
 from dosrollos_sim.runs.settings import check_same, encode
-from dosrollos_sim.runs.study import Study, record_class, write_files
+from dosrollos_sim.runs.study import Study, record_class, write_page, write_tables
 from dosrollos_sim.threads import in_background
 from dosrollos_sim.words import plural
 
 S = TypeVar("S", bound=Study)
+Rounds = Iterable[Sequence[Job]]
 Out = str | os.PathLike | NewFolder | Resumed | None
 
 
@@ -58,9 +60,15 @@ def takes_turns(how: Computing) -> bool:
     return not isinstance(out := how.get("out"), Resumed) or releases.takes_turns(out.record.versions)
 
 
+# The command line sets this, so that a study is printed as soon as it is known, and before its plots are drawn.
+show_first: ContextVar[Callable[[Study], None]] = ContextVar("show_first", default=lambda study: None)
+
+
 def write_study(study: S, folder: Folder, plots: bool) -> S:
     try:
-        write_files(study, folder, plots)
+        write_tables(study, folder)
+        show_first.get()(study)
+        write_page(study, folder, plots)
     except OSError as error:
         kept = any((folder.path / name).exists() for name in (RESULT, CHECKPOINT))
         fix = f"then finish the folder with `dosrollos resume {folder.path}`" if kept else "and run it again"
@@ -136,11 +144,15 @@ class Session(Generic[S]):
             **more,
         )
 
-    def run(self, jobs: Sequence[Job]) -> None:
-        """Plays jobs for a study whose next jobs depend on these, and which therefore keeps no checkpoint of them."""
+    def run(self, jobs: Sequence[Job], rounds: Rounds | None = None) -> None:
+        """Plays jobs for a study whose next jobs depend on these, and which therefore keeps no checkpoint of them.
+
+        `rounds` yields those to play, some at a time, and may look at the results so far.
+        """
         self._jobs = jobs
         try:
-            self.engine.run(jobs)
+            for some in [jobs] if rounds is None else rounds:
+                self.engine.run(some)
         finally:
             if self._all_unfinished is not False and (played := [job for job in jobs if isinstance(job.work, Games)]):
                 self._all_unfinished = not any(job.tally.finished for job in played)
@@ -149,24 +161,18 @@ class Session(Generic[S]):
     def checkpoints(self, record: Callable[[], RunRecord], jobs: Sequence[Job] = ()) -> Checkpoints | None:
         return Checkpoints(self.folder, record, jobs) if self.folder else None
 
-    def play(self, jobs: Sequence[Job], rounds: Iterable[Sequence[Job]] | None = None) -> None:
-        """Plays a study's jobs, from its checkpoint if it has one, and keeps one if it has a folder.
-
-        `rounds` yields those to play, some at a time, and may look at the results so far.
-        """
-        rounds = [jobs] if rounds is None else rounds
+    def play(self, jobs: Sequence[Job], rounds: Rounds | None = None) -> None:
+        """Is like `run`, but begins from the study's checkpoint if it has one, and keeps one if it has a folder."""
         if self.resumed:
             checkpoints.restore(jobs, self.resumed)
         saver, began = self.checkpoints(self.record, jobs), self.engine.play_seconds
         if saver is None or self._folder is None:
-            for some in rounds:
-                self.run(some)
+            self.run(jobs, rounds)
             return
         self.engine.after_chunk = partial(self._while_games_play, saver)
         try:
             saver.write()
-            for some in rounds:
-                self.run(some)
+            self.run(jobs, rounds)
         except (KeyboardInterrupt, DosRollosError) as error:
             if not isinstance(error, BotError) and any(job.done for job in jobs):
                 saver.write()

@@ -144,7 +144,8 @@ class Study:
         """Writes the JSON, CSV tables, plots and page to a folder that holds no other run."""
         with Folder(folder, self.kind) as claimed:
             claimed.check_free([RESULT, CHECKPOINT])
-            write_files(self, claimed, plots)
+            write_tables(self, claimed)
+            write_page(self, claimed, plots)
         return claimed.path
 
     def _own_files(self) -> dict[str, str | bytes]:
@@ -189,8 +190,7 @@ def record_class(kind: type[Study]) -> type[RunRecord]:
     return get_type_hints(kind)["_record"]
 
 
-def write_files(study: Study, folder: Folder, plots: bool) -> None:
-    """The page comes last, so a folder that has it is finished."""
+def write_tables(study: Study, folder: Folder) -> None:
     files = study._own_files() | {f"{name}.csv": csv_text(frame) for name, frame in study.tables.items()}
     made_from_result = [*files, *(f"{name}.png" for name in study.plots), PAGE]
     folder.check_free(made_from_result)
@@ -200,6 +200,10 @@ def write_files(study: Study, folder: Folder, plots: bool) -> None:
     study.folder = folder.path
     folder.remove([CHECKPOINT])
     folder.write(files)
+
+
+def write_page(study: Study, folder: Folder, plots: bool) -> None:
+    """The page comes last, so a folder that has it is finished."""
     pictures = study._report.pictures() if plots else {}
     folder.write({f"{name}.png": picture for name, picture in pictures.items()})
     if study._has_page:

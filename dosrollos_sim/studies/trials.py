@@ -45,7 +45,10 @@ class Trial:
     def whole(self) -> Tally:
         return pooled(tallies(self.jobs_for[Needs.ANY_GAMES]))
 
+    def jobs_of(self, measure: Measure) -> list[Job]:
+        return self.jobs_for.get(measure.method.needs, self.jobs_for[Needs.ANY_GAMES])
+
     def reading(self, measure: Measure, bot: int = 0) -> Reading:
-        jobs = self.jobs_for.get(measure.method.needs, self.jobs_for[Needs.ANY_GAMES])
+        jobs = self.jobs_of(measure)
         context = Context(jobs[0].match.line_up, self.match.rules.max_rolls, self.pace, bot)
         return Reading(measure, tallies(jobs), context)

@@ -48,6 +48,13 @@ def test_a_bot_reads_a_positions_memory():
     assert moves["victim"][0] == 3
 
 
+def test_a_position_keeps_the_allies_of_a_bot_that_reads_them():
+    result = dr.simulate([write_bot("mine.py", *PARTNER), "greedy"], 12, seed=1)
+    spared = result.decisions().query("bot == 'mine' and ally == 1").iloc[0]
+    result.position(spared["game"], spared["choice"]).save("position.toml")
+    assert spared["rating"] in list(dr.ask("mine.py", "position.toml")["rating"])
+
+
 def test_rotated_seating_keeps_neighbours():
     def seatings(seating):
         rows = dr.simulate("greedy,random,greedy,random", 24, seating=seating, seed=1).per_game()

@@ -26,6 +26,11 @@ def test_a_random_learner_wins_as_often_as_the_random_bot():
     assert won / 3000 == pytest.approx(expected, abs=0.022)
 
 
+def test_a_seed_for_each_game_tries_every_seat():
+    table = make()
+    assert {table.reset(seed=seed)[1]["seat"] for seed in range(4)} == {1, 2, 3, 4}
+
+
 def test_an_illegal_action_forfeits_the_game():
     table = make().unwrapped
     table.reset(seed=1)

@@ -12,7 +12,7 @@ def phone():
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
 
         def open_page(link, script="", width=360):
-            page = browser.new_page(viewport={"width": width, "height": 640}, has_touch=True)
+            page = browser.new_context(viewport={"width": width, "height": 640}, has_touch=True).new_page()
             page.set_default_timeout(PATIENCE)
             page.add_init_script(script)
             page.on("pageerror", lambda error: trouble.append(error))

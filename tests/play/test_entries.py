@@ -54,6 +54,23 @@ def test_an_action_passes_to_the_corrected_winner_and_undo_and_redo_go_through_c
     assert "nothing to redo" in table.tap("redo")["error"]
 
 
+def test_a_forgotten_win_is_added_and_no_later_entry_is_lost():
+    table = Table("players: Ana, Luis; up 7, 5, 9; Ana wins 7; up 6; Luis wins 9; up 4")
+    assert table.tap("wins", at=5, inserts=True, seat=0, total=6)["game"]["waiting"]["count"] == 2
+    table.tap("cancel", at=5)
+    table.tap("wins", at=5, inserts=True, seat=0, total=5)
+    table.tap("up", card="3")
+    assert table.steps.endswith("up 6; Ana wins 5; up 3; Luis wins 9; up 4")
+
+
+def test_a_tap_that_comes_again_after_another_devices_says_so():
+    table = Table("players: Ana, Luis")
+    table.tap("up", card="7", id="mine")
+    table.tap("up", card="5")
+    assert table.tap("up", card="7", id="mine")["outcome"] == "overtaken"
+    assert table.steps == "up 7; up 5"
+
+
 def test_a_tap_counts_once_across_a_restart_and_again_if_its_save_was_cut_short(monkeypatch):
     table, write = Table("players: Ana, Luis"), shelves.write_atomically
     tap = {"id": "one", "revision": table.get()["revision"], "kind": "up", "card": "7"}
@@ -65,7 +82,7 @@ def test_a_tap_counts_once_across_a_restart_and_again_if_its_save_was_cut_short(
 
     with monkeypatch.context() as disk_full:
         disk_full.setattr(shelves, "write_atomically", only_the_journal)
-        assert table.client.post(table.path, json=tap).status_code == 500
+        assert table.client.post(table.path, json=tap).status_code == 503
     for _ in range(2):
         restarted = make_app(Shelf(Path("data"), None, None), ["localhost"]).test_client()
         assert restarted.post(table.path, json=tap).json["outcome"] == "counted"

@@ -81,6 +81,7 @@ def test_joining_takes_a_tap_for_each_card_and_at_most_eight_more(phone, link):
     press(page, "Change the table")
     page.reload()
     turn_up(page, "11 worth 15")
+    press(page, "Player 3")
     tap(page, "Put back the 6 worth 8")
     held = ["Player 1 holds 8 bolt", "Player 2 holds 3", "Player 4 holds 4", "Player 4 holds 11"]
     assert steps() == [*held, "Player 1 is to steal", "up 7", "up 5", "up 9"]

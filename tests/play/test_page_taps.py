@@ -37,7 +37,7 @@ def label(card):
 
 
 def test_a_followed_game_on_a_bad_network_is_the_game_that_was_tapped(phone):
-    names, luck = ("Ana", "Luis", "Eva"), random.Random(3)
+    names, luck = ("Ana", "Luis", "Eva"), random.Random(4)
     game = Follower(GameRecord(names, ("",) * 3, dr.read_deck("action-heavy"), Rules(target=35)))
     with serving("--deck", "action-heavy", "--rule", "target=35") as (_, link):
         page = phone(link, BAD_NETWORK % 7)
@@ -48,7 +48,7 @@ def test_a_followed_game_on_a_bad_network_is_the_game_that_was_tapped(phone):
                 press(page, str(step.card.number), "Its number")
                 press(page, label(step.card), "Cards that are left")
             elif game.due == "wins":
-                card, seat = luck.choice(game.row), luck.randrange(3)
+                card, seat = max(game.row, key=lambda card: card.bolt + luck.random()), luck.randrange(3)
                 step = Step("wins", seat, total=card.number)
                 press(page, label(card), "The row")
                 press(page, names[seat], "The winner")
@@ -122,7 +122,7 @@ def test_undo_works_while_the_dice_roll_and_asks_before_it_goes_far_back(phone, 
     tap(page, "Skip to my next choice")
     later = steps()
     press(page, "Undo")
-    press(page, "Keep playing")
+    press(page, "Leave it")
     assert steps() == later
     press(page, "Undo")
     tap(page, "Undo it all")

@@ -51,12 +51,34 @@ def test_a_stored_joined_bot_replays():
 
 @pytest.mark.parametrize(
     ("spec", "words"),
-    [("thief.py", r"thief\+greedy"), ("bomber.py+greedy", "needs a function steal"), ("a+b+c", "joins 3 bots")],
+    [
+        ("thief.py", r"thief\+greedy"),
+        ("bomber.py+greedy", "needs a function steal"),
+        ("thief.py+greedy+random", "joins 3 bots"),
+    ],
 )
 def test_bad_joins(spec, words):
     write_halves()
     with pytest.raises(dr.DosRollosError, match=words):
         tallies(spec)
+
+
+def test_a_plus_in_a_path_joins_nothing():
+    Path("c++").mkdir()
+    write_bot("c++/a+b.py", explode="return -table.score[victim]")
+    Path("c++/plan.toml").write_text('[grid]\nbots = ["greedy+a+b.py,a+b.py"]')
+    assert tallies("greedy+c++/a+b.py") == tallies("greedy+underdog")
+    assert len(dr.experiment("c++/plan.toml", games=16).results)
+
+
+def test_the_two_sides_of_one_bot_are_tuned_and_swept_apart():
+    assert set(dr.tune("revenge+revenge", games=200, generations=2, seed=1).params) == {
+        "steal.grudge",
+        "explode.grudge",
+    }
+    bots = ["revenge:grudge=1+revenge:grudge=9", "revenge:grudge=3+revenge:grudge=9"]
+    ranking = dr.tournament(bots, 400, against="greedy", seed=1).ranking
+    assert (sorted(ranking["steal.grudge"]), list(ranking["explode.grudge"])) == ([1, 3], [9, 9])
 
 
 def test_a_pairings_edge_is_that_of_its_match():

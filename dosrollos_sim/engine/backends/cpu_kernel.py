@@ -57,7 +57,7 @@ def _in_each_lane(stage: Callable[[Game, Setup], int]) -> Callable[..., None]:
 
 
 def _by_bot_and_action(game: Game, setup: Setup) -> int:
-    chooser = either(without_lowest(game.sharers), 0, 1 + bot_in(game.seating, game.me))
+    chooser = either(without_lowest(game.sharers) | game.has_known_pick, 0, 1 + bot_in(game.seating, game.me))
     return _CHOICE + 2 * chooser + (game.steals_left > 0)
 
 
@@ -75,9 +75,9 @@ def _act_or_fork(
 ) -> None:
     while lanes:
         lane, lanes = lowest(lanes), without_lowest(lanes)
-        option, parting = shared_choice(games[lane], setup, cycle)
+        option, parting, their_option = shared_choice(games[lane], setup, cycle)
         if parting:
-            part(games[lane], forks[wide(forked[lane]) * LANES + lane], cycle, parting)
+            part(games[lane], forks[wide(forked[lane]) * LANES + lane], cycle, parting, their_option)
             forked[lane] += 1
         stages[lane] = act_on(games[lane], setup, option)
 
@@ -143,7 +143,7 @@ def _deal_player(watcher: Watcher) -> Callable[..., int]:
                     copy_game(game, forks[wide(forked[lane]) * LANES + lane])
                     stages[lane] = ACT
                 elif at < count:
-                    sharers = all_games(setup) if shares and setup.may_share else next_game(so_far)
+                    sharers = all_games(setup) if shares and not setup.reads_allies else next_game(so_far)
                     begin(game, start, setup, cycle, first + at, sharers)
                     stages[lane] = settle(game, setup)
             if lanes_at(stages, _IDLE) == -1:

@@ -4,6 +4,7 @@ import { showTrouble } from "./status.js";
 
 export const GETTING_READY = "Getting ready. The first time, this takes some ten seconds.";
 const NO_ANSWER = "The table does not answer. Is dosrollos play still running? Trying again…";
+const MOST_FAULTS = 4; // of the server itself, after which a request is given up, so that it holds up no others
 const WAIT = { first: 150, longest: 3000, forATap: 3000, forAnAnswer: 20000 }; // milliseconds
 
 /** Is shown to the user as it is. */
@@ -62,7 +63,7 @@ export async function ask(route, signal, { id = "", query, body, whileWaiting } 
     for (let failures = 0; ;) {
       const reply = await tryOnce(address, how, patience * Math.min(failures + 1, 6));
       signal.throwIfAborted();
-      if (!reply || reply.status >= 500) {
+      if (!reply || reply.status > 500 || (reply.status === 500 && failures < MOST_FAULTS)) {
         if (++failures > 2) showTrouble(how, reply?.answer.error ?? NO_ANSWER);
         await sleep(Math.min(WAIT.first * 2 ** (failures - 1), WAIT.longest), signal);
       } else if (reply.status >= 400) throw new Refusal(reply.answer.error);

@@ -15,13 +15,14 @@ function warningOf({ runsOut }) {
 
 /** @param {AbortSignal} signal */
 export async function showBox(signal) {
-  const draft = new Draft(await ask("GET box", signal), draw);
+  const draft = new Draft(await ask("GET box", signal), draw, signal);
   const editor = new Editor(draft);
   const upload = new Upload(draft, signal);
 
   /** @param {string} revision of the box that the draft may replace */
   async function save(revision = draft.revision) {
-    const { cards, title, rules, symbols } = draft.contents;
+    const sent = draft.contents;
+    const { cards, title, rules, symbols } = sent;
     const edition = {
       title,
       rules: Object.fromEntries(rules.map(({ name, value }) => [name, value])),
@@ -30,8 +31,8 @@ export async function showBox(signal) {
     const { saved, box } = await ask("POST box", signal, { body: { revision, cards, ...edition } });
     draft.box = box;
     if (saved) {
-      showConditions(await ask("GET about", signal));
-      return draft.drop(`Saved. New games, puzzles and the crib sheet now use this box. ${warningOf(box)}`);
+      draft.saved(sent, `Saved. New games, puzzles and the crib sheet now use this box. ${warningOf(box)}`);
+      return showConditions(await ask("GET about", signal));
     }
     const question = `Since you began, a box of ${countOf(box.contents)} was saved elsewhere. It stays among the earlier boxes.`;
     if (await confirm(question, "Save mine over it", "Not now")) await save(box.revision);

@@ -30,8 +30,9 @@ export class Draft {
   said = "";
   /** @type {(DraftState | null)[]} */ #states; // the latest is last, and null stands for the saved box
 
-  /** @param {Box} box @param {() => void} draw */
-  constructor(box, draw) {
+  /** @param {Box} box @param {() => void} draw @param {AbortSignal} signal */
+  constructor(box, draw, signal) {
+    addEventListener("storage", ({ key }) => key === "box drafts" && this.#follow(), { signal });
     this.box = box;
     this.draw = draw;
     const cards = recall("box", /** @type {Kind[] | null} */ (null)); // as version 0.3 kept them, with no revision
@@ -39,6 +40,12 @@ export class Draft {
       "box drafts",
       cards ? [null, { revision: "", contents: { ...box.contents, cards } }] : [null],
     );
+  }
+
+  /** All tabs of a device share one draft. */
+  #follow() {
+    [this.#states, this.said] = [recall("box drafts", [null]), ""];
+    this.draw();
   }
 
   get isChanged() {
@@ -82,6 +89,13 @@ export class Draft {
   /** @param {string} said */
   drop(said) {
     this.#keep([...this.#states, null], said);
+  }
+
+  /** Whatever was changed while it was being saved stays a draft. @param {Contents} sent @param {string} said */
+  saved(sent, said) {
+    const { contents } = this;
+    if (contents === sent) this.#keep([null], said);
+    else this.#keep([null, { revision: this.box.revision, contents }], "Your latest changes are not saved yet.");
   }
 
   undo() {

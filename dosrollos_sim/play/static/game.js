@@ -26,7 +26,7 @@ function draw(sitting) {
   const { game, mode } = sitting;
   showConditions(game);
   fill(part("#tools"), drawTools(sitting));
-  const isJoining = mode === "join" ? game.canJoin : mode === "correct" && SETTING.includes(game.then?.kind ?? "");
+  const isJoining = mode === "join" ? !game.onScreen : mode === "correct" && SETTING.includes(game.then?.kind ?? "");
   fill(
     part("main"),
     el("h1", { class: "unseen" }, game.title || "The game"),
@@ -40,7 +40,7 @@ function draw(sitting) {
 /** @param {Sitting} sitting */
 function drawTools(sitting) {
   const { saved, outbox, id, mode } = sitting;
-  if (mode === "correct") return el("a", { class: "button", href: `#game/${id}` }, "Cancel");
+  if (sitting.isMending) return el("a", { class: "button", href: `#game/${id}` }, "Cancel");
   if (mode === "then") return button("Back", () => history.back());
   /** @param {string} label @param {"undo" | "redo"} kind @param {boolean} can */
   const step = (label, kind, can) =>

@@ -1,8 +1,8 @@
 // Lays the table as it lies, for a game that is joined midway. Each tap is saved, so a reload loses nothing.
 
-import { shortNames } from "./board.js";
+import { drawHands, shortNames } from "./board.js";
 import { drawCard, inWords } from "./cards.js";
-import { button, buttons, el } from "./dom.js";
+import { button, buttons, el, link } from "./dom.js";
 import { drawPicker } from "./questions.js";
 import { recall, remember } from "./storage.js";
 
@@ -11,73 +11,75 @@ import { recall, remember } from "./storage.js";
 /** Returns the seat whose cards are being tapped, or null for the row. @param {Sitting} sitting */
 function holderOf({ game, id }) {
   const [its, seat] = recall("holder", /** @type {[string, number | null]} */ (["", null]));
-  const holder = its === id ? seat : game.then?.seat;
-  return holder ?? (game.row.includes(null) && !game.then ? null : 0);
+  if (its === id && (seat !== null || (game.canJoin && !game.then))) return seat;
+  return game.then?.seat ?? (game.canJoin && game.row.includes(null) ? null : 0);
 }
 
-/** @param {Sitting} sitting */
-export function drawJoining(sitting) {
+/** The hand that is being entered lies right above the cards to pick from. @param {Sitting} sitting */
+function drawHolder(sitting) {
   const { game, id } = sitting;
   const holder = holderOf(sitting);
   const names = shortNames(game.players.map(({ name }) => name));
-
-  /** @param {number | null} seat @param {string} name @param {(Card | null)[]} cards */
-  const drawPlace = (seat, name, cards) => {
+  /** @param {number | null} seat @param {string} name @param {string} label */
+  const tab = (seat, name, label) => {
     const choose = () => {
       remember("holder", [id, seat]);
       sitting.draw();
     };
-    const laid = cards.map((card) => {
-      if (!card) return null;
-      const putBack = () => sitting.tap({ kind: "put back", seat, card: card.text });
-      return drawCard(card, !game.then && putBack, { "aria-label": `Put back the ${inWords(card)}` });
-    });
-    const label = seat === null ? "The row" : game.players[seat].name;
-    return el(
-      "div",
-      { class: "place", role: "group", "aria-label": `Cards of ${label}` },
-      button(name, choose, { "aria-pressed": seat === holder, "aria-label": label }),
-      el("div", { class: "cards" }, laid),
-    );
+    return button(name, choose, { "aria-pressed": seat === holder, "aria-label": label });
   };
+  const tabs = game.players.map(({ name }, seat) => tab(seat, names[seat], name));
+  const laid = (holder === null ? game.row : game.players[holder].cards).map((card) => {
+    if (!card) return null;
+    const putBack = () => sitting.tap({ kind: "put back", seat: holder, card: card.text });
+    return drawCard(card, !game.then && putBack, { "aria-label": `Put back the ${inWords(card)}` });
+  });
+  const whose = holder === null ? "the row" : game.players[holder].name;
+  return [
+    el("h2", { tabindex: -1 }, holder === null ? "Tap each card of the row." : `Tap the cards of ${names[holder]}.`),
+    el("div", { class: "buttons holders" }, game.canJoin && !game.then && tab(null, "Row", "The row"), tabs),
+    el("div", { class: "cards place", role: "group", "aria-label": `Cards of ${whose}` }, laid),
+    drawPicker(
+      sitting,
+      (card) => (holder === null ? game.row.includes(null) : card.kept),
+      ({ text: card }) => sitting.tap(holder === null ? { kind: "up", card } : { kind: "holds", seat: holder, card }),
+    ),
+  ];
+}
 
-  const picker = drawPicker(
-    sitting,
-    (card) => holder === null || card.kept,
-    ({ text }) =>
-      sitting.tap(holder === null ? { kind: "up", card: text } : { kind: "holds", seat: holder, card: text }),
-  );
+/** @param {Sitting} sitting */
+function drawTurns(sitting) {
+  const { game, id } = sitting;
+  const names = shortNames(game.players.map(({ name }) => name));
   const turns = game.players.map(({ name }, seat) => {
+    const hasVictim = game.players.some(({ cards }, other) => other !== seat && cards.length > 0);
     /** @param {"rolls" | "to steal" | "to explode"} kind @param {string} words */
     const due = (kind, words) => {
       const finish = () => {
         sitting.tap({ kind, seat });
         location.replace(`#game/${id}`);
       };
-      return button(words, finish, { "aria-label": `${name} ${words}` });
+      return button(words, finish, { "aria-label": `${name} ${words}`, disabled: kind !== "rolls" && !hasVictim });
     };
     const choices = [due("to steal", "steals"), due("to explode", "explodes"), due("rolls", "rolls")];
     return buttons({}, el("b", {}, names[seat]), choices);
   });
-  const whose = holder === null ? "of the row" : `that ${names[holder]} holds`;
+  return [el("h2", {}, "What happens now?"), el("div", { class: "turns" }, turns)];
+}
+
+/** @param {Sitting} sitting */
+export function drawJoining(sitting) {
+  const { game, id, said } = sitting;
   return el(
     "div",
     { class: "columns joining" },
+    el("div", {}, game.then && el("p", { class: "hint" }, `In place of: ${game.then.words}`), drawHolder(sitting)),
     el(
       "div",
       {},
-      game.then && el("p", { class: "hint" }, `In place of: ${game.then.words}`),
-      el("h2", { tabindex: -1 }, `Tap each card ${whose}.`),
-      picker,
-    ),
-    el(
-      "div",
-      {},
-      !game.then && drawPlace(null, "Row", game.row),
-      game.players.map(({ cards }, seat) => drawPlace(seat, names[seat], cards)),
-      el("p", { class: "soft" }, sitting.said || "Tap a name to enter its cards, or a laid card to put it back."),
-      el("h2", {}, "What happens now?"),
-      el("div", { class: "turns" }, turns),
+      el("p", { class: "soft" }, said || "Tap a card above the others to put it back."),
+      drawHands({ ...game, chooser: null }, false, {}),
+      game.canJoin ? drawTurns(sitting) : buttons({ wide: true }, link("Done", `#game/${id}`, true)),
     ),
   );
 }

@@ -16,6 +16,7 @@ function drawEntry(sitting, { at, kind, words }) {
   const actions = {
     ...(!game.onScreen && {
       "Correct it": () => (location.hash = `#correct/${id}/${at}`),
+      ...(kind === "wins" && { "Add a win before it": () => (location.hash = `#insert/${id}/${at}`) }),
       "Remove it": () => {
         sitting.tap({ kind: "remove", at });
         scrollTo(0, 0);
@@ -40,8 +41,15 @@ async function rename(sitting) {
   const names = game.players.map(({ name }, seat) =>
     el("input", { value: name, maxlength: maxName, "aria-label": `Name of player ${seat + 1}` }),
   );
-  if ((await choose("Rename the game or its players", ["Rename", "Cancel"], title, names)) === "Rename")
-    sitting.tap({ kind: "rename", title: title.value, names: names.map((name) => name.value) });
+  for (const [n, input] of [title, ...names].entries())
+    input.addEventListener("keydown", (event) => event.key === "Enter" && names[n]?.focus());
+  let question = "Rename the game or its players";
+  while ((await choose(question, ["Rename", "Cancel"], title, names)) === "Rename") {
+    const typed = names.map((name) => name.value.trim());
+    if (new Set(["", ...typed.map((name) => name.toLowerCase())]).size > typed.length)
+      return sitting.tap({ kind: "rename", title: title.value, names: typed });
+    question = "Each player needs a name of their own.";
+  }
 }
 
 /** @param {Sitting} sitting */
@@ -72,6 +80,7 @@ export function drawMore(sitting) {
         {},
         link("Review", `#review/${id}`),
         link("Download", `api/games/${id}/file`),
+        !game.onScreen && link("Add a held card", `#join/${id}`),
         button("Rename", () => rename(sitting)),
         button("Delete", () => remove(sitting)),
         game.onScreen && button(recall("tutor", true) ? "Turn the tutor off" : "Turn the tutor on", toggleTutor),

@@ -25,6 +25,7 @@ const SCREENS = {
   game: game("game"),
   join: game("join"),
   correct: game("correct"),
+  insert: game("insert"),
   then: game("then"),
   review: (signal, _, id) => showReview(signal, id),
   box: showBox,

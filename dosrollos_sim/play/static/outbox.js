@@ -66,7 +66,8 @@ export class Outbox {
       const answer = await this.#answerTo(this.taps[0]);
       // Later taps were meant for the game that this one should have made.
       const done = this.taps.splice(0, answer && answer.outcome !== "counted" ? Infinity : 1);
-      const lost = answer?.outcome === "stale" ? done.filter(isAPersons).length : 0;
+      const unheard = { stale: done, overtaken: done.slice(1), counted: [], unsure: [] }[answer?.outcome ?? "counted"];
+      const lost = unheard.filter(isAPersons).length;
       if (lost) notify(`The game had moved on elsewhere, so ${lost > 1 ? `${lost} taps` : "that tap"} did not count.`);
       this.#revision = answer?.game?.revision ?? this.#revision;
       const isLast = !this.taps.length;

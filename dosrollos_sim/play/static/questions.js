@@ -75,7 +75,10 @@ function drawWarning(sitting, verdict) {
     { class: "hint warning", role: "alertdialog", "aria-label": "The tutor", tabindex: -1 },
     buttons(
       { wide: true },
-      button("Take it back", () => sitting.tap({ kind: "undo" }), { class: "main" }),
+      button("Take it back", () => sitting.tap({ kind: "undo" }), {
+        class: "main",
+        disabled: sitting.outbox.taps.length > 0,
+      }),
       button("Carry on", () => sitting.carryOn()),
     ),
     folded("The figure", `It costs ${verdict.cost}.`),
@@ -84,9 +87,12 @@ function drawWarning(sitting, verdict) {
 
 /** @param {Sitting} sitting @param {Waiting} waiting */
 function drawWaiting(sitting, { words, why, count }) {
-  const later = count > 1 ? ` ${count - 1} later ${count === 2 ? "entry waits" : "entries wait"} for it.` : "";
+  const later = count > 1 ? ` ${count - 1} more after it.` : "";
+  const said = why
+    ? { headline: `This no longer holds: ${words}`, margin: `${why} Enter what happened.${later}`, why: "" }
+    : { headline: `This has to wait: ${words}`, margin: `First enter what is asked for below.${later}`, why: "" };
   return drawSaid(
-    { headline: `This no longer holds: ${words}`, margin: why, why: `Enter what happened, or leave it out.${later}` },
+    said,
     { role: "status" },
     buttons(
       {},
@@ -123,18 +129,20 @@ export function drawPicker(sitting, isOpen, pick) {
 
 /** @param {Sitting} sitting @param {Child} news */
 function turningUp(sitting, news) {
-  const { game, id, isAsking, mode } = sitting;
+  const { game, id, isAsking, isMending } = sitting;
   const picker = drawPicker(
     sitting,
     () => isAsking,
     (card) => sitting.tap({ kind: "up", card: card.text }),
   );
-  const cancel = button("Cancel this win", () => sitting.tap({ kind: "cancel", at: game.openWin }), {
-    disabled: !isAsking,
-  });
-  const more = game.canJoin ? link("Join a game midway", `#join/${id}`) : game.openWin !== null && cancel;
-  const heading = game.canJoin ? "Tap each card of the row." : "Which card was turned up?";
-  return [heading, news, picker, mode !== "correct" && buttons({}, more)];
+  const about = { "aria-label": "Cancel this win", disabled: !isAsking };
+  const cancel = button("Cancel", () => sitting.tap({ kind: "cancel", at: game.openWin }), about);
+  return [
+    game.canJoin ? "Tap each card of the row." : "Which card was turned up?",
+    el("div", { class: "entry" }, news, game.openWin !== null && !isMending && cancel),
+    picker,
+    game.canJoin && !isMending && buttons({}, link("Join a game midway", `#join/${id}`)),
+  ];
 }
 
 /** @param {Sitting} sitting @param {Child} news */
@@ -145,9 +153,8 @@ function winning(sitting, news) {
   if (!card) {
     const clear = game.canClear && button("The row was cleared", () => sitting.tap({ kind: "clears" }));
     const end = game.canEndRound && button("The round ended with no more wins", () => sitting.tap({ kind: "misses" }));
-    const join = game.canJoin && sitting.mode !== "correct" && link("Add held cards", `#join/${sitting.id}`);
     const misses = el("p", { class: "soft" }, "Misses need no entry.");
-    return ["When a card is won, tap it.", news, misses, buttons({}, clear, end, join)];
+    return ["When a card is won, tap it.", news, misses, buttons({}, clear, end)];
   }
   const cancel = buttons(
     {},
@@ -195,7 +202,7 @@ export function drawAdvice(sitting) {
     grid(["Move", "Chance to win", "Behind, in pp"], hint.figures),
   );
   figures.open = mode === "then";
-  const asks = rolls.length > 0 && isAsking && mode !== "correct";
+  const asks = rolls.length > 0 && isAsking && !sitting.isMending;
   return [
     drawSaid(
       { ...hint, headline: "" },

@@ -56,6 +56,10 @@ export class Sitting {
     return this.mode === "then" || recall(`hints ${this.saved.onScreen}`, !this.saved.onScreen);
   }
 
+  get isMending() {
+    return this.mode === "correct" || this.mode === "insert";
+  }
+
   get isChoosing() {
     return this.game.moves.length > 0 && this.phase.name === "open";
   }
@@ -89,8 +93,9 @@ export class Sitting {
       [this.picking, this.said] = [NOTHING_PICKED, ""];
       notify("");
     }
-    this.outbox.add(this.mode === "correct" ? { ...tap, at: this.at } : tap, this.saved.revision);
-    if (this.mode === "correct") location.replace(`#game/${this.id}`);
+    const place = this.isMending && { at: this.at, inserts: this.mode === "insert" };
+    this.outbox.add({ ...tap, ...place }, this.saved.revision);
+    if (this.isMending) location.replace(`#game/${this.id}`);
     this.draw();
   }
 
@@ -114,7 +119,7 @@ export class Sitting {
 
   /** @param {Tap} tap @param {Tapped | null} answer */
   async #answered(tap, answer) {
-    if (answer?.outcome === "unsure" && (await confirm(answer.said, "Undo it all", "Keep playing")))
+    if (answer?.outcome === "unsure" && (await confirm(answer.said, "Undo it all", "Leave it")))
       return this.tap({ kind: "undo", sure: true });
     if (!answer?.game) return this.carryOn();
     this.said = answer.said;

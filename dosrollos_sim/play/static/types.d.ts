@@ -35,7 +35,7 @@ interface NewGame {
   players: { name: string; strength: string }[];
   on_screen: boolean;
 }
-type Tap = { at?: number | null } & (
+type Tap = { at?: number | null; inserts?: boolean } & (
   | { kind: "up"; card: string }
   | { kind: "holds" | "steals" | "explodes"; seat: number; card: string }
   | { kind: "rolls" | "to steal" | "to explode"; seat: number }
@@ -48,7 +48,8 @@ type Tap = { at?: number | null } & (
 );
 type Queued = Tap & { id: string };
 type Tapped =
-  { outcome: "counted" | "stale"; said: string; game: Game } | { outcome: "unsure"; said: string; game?: undefined };
+  | { outcome: "counted" | "overtaken" | "stale"; said: string; game: Game }
+  | { outcome: "unsure"; said: string; game?: undefined };
 
 interface Card {
   number: number;
@@ -254,10 +255,10 @@ interface Crib extends Conditions {
   method: string;
 }
 
-/** A game is played, laid as it lies, or shown before an entry: to correct that, or to look. */
+/** A game is played, laid as it lies, or shown before an entry: to correct that, to add one, or to look. */
 interface Visit {
   id: string;
-  mode: "game" | "join" | "correct" | "then";
+  mode: "game" | "join" | "correct" | "insert" | "then";
   at: number | null;
 }
 type Phase =

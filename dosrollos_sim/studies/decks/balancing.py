@@ -1,7 +1,9 @@
 """How a deck plays, what each symbol and each card contributes, and how two editions differ."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, Unpack
 
 import pandas as pd
@@ -9,7 +11,7 @@ import pandas as pd
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.card_figures import card_rows, number_rows
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, length_quantile
-from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, Needs
+from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, Needs, Reading
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.finding import BotLike, gather
 from dosrollos_sim.engine.match import make_match
@@ -25,6 +27,7 @@ from dosrollos_sim.reading.values import Count, Sizes
 from dosrollos_sim.runs.formats import typed
 from dosrollos_sim.runs.session import Computing, Session
 from dosrollos_sim.runs.study import RowConditions, Study
+from dosrollos_sim.studies import stopping
 from dosrollos_sim.studies.conditions import Conditions, GameSettings
 from dosrollos_sim.studies.decks.balance_report import Edition, balance_report
 from dosrollos_sim.studies.decks.playtests import PlaytestsLike, pace_of, placed, read_playtests
@@ -62,7 +65,7 @@ def balance(
     deck: DeckLike = None,
     other: DeckLike = None,
     *,
-    games: Count = defaults.BALANCE.games,
+    games: Count | None = None,
     players: Sizes = defaults.BALANCE.players,
     bot: BotLike = defaults.BALANCE.bot,
     rules: RulesLike = None,
@@ -80,7 +83,8 @@ def balance(
     `verdict`.
 
     other: a second deck or edition.
-    games: for each deck, table size and removed symbol.
+    games: for each deck, table size and removed symbol. By default 200,000, or fewer where that settles what a
+        symbol changes.
     players: one table size or several.
     bot: who plays, in every seat.
     other_rules: the second edition's changes to `rules`. Given alone, they set the deck beside itself.
@@ -90,7 +94,8 @@ def balance(
     >>> print(dr.balance("stand-in", games=2000, players=4))
     """
     editions = _editions(deck, other, rules, other_rules)
-    count, sizes, seed = values.game_count(games), values.player_counts(players), values.seed_or_fresh(seed)
+    count, sizes = values.game_count(defaults.BALANCE.most if games is None else games), values.player_counts(players)
+    given, seed = None if games is None else count, values.seed_or_fresh(seed)
     by_size = read_targets(targets, sizes)
     real = read_playtests(playtests, editions, by_size)
     sizes = sorted({*sizes, *(game["players"] for game in real if game["edition"])})
@@ -117,19 +122,48 @@ def balance(
         for (name, symbol, size), one in trials.items()
         if not symbol
     }
-    settings = Conditions(*first, seed, cancel_luck, by_size).settings(games=count, players=sizes, bot=player)
+    settings = Conditions(*first, seed, cancel_luck, by_size).settings(games=given, players=sizes, bot=player)
     settings |= {"other": second and second.deck, "targets": by_size or None, "playtests": real or None}
     settings |= {"other_rules": second.rules if second and second.rules != first.rules else None}
     with Session(Balance, settings | {"pace": None if seconds == DEFAULT_PACE else seconds}, how) as session:
         # A checkpoint knows a job by its place, so those of the newest measure come last.
         depth = [job for one in trials.values() for job in one.jobs_for[Needs.CAREFUL_RIVALS]]
         others = [job for one in trials.values() for job in one.jobs if job not in one.jobs_for[Needs.CAREFUL_RIVALS]]
-        session.play([*others, *itertools.chain(*stays.values()), *depth])
-        about = f"At least {plural(count, 'game')} for each figure, played by {player.label}."
+        jobs = [*others, *itertools.chain(*stays.values()), *depth]
+        session.play(jobs, None if given else _rounds(jobs, trials))
+        fewer = "" if given else " of a whole deck"
+        about = f"At least {plural(count, 'game')} for each figure{fewer}, played by {player.label}."
         whole = {(name, size): one for (name, symbol, size), one in trials.items() if not symbol}
         tables = _tables(trials, stays) | {"lengths": _lengths(whole), "seats": _seats(whole)}
         tables["playtests"] = placed(real, {key: one.whole for key, one in whole.items()})
         return session.finish(balance_report(editions, tables, about, seed, by_size, timing))
+
+
+def _rounds(jobs: list[Job], trials: dict[tuple[str, str, int], Trial]) -> Iterator[list[Job]]:
+    """Whole decks play all their games. One that lacks a symbol then plays until it is settled what that changes."""
+
+    @cache
+    def of_the_whole(deck: str, size: int, name: str) -> Reading:
+        return trials[deck, "", size].reading(DECK_MEASURES[name])
+
+    def is_settled(deck: str, symbol: str, size: int, need: Needs) -> bool:
+        trial = trials[deck, symbol, size]
+        return all(
+            stopping.is_clear(change := trial.reading(measure).change_from(of_the_whole(deck, size, name)))
+            or stopping.reach(change) <= measure.trifle / (1 if measure.method.jumps else 2)
+            for name, measure in DECK_MEASURES.items()
+            if trial.jobs_of(measure) is trial.jobs_for[need]
+        )
+
+    questions = [
+        stopping.Question(some, partial(is_settled, deck, symbol, size, need))
+        for (deck, symbol, size), trial in trials.items()
+        for need, some in trial.jobs_for.items()
+        if symbol
+    ]
+    asked = {job for question in questions for job in question.jobs}
+    yield [job for job in jobs if job not in asked]
+    yield from stopping.rounds(questions)
 
 
 def _seats(trials: dict[tuple[str, int], Trial]) -> pd.DataFrame:

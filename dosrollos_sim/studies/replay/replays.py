@@ -21,7 +21,6 @@ from dosrollos_sim.engine.seating import SeatingName
 from dosrollos_sim.engine.trace import Trace
 from dosrollos_sim.errors import BotError, InputError
 from dosrollos_sim.game.position import move_columns
-from dosrollos_sim.kernel.setups import make_setup
 from dosrollos_sim.kernel.state import NOBODY, Game
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
@@ -102,7 +101,7 @@ class Replay:
         self._match, self.game, self._trace, self._cautions = match, number, trace, cautions
         self.bots = [match.bots[bot].label for bot in trace.seats]
         self.winner = None if trace.winner is None or trace.winner == NOBODY else trace.winner + 1
-        self.rolls, self._setup = trace.game.rolls, make_setup(match.deck, match.rules, match.players)
+        self.rolls, self._setup = trace.game.rolls, match.make_setup()
 
     def __str__(self) -> str:
         seats = ", ".join(f"{seat} {name}" for seat, name in enumerate(self.bots, 1))

@@ -24,6 +24,7 @@ from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.position import Move, move_columns
 from dosrollos_sim.game.rules import MAX_PLAYERS
+from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers.differences import CLUSTERS, DIFFERENCES
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike
@@ -177,13 +178,20 @@ def _example_in(tracer: Tracer, deal: int, clashing: bool) -> _Example | None:
         for game in (one.before for one in trace.choices if trace.seats[one.step.seat] in pair):
             with failing_at(tracer, game):
                 a, b = (
-                    {move_of(game, tracer.setup, one) for one in best_options(tracer.ratings(bot, game))}
+                    {move_of(game, tracer.setup, one) for one in best_options(tracer.ratings(bot, _with(bot, game)))}
                     for bot in pair
                 )
             if a != b and a.isdisjoint(b) == clashing:
-                position = position_of(game, tracer.setup, match.deck, match.rules)
+                position = position_of(_with(0, game), tracer.setup, match.deck, match.rules)
                 return _Example(number + 1, [sorted(a, key=str), sorted(b, key=str)], position)
     return None
+
+
+def _with(bot: int, game: Game) -> Game:
+    """Returns the game with this bot in the chooser's seat, which decides who its allies are."""
+    game = game.copy()
+    game.seating = game.seating & ~(15 << 4 * game.me) | bot << 4 * game.me
+    return game
 
 
 def _tables(agreement: np.ndarray, examples: list[_Example]) -> dict[str, pd.DataFrame]:

@@ -86,8 +86,8 @@ RULES_OF_THUMB = {
         "When a player has {late} or more", "count their cards half as much again", "Their 10 counts as 15.", True
     ),
     "bait": Tip(
-        "When a [bolt] is in the row, and everyone is under {late} and you would be too",
-        "count the biggest card that can be stolen as half, unless you have one as big",
+        "When a [bolt] is in the row and all scores stay under {late}",
+        "count the biggest card to steal as half, unless you have one as big",
         "A 20 counts as 10, so take a 15. The next thief will want the 20.",
         True,
     ),

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.studies.conditions import Conditions
+from dosrollos_sim.studies.stopping import Question, is_clear
 from dosrollos_sim.words import one_game_in
 
 
@@ -49,6 +51,17 @@ class Cross:
     @property
     def jobs(self) -> list[Job]:
         return [job for pairings in self._jobs.values() for jobs in pairings for job in jobs]
+
+    @property
+    def questions(self) -> list[Question]:
+        """The pairings of one table size are compared on the same deals, so they stop together."""
+        return [
+            Question([job for jobs in pairings for job in jobs], partial(self._is_settled, pairings))
+            for pairings in self._jobs.values()
+        ]
+
+    def _is_settled(self, pairings: list[list[Job]]) -> bool:
+        return all(is_clear(effect) for *_, effect in self._effects([_edge(jobs).resampled for jobs in pairings]))
 
     def report(self) -> Report:
         rows, effects, finding = [], [], []

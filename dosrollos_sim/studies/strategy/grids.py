@@ -13,7 +13,7 @@ import numpy as np
 from dosrollos_sim.analysis.measures import MEASURES
 from dosrollos_sim.bots import parameters
 from dosrollos_sim.bots.bot import Bot, FrozenBot, JoinedBot
-from dosrollos_sim.bots.finding import bot_list, gather
+from dosrollos_sim.bots.finding import bot_list, gather, sides_in
 from dosrollos_sim.engine.match import Match, against, fill_table, make_match
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.rules import DEFAULTS, MAX_PLAYERS, MIN_PLAYERS, RULES, spell_changes, spell_value
@@ -49,8 +49,10 @@ def read_experiment(path: Path) -> dict[str, Any]:
 
 
 def _bot_beside(path: Path, spec: object) -> object:
-    files = r"(?:^|(?<=\+))[^+:]*?\.py"  # on either side of a joined bot
-    return re.sub(files, lambda file: str(beside(path.resolve(), file[0])), spec) if isinstance(spec, str) else spec
+    if not isinstance(spec, str):
+        return spec
+    sides = sides_in(spec, path.resolve().parent)
+    return "+".join(re.sub(r"^.*?\.py", lambda file: str(beside(path.resolve(), file[0])), side) for side in sides)
 
 
 def check_plan(plan: Mapping[str, Any]) -> None:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from dosrollos_sim.analysis.intervals import Estimate, Resampled, sum_of_means
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.engine.runner import Job
+from dosrollos_sim.studies.stopping import is_clear
 
 _MOST_TABLES = 500
 _MOST_PLAIN_TABLES = 250  # with luck left in, a seed keeps the tables that its stored runs have
@@ -38,7 +40,8 @@ class _AllTables:
     """Where every table was played, only the games are left to chance."""
 
     def __init__(self, jobs: Sequence[Job]) -> None:
-        self._jobs = jobs
+        self._tables = [(Rates(job.tally, job.match.line_up), job.match.labels) for job in jobs]
+        self._edges = cache(lambda table, signs: self._tables[table][0].edges(dict(signs)))
 
     def edge(self, bot: str, comparisons: int) -> Estimate:
         return self._sum_of_edges({bot: 1}, comparisons)
@@ -48,12 +51,10 @@ class _AllTables:
 
     def _sum_of_edges(self, signs: dict[str, int], comparisons: int) -> Estimate:
         """Returns a signed sum of bots' mean edges over the tables at which they sit. Tables are independent."""
-        tables = sum(next(iter(signs)) in job.match.labels for job in self._jobs)
-        parts = []
-        for job in self._jobs:
-            rates, seated = Rates(job.tally, job.match.line_up), job.match.labels
-            if present := {seated.index(bot): sign / tables for bot, sign in signs.items() if bot in seated}:
-                parts.append(rates.edges(present))
+        tables, parts = sum(next(iter(signs)) in seated for _, seated in self._tables), []
+        for table, (_, seated) in enumerate(self._tables):
+            if present := tuple((seated.index(bot), sign / tables) for bot, sign in signs.items() if bot in seated):
+                parts.append(self._edges(table, present))
         return sum_of_means(parts, comparisons)
 
 
@@ -92,11 +93,21 @@ def _in_average_company(edges: np.ndarray) -> np.ndarray:
     return np.array(found)
 
 
+def _played(entrants: list[str], jobs: Sequence[Job]) -> _AllTables | _SampledTables:
+    is_sample = len({frozenset(job.match.labels) for job in jobs}) < math.comb(len(entrants), jobs[0].match.players)
+    return _SampledTables(entrants, jobs) if is_sample else _AllTables(jobs)
+
+
+def is_settled(entrants: list[str], jobs: Sequence[Job]) -> bool:
+    """Tells whether the lead between every two bots is clear."""
+    played, pairs = _played(entrants, jobs), list(itertools.combinations(entrants, 2))
+    return all(is_clear(played.lead(a, b, len(pairs))) for a, b in pairs)
+
+
 def ranking(entrants: list[str], jobs: list[Job]) -> pd.DataFrame:
     """Takes the jobs that played `tables_for`, in its order."""
     players, pairs = jobs[0].match.players, list(itertools.combinations(entrants, 2))
-    is_sample = len({frozenset(job.match.labels) for job in jobs}) < math.comb(len(entrants), players)
-    played = _SampledTables(entrants, jobs) if is_sample else _AllTables(jobs)
+    played = _played(entrants, jobs)
     beaten_by = dict.fromkeys(entrants, 0)
     for a, b in pairs:
         if sign := played.lead(a, b, len(pairs)).sign:

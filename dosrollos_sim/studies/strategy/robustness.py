@@ -1,6 +1,7 @@
 """Does a comparison of two bots survive another deck, or another reading of the rules?"""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,6 +13,7 @@ from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.finding import BotsLike, gather
 from dosrollos_sim.engine.match import fill_table
 from dosrollos_sim.engine.runner import STRIDE, Job
+from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.family import SCHEMES, SHARES, plausible_deck
 from dosrollos_sim.game.rules import RULINGS, spell_value
@@ -24,8 +26,10 @@ from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.session import Computing, Session, takes_turns
 from dosrollos_sim.runs.study import RowConditions
+from dosrollos_sim.studies import stopping
 from dosrollos_sim.studies.conditions import Conditions, StudyOfAGame
 from dosrollos_sim.studies.public import public
+from dosrollos_sim.studies.stopping import Question
 from dosrollos_sim.words import plural
 
 _AS_GIVEN = "as given"
@@ -46,21 +50,22 @@ class Robustness(StudyOfAGame, kind="robustness"):
 @public(resumes=Robustness)
 def robustness(
     bots: BotsLike = defaults.ROBUSTNESS.bots,
-    games: Count = defaults.ROBUSTNESS.games,
+    games: Count | None = None,
     *,
     decks: int = defaults.ROBUSTNESS.decks,
     players: int | None = None,
     deck: DeckLike = None,
     rules: RulesLike = None,
     seed: int | None = None,
-    cancel_luck: bool = False,
+    cancel_luck: bool | None = None,
     **how: Unpack[Computing],
 ) -> Robustness:
     """Repeats a match of two bots on generated decks, each also with every ruling switched in turn.
 
     Tables: `verdicts`, `drivers`, `decks`.
 
-    games: for each deck and ruling.
+    games: for each deck and ruling. By default, until its gap is clear or as precise as from 250,000 plain games.
+    cancel_luck: whether each game's measured luck is taken off the rates; by default, unless `games` is given.
     decks: how many to generate, 30 or more.
     deck: the one that gives the finding to be tested.
 
@@ -69,7 +74,9 @@ def robustness(
     named = gather(bots)
     if len(set(named)) != 2:
         raise InputError("name exactly two different bots to compare, such as greedy,leader-hunter.")
-    count, size = values.game_count(games), values.whole_number(decks, "decks", 30, 2000)
+    count = values.game_count(defaults.ROBUSTNESS.most if games is None else games)
+    given, size = None if games is None else count, values.whole_number(decks, "decks", 30, 2000)
+    cancel_luck = games is None if cancel_luck is None else cancel_luck
     seated, game = fill_table(named, players, takes_turns(how)), Conditions.read(deck, rules, seed, cancel_luck)
     rulings = {_AS_GIVEN: game.rules}
     for name in RULINGS:
@@ -82,10 +89,12 @@ def robustness(
         for number, (member, _) in enumerate(family, 1)
         for ruling, variant in rulings.items()
     }
-    with Session(
-        Robustness, game.settings(bots=named, games=count, decks=size, players=len(seated.seats)), how
-    ) as session:
-        session.play([reference, *jobs.values()])
+    questions = [
+        Question([job], partial(_is_settled, job, job.deals, len(jobs))) for job in (reference, *jobs.values())
+    ]
+    settings = game.settings(bots=named, games=given, decks=size, players=len(seated.seats))
+    with Session(Robustness, settings, how) as session:
+        session.play([reference, *jobs.values()], None if given else stopping.rounds(questions))
         base = Rates(reference.tally, reference.match.line_up).gap(0, 1)
         # Everything is told from the side of whoever is ahead on the given deck.
         ahead, behind = (0, 1) if base.value >= 0 else (1, 0)
@@ -98,11 +107,18 @@ def robustness(
         names = [reference.match.bots[n].label for n in (ahead, behind)]
         about = [
             f"{size} generated decks under {len(rulings)} sets of rulings, "
-            f"{plural(count, 'game')} each, at {len(seated.seats)} seats."
+            f"{'' if given else 'up to '}{plural(count, 'game')} each, at {len(seated.seats)} seats."
         ]
         about.append(f"All generated decks are stand-ins. {game}")
         base = Rates(reference.tally, reference.match.line_up).gap(ahead, behind)
         return session.finish(_report(names, game.deck.name, base, _tables(pd.DataFrame(rows)), about))
+
+
+def _is_settled(job: Job, most_deals: int, comparisons: int) -> bool:
+    """Tells whether the gap is clear, or as precise as plain counts would make it with all the deals."""
+    plain = Tally.of(job.tally.without_luck)
+    gap, plain_gap = (Rates(tally, job.match.line_up, comparisons).gap(0, 1) for tally in (job.tally, plain))
+    return stopping.is_clear(gap) or gap.error**2 * most_deals <= plain_gap.error**2 * job.done
 
 
 def _drivers(cells: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Unpack
 
 import pandas as pd
@@ -23,8 +24,10 @@ from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.session import Computing, Session, takes_turns
+from dosrollos_sim.studies import stopping
 from dosrollos_sim.studies.conditions import Conditions, StudyOfAGame
 from dosrollos_sim.studies.public import public
+from dosrollos_sim.studies.stopping import Question
 from dosrollos_sim.studies.strategy import mixed_tables, race
 from dosrollos_sim.studies.strategy.cross import Cross
 from dosrollos_sim.words import a_few
@@ -42,7 +45,7 @@ class Tournament(StudyOfAGame, kind="tournament"):
 @public(resumes=Tournament)
 def tournament(
     bots: BotsLike | None = None,
-    games: Count = defaults.TOURNAMENT.games,
+    games: Count | None = None,
     *,
     against: BotsLike | None = None,
     steal: BotsLike | None = None,
@@ -58,7 +61,8 @@ def tournament(
     """Ranks bots at each table size. Tables: `ranking`, `invasions`, `defences`, `win_rates`.
 
     bots: by default, all that there are.
-    games: for each invasion. The mixed tables of one size share as many for each bot.
+    games: for each invasion. The mixed tables of one size share as many for each bot. By default, each match plays
+        until its result is clear, and 300,000 games at most.
     against: a field. Each bot then plays alone among it until it is clearly behind, and there are no invasions.
     steal: some bots' ways to steal. In place of `bots`, each is paired with each way to explode, and plays alone
         among the field. The tables are then `pairings` and `effects`.
@@ -67,23 +71,24 @@ def tournament(
 
     >>> dr.tournament("greedy,leader-hunter,random", games=3000).ranking
     """
-    count, sizes = values.game_count(games), values.player_counts(players)
-    game, field = (
-        Conditions.read(deck, rules, seed, cancel_luck, targets, sizes),
-        None if against is None else gather(against),
+    count, sizes = (
+        values.game_count(defaults.TOURNAMENT.most if games is None else games),
+        values.player_counts(players),
     )
+    game = Conditions.read(deck, rules, seed, cancel_luck, targets, sizes)
+    field, given = None if against is None else gather(against), None if games is None else count
     if steal is not None or explode is not None:
         if bots is not None:
             raise InputError("steal and explode name the bots of a cross; leave out bots.")
         pairs = Cross(steal, explode, field or gather("greedy"), sizes, game, count)
-        settings = game.settings(**pairs.settings, games=count, players=sizes, targets=game.targets or None)
+        settings = game.settings(**pairs.settings, games=given, players=sizes, targets=game.targets or None)
         with Session(Tournament, settings, how) as crossing:
-            crossing.play(pairs.jobs)
+            crossing.play(pairs.jobs, None if given else stopping.rounds(pairs.questions))
             return crossing.finish(pairs.report())
     entrants = list(dict.fromkeys(gather(list(available_bots()) if bots is None else bots)))
     if len(entrants) < 2:
         raise InputError("a tournament needs at least two different bots.")
-    settings = game.settings(bots=entrants, games=count, players=sizes, targets=game.targets or None, against=field)
+    settings = game.settings(bots=entrants, games=given, players=sizes, targets=game.targets or None, against=field)
     session = Session(Tournament, settings, how)
     about = [f"{len(entrants)} bots. A bot's edge is its win rate less the fair rate.", str(game)]
     if field:
@@ -102,14 +107,21 @@ def tournament(
         invasions[size] = [job([a] + [b] * (size - 1), count) for a, b in itertools.permutations(entrants, 2)]
         tables = mixed_tables.tables_for(len(entrants), size, game.seed, game.cancel_luck)
         mixed[size] = [job([entrants[n] for n in table], -(-count * len(entrants) // len(tables))) for table in tables]
+    labels, all_invasions = [bot.label for bot in entrants], [job for size in sizes for job in invasions[size]]
+    questions = [Question([one], partial(_is_clear, one, len(all_invasions))) for one in all_invasions]
+    questions += [Question(mixed[size], partial(mixed_tables.is_settled, labels, mixed[size])) for size in sizes]
     with session:
-        session.play(jobs := [job for size in sizes for job in invasions[size] + mixed[size]])
-        labels = [bot.label for bot in entrants]
+        jobs = [job for size in sizes for job in invasions[size] + mixed[size]]
+        session.play(jobs, None if given else stopping.rounds(questions))
         ranking = pd.concat([mixed_tables.ranking(labels, mixed[size]) for size in sizes], ignore_index=True)
-        invaded = _invasions([job for jobs in invasions.values() for job in jobs])
+        invaded = _invasions(all_invasions)
         tables_played = _win_rates([(job.match, Rates(job.tally, job.match.line_up)) for job in jobs])
         frames = {"ranking": ranking, "invasions": invaded, "defences": _defences(invaded), "win_rates": tables_played}
         return session.finish(_report(frames, about))
+
+
+def _is_clear(invasion: Job, comparisons: int) -> bool:
+    return stopping.is_clear(Rates(invasion.tally, invasion.match.line_up, comparisons).edge(0))
 
 
 def _against(session: Session[Tournament], races: list[race.Race], field: str, about: list[str]) -> Tournament:
