@@ -37,6 +37,15 @@ ONE_PLOT = "import numba, pandas, matplotlib.pyplot as p; p.plot([1, 2]); p.save
 HERE = Path(__file__).resolve().parent
 EDITION = HERE.parent / "experiments" / "editions" / "second.toml"
 Figure = Callable[[], float]
+DEFAULT_COMMANDS = (
+    "compare leader-hunter greedy",
+    "compare leader-hunter greedy --against greedy",
+    "odds --scores 60,45,30",
+    "balance",
+    "robustness",
+    "tournament",
+)
+release: Path | None = None  # a checkout to time those against
 tiny = False  # with --tiny, every part runs but measures nothing of worth
 
 
@@ -194,12 +203,32 @@ def command() -> None:
         dr.simulate("new.py", 1)
         return time.perf_counter() - began
 
-    one_plot = partial(seconds, sys.executable, "-c", ONE_PLOT, MPLBACKEND="agg")
     one_plot()
     side_by_side("The whole command, warm, against imports and one plot", partial(seconds, *headline), one_plot, "s")
     side_by_side("The first run ever, against the same", cold, one_plot, "s", 3)
     further_bot()
     side_by_side("Compiling a further simple bot, against the same", further_bot, one_plot, "s", 5)
+
+
+def seconds_of(words: str, checkout: Path = HERE.parent, warm_up: bool = False) -> float:
+    """A short run compiles all that the command needs."""
+    size = ["--rollouts" if "odds" in words else "--games", "64"] if tiny or warm_up else []
+    return process(*COMMAND, *words.split(), *size, "--seed", "1", PYTHONPATH=str(checkout))[0]
+
+
+def one_plot() -> float:
+    return process(sys.executable, "-c", ONE_PLOT, MPLBACKEND="agg")[0]
+
+
+def defaults() -> None:
+    for words in DEFAULT_COMMANDS[:1] if tiny else DEFAULT_COMMANDS:
+        seconds_of(f"{words} --cancel-luck", warm_up=True)
+        other: Figure
+        other, name = one_plot, "imports and one plot"
+        if release and "--against" not in words:
+            seconds_of(words, release, warm_up=True)
+            other, name = partial(seconds_of, words, release), "the release"
+        side_by_side(f"{words}, against {name}", partial(seconds_of, words), other, "s", 1)
 
 
 def memory() -> None:
@@ -244,6 +273,14 @@ def studies() -> None:
     ):
         study()
         side_by_side(f"{what}, against simulate with fixed seats", study, plain, "games/s", 3)
+
+
+def gains() -> None:
+    comparing = partial(speed, partial(dr.compare, BOTS[1]), BOTS[0], 1e6, against=BOTS[0])
+    for what, cancel_luck in (("plain counts", False), ("luck cancelled", True)):
+        alone = partial(speed, dr.simulate, [BOTS[1], *[BOTS[0]] * 3], 1e6, cancel_luck=cancel_luck)
+        ours = partial(comparing, cancel_luck=cancel_luck)
+        side_by_side(f"simulate against compare among a field, {what}", alone, ours, "games/s", 5)
 
 
 def decisions() -> None:
@@ -342,7 +379,7 @@ def gpu() -> None:
 PARTS = {
     part.__name__: part
     for part in (
-        *(kernel, forks, precision, command, memory, long_games, studies, decisions),
+        *(kernel, forks, precision, command, defaults, memory, long_games, studies, gains, decisions),
         *(python_bots, environment, table, cluster, gpu),
     )
 }
@@ -351,9 +388,15 @@ PARTS = {
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--tiny", "is_tiny", is_flag=True, help="Only check that the parts run.")
-def main(parts: tuple[str, ...], is_tiny: bool) -> None:
-    global tiny
-    tiny = is_tiny
+@click.option(
+    "--release",
+    "checkout",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="A checkout of another version, for the part `defaults` to be timed against.",
+)
+def main(parts: tuple[str, ...], is_tiny: bool, checkout: Path | None) -> None:
+    global tiny, release
+    tiny, release = is_tiny, checkout
     click.echo(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

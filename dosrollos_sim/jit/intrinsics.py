@@ -15,7 +15,7 @@ from dosrollos_sim.kernel import bits
 from dosrollos_sim.kernel.deals import LANES
 from dosrollos_sim.kernel.records import Record, copy_of, scratch_fields
 from dosrollos_sim.kernel.state import Game
-from dosrollos_sim.kernel.watchers.watcher import floats_at, write_at
+from dosrollos_sim.kernel.watchers.watcher import floats_at, words_at, write_at
 
 I64, I128 = ir.IntType(64), ir.IntType(128)
 ONE = I64(1)
@@ -193,14 +193,13 @@ def address_of(typing_context: Any, array: Any) -> Any:
     return types.int64(array), codegen
 
 
-@intrinsic
-def _floats_at(typing_context: Any, address: Any, length: Any) -> Any:
-    kind = types.Array(types.float64, 1, "C")
+def _numbers_at(number: Any) -> Any:
+    kind = types.Array(number, 1, "C")
 
     def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
         return array_from(context, builder, kind, builder.inttoptr(values[0], cgutils.voidptr_t), [values[1]])
 
-    return kind(types.int64, types.int64), codegen
+    return intrinsic(lambda typing_context, address, length: (kind(types.int64, types.int64), codegen))
 
 
 @intrinsic
@@ -230,6 +229,7 @@ PRIMITIVES: dict[Any, Any] = {
     bits.wide: _on_words(lambda builder, number: number),
     bits.unlikely: _on_words(_expect_zero),
     bits.either: _either,
-    floats_at: _floats_at,
+    floats_at: _numbers_at(types.float64),
+    words_at: _numbers_at(types.int64),
     write_at: _write_at,
 }

@@ -12,7 +12,6 @@ import numpy as np
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.bits import either, lowest, times, wide
-from dosrollos_sim.kernel.choices import NO_OPTION
 from dosrollos_sim.kernel.deals import stand_for
 from dosrollos_sim.kernel.hooks import ask, restore
 from dosrollos_sim.kernel.state import Game, Setup
@@ -20,25 +19,19 @@ from dosrollos_sim.kernel.state import Game, Setup
 _EACH_BYTE = 0x0101010101010101
 
 
-def shared_choice(game: Game, setup: Setup, cycle: np.ndarray) -> tuple[int, int, int]:
+def shared_choice(game: Game, setup: Setup, cycle: np.ndarray) -> tuple[int, int]:
     """Asks each bot that has the roller's seat in some game that this one stands for.
 
-    Returns the first one's option, and the set of the games whose bots want another. If those all want the same,
-    it comes third, so that they need not be asked again.
+    Returns the first one's option, and the set of the games whose bots want another.
     """
-    if game.has_known_pick:
-        game.has_known_pick = 0
-        return wide(game.known_pick), 0, NO_OPTION
     # A byte for each bot: the games, of those that this one stands for, in which it has the seat.
     holders = cycle[wide(game.first_seating) + MAX_PLAYERS + wide(game.me)] & times(game.sharers, _EACH_BYTE)
     bot, _, holders = _next_holder(holders)
-    option, parting, theirs = ask(game, setup, bot), 0, NO_OPTION
+    option, parting = ask(game, setup, bot), 0
     while holders:
         bot, its_games, holders = _next_holder(holders)
-        its_option = ask(game, setup, bot)
-        if its_option != option:
-            theirs, parting = either(parting == 0 or its_option == theirs, its_option, NO_OPTION), parting | its_games
-    return option, parting, theirs
+        parting |= either(ask(game, setup, bot) == option, 0, its_games)
+    return option, parting
 
 
 def _next_holder(holders: int) -> tuple[int, int, int]:
@@ -47,10 +40,9 @@ def _next_holder(holders: int) -> tuple[int, int, int]:
     return bot, holders >> 8 * bot & 0xFF, holders & ~(0xFF << 8 * bot)
 
 
-def part(game: Game, fork: Game, cycle: np.ndarray, parting: int, their_option: int) -> None:
+def part(game: Game, fork: Game, cycle: np.ndarray, parting: int) -> None:
     """Leaves these games in `fork`, with the choice still to be made."""
     copy_game(fork, game)
-    fork.known_pick, fork.has_known_pick = their_option & 0xFF, their_option != NO_OPTION
     stand_for(fork, cycle, parting)
     stand_for(game, cycle, game.sharers & ~parting)
 

@@ -2,7 +2,7 @@
 
 from dosrollos_sim.game.cards import effects_of
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.rules import DEFAULTS, MAX_ROW_SIZE, RULES, Rules, Source, changed
+from dosrollos_sim.game.rules import DEFAULTS, MAX_PLAYERS, MAX_ROW_SIZE, RULES, Rules, Source, changed
 from dosrollos_sim.kernel.bits import wide
 from dosrollos_sim.kernel.hooks import has_house_rules
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
@@ -26,6 +26,13 @@ def row_size(setup: Setup) -> int:
 def most_places() -> int:
     """Returns the most places that a row has in this build: a constant, so that a loop over them unrolls."""
     return MAX_ROW_SIZE if has_house_rules() else _USUAL_ROW_SIZE
+
+
+def anyone_has_the_target(game: Game, setup: Setup) -> bool:
+    found = False
+    for seat in range(MAX_PLAYERS):  # a fixed count makes it one comparison of vectors
+        found |= game.score[seat] >= setup.rules.target
+    return found
 
 
 def sole_leader(game: Game, setup: Setup) -> int:

@@ -21,7 +21,7 @@ from dosrollos_sim.kernel.bits import (
 from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice, has_option, held_by, word_of, words
 from dosrollos_sim.kernel.dice import lengthen_turn, rolls_left_in, seat_at, throw_dice
 from dosrollos_sim.kernel.hooks import ask, has_house_rules, note, weigh_luck
-from dosrollos_sim.kernel.house import USUAL_SWEEP, sole_leader
+from dosrollos_sim.kernel.house import USUAL_SWEEP, anyone_has_the_target, sole_leader
 from dosrollos_sim.kernel.pile import draw, draw_shuffled, pile_size, put_under_if, shuffle_whole_pile, shuffled_size
 from dosrollos_sim.kernel.row import (
     filled_places,
@@ -121,7 +121,7 @@ def _can_go_card_by_card(game: Game, setup: Setup, hit: int) -> bool:
 
 
 def _may_sweep(game: Game, setup: Setup, hit: int) -> int:
-    if has_house_rules():
+    if has_house_rules() and setup.has_other_sweeps:
         return matched_places(game) & places_with(game, setup, setup.sweeps)
     return hit & game.throws_of[USUAL_SWEEP]
 
@@ -235,7 +235,7 @@ def _stage_due(game: Game, setup: Setup, matching: int) -> int:
 def _plan_the_end(game: Game, setup: Setup) -> None:
     """With equal turns, whoever alone leads with the target wins when the round ends."""
     game.last_roll = setup.rules.max_rolls
-    if sole_leader(game, setup) != NOBODY:
+    if unlikely(anyone_has_the_target(game, setup)) and sole_leader(game, setup) != NOBODY:
         game.last_roll = min(setup.rules.max_rolls, game.rolls + _rolls_left_in_round(game, setup))
 
 
@@ -245,7 +245,7 @@ def _rolls_left_in_round(game: Game, setup: Setup) -> int:
 
 def winner_of(game: Game, setup: Setup) -> int:
     if _has_equal_turns(setup):
-        leader = sole_leader(game, setup)
+        leader = sole_leader(game, setup) if unlikely(anyone_has_the_target(game, setup)) else NOBODY
         return NOBODY if leader == NOBODY or _rolls_left_in_round(game, setup) else leader
     me = game.me & (MAX_PLAYERS - 1)
     return either(game.score[me] >= setup.rules.target, me, NOBODY)

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from dosrollos_sim.game.cards import SYMBOLS, Effects, effects_of
+from dosrollos_sim.game.cards import SYMBOLS, Effects, effects_of, totals_of
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROLLS, Rules, by_seat
+from dosrollos_sim.kernel.house import USUAL_SWEEP
 from dosrollos_sim.kernel.luck import guess
 from dosrollos_sim.kernel.records import capacity_for
 from dosrollos_sim.kernel.row import whole_row
@@ -45,6 +46,8 @@ def make_setup(deck: Deck, rules: Rules, players: int) -> Setup:
         setup.winning_throws[index] = sum(1 << throw for throw in range(36) if 2 + throw // 6 + throw % 6 in totals)
         if not its_effects.goes_under:
             setup.kept_points[index], setup.kept_bit[index] = card.points, 1 << index % 64
+    sweeping = (card for card, its_effects in zip(deck.cards, effects, strict=True) if its_effects.sweeps)
+    setup.has_other_sweeps = any(totals_of(card) != [USUAL_SWEEP] for card in sweeping)
     going_under = (one for its_effects in effects if its_effects.goes_under for one in its_effects.declared)
     setup.cards_under_act = rules.clear_row_after > 0 or any(one.when == "won" for one in going_under)
     setup.patience, setup.deck_cards = rules.clear_row_after or 2 * MAX_ROLLS, deck.cards

@@ -33,6 +33,7 @@ class Setup(Record):
     last_bot: Byte  # its number
     reads_allies: Byte  # whether a bot does; then the games of a deal cannot be played as one, see forks.py
     cards_under_act: Byte  # whether a row of cards that only go under the pile can still change the game
+    has_other_sweeps: Byte  # whether any total but the usual one can sweep the row
     round_step: Int  # one roll as a 64-bit fraction of a round
     deals_per_cycle: Int
     rules: Rules  # with a head start for each of MAX_PLAYERS seats
@@ -53,6 +54,8 @@ class Setup(Record):
     kept_points: Annotated[list[int], "u2", "cards"]  # 0 for a card that goes under
     kept_bit: Annotated[list[int], "i8", "cards"]  # a card's bit in its word of a set; 0 for a card that goes under
     chooser: Annotated[list[int], "i8", MAX_SIDES]  # by side: where `hooks.ask` finds it
+    answer_keys: Annotated[list[int], "i8", MAX_SIDES]  # see engine/backends/answers.py, also for the next
+    answers: Int
     params: Annotated[list[float], "f8", MAX_SIDES * MAX_PARAMS]  # for an array, its offset in `arrays`
     arrays: Int  # the address of the parameters that are arrays
     extra_rolls: Annotated[list[int], "u1", "cards"]
@@ -115,8 +118,6 @@ class Game(Record):
     extra_rolls: Count  # given so far; see dice.py, also for long_turn
     long_turn: Count
     sharers: Byte  # the deal's games that this one stands for, a bit each; see forks.py
-    known_pick: Byte  # in a game that has just parted from others; see forks.py
-    has_known_pick: Byte
     is_common: Byte  # whether its rolls so far are those of all that it is compared with, so that their luck drops out
     stolen_points: Annotated[list[int], "u4", "seat pairs"]  # so far, at taker * MAX_PLAYERS + victim
     exploded_points: Annotated[list[int], "u4", "seat pairs"]

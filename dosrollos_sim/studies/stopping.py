@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dosrollos_sim.analysis.intervals import Estimate
 from dosrollos_sim.engine.runner import Job
 
-CLEAR = 1 / 4  # of its size: an estimate whose interval reaches no further is known well enough
+CLEAR = 1 / 3  # of its size: an estimate whose interval reaches no further is known well enough
 _SHARES = [1.4**-n for n in range(12, -1, -1)]
 _FEWEST_GAMES = 3000  # of a question, before it is first asked
 

@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from dosrollos_sim.bots.compile.lazy_lists import table_linker
+from dosrollos_sim.engine.backends.answers import remembering
 from dosrollos_sim.engine.backends.chunks import Build
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.jit.build import machine_code
@@ -57,7 +58,7 @@ def _in_each_lane(stage: Callable[[Game, Setup], int]) -> Callable[..., None]:
 
 
 def _by_bot_and_action(game: Game, setup: Setup) -> int:
-    chooser = either(without_lowest(game.sharers) | game.has_known_pick, 0, 1 + bot_in(game.seating, game.me))
+    chooser = either(without_lowest(game.sharers), 0, 1 + bot_in(game.seating, game.me))
     return _CHOICE + 2 * chooser + (game.steals_left > 0)
 
 
@@ -75,9 +76,9 @@ def _act_or_fork(
 ) -> None:
     while lanes:
         lane, lanes = lowest(lanes), without_lowest(lanes)
-        option, parting, their_option = shared_choice(games[lane], setup, cycle)
+        option, parting = shared_choice(games[lane], setup, cycle)
         if parting:
-            part(games[lane], forks[wide(forked[lane]) * LANES + lane], cycle, parting, their_option)
+            part(games[lane], forks[wide(forked[lane]) * LANES + lane], cycle, parting)
             forked[lane] += 1
         stages[lane] = act_on(games[lane], setup, option)
 
@@ -156,7 +157,7 @@ def _deal_player(watcher: Watcher) -> Callable[..., int]:
 
 
 def cpu_swaps(build: Build) -> dict[Any, Any]:
-    return swaps_for(build) | {hooks.ask: _ask_for_ratings if build.watcher.wants_ratings else _ask}
+    return swaps_for(build) | {hooks.ask: _ask_for_ratings if build.watcher.wants_ratings else remembering(_ask)}
 
 
 def compile_kernel(build: Build) -> MachineCode:

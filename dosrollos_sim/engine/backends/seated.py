@@ -7,6 +7,7 @@ import numpy as np
 
 from dosrollos_sim.bots.choosers import bot_piece
 from dosrollos_sim.bots.watchdog import watching
+from dosrollos_sim.engine.backends import answers
 from dosrollos_sim.engine.backends.chunks import Build
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
@@ -35,7 +36,8 @@ class Seated:
         setup, self._labels = match.make_setup(), [side.label for side in match.sides]
         compiled = {n: bot_piece(side, match.capacity) for n, side in enumerate(match.sides) if n not in in_python}
         for n, code in zip(compiled, loading.load(list(compiled.values())), strict=True):
-            setup.chooser[n] = code.address
+            setup.chooser[n], setup.answer_keys[n] = code.address, answers.key_of(match.sides[n], match)
+        setup.answers = answers.TABLE.ctypes.data
         self.start, self.setup = build.pack(match.make_start()), build.pack(setup)
 
     @contextmanager

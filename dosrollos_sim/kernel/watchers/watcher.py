@@ -45,6 +45,10 @@ def floats_at(address: int, length: int) -> np.ndarray:
     return np.ctypeslib.as_array((ctypes.c_double * length).from_address(address))
 
 
+def words_at(address: int, length: int) -> np.ndarray:
+    return floats_at(address, length).view(np.int64)
+
+
 def new_rows(setup: Setup, rows: int, width: int) -> int:
     """Returns the address of room for some more. Once the log is full, they are counted and written over the first."""
     first = setup.logged if setup.logged + rows <= setup.log_room else 0

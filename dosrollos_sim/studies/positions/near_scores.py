@@ -6,20 +6,22 @@ Cards that were dealt at random to fit the scores would mislead: by then, a real
 import copy
 import logging
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from dosrollos_sim.bots.finding import shipped_bot
-from dosrollos_sim.bots.positions import position_of
-from dosrollos_sim.engine.diagnosis import make_tracer, traced
+from dosrollos_sim.bots.positions import cards_and_wrongs
+from dosrollos_sim.engine.backends.cpu import sides_in_python
+from dosrollos_sim.engine.backends.tables import Tables, views_of
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import STRIDE, Engine, Job
 from dosrollos_sim.engine.work import Games
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.cards import can_be_kept
 from dosrollos_sim.game.position import Tableau, inconsistencies, rolls_made
+from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers.visits import FIELDS, VISITS
 
 log = logging.getLogger("dosrollos_sim")
@@ -46,16 +48,17 @@ def moments_near(position: Tableau, match: Match, engine: Engine, rollouts: int)
     log.info("Searching played games for those scores.")
     match = _quick_to_play(match)
     stretches, searched = _nearest_stretches(position, match, engine, rollouts)
-    until_then = match.rules._replace(max_rolls=min(match.rules.max_rolls, int(stretches["since"].max()) + 1))
-    tracer, moments = make_tracer(replace(match, rules=until_then), engine.backend), []
-    for deal in stretches["deal"].unique().tolist():
-        states = {game.rolls: game for game in traced(tracer, deal).states}
-        for since, visits in stretches.loc[stretches["deal"] == deal, ["since", "visits"]].to_numpy().tolist():
-            if since not in states:  # only if a bot reads max_rolls
-                continue
-            seen = position_of(states[since], tracer.setup, match.deck, match.rules)
-            if not any(inconsistencies(filled := _filled_in(position, seen))):
+    setup, moments = match.make_setup(), []
+    for since, alike in stretches.groupby("since"):
+        games = _played_until(match, int(str(since)), alike["deal"].to_numpy(), engine)
+        for game, deal, visits, distance in zip(games, alike["deal"], alike["visits"], alike["distance"], strict=True):
+            filled = _filled_in(position, cards_and_wrongs(game, setup))
+            # It is another game only if a bot reads max_rolls.
+            if np.abs(np.subtract(filled.scores, position.scores)).max() == distance and not any(
+                inconsistencies(filled)
+            ):
                 moments.append(Visit(deal, visits, filled))
+    moments.sort(key=lambda moment: moment.deal)
     if len({moment.deal for moment in moments}) < 2:
         raise InputError(f"none of {searched:,} games came to such a position; list the cards in held instead.")
     return moments, searched
@@ -67,13 +70,22 @@ def _quick_to_play(match: Match) -> Match:
     return replace(match, bots=tuple(quick if bot.identity == slow.identity else bot for bot in match.bots))
 
 
-def _filled_in(position: Tableau, seen: Tableau) -> Tableau:
+def _played_until(match: Match, rolls: int, deals: np.ndarray, engine: Engine) -> list[Game]:
+    cut_short = replace(match, rules=match.rules._replace(max_rolls=rolls))
+    in_python = range(len(match.sides)) if engine.backend == "python" else sides_in_python(match)
+    tables = Tables(cut_short, len(deals), in_python)
+    tables.begin(slice(None), deals)
+    tables.play_on()
+    return views_of(tables.games)
+
+
+def _filled_in(position: Tableau, seen: dict[str, Any]) -> Tableau:
     """Whatever the position gives beside the scores is kept."""
     filled = copy.copy(position)
-    filled.held, filled.unlisted = seen.held, seen.unlisted
-    for name in ("row", "under", "last_robbed_by", "last_exploded_by", "stolen", "exploded"):
+    filled.unlisted = (0,) * position.players
+    for name, value in seen.items():
         if not any(getattr(position, name)) and not (name == "under" and any(position.row)):
-            setattr(filled, name, getattr(seen, name))
+            setattr(filled, name, value)
     return filled
 
 

@@ -105,6 +105,8 @@ def tournament(
     invasions, mixed = {}, {}
     for size in sizes:
         invasions[size] = [job([a] + [b] * (size - 1), count) for a, b in itertools.permutations(entrants, 2)]
+        for invasion in () if given else invasions[size]:  # on the same deals, a field's openings are asked for once
+            invasion.first = 0
         tables = mixed_tables.tables_for(len(entrants), size, game.seed, game.cancel_luck)
         mixed[size] = [job([entrants[n] for n in table], -(-count * len(entrants) // len(tables))) for table in tables]
     labels, all_invasions = [bot.label for bot in entrants], [job for size in sizes for job in invasions[size]]

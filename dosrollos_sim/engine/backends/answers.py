@@ -1,0 +1,46 @@
+"""Keeps the picks of networks, which are slow to ask, for all the games of this process that come to the same choice.
+
+That is common: games that have just parted, and matches on the same deals, such as the invasions of one field.
+A choice is known by a hash of the bot, the game, the deal and all picks so far. A word of the table holds
+that hash and the pick, so threads can share it without a lock. A stranger's word fits once in 2**44 looks.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.engine.match import Match
+from dosrollos_sim.kernel.choices import NO_OPTION, side_of
+from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.streams import hashed, word_at
+from dosrollos_sim.kernel.watchers.watcher import words_at
+
+_PLACES = 2**20
+_PICK = _PLACES - 1  # the low bits of a hash say where it is kept, so there they are free for the pick
+TABLE = np.zeros(_PLACES, np.int64)  # what stays unwritten takes no memory
+
+
+def key_of(bot: FrozenBot, match: Match) -> int:
+    """Returns 0 unless the bot's picks in this match are worth keeping."""
+    is_network = bot.version and any(isinstance(value, np.ndarray) for value in bot.params.values())
+    if not is_network or match.start or match.games_per_deal == 1:
+        return 0
+    return hashed(bot.identity, match.deck.cards, match.deck.own_symbols, match.rules, match.players) | 1
+
+
+def remembering(ask: Callable[[Game, Setup, int], int]) -> Callable[[Game, Setup, int], int]:
+    def ask_once(game: Game, setup: Setup, bot: int) -> int:
+        bots_key = setup.answer_keys[side_of(game, bot)]
+        key, kept = 0, words_at(setup.answers, _PLACES)
+        if bots_key:
+            key = word_at(word_at(game.picks ^ bots_key, 0) ^ game.tie_stream, 0)
+            word = kept[key & _PICK]
+            if word & ~_PICK == key & ~_PICK:
+                return (word & _PICK) + NO_OPTION
+        option = ask(game, setup, bot)
+        if bots_key:
+            kept[key & _PICK] = key & ~_PICK | option - NO_OPTION
+        return option
+
+    return ask_once
