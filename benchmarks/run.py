@@ -94,9 +94,8 @@ def process(*command: Any, **environment: str) -> tuple[float, float]:
         "s.run(sys.argv[1:], check=True, capture_output=True); "
         "print(time.perf_counter() - t, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    seconds, peak = subprocess.check_output(
-        [sys.executable, "-c", code, *command], env=os.environ | environment
-    ).split()
+    environment = os.environ | environment | {"PYTHONDONTWRITEBYTECODE": ""}  # as an installed package has bytecode
+    seconds, peak = subprocess.check_output([sys.executable, "-c", code, *command], env=environment).split()
     return float(seconds), float(peak) / (2**20 if sys.platform == "darwin" else 2**10)
 
 

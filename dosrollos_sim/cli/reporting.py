@@ -199,7 +199,7 @@ def odds(
 
 @flags.command(defaults.SOLVE)
 @click.option("--against", metavar="BOT", help="Learn the best reply to a table of this bot.  [default: self-play]")
-@flags.games("To learn from.  [default: a few minutes' worth on two cores]")
+@flags.games("To learn from.  [default: two minutes' worth on two cores]")
 @click.option("--players", metavar="N", help="Seats, 2 to 8.")
 @flags.game
 @flags.cancel_luck

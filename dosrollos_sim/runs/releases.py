@@ -6,6 +6,8 @@ A stored field that they lacked needs nothing here: it has a default in its reco
 import msgspec
 
 from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.network import Network
+from dosrollos_sim.bots.weights import NETWORK_1
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.kernel.watchers import flow
@@ -47,6 +49,11 @@ def takes_turns(versions: Versions) -> bool:
 def keeps_its_cards(versions: Versions) -> bool:
     """The file of a run begun before 0.4 may be read otherwise today, so it says nothing of whether it was edited."""
     return versions.schedule == 1
+
+
+def default_rounds(versions: Versions, network: Network) -> int | None:
+    """Up to 0.3, a `solve` of no given size had more rounds."""
+    return None if versions.schedule > 1 else 900 if network == NETWORK_1 else 300
 
 
 def with_later_settings(record: RunRecord) -> RunRecord:

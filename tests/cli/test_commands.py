@@ -129,6 +129,14 @@ def test_a_full_disk_leaves_no_half_file_and_still_prints(monkeypatch):
     assert not list(Path().rglob("*.*"))
 
 
+def test_the_table_is_printed_once_and_before_any_plot_is_drawn():
+    code = "from dosrollos_sim.report.reports import Report; from dosrollos_sim import cli; "
+    code += "Report.pictures = lambda self: print('drawing') or {}; cli.simulate_main()"
+    output = subprocess.check_output([sys.executable, "-c", code, "--games", "6"], text=True)
+    assert output.count("Win rate per seat held") == 1
+    assert output.index("Win rate per seat held") < output.index("drawing")
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, dosrollos_sim.cli.commands as c; c.simulate(['-h'], standalone_mode=False)"
     code += "; print(*sys.modules)"

@@ -19,6 +19,7 @@ from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike
 from dosrollos_sim.reading.rule_text import RulesLike, read_rules
 from dosrollos_sim.reading.values import Count
+from dosrollos_sim.runs import releases
 from dosrollos_sim.runs.formats import Damaged, Natural, RunRecord, checksum_of, jsonable, typed
 from dosrollos_sim.runs.session import Computing, Session
 from dosrollos_sim.studies.conditions import Conditions, GameSettings, StudyOfAGame
@@ -30,7 +31,7 @@ from dosrollos_sim.threads import usable_cores
 
 _PARTS = 4
 _PART_ROWS = 42_000  # seats' states in a part of a round: about 500 games at four seats on the stand-in
-_DEFAULT_ROUNDS = {weight_files.NETWORK_1: 900, weight_files.NETWORK_2: 300}
+_DEFAULT_ROUNDS = 180
 _FIRST_RATES = {weight_files.NETWORK_1: 6e-4, weight_files.NETWORK_2: 4e-4}
 _MARKS = 10  # on the learning curve
 
@@ -117,7 +118,7 @@ def solve(
     and `regret`, which is that of the solved bot among its own kind or, with `against`, of that bot.
 
     against: a bot, to learn the best reply to a table of it. By default it learns by self-play.
-    games: those to learn from; by default about as many as two cores play in a few minutes.
+    games: those to learn from; by default about as many as two cores play in two minutes.
 
     >>> dr.solve("face-value", players=3, games=64).bot
     """
@@ -133,7 +134,8 @@ def solve(
         course = Course(pupil, lambda part: lesson, _PARTS, 16, 1, seed, _FIRST_RATES[network])
         exam = Exam(session, lesson, pupil, seed, game.cancel_luck)
         session.engine.prepare([course.match(0, start)[0], *exam.matches])
-        _size(course, start, count)
+        stored_rounds = session.resumed and releases.default_rounds(session.resumed.versions, network)
+        _size(course, start, count, stored_rounds or _DEFAULT_ROUNDS)
         weights, curve = _train(
             session, course, start, exam, values.whole_number(threads or usable_cores(), "threads", 1, 1024)
         )
@@ -152,12 +154,12 @@ def solve(
         )
 
 
-def _size(course: Course, weights: np.ndarray, games: int | None) -> None:
+def _size(course: Course, weights: np.ndarray, games: int | None, usual_rounds: int) -> None:
     """Sets the course's rounds. A first look at the games tells how many make a round of the usual size."""
     course.part_games = max(1, min(4096, round(_PART_ROWS * course.part_games / course.play(0, weights).targets.size)))
     if games:
         course.part_games = min(course.part_games, -(-games // _PARTS))
-    course.rounds = -(-games // course.round_games) if games else _DEFAULT_ROUNDS[weight_files.network_of(weights)]
+    course.rounds = -(-games // course.round_games) if games else usual_rounds
 
 
 def _first_weights(bot: FrozenBot) -> np.ndarray:
