@@ -56,7 +56,7 @@ def _constant(value: Any) -> Any:
 def _linked(bot: FrozenBot) -> tuple[list[Any], list[FunctionType]]:
     """Returns the bot's functions, ready to compile, and the originals of all that they reach."""
 
-    as_users = partial(users_code, seen=Seen(bot.label))
+    as_users = partial(users_code, seen=None if bot.version else Seen(bot.label))
 
     def wrap(function: FunctionType) -> Any:
         if not faults.is_users(function.__code__.co_filename):

@@ -121,8 +121,12 @@ def with_pythons_meaning(pipeline: type, machinery: ModuleType, nodes: ModuleTyp
     return WithPythonsMeaning
 
 
-def users_code(function: FunctionType, seen: allowed.Seen) -> Any:
-    """In users' code, a bad index or a division by zero must raise too."""
+def users_code(function: FunctionType, seen: allowed.Seen | None) -> Any:
+    """A bad index or a division by zero must raise too.
+
+    A shipped bot has no `seen`, and so none of the three steps: tests hold it to its Python, and `expert` is half as
+    fast again without them.
+    """
     function.__globals__[SEEN] = seen
     options = INTERNAL | {"pipeline_class": with_pythons_meaning(Pipeline, compiler_machinery, ir)}
     return numba.njit(**options, forceinline=True, boundscheck=True, error_model="python")(function)
