@@ -20,12 +20,8 @@ class Question(NamedTuple):
     is_settled: Callable[[], bool]  # by these jobs, and by any that were finished before them
 
 
-def reach(estimate: Estimate) -> float:
-    return max(estimate.high - estimate.value, estimate.value - estimate.low)
-
-
 def is_clear(estimate: Estimate) -> bool:
-    return reach(estimate) <= CLEAR * abs(estimate.value)
+    return max(estimate.high - estimate.value, estimate.value - estimate.low) <= CLEAR * abs(estimate.value)
 
 
 def rounds(questions: Sequence[Question]) -> Iterator[list[Job]]:

@@ -150,9 +150,9 @@ def _rounds(jobs: list[Job], trials: dict[tuple[str, str, int], Trial]) -> Itera
         trial = trials[deck, symbol, size]
         return all(
             stopping.is_clear(change := trial.reading(measure).change_from(of_the_whole(deck, size, name)))
-            or stopping.reach(change) <= measure.trifle / (1 if measure.method.jumps else 2)
+            or max(-change.low, change.high) < measure.trifle
             for name, measure in DECK_MEASURES.items()
-            if trial.jobs_of(measure) is trial.jobs_for[need]
+            if trial.jobs_of(measure) is trial.jobs_for[need] and not measure.method.jumps  # which follow the rest
         )
 
     questions = [
