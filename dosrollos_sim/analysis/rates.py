@@ -20,6 +20,7 @@ from dosrollos_sim.kernel.luck.ledger import SHAPE, UNIT
 from dosrollos_sim.kernel.state import NOBODY
 
 WORTH = 4  # one game with its luck cancelled tells as much as so many plain ones, or more, among sensible bots
+_ONLY = np.eye(SIDE)  # row n has the weights that count the wins of bot or seat n alone
 _STEEPEST = 1.25
 _FEWEST_DEALS = 16  # in a half; fewer say too little of how luck goes with wins
 
@@ -40,8 +41,8 @@ class Luck(NamedTuple):
         return self.products[:, 0, 1:] @ weights / UNIT
 
     def _with_wins_and_itself(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        wins, luck = np.split(self.products[:, 1:, 1:] @ weights, 2, axis=1)
-        return wins @ weights / UNIT, luck @ weights / UNIT**2
+        both = (self.products[:, 1:, 1:] @ weights).reshape(2, 2, -1) @ weights
+        return both[:, 0] / UNIT, both[:, 1] / UNIT**2
 
     def slopes(self, weights: np.ndarray) -> np.ndarray:
         """Returns how much of its luck each half should lose: the slope of the wins on the luck.
@@ -54,7 +55,7 @@ class Luck(NamedTuple):
         wins, luck = self.products[:, 1 : 1 + len(weights), 0] @ weights, self.totals(weights)
         with_wins, with_itself = self._with_wins_and_itself(weights)
         covariance, variance = with_wins - wins * luck / deals, with_itself - luck * luck / deals
-        return np.clip(covariance / np.maximum(variance, 1 / UNIT**2), 0, _STEEPEST)[::-1]
+        return np.minimum(np.maximum(covariance, 0) / np.maximum(variance, 1 / UNIT**2), _STEEPEST)[::-1]
 
     def cancelled(self, plain: Sums, weights: np.ndarray) -> Sums:
         """Takes the sums of the wins, and returns those of the wins less luck."""
@@ -96,9 +97,9 @@ class Rates:
             by_party = weights[: max(self.seats) + 1]
         else:
             by_party = weights[list(self.seats)] if wins == "wins" else weights[: len(self.seats)]
-        if not np.ptp(by_party):  # one party's luck is at the cost of the others
+        if len(set(by_party)) == 1:  # one party's luck is at the cost of the others
             return plain
-        return Luck.of(tally).cancelled(plain, np.pad(by_party, (0, MAX_PLAYERS - len(by_party))) / per_deal)
+        return Luck.of(tally).cancelled(plain, by_party @ _ONLY[: len(by_party), :MAX_PLAYERS] / per_deal)
 
     def edges(self, signs: dict[int, float]) -> Sums:
         """Returns a weighted sum of some bots' edges."""
@@ -106,7 +107,7 @@ class Rates:
 
     def weights(self, bot: int) -> np.ndarray:
         """Returns the weights under which the winner's mean weight is this bot's win rate."""
-        return np.eye(SIDE)[bot] / self.line_up.share(bot)
+        return _ONLY[bot] / self.line_up.share(bot)
 
     def edge_weights(self, bot: int) -> np.ndarray:
         return self.weights(bot) - (np.arange(SIDE) != NOBODY) / len(self.seats)
@@ -126,11 +127,11 @@ class Rates:
         return self._mean("wins", self.edge_weights(bot))
 
     def of_seat(self, seat: int) -> Estimate:
-        return self._mean("seat_wins", np.eye(SIDE)[seat])
+        return self._mean("seat_wins", _ONLY[seat])
 
     def seat_gap(self, seat: int = 0, other: int = -1) -> Estimate:
         """Returns one seat's win rate less another's: by default, the first's less the last's."""
-        return self._mean("seat_wins", np.eye(SIDE)[seat] - np.eye(SIDE)[other % len(self.seats)])
+        return self._mean("seat_wins", _ONLY[seat] - _ONLY[other % len(self.seats)])
 
     def seat_spread(self) -> Estimate:
         """Returns the best seat's win rate less the worst's. Any two could be those, so the interval covers all."""
@@ -142,7 +143,7 @@ class Rates:
         return Estimate(abs(widest.value), low, high, widest.error)
 
     def unfinished(self) -> Estimate:
-        return self._mean("wins", np.eye(SIDE)[NOBODY])
+        return self._mean("wins", _ONLY[NOBODY])
 
     def within(self, margin: float) -> bool:
         estimates = (self.of(bot) for bot in set(self.seats))

@@ -72,6 +72,7 @@ class Pipeline(compiler.Compiler):
 
 # Most of LLVM's own functions become instructions, but these become calls to the C library.
 _FROM_OUTSIDE = re.compile(r"llvm\.(exp|exp2|log|log2|log10|pow|a?sinh?|a?cosh?|a?tanh?|atan2)\.|(?!llvm\.)(.+)")
+_FREE = "NRT_MemInfo_call_dtor"
 INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": Pipeline}
 
 
@@ -122,6 +123,9 @@ def machine_code(function: Any, arguments: tuple[Any, ...]) -> MachineCode:
     passes.add_global_dead_code_eliminate_pass()
     passes.add_strip_dead_prototype_pass()
     passes.run(module, builder)
+    # Code that allocates nothing frees nothing, though the compiler cannot always tell.
+    if [one.name for one in module.functions if one.is_declaration and one.name.startswith("NRT_")] == [_FREE]:
+        module.link_in(llvm.parse_assembly(f"define void @{_FREE}(ptr) {{ ret void }}"))
     holds_addresses = any(symbol.name.startswith("numba.dynamic.globals") for symbol in module.global_variables)
     outside = (symbol for symbol in [*module.functions, *module.global_variables] if symbol.is_declaration)
     needs = [found[1] or found[2] for symbol in outside if (found := _FROM_OUTSIDE.match(symbol.name))]

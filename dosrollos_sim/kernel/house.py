@@ -1,5 +1,7 @@
 """What the house rules change. A head start needs nothing here: it is each seat's score when a game begins."""
 
+from functools import lru_cache
+
 from dosrollos_sim.game.cards import effects_of
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import DEFAULTS, MAX_PLAYERS, MAX_ROW_SIZE, RULES, Rules, Source, changed
@@ -11,6 +13,7 @@ _USUAL_ROW_SIZE = DEFAULTS["row_size"]
 USUAL_SWEEP = 2  # the one total that can sweep the row in the usual build
 
 
+@lru_cache(maxsize=1024)
 def needs_house_build(deck: Deck, rules: Rules) -> bool:
     """Tells whether the game has anything that the kernel reads only behind `has_house_rules`."""
     unusual_sweep = any(effects_of(card, rules).sweeps and card.number != USUAL_SWEEP for card in deck.cards)

@@ -66,11 +66,3 @@ def top(vector: Vector) -> Vector:
 def add_whole(by_seat: list[int], vector: Vector) -> None:
     """Adds the whole part of each number, which must fit 32 bits, to a record's field."""
     by_seat[:] = (before + int(number) for before, number in zip(by_seat, vector.tolist(), strict=True))
-
-
-def of_the_others(vector: Vector) -> Vector:
-    return total(vector) - vector
-
-
-def only(seat: int) -> Vector:
-    return with_seat(spread(0), seat, 1)
