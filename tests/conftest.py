@@ -21,6 +21,7 @@ def pytest_configure(config):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command under test compiles the package's source anew
     # One cache for the run, its parallel workers and the commands that it starts; never the user's own.
     if not hasattr(config, "workerinput"):
         cache = os.environ["DOSROLLOS_CACHE"] = tempfile.mkdtemp(prefix="dosrollos-tests-")

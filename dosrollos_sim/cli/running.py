@@ -32,7 +32,7 @@ def run_study(function: Callable[..., "Study"], flags: dict[str, Any], saves: bo
     if arguments.pop("no_plots", False):
         arguments["plots"] = False
     show_once = cache(partial(_show, style=style, output=sys.stdout))
-    show_first.set(show_once)
+    click.get_current_context().call_on_close(partial(show_first.reset, show_first.set(show_once)))
     with _kept_apart(style, show_once):
         if folder is None:
             study = function(**{"out": NewFolder() if saves else None} | arguments)

@@ -33,7 +33,7 @@ def most_places() -> int:
 
 def anyone_has_the_target(game: Game, setup: Setup) -> bool:
     found = False
-    for seat in range(MAX_PLAYERS):  # a fixed count makes it one comparison of vectors
+    for seat in range(MAX_PLAYERS):  # a fixed count unrolls
         found |= game.score[seat] >= setup.rules.target
     return found
 

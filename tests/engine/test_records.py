@@ -68,22 +68,22 @@ def test_a_simulated_game_that_is_written_down_reads_back_the_same(deck, rules):
 @pytest.mark.parametrize(("deck", "rules"), GAMES)
 def test_a_game_on_the_screen_ends_and_taking_back_buys_no_luck(deck, rules):
     players = [taps.Player("Me"), taps.Player("A", "master"), taps.Player("B", "beginner")]
-    start = taps.new_game(taps.NewGame(players), dr.read_deck(deck), read_rules(rules))
+    start = taps.new_game(taps.NewGame("new", players), dr.read_deck(deck), read_rules(rules))
     start = GameRecord(start.names, start.bots, start.deck, start.rules, None, 7, start.steps)
 
     def played_out(record):
         game = Follower(record)
         while game.due != "over":
-            tap = taps.Tap("", "go on")
+            tap = taps.Tap("tap", "", "go on")
             if dealer.is_a_persons_choice(game):
                 move = next(iter(game.moves))
-                tap = taps.Tap("", game.due, move.victim - 1, str(move.card))
-            record = taps.after_tap(game, tap)
+                tap = taps.Tap("tap", "", game.due, seat=move.victim - 1, card=str(move.card))
+            record, _ = taps.after_tap(record, (), tap)
+            game = Follower(record)
         return record
 
     ended = played_out(start)
-    kept = taps.steps_kept_by_undo(ended) or len(start.steps)
-    assert played_out(ended.with_steps(*ended.steps[:kept])) == ended
+    assert played_out(taps.without_last_entry(ended) or start) == ended
     assert Follower(parse_game(game_text(ended), Path())).due == "over"
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 from helpers import EDITION, serving
-from phones import SLOW_SAVES, clipped, double_tap, needs_chromium, press, start_game, touch
+from phones import clipped, double_tap, needs_chromium, press, start_game, touch
 from playwright.sync_api import expect
 
 import dosrollos_sim as dr
@@ -73,13 +73,24 @@ def test_an_old_draft_does_not_replace_a_newer_box_unasked_and_earlier_boxes_com
     assert len(dr.read_deck("data/box.csv")) == cards - 1
 
 
+HELD_SAVES = """
+const plain = fetch;
+const released = new Promise((resolve) => (window.release = resolve));
+window.fetch = async (address, how) => {
+  if (how.method === "POST") await released;
+  return plain(address, how);
+};
+"""
+
+
 def test_cards_that_are_added_during_a_save_stay_and_two_tabs_share_one_draft(phone, link):
-    page, cards = phone(link + "#box", SLOW_SAVES.replace("400", "2000")), len(dr.read_deck())
+    page, cards = phone(link + "#box", HELD_SAVES), len(dr.read_deck())
     other_tab = page.context.new_page()
     other_tab.goto(link + "#box")
     press(other_tab, "One more 7 worth 5")
     press(page, f"Save {cards + 1} cards")
     press(page, "One more 7 worth 5")
+    page.evaluate("release()")
     expect(page.locator(".saving")).to_contain_text("Your latest changes are not saved yet.")
     save(page, cards + 2)
 

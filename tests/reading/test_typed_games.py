@@ -178,7 +178,8 @@ def test_an_argument_that_is_no_path_is_refused(files):
 @pytest.mark.parametrize("started", ["0001-01-01 00:00", "9999-12-31 23:59-12:00"])
 def test_a_game_of_any_date_takes_taps(started):
     game = followed(f"players: A, B\nstarted: {started}")
-    assert len(taps.after_tap(game, taps.Tap("", "up", card="7")).steps) == 1
+    record, _ = taps.after_tap(game.record, (), taps.Tap("tap", "", "up", card="7"))
+    assert len(record.steps) == 1
 
 
 def games_in_text(text):

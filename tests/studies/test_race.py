@@ -3,7 +3,7 @@
 import pytest
 
 import dosrollos_sim as dr
-from dosrollos_sim.runs.session import Session
+from dosrollos_sim.engine.runner import Engine
 
 BOTS = "expert,greedy,revenge,random,underdog"
 
@@ -36,15 +36,15 @@ def test_its_intervals_hold_together_at_every_size():
 
 
 def test_it_resumes(monkeypatch):
-    run, laps = Session.run, []
+    run, laps = Engine.run, []
 
-    def interrupted(session, jobs):
+    def interrupted(engine, jobs):
         if len(laps) == 2:
             raise KeyboardInterrupt
-        laps.append(run(session, jobs))
+        laps.append(run(engine, jobs))
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Session, "run", interrupted)
+        patch.setattr(Engine, "run", interrupted)
         dr.tournament(BOTS, 20_000, against="greedy", seed=1, out="run", plots=False)
     assert dr.resume("run", plots=False).ranking.equals(dr.tournament(BOTS, 20_000, against="greedy", seed=1).ranking)
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -29,21 +31,35 @@ class CompiledBotFailed(Exception):
         self.deal, self.side, self.raised = deal, side, raised
 
 
+@lru_cache(maxsize=4)
+def _packed_setup(build: Build, *game: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Matches that differ only in where they start share it. It points into the arrays that come with it."""
+    match = Match(*game)
+    return build.pack(match.make_setup()), match.arrays
+
+
+def _copy(record: np.ndarray) -> np.ndarray:
+    return record.view(np.uint8).copy().view(record.dtype)  # many times faster than field by field
+
+
 class Seated:
     """Holds the packed records, with the machine code of each side that does not play `in_python`."""
 
     def __init__(self, match: Match, build: Build, in_python: Collection[int] = ()) -> None:
-        setup, self._labels = match.make_setup(), [side.label for side in match.sides]
+        game = match.bots, match.line_up, match.deck, match.rules, match.seating, match.seed
+        shared, self._arrays = _packed_setup(build, *game)
+        self.start, self.setup = build.pack(match.make_start()), _copy(shared)
+        self._labels, setup = [side.label for side in match.sides], self.setup[0]
         compiled = {n: bot_piece(side, match.capacity) for n, side in enumerate(match.sides) if n not in in_python}
         for n, code in zip(compiled, loading.load(list(compiled.values())), strict=True):
-            setup.chooser[n], setup.answer_keys[n] = code.address, answers.key_of(match.sides[n], match)
-        setup.answers = answers.TABLE.ctypes.data
-        self.start, self.setup = build.pack(match.make_start()), build.pack(setup)
+            setup["chooser"][n] = code.address
+            setup["answer_keys"].view(np.uint64)[n] = answers.key_of(match.sides[n], match)
+        setup["answers"] = answers.TABLE.ctypes.data
 
     @contextmanager
     def own_setup(self, log: np.ndarray, logged: int = 0) -> Iterator[np.ndarray]:
         """Yields a setup for one thread's calls, and names the bot that was being asked if it hangs or fails."""
-        own = self.setup.view(np.uint8).copy().view(self.setup.dtype)
+        own = _copy(self.setup)
         own["log"], own["log_room"], own["logged"] = log.ctypes.data, len(log), logged
 
         def being_asked() -> tuple[str, int] | None:

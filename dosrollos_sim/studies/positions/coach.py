@@ -39,7 +39,7 @@ from dosrollos_sim.studies.positions.ranking import (
     shares,
     worth_of,
 )
-from dosrollos_sim.studies.positions.ways import slowness
+from dosrollos_sim.studies.positions.ways import PATIENCE, slowness
 
 # Rollouts in all for one answer, where games are of the usual length. Longer games get fewer.
 CHANCES, GLANCE, QUICK, SHARP, _SEQUELS = 5000, 20_000, 80_000, 600_000, 30_000
@@ -138,7 +138,8 @@ class Coach:
         return any(self.hint(game, QUICK, one).ranked[best].is_worse for one in known)
 
     def chances(self, game: Game, timings: Timings = KNOWN, rollouts: int = 0) -> list[Estimate]:
-        parts = shares(timings, self.affordable(rollouts or CHANCES))
+        count = self.affordable(rollouts) if rollouts else min(CHANCES, self.affordable(PATIENCE * CHANCES))
+        parts = shares(timings, count)
         jobs = [Job.of(replace(self.match, start=timed(game, timing)), *deals) for timing, *deals in parts]
         play_here(jobs)
         rates = Rates(pooled(tallies(jobs)), self.match.line_up)

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from dosrollos_sim.bots.faults import reads, remembers
 from dosrollos_sim.bots.finding import BotsLike, gather, shipped_bot
 from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
@@ -14,14 +16,15 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.position import Move, check_reachable
 from dosrollos_sim.kernel.choices import NO_OPTION
 from dosrollos_sim.kernel.play import winner_of
-from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.position_files import Position
 from dosrollos_sim.studies.positions.ranking import FEWEST_ROLLOUTS
 
 MAX_WAYS = 4000
 _USUAL_ROLLS, _USUAL_ACTIONS = 120, 12  # in a game
-_PATIENCE = 4  # times the usual work
+_ROLLS_A_CARD = 10
+PATIENCE = 4  # times the usual work
 
 
 class Way(NamedTuple):
@@ -71,7 +74,7 @@ def match_at(position: Position, bots: BotsLike, seed: object) -> tuple[Match, d
 
 def affordable(rollouts: int, match: Match) -> int:
     """Cuts a default number of rollouts where games are so long that it would take minutes."""
-    return max(FEWEST_ROLLOUTS, min(rollouts, int(_PATIENCE * rollouts / slowness(match))))
+    return max(FEWEST_ROLLOUTS, min(rollouts, int(PATIENCE * rollouts / slowness(match))))
 
 
 def slowness(match: Match) -> float:
@@ -80,5 +83,9 @@ def slowness(match: Match) -> float:
     cpu, start = backend_named("cpu"), match.start
     cpu.prepare([experts])
     rows = cpu.play(replace(experts, start=match.start), 0, FEWEST_ROLLOUTS, True, NEVER_STOP).rows
-    rolls = rows[:, 1].mean() - (start.rolls if start else 0)
-    return float(max(1, rolls / _USUAL_ROLLS, rows[:, 2:4].sum(axis=1).mean() / _USUAL_ACTIONS))
+    rolls = rows[:, 1] - (start.rolls if start else 0)
+    if (
+        not experts.make_setup().cards_under_act
+    ):  # once the cards have run out, the kernel skips the rolls that are left
+        rolls = np.where(rows[:, 0] == NOBODY, np.minimum(rolls, _ROLLS_A_CARD * len(match.deck)), rolls)
+    return float(max(1, rolls.mean() / _USUAL_ROLLS, rows[:, 2:4].sum(axis=1).mean() / _USUAL_ACTIONS))

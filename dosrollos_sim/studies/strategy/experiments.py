@@ -163,8 +163,8 @@ def _report(
             unit=measure.unit,
             y_label=_AXES.get(measure.unit, measure.title.lower()),
             series="series",
-            reference=0 if measure.unit == "pp" else None,
-            trifle=measure.trifle,
+            reference=0.0 if measure.unit == "pp" else None,
+            trifle=float(measure.trifle),
         )
         units = {
             "cell": "text",
@@ -178,7 +178,7 @@ def _report(
         sections.append(replace(section, units=units, note=f"The change is from {base}, measured on the same deals."))
         if len(cells) > 1:
             label = f"change in {_AXES.get(measure.change_unit, measure.title.lower())}"
-            chart = replace(chart, y="change", unit=measure.change_unit, y_label=label, reference=0)
+            chart = replace(chart, y="change", unit=measure.change_unit, y_label=label, reference=0.0)
             sections.append(
                 replace(section, name=f"{measure.name}_change", title=f"{heading}: change from {base}", chart=chart)
             )
