@@ -204,6 +204,7 @@ def command() -> None:
 
     one_plot()
     side_by_side("The whole command, warm, against imports and one plot", partial(seconds, *headline), one_plot, "s")
+    side_by_side("With --no-plots, against the same", partial(seconds, *headline, "--no-plots"), one_plot, "s")
     side_by_side("The first run ever, against the same", cold, one_plot, "s", 3)
     further_bot()
     side_by_side("Compiling a further simple bot, against the same", further_bot, one_plot, "s", 5)

@@ -78,7 +78,7 @@ def games(help: str) -> Decorator:
 
 
 def games_as_needed(help: str) -> Decorator:
-    return games(help + "  [default: as many as its answer needs, up to {most}]")
+    return games(help + "  [default: until it is precise enough, up to {most}]")
 
 
 def precision(help: str) -> Decorator:

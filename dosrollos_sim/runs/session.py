@@ -28,6 +28,7 @@ from dosrollos_sim.threads import in_background
 from dosrollos_sim.words import plural
 
 S = TypeVar("S", bound=Study)
+_STOPPED = ": each match stopped once it was precise enough. For narrower intervals, give a number of games"
 Rounds = Iterable[Sequence[Job]]
 Out = str | os.PathLike | NewFolder | Resumed | None
 
@@ -91,6 +92,7 @@ class Session(Generic[S]):
         self._folder: Folder | None = None
         self._jobs: Sequence[Job] = ()
         self._all_unfinished: bool | None = None
+        self._stopped_early = False
         self._plotting_to_load = self._plots
 
     def __enter__(self) -> Self:
@@ -149,7 +151,7 @@ class Session(Generic[S]):
 
         `rounds` yields those to play, some at a time, and may look at the results so far.
         """
-        self._jobs = jobs
+        self._jobs, self._stopped_early = jobs, rounds is not None and self._settings.get("games") is None
         try:
             for some in [jobs] if rounds is None else rounds:
                 self.engine.run(some)
@@ -195,7 +197,8 @@ class Session(Generic[S]):
         if self._all_unfinished:  # then "too close to call" would hide the cause
             report.finding = [NONE_FINISHED]
         method = [LUCK_CANCELLED] if self._settings.get("cancel_luck") else []
-        report.about[-1:-1] = [f"{plural(record.games, 'game')} in all.", *method, *record.misfits, *record.doubts]
+        games = f"{plural(record.games, 'game')} in all{_STOPPED if self._stopped_early else ''}."
+        report.about[-1:-1] = [games, *method, *record.misfits, *record.doubts]
         return self.save(self._kind(record, report))
 
     def save(self, study: S) -> S:

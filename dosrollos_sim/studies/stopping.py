@@ -11,7 +11,6 @@ from dosrollos_sim.analysis.intervals import Estimate
 from dosrollos_sim.engine.runner import Job
 
 CLEAR = 1 / 3  # of its size: an estimate whose interval reaches no further is known well enough
-_SHARES = [1.4**-n for n in range(12, -1, -1)]
 _FEWEST_GAMES = 3000  # of a question, before it is first asked
 
 
@@ -24,10 +23,14 @@ def is_clear(estimate: Estimate) -> bool:
     return max(estimate.high - estimate.value, estimate.value - estimate.low) <= CLEAR * abs(estimate.value)
 
 
-def rounds(questions: Sequence[Question]) -> Iterator[list[Job]]:
+def shares(growth: float, steps: int) -> tuple[float, ...]:
+    return tuple(growth**-n for n in reversed(range(steps)))
+
+
+def rounds(questions: Sequence[Question], steps: Sequence[float] = shares(1.4, 13)) -> Iterator[list[Job]]:
     """Yields the jobs to play next. Their sizes depend on the counts alone, so a seed fixes them, resumed or not."""
     full = {job: job.deals * job.work.games_per_deal for question in questions for job in question.jobs}
-    for share in _SHARES:
+    for share in steps:
         due = [one for one in questions if share == 1 or share * sum(map(full.__getitem__, one.jobs)) >= _FEWEST_GAMES]
         for job in (job for question in due for job in question.jobs):
             job.deals = job.match.deals_for(math.ceil(share * full[job]))

@@ -63,12 +63,24 @@ def test_a_seed_fixes_the_result_on_any_threads_and_after_a_stop(chunks, monkeyp
     assert str(dr.resume("run", plots=False)) == str(expected)
 
 
-def test_a_close_deck_of_robustness_is_as_precise_as_with_plain_counts():
-    ours, plain = (dr.robustness(games=games, decks=30, seed=1) for games in (None, 20_000))
+@pytest.mark.parametrize("bots", ["greedy,leader-hunter", "greedy,random"])
+def test_robustness_is_as_precise_as_with_plain_counts_even_where_its_gaps_are_clear(bots):
+    ours, plain = (dr.robustness(bots, games, decks=30, seed=1) for games in (None, 20_000))
     widths = [study.decks["gap_high"] - study.decks["gap_low"] for study in (ours, plain)]
     assert ours.games < plain.games / 2
-    assert ((widths[0] < 1.1 * widths[1]) | (widths[0] <= 2 * CLEAR * ours.decks["gap"].abs())).all()
+    assert ours.decks.groupby("deck")["games"].nunique().max() == 1
+    assert (widths[0] < 1.1 * widths[1]).all()
     assert ((ours.decks["gap"] - plain.decks["gap"]).abs() < (widths[0] + widths[1]) / 2).all()
+    assert "stopped once it was precise enough" in str(ours)
+    assert "stopped once it was precise enough" not in str(plain)
+
+
+def test_one_weak_way_does_not_settle_a_cross_whose_best_two_are_close():
+    close, clear = (dr.tournament(steal=ways, seed=5) for ways in ("greedy,leader-hunter,random", "greedy,random"))
+    assert (close.pairings["games"] >= 30_000).all()
+    assert "share first place, too close to call" in close.finding
+    assert (clear.pairings["games"] < 30_000).all()
+    assert "greedy+greedy did best" in clear.finding
 
 
 def test_balance_plays_whole_decks_in_full_and_its_changes_agree_with_a_full_run():
@@ -77,6 +89,16 @@ def test_balance_plays_whole_decks_in_full_and_its_changes_agree_with_a_full_run
     assert ours.summary.equals(full.summary)
     for name in ("skill", "mean_rolls", "missed_rolls"):
         assert full.symbols[name].between(ours.symbols[f"{name}_low"], ours.symbols[f"{name}_high"]).all()
+
+
+def test_the_changes_that_balance_stopped_on_cover_those_of_a_long_run(monkeypatch):
+    monkeypatch.setattr(defaults.BALANCE, "most", 10_000)
+    game = {"players": 3, "rules": {"target": 40}}
+    truth = dr.balance(games=200_000, seed=0, **game).symbols
+    runs = [dr.balance(seed=seed, **game).symbols for seed in range(1, 13)]
+    names = ("seat_gap", "skill", "mean_rolls", "comebacks", "missed_rolls")
+    covered = [truth[name].between(run[f"{name}_low"], run[f"{name}_high"]) for run in runs for name in names]
+    assert np.mean(covered) >= FLOOR
 
 
 def test_kept_picks_of_a_network_change_no_game(monkeypatch):

@@ -132,7 +132,7 @@ def balance(
         jobs = [*others, *itertools.chain(*stays.values()), *depth]
         session.play(jobs, None if given else _rounds(jobs, trials))
         fewer = "" if given else " of a whole deck"
-        about = f"At least {plural(count, 'game')} for each figure{fewer}, played by {player.label}."
+        about = f"Each figure{fewer} is worth {plural(count, 'game')} or more, played by {player.label}."
         whole = {(name, size): one for (name, symbol, size), one in trials.items() if not symbol}
         tables = _tables(trials, stays) | {"lengths": _lengths(whole), "seats": _seats(whole)}
         tables["playtests"] = placed(real, {key: one.whole for key, one in whole.items()})

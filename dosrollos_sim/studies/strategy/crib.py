@@ -67,7 +67,8 @@ class Tip(NamedTuple):
         return self._replace(when=self.when.format(**numbers), example=self.example.format(**numbers))
 
     def __str__(self) -> str:
-        return re.sub(r"[][]", "", f"{self.when}, {self.do}.")
+        """With no pictures, a symbol is named only where the sentence needs it."""
+        return re.sub(r"(steal|explode) \[\w+\]|[][]", r"\1", f"{self.when}, {self.do}.")
 
 
 # In the order in which they are tried. The keys are the bot's parameters.

@@ -21,7 +21,7 @@ from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.studies.conditions import Conditions
 from dosrollos_sim.studies.stopping import Question, is_clear
-from dosrollos_sim.words import one_game_in
+from dosrollos_sim.words import a_few, one_game_in
 
 
 class Cross:
@@ -61,7 +61,9 @@ class Cross:
         ]
 
     def _is_settled(self, pairings: list[list[Job]]) -> bool:
-        return all(is_clear(effect) for *_, effect in self._effects([_edge(jobs).resampled for jobs in pairings]))
+        edges = [_edge(jobs).resampled for jobs in pairings]
+        leads = (_lead(a, b, len(edges)) for a, b in itertools.combinations(edges, 2))
+        return all(map(is_clear, leads)) and all(is_clear(effect) for *_, effect in self._effects(edges))
 
     def report(self) -> Report:
         rows, effects, finding = [], [], []
@@ -74,8 +76,8 @@ class Cross:
                     {"players": size, "steal": thief, "explode": bomber, "games": games}
                     | edge.estimate(len(edges)).columns("edge")
                 )
-            best = max(range(len(edges)), key=lambda n: edges[n].resampled.value)
-            finding.append(f"Alone among {names_of(self._field)} at {size} seats, {'+'.join(names[best])} did best.")
+            by_name = {"+".join(pair): edge.resampled for pair, edge in zip(names, edges, strict=True)}
+            finding.append(f"Alone among {names_of(self._field)} at {size} seats, {_the_best(by_name)}.")
             for what, high, low, effect in self._effects([edge.resampled for edge in edges]):
                 effects.append({"players": size, "what": what, "best": high, "worst": low} | effect.columns("effect"))
                 finding.append(_in_words(what, high, low, effect))
@@ -118,6 +120,16 @@ def _distinct(bots: BotsLike) -> dict[str, Bot]:
 
 def _edge(jobs: list[Job]) -> Reading:
     return Reading(MEASURES["edge"], tallies(jobs), Context(jobs[0].match.line_up, jobs[0].match.rules.max_rolls))
+
+
+def _lead(edge: Resampled, other: Resampled, pairings: int) -> Estimate:
+    return edge.change_from(other, math.comb(pairings, 2))
+
+
+def _the_best(edges: dict[str, Resampled]) -> str:
+    ranked = sorted(edges, key=lambda name: -edges[name].value)
+    best = [name for name in ranked if _lead(edges[ranked[0]], edges[name], len(edges)).sign <= 0]
+    return f"{a_few(best)} share first place, too close to call" if best[1:] else f"{best[0]} did best"
 
 
 def _in_words(what: str, best: str, worst: str, effect: Estimate) -> str:

@@ -33,6 +33,7 @@ from dosrollos_sim.studies.stopping import Question
 from dosrollos_sim.words import plural
 
 _AS_GIVEN = "as given"
+_SHARES = stopping.shares(growth=1.12, steps=21)  # cancelled luck seldom spares over nine games in ten
 _AMOUNTS = ("size", "mean_points", *(f"{symbol}_share" for symbol in SHARES))
 
 
@@ -64,7 +65,7 @@ def robustness(
 
     Tables: `verdicts`, `drivers`, `decks`.
 
-    games: for each deck and ruling. By default, until its gap is clear or as precise as from 250,000 plain games.
+    games: for each deck and ruling. By default, as many as are as precise as 250,000 with luck left in.
     cancel_luck: whether each game's measured luck is taken off the rates; by default, unless `games` is given.
     decks: how many to generate, 30 or more.
     deck: the one that gives the finding to be tested.
@@ -89,12 +90,12 @@ def robustness(
         for number, (member, _) in enumerate(family, 1)
         for ruling, variant in rulings.items()
     }
-    questions = [
-        Question([job], partial(_is_settled, job, job.deals, len(jobs))) for job in (reference, *jobs.values())
-    ]
+    # The rulings of a deck are compared on the same deals, so they stop together.
+    by_deck = [[reference], *([jobs[number, ruling] for ruling in rulings] for number in range(1, size + 1))]
+    questions = [Question(some, partial(_is_settled, some, some[0].deals, len(jobs))) for some in by_deck]
     settings = game.settings(bots=named, games=given, decks=size, players=len(seated.seats))
     with Session(Robustness, settings, how) as session:
-        session.play([reference, *jobs.values()], None if given else stopping.rounds(questions))
+        session.play([reference, *jobs.values()], None if given else stopping.rounds(questions, _SHARES))
         base = Rates(reference.tally, reference.match.line_up).gap(0, 1)
         # Everything is told from the side of whoever is ahead on the given deck.
         ahead, behind = (0, 1) if base.value >= 0 else (1, 0)
@@ -103,7 +104,8 @@ def robustness(
             rates = Rates(job.tally, job.match.line_up, len(jobs))
             gap = rates.gap(ahead, behind)
             row = {"deck": number, "ruling": ruling, **family[number - 1][1], "unfinished": rates.unfinished().value}
-            rows.append(row | gap.columns("gap") | {"verdict": ("too close", "holds", "flips")[gap.sign]})
+            verdict = ("too close", "holds", "flips")[gap.sign]
+            rows.append(row | gap.columns("gap") | {"verdict": verdict, "games": job.tally.games})
         names = [reference.match.bots[n].label for n in (ahead, behind)]
         about = [
             f"{size} generated decks under {len(rulings)} sets of rulings, "
@@ -114,11 +116,19 @@ def robustness(
         return session.finish(_report(names, game.deck.name, base, _tables(pd.DataFrame(rows)), about))
 
 
-def _is_settled(job: Job, most_deals: int, comparisons: int) -> bool:
-    """Tells whether the gap is clear, or as precise as plain counts would make it with all the deals."""
-    plain = Tally.of(job.tally.without_luck)
-    gap, plain_gap = (Rates(tally, job.match.line_up, comparisons).gap(0, 1) for tally in (job.tally, plain))
-    return stopping.is_clear(gap) or gap.error**2 * most_deals <= plain_gap.error**2 * job.done
+def _is_settled(jobs: list[Job], most_deals: int, comparisons: int) -> bool:
+    """Tells whether the gaps are as precise as plain counts would make them with all the deals.
+
+    A clear gap is no reason to stop, since the rulings' effects are small differences between gaps.
+    """
+
+    def variance(job: Job, tally: Tally) -> float:
+        return Rates(tally, job.match.line_up, comparisons).gap(0, 1).error ** 2
+
+    return all(
+        variance(job, job.tally) * most_deals <= variance(job, Tally.of(job.tally.without_luck)) * job.done
+        for job in jobs
+    )
 
 
 def _drivers(cells: pd.DataFrame) -> pd.DataFrame:
