@@ -237,6 +237,12 @@ def test_a_question_and_its_cards_share_one_screen_and_keep_still(phone, link):
     assert max(at_first) <= 640
 
 
+def test_eight_players_scores_leave_room_for_every_card_to_pick(phone, link):
+    page = open_typed(phone, link, "players: A, B, C, D, E, F, G, H; up 7, 4, 11; A wins 7")
+    last = page.locator(".picker .card").last.bounding_box()
+    assert last["y"] + last["height"] + page.evaluate("scrollY") <= 640
+
+
 @pytest.mark.parametrize("text_size", [100, 200])
 def test_nothing_is_clipped_on_the_smallest_screen(phone, link, text_size):
     names = ", ".join(f"Maximiliana de la {n} Cruz" for n in range(1, 7))

@@ -12,6 +12,7 @@ import { drawAdvice, drawQuestion } from "./questions.js";
 import { Sitting } from "./sitting.js";
 
 const SETTING = ["holds", "rolls", "to steal", "to explode"];
+const SEATS_IN_A_LINE = 4; // a second line of scores takes its room from the row
 
 /** @param {AbortSignal} signal @param {Visit} visit */
 export async function showGame(signal, visit) {
@@ -57,7 +58,8 @@ function drawTable(sitting) {
   const { game, hint, isAsking, isChoosing, picking } = sitting;
   const asksWinner = isAsking && !game.onScreen && game.due === "wins";
   const row = drawRow(game, asksWinner && ((place) => sitting.pick({ place, total: null })), picking.place);
-  const felt = el("div", { class: "felt" }, row, game.onScreen && drawThrow(sitting));
+  const size = game.players.length > SEATS_IN_A_LINE ? "small" : "";
+  const felt = el("div", { class: `felt ${size}` }, row, game.onScreen && drawThrow(sitting));
   const kind = game.due === "steals" ? "steals" : "explodes";
   const make = isChoosing && isAsking && ((/** @type {Move} */ move) => sitting.tap({ kind, ...move }));
   const hands = drawHands(isChoosing ? game : { ...game, chooser: null }, make, { best: hint?.best });

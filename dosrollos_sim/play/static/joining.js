@@ -77,7 +77,7 @@ export function drawJoining(sitting) {
     el(
       "div",
       {},
-      el("p", { class: "soft" }, said || "Tap a card above the others to put it back."),
+      el("p", { class: "soft" }, said || "To put a card back, tap it in the line under the names."),
       drawHands({ ...game, chooser: null }, false, {}),
       game.canJoin ? drawTurns(sitting) : buttons({ wide: true }, link("Done", `#game/${id}`, true)),
     ),
