@@ -136,7 +136,8 @@ def test_the_crib_sheets_intervals_cover_long_runs():
                     kept += (row.name,) * row.pays
                 covered += holds
             assert covered >= 9
-        assert measure_crib(engine.run, deck, rules, 3, 60_000).set_index("name")["pays"]["biggest"]
+        sheet = measure_crib(engine.run, deck, rules, 3, 60_000)
+        assert list(sheet["name"][sheet["pays"]][:2]) == ["win", "biggest"]
         duel = measure_crib(engine.run, deck, rules, 2, 20_000).set_index("name")["pays"]
     assert duel["biggest"]
     assert not duel[["explode", "ties"]].any()

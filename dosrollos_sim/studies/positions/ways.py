@@ -23,7 +23,7 @@ from dosrollos_sim.studies.positions.ranking import FEWEST_ROLLOUTS
 
 MAX_WAYS = 4000
 _USUAL_ROLLS, _USUAL_ACTIONS = 120, 12  # in a game
-_ROLLS_A_CARD = 10
+_ROLLS_A_CARD = 10  # a generous guess, for the rolls until the cards run out
 PATIENCE = 4  # times the usual work
 
 
@@ -82,10 +82,9 @@ def slowness(match: Match) -> float:
     experts = make_match([shipped_bot("expert")] * match.players, match.deck, match.rules, 0, "fixed")
     cpu, start = backend_named("cpu"), match.start
     cpu.prepare([experts])
-    rows = cpu.play(replace(experts, start=match.start), 0, FEWEST_ROLLOUTS, True, NEVER_STOP).rows
+    rows = cpu.play(replace(experts, start=start), 0, FEWEST_ROLLOUTS, True, NEVER_STOP).rows
     rolls = rows[:, 1] - (start.rolls if start else 0)
-    if (
-        not experts.make_setup().cards_under_act
-    ):  # once the cards have run out, the kernel skips the rolls that are left
+    # Once the cards have run out, the kernel skips the rolls that are left.
+    if not experts.make_setup().cards_under_act:
         rolls = np.where(rows[:, 0] == NOBODY, np.minimum(rolls, _ROLLS_A_CARD * len(match.deck)), rolls)
     return float(max(1, rolls.mean() / _USUAL_ROLLS, rows[:, 2:4].sum(axis=1).mean() / _USUAL_ACTIONS))

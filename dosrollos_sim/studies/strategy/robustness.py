@@ -65,7 +65,7 @@ def robustness(
 
     Tables: `verdicts`, `drivers`, `decks`.
 
-    games: for each deck and ruling. By default, as many as are as precise as 250,000 with luck left in.
+    games: for each deck and ruling. By default, enough to match the precision of 250,000 with luck left in.
     cancel_luck: whether each game's measured luck is taken off the rates; by default, unless `games` is given.
     decks: how many to generate, 30 or more.
     deck: the one that gives the finding to be tested.
