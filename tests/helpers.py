@@ -14,7 +14,7 @@ from dosrollos_sim.bots.finding import shipped_folder
 
 ROOT = Path(__file__).parent.parent
 VERSION_0_1, VERSION_0_2 = ROOT / "tests/stored/format-1", ROOT / "tests/stored/version-0.2"
-VERSION_0_3 = ROOT / "tests/stored/version-0.3"
+VERSION_0_3, VERSION_0_4 = ROOT / "tests/stored/version-0.3", ROOT / "tests/stored/version-0.4"
 EDITION = ROOT / "experiments/editions/second.toml"
 SHIPPED = sorted(path.stem.replace("_", "-") for path in shipped_folder().glob("[!_]*.py"))
 COMMAND = [sys.executable, "-m", "dosrollos_sim.cli"]

@@ -10,7 +10,7 @@ from functools import reduce
 
 import numpy as np
 import pytest
-from helpers import ROOT, VERSION_0_1, VERSION_0_2, VERSION_0_3, counts
+from helpers import ROOT, VERSION_0_1, VERSION_0_2, VERSION_0_3, VERSION_0_4, counts
 
 import dosrollos_sim as dr
 from dosrollos_sim.bots.finding import gather
@@ -23,7 +23,7 @@ def pinned_in(folder, name):
     return json.loads((folder / f"{name}.json").read_text())
 
 
-RELEASES = (VERSION_0_1, VERSION_0_2, VERSION_0_3)
+RELEASES = (VERSION_0_1, VERSION_0_2, VERSION_0_3, VERSION_0_4)
 MATCHES = [pinned | {"folder": folder} for folder in RELEASES for pinned in pinned_in(folder, "tallies")]
 BOTS = pinned_in(VERSION_0_2, "bots") | pinned_in(VERSION_0_3, "bots")
 SURFACES = [pinned_in(folder, "surface") for folder in RELEASES]
@@ -49,7 +49,7 @@ def test_a_seed_keeps_its_tallies_and_rows(pinned, monkeypatch):
     assert digest(result.per_game().to_csv(lineterminator="\n")) == pinned["rows"]
 
 
-@pytest.mark.parametrize("surface", SURFACES, ids=["0.1", "0.2", "0.3"])
+@pytest.mark.parametrize("surface", SURFACES, ids=["0.1", "0.2", "0.3", "0.4"])
 def test_the_names_remain(surface):
     assert set(surface["names"]) <= set(dr.__all__)
     rules = dr.simulate(games=6).rules

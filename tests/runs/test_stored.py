@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import VERSION_0_1, VERSION_0_2, VERSION_0_3, card, counts, write_bot
+from helpers import VERSION_0_1, VERSION_0_2, VERSION_0_3, VERSION_0_4, card, counts, write_bot
 
 import dosrollos_sim as dr
 from dosrollos_sim.bots.finding import gather
@@ -43,6 +43,7 @@ STUDIES = [
     *(VERSION_0_1 / kind for kind in "study run balance robustness advise tune regret compare".split()),
     *(VERSION_0_2 / kind for kind in ("odds", "design", "solve")),
     *(VERSION_0_3 / kind for kind in "tournament race run balance design".split()),
+    *(VERSION_0_4 / kind for kind in "tournament race cross gains".split()),
 ]
 
 
@@ -261,3 +262,49 @@ def test_a_tables_folder_of_version_0_3_opens_whole(version_0_3):
     assert (shelf.rules.target, shelf.score.right) == (60, 3)
     game = Follower(read_game(*shelf.newest_first()))
     assert (game.record.names, game.due) == (("Team #1", "Mum and Dad", "Gizmo"), "over")
+
+
+@pytest.fixture
+def version_0_4():
+    shutil.copytree(VERSION_0_4, "moved")
+    return Path("moved")
+
+
+@pytest.mark.parametrize(
+    ("run", "bots", "game"),
+    [
+        ("joined", "moved/helped.py:scale=2+random,revenge:grudge=5+greedy", {}),
+        ("rotated", "greedy,random", {"players": 3, "seating": "rotated"}),
+        ("classy", "moved/classy.py,greedy", {}),
+        ("twins", "moved/twin.py,moved/twin.py,random", {}),  # that version gave the twin and greedy one row
+    ],
+)
+def test_a_match_of_version_0_4_replays_and_resumes_twice(version_0_4, run, bots, game):
+    folder, fresh = version_0_4 / f"match-{run}", dr.simulate(bots, 1200, seed=1, **game)
+    assert dr.load(folder).replay(7).scores.equals(fresh.replay(7).scores)
+    dr.resume(folder, games=900, plots=False)
+    assert counts(dr.resume(folder, games=1200, plots=False)) == counts(fresh)
+
+
+@pytest.mark.parametrize(
+    ("kind", "table", "column"),
+    [("tournament", "invasions", "edge"), ("cross", "pairings", "edge"), ("race", "win_rates", "win_rate")],
+)
+def test_a_study_of_version_0_4_that_stops_by_itself_ends_as_its_unbroken_run(version_0_4, kind, table, column):
+    resumed, unbroken = dr.resume(version_0_4 / f"{kind}-checkpoint", plots=False), dr.load(version_0_4 / kind)
+    assert list(resumed.tables[table][column]) == pytest.approx(list(unbroken.tables[table][column]))
+    assert resumed.games == unbroken.games
+
+
+def test_the_gains_of_version_0_4_still_give_their_choices():
+    study = dr.load(VERSION_0_4 / "gains")
+    assert study.choices()["gain"].sum() / study.games == pytest.approx(study.gains["gain"].iloc[0], abs=1e-5)
+
+
+def test_a_tables_folder_of_version_0_4_opens_whole(version_0_4):
+    shelf = Shelf(version_0_4 / "table", None, None)
+    assert (shelf.deck.name, len(shelf.deck), shelf.rules.target) == ("Our box", 62, 60)
+    assert [len(dr.read_deck(box)) for box in shelf.other_boxes()] == [61]
+    (game,) = shelf.newest_first()
+    assert len(read_game(game).steps) == 7
+    assert "Marta wins 4" in shelf.journal(game).waiting

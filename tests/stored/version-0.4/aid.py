@@ -1,0 +1,5 @@
+LEAN = 0.05
+
+
+def lean(score):
+    return LEAN * score
