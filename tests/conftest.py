@@ -1,7 +1,5 @@
 import os
-import shutil
 import signal
-import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,10 +20,8 @@ def pytest_configure(config):
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command under test compiles the package's source anew
-    # One cache for the run, its parallel workers and the commands that it starts; never the user's own.
-    if not hasattr(config, "workerinput"):
-        cache = os.environ["DOSROLLOS_CACHE"] = tempfile.mkdtemp(prefix="dosrollos-tests-")
-        config.add_cleanup(lambda: shutil.rmtree(cache, ignore_errors=True))
+    # One cache for all runs of the tests, their workers and the commands that they start; never the user's own.
+    os.environ["DOSROLLOS_CACHE"] = str(config.rootpath / ".pytest_cache" / "compiled")
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, wait
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from dosrollos_sim.bots.faults import Fault
@@ -21,7 +21,7 @@ from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.pools import Pending
 from dosrollos_sim.engine.work import Work, timed_play
 from dosrollos_sim.errors import DosRollosError, InputError, needs_extra, shown
-from dosrollos_sim.jit.cache import engine_hash
+from dosrollos_sim.jit.cache import hash_of_sources
 from dosrollos_sim.jit.helper import Helper
 from dosrollos_sim.jit.link import pickled
 from dosrollos_sim.threads import in_background, usable_cores, without_warnings
@@ -41,8 +41,11 @@ _of_this_thread = threading.local()  # on a worker
 _DEALS_THAT_FILL_A_GPU = 2**17  # more than the largest runs at once; workers may have any
 
 
+@cache
 def _installed() -> str:
-    return f"dosrollos-sim {VERSION} ({engine_hash()[:8]}) on Python {sys.version_info.major}.{sys.version_info.minor}"
+    layers = ("game", "kernel", "jit", "bots", "engine", "learning")  # all that decides how games go
+    code = hash_of_sources(f"{layer}/**/*" for layer in layers)
+    return f"dosrollos-sim {VERSION} ({code[:8]}) on Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
 def _mismatch(worker: str, theirs: str, ours: str) -> DosRollosError:

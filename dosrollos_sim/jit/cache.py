@@ -1,14 +1,14 @@
 """Machine code on disk, keyed by a hash of all that went into it.
 
-A file appears whole or not at all and is never changed, so simultaneous runs need no lock. Any
-trouble with the folder only means compiling again.
+A file appears whole or not at all and is never changed. Any trouble with the folder only means compiling again.
 """
 
 import hashlib
 import importlib.metadata
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -19,27 +19,37 @@ from dosrollos_sim.jit.link import PACKAGE_FOLDER
 
 MAX_BYTES = 50_000_000
 _SUFFIX = ".code"
+_LONGEST_BUILD = 120  # seconds; a process that takes longer may have been suspended
+
+# The package's files that go into machine code. An edit to any other keeps the cache. A test checks the list.
+COMPILED = (
+    *("game/*", "kernel/**/*", "jit/*", "learning/network_*/*", "environments/*observ*"),
+    *("bots/compile/*", "bots/bot", "bots/faults", "bots/lists", "bots/network", "bots/parameters"),
+    *("bots/table", "bots/tuples", "bots/weights"),
+    *("engine/backends/*kernel", "engine/backends/answers", "engine/backends/chunks", "engine/backends/seated"),
+)
 
 
 def folder() -> Path:
     return Path(os.environ.get("DOSROLLOS_CACHE") or platformdirs.user_cache_dir("dosrollos-sim"))
 
 
-@cache
-def engine_hash() -> str:
-    """Hashes the package's code that decides how games go, or how they are compiled."""
+def hash_of_sources(patterns: Iterable[str]) -> str:
     digest = hashlib.sha256()
-    for layer in ("game", "kernel", "jit", "bots", "engine", "learning", "environments"):
-        for path in sorted((PACKAGE_FOLDER / layer).rglob("*.py")):
-            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    for path in sources(patterns):
+        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
+
+
+def sources(patterns: Iterable[str]) -> list[Path]:
+    return [path for pattern in patterns for path in sorted(PACKAGE_FOLDER.glob(f"{pattern}.py"))]
 
 
 @cache
 def _toolchain() -> str:
     versions = [importlib.metadata.version(name) for name in ("numba", "llvmlite", "numpy")]
     flags = sorted((name, value) for name, value in os.environ.items() if name.startswith("NUMBA_"))
-    return repr((engine_hash(), sys.version, versions, flags))
+    return repr((hash_of_sources(COMPILED), sys.version, versions, flags))
 
 
 def key_of(*parts: object) -> str:
@@ -62,6 +72,23 @@ def store(key: str, content: bytes) -> None:
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(folder() / (key + _SUFFIX), hashlib.sha256(content).digest() + content)
         _evict()
+
+
+@contextmanager
+def building(key: str) -> Iterator[None]:
+    """Waits for any other process that is building the same, so that the work is done once."""
+    import filelock
+
+    lock = filelock.FileLock(folder() / f"{key}.lock", timeout=_LONGEST_BUILD)
+    with suppress(OSError):
+        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
+        lock.release()
 
 
 def _evict() -> None:

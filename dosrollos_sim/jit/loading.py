@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import llvmlite.binding as llvm
 
@@ -22,6 +22,8 @@ from dosrollos_sim.jit.machine_code import MachineCode, Native, process_has, pro
 from dosrollos_sim.threads import in_background, result_of, usable_cores
 
 log = logging.getLogger("dosrollos_sim")
+
+Built = TypeVar("Built", bound=MachineCode | None)
 
 _MAX_HELPERS = 3
 _lock = threading.RLock()
@@ -52,9 +54,8 @@ def load(pieces: Sequence[Piece]) -> list[Native]:
 def _load(waiting: deque[Piece], helpers: ExitStack) -> None:
     with _lock, without_collecting():
         for piece in list(waiting):
-            if piece.identity not in _loaded and (stored := cache.fetch(piece.key)):
-                needs, _, code = stored.partition(b"\n")
-                _loaded[piece.identity] = _link_in(MachineCode(code, json.loads(needs)))
+            if piece.identity not in _loaded and (stored := _stored(piece)):
+                _loaded[piece.identity] = _link_in(stored)
             if piece.identity in _loaded:
                 waiting.remove(piece)
             else:
@@ -67,10 +68,10 @@ def _load(waiting: deque[Piece], helpers: ExitStack) -> None:
             for _ in range(count)
         ]
         while own := _next(waiting):
-            _keep(own, own.build())
+            _loaded[own.identity] = _link_in(_built_once(own, own.build))
         for future in helping:
             for piece, built in future.result():
-                _keep(piece, built or piece.build())
+                _loaded[piece.identity] = _link_in(built or _built_once(piece, piece.build))
 
 
 def _next(waiting: deque[Piece]) -> Piece | None:
@@ -83,7 +84,7 @@ def _next(waiting: deque[Piece]) -> Piece | None:
 def _help(helper: Helper, piece: Piece | None, waiting: deque[Piece]) -> list[tuple[Piece, MachineCode | None]]:
     done = []
     while piece:
-        done.append((piece, _built_by(helper, piece)))
+        done.append((piece, _built_once(piece, partial(_built_by, helper, piece))))
         piece = _next(waiting)
     return done
 
@@ -100,10 +101,22 @@ def _if_it_can_travel(build: Callable[[], MachineCode]) -> MachineCode | None:
     return code if code.keep is None else None
 
 
-def _keep(piece: Piece, code: MachineCode) -> None:
-    if code.keep is None and not code.refusal:
-        cache.store(piece.key, json.dumps(code.needs).encode() + b"\n" + code.code)
-    _loaded[piece.identity] = _link_in(code)
+def _stored(piece: Piece) -> MachineCode | None:
+    if (stored := cache.fetch(piece.key)) is None:
+        return None
+    needs, _, code = stored.partition(b"\n")
+    return MachineCode(code, json.loads(needs))
+
+
+def _built_once(piece: Piece, build: Callable[[], Built]) -> MachineCode | Built:
+    """Builds and stores the piece, unless another process does so first."""
+    with cache.building(piece.key):
+        if stored := _stored(piece):
+            return stored
+        code = build()
+        if code and code.keep is None and not code.refusal:
+            cache.store(piece.key, json.dumps(code.needs).encode() + b"\n" + code.code)
+        return code
 
 
 def _link_in(code: MachineCode) -> Native:

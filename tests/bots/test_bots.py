@@ -1,5 +1,6 @@
 import os
 import re
+import secrets
 import shlex
 from pathlib import Path
 
@@ -140,9 +141,10 @@ def test_two_bots_with_one_name_stay_distinct():
 
 
 def test_a_bot_that_makes_arrays_loads_from_the_cache():
+    unique = secrets.randbelow(10**9)  # the tests' cache outlives a run of them
     bot = write_bot(
         "soft.py",
-        "return np.exp(table.score / 20).sum() + len([c.points for c in table.row])",
+        f"return np.exp(table.score / 20).sum() + len([c.points for c in table.row]) + {unique}",
         top="import numpy as np",
     )
     first, second = (
@@ -158,7 +160,7 @@ def test_simultaneous_first_runs_and_a_damaged_or_unusable_cache(monkeypatch):
     Position(**POSITION).save("position.toml")
     runs = [start("ask", "greedy", "position.toml") for _ in range(3)]
     answers = {run.communicate()[0] for run in runs}
-    (stored,) = Path("cache").iterdir()
+    (stored,) = Path("cache").glob("*.code")
     stored.write_bytes(stored.read_bytes()[:-100])
     answers.add(dosrollos("ask", "greedy", "position.toml").stdout)
     answers.add(dosrollos("ask", "greedy", "position.toml", env={"DOSROLLOS_CACHE": "position.toml/cache"}).stdout)

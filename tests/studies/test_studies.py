@@ -1,5 +1,6 @@
 import logging
 import re
+import secrets
 from pathlib import Path
 
 import numpy as np
@@ -53,7 +54,8 @@ def test_new_line_ups_decks_and_parameters_compile_nothing(caplog):
         dr.tournament(
             [f"revenge:grudge={n}" for n in range(10)] + ["greedy", "random"], 24, deck=deck_of(*["7:5 bolt"] * 200)
         )
-        dr.simulate(dr.Bot("new", steal=lambda table, victim, card: 8125, explode=lambda table, victim: 0), 6)
+        unique = secrets.randbelow(10**9)  # the tests' cache outlives a run of them
+        dr.simulate(dr.Bot("new", steal=lambda table, victim, card: unique, explode=lambda table, victim: 0), 6)
     assert caplog.messages == ["Compiling the bot new; later runs reuse it."]
 
 
