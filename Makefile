@@ -3,7 +3,12 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run play test test-windows test-arm lint bench notebooks
+PYTEST = -m pytest --numprocesses auto --maxprocesses 4
+# What another Python, or other versions of the libraries, can break: users' bots and the main job.
+PORTABLE = tests/bots tests/jit tests/engine/test_checks.py tests/runs/test_release.py tests/studies/test_simulate.py
+NEWEST ?= python3.14
+
+.PHONY: run play test test-newest test-lowest test-windows test-arm lint bench notebooks
 
 run: $(VENV)/.run
 	$(BIN)/simulate --games 1e6 --bots greedy,leader-hunter
@@ -12,7 +17,19 @@ play: $(VENV)/.play
 	$(BIN)/dosrollos play $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/python $(PYTEST)
+
+# The newest Python on which every extra installs.
+test-newest:
+	$(MAKE) PYTHON=$(NEWEST) VENV=build/newest build/newest/.cuda
+	build/newest/bin/python $(PYTEST) $(PORTABLE)
+
+# The lowest version of each dependency that pyproject.toml accepts.
+test-lowest:
+	$(PYTHON) -m venv build/lowest
+	sed -nE '/^dependencies/,/^]/s/ *"(.*)>=([0-9.]*).*/\1==\2/p' pyproject.toml > build/lowest/constraints.txt
+	build/lowest/bin/python -m pip install --quiet --constraint build/lowest/constraints.txt --editable '.[test]'
+	build/lowest/bin/python $(PYTEST) $(PORTABLE) tests/reading tests/studies/test_decisions.py
 
 # The main jobs under Wine and QEMU; .ci/emulate says what they need.
 test-windows test-arm: $(VENV)/.dev

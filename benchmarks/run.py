@@ -3,7 +3,9 @@
 Needs a C compiler for the baseline, and a machine that is doing nothing else. Name PARTS to run only those.
 """
 
+from dosrollos_sim.bots.choosers import UncompiledChooser
 import json
+import math
 import os
 import platform
 import shutil
@@ -320,6 +322,14 @@ def python_bots() -> None:
         ("100 trees of scikit-learn among three, against the kernel", partial(alone["trees"], 3e4), fixed),
     ):
         side_by_side(what, one, other, "games/s", 3)
+
+    def unchecked(figure: Figure) -> float:
+        with mock.patch.object(UncompiledChooser, "_gap", lambda _: math.inf):
+            return figure()
+
+    for name, figure in alone.items():
+        checked = partial(figure, 2e5)
+        side_by_side(f"The bot {name}, checked as it plays, against unchecked", checked, partial(unchecked, checked), "games/s")
 
 
 def environment() -> None:

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+in_a_command = False  # the command line sets this
+
 
 class DosRollosError(Exception):
     """Every error that this package raises on purpose is one of these."""
@@ -61,6 +63,18 @@ def command_line(*words: object) -> str:
     """Quotes a command, for a hint that a user can paste into this system's shell."""
     texts = [str(word) for word in words]
     return subprocess.list2cmdline(texts) if sys.platform == "win32" else shlex.join(texts)
+
+
+def option(name: str, value: object = None) -> str:
+    """Spells an argument as whoever reads the message would give it: as a flag in a command, else as a keyword."""
+    if in_a_command:
+        return f"--{name.replace('_', '-')}" + ("" if value is None else f" {value}")
+    return f"{name}=" + ("" if value is None else repr(value))
+
+
+def resuming(folder: object) -> str:
+    """Spells the command or the call that continues a run."""
+    return command_line("dosrollos", "resume", folder) if in_a_command else f"dosrollos_sim.resume({str(folder)!r})"
 
 
 def needs_extra(what: str, extra: str) -> InputError:

@@ -1,10 +1,12 @@
 """Small pieces of English that messages and reports share."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 # Text that a spreadsheet would run, after any apostrophes that keep it from doing so.
 FORMULA = re.compile(r"'*\s*[=+\-@]")
+LONGEST_LABEL = 60  # letters; a plot wraps a label into two lines of 40
 
 
 def plural(n: int, noun: str) -> str:
@@ -19,6 +21,14 @@ def in_words(names: Sequence[object], last: str = "and") -> str:
 def a_few(names: Sequence[object], last: str = "and") -> str:
     """Names up to five, and counts the rest."""
     return in_words(names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} others"], last)
+
+
+def own_label(label: str, taken: Collection[str], longest: int = LONGEST_LABEL) -> str:
+    """Returns a label that fits a plot and is none of those taken. The end is where variants differ, so that stays."""
+    if len(label) > longest:
+        label = f"{label[: longest // 2]}…{label[1 - longest // 2 :]}"
+    numbered = (f"{label} #{n}" for n in itertools.count(2))
+    return next(one for one in itertools.chain([label], numbered) if one not in taken)
 
 
 def one_game_in(gap: float) -> str:

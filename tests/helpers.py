@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pytest
 
-from dosrollos_sim import Card, Deck
+from dosrollos_sim import Card, Deck, simulate
 from dosrollos_sim.bots.finding import shipped_folder
 
 ROOT = Path(__file__).parent.parent
@@ -86,3 +87,10 @@ def coverage(estimates, truth):
     held = [low - 1e-12 <= truth <= high + 1e-12 for value, low, high, *_ in estimates if value == value]
     assert len(held) >= 0.5 * len(estimates)
     return np.mean(held)
+
+
+def stopped(*arguments, **keywords):
+    """Returns the finished part of a match that is interrupted."""
+    with pytest.raises(KeyboardInterrupt) as stop:
+        simulate(*arguments, **keywords)
+    return stop.value.result

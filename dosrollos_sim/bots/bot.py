@@ -1,15 +1,11 @@
-"""A bot as a user writes it, and as a run holds it."""
+"""A bot as a user writes it."""
 
 import copy
 import inspect
-import pickle
+import secrets
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
-from functools import cached_property
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, TypeVar, cast
-
-import numpy as np
 
 from dosrollos_sim.bots import parameters
 from dosrollos_sim.bots.parameters import Param, Params, comparable
@@ -18,8 +14,8 @@ from dosrollos_sim.errors import BotError, InputError, shown, suggest
 from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.jit.fingerprint import Fingerprint, code_hash
-from dosrollos_sim.jit.link import KNOWN_AS, Linker, Namespace, global_names, pickled, plain_function
+from dosrollos_sim.jit.link import KNOWN_AS, Namespace, plain_function
+from dosrollos_sim.jit.pickling import made_again, pickles_whole
 
 F = TypeVar("F", bound=Callable[..., Any])
 ARGUMENTS = {"steal": "table, victim, card", "explode": "table, victim", "prepare": "table", "rate": "options"}
@@ -30,13 +26,10 @@ class Functions(NamedTuple):
     explode: Callable[..., Any]
     prepare: Callable[..., Any] | None
 
-    def __reduce__(self) -> tuple[object, ...]:
+    @pickles_whole
+    def __reduce__(self) -> tuple[object, object]:
         """Pickles them by value, as a bot's file is no module that another process could import."""
-        return _unpickled_functions, (pickled(tuple(self)),)
-
-
-def _unpickled_functions(data: bytes) -> Functions:
-    return Functions(*pickle.loads(data))
+        return made_again(Functions, *self)
 
 
 class TrainedFor(NamedTuple):
@@ -52,6 +45,18 @@ class Origin(NamedTuple):
 
     place: str | None = None  # a shipped name or an absolute path
     trained_for: TrainedFor | None = None
+
+
+class Parts(NamedTuple):
+    """Holds what a run needs to know of a `Bot`."""
+
+    token: str  # which tells it from every other, but not from itself with other parameters
+    functions: Functions
+    is_model: bool
+    lacks: str  # steal or explode, if it is meant for one side only
+    defaults: dict[str, Param]
+    given: dict[str, Param]
+    origin: Origin
 
 
 class Bot(Namespace):
@@ -74,41 +79,48 @@ class Bot(Namespace):
     ) -> None:
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"a bot's name must be some text, not {shown(name)}.")
-        self.name = name
-        self._is_model, self._lacks = rate is not None, ""
+        self.name, lacks = name, ""
         if rate is None:
             if (steal is None) != (explode is None):
-                self._lacks = "steal" if steal is None else "explode"
+                lacks = "steal" if steal is None else "explode"
                 steal, explode = (_no_steal, explode) if steal is None else (steal, _no_explosion)
             own_prepare = None if prepare is None else _checked(name, "prepare", prepare)
-            self._functions = Functions(_checked(name, "steal", steal), _checked(name, "explode", explode), own_prepare)
+            functions = Functions(_checked(name, "steal", steal), _checked(name, "explode", explode), own_prepare)
         elif steal or explode or prepare or params:
             raise BotError(f"bot {name} has rate(options), so it can have no steal, explode, prepare or parameters.")
         else:
-            self._functions = Functions(_checked(name, "rate", rate), rate, None)
-        self._defaults = parameters.checked_defaults(name, {} if params is None else params)
-        self._changes: dict[str, Param] = {}
-        self._origin = Origin()
+            functions = Functions(_checked(name, "rate", rate), rate, None)
+        defaults = parameters.checked_defaults(name, {} if params is None else params)
+        self.parts = Parts(secrets.token_hex(8), functions, rate is not None, lacks, defaults, {}, Origin())
 
     @property
     def params(self) -> dict[str, Param]:
-        return self._defaults | self._changes
+        return self.parts.defaults | self.parts.given
+
+    @property
+    def changes(self) -> dict[str, Param]:
+        """Returns the parameters that differ from their defaults."""
+        defaults = self.parts.defaults
+        return {key: value for key, value in self.params.items() if comparable(value) != comparable(defaults[key])}
 
     def with_params(self, **values: object) -> "Bot":
         """Returns a copy with other values. They are data, so it needs no compiling."""
-        for key in values:
-            if key not in self._defaults:
-                raise InputError(f"bot {self.name} has no parameter {shown(key)}; {suggest(key, self._defaults)}")
-        twin, chosen = copy.copy(self), self.params
+        self._check_known(values)
+        given = dict(self.parts.given)
         for key, value in values.items():
-            chosen[key] = parameters.checked_value(self._defaults[key], value, f"parameter {key} of {self.name}")
-        twin._changes = {key: new for key, new in chosen.items() if comparable(new) != comparable(self._defaults[key])}
-        return twin
+            given[key] = parameters.checked_value(self.parts.defaults[key], value, f"parameter {key} of {self.name}")
+        return with_parts(self, given=given)
+
+    def _check_known(self, keys: Iterable[str]) -> None:
+        if unknown := [key for key in keys if key not in self.params]:
+            raise InputError(
+                f"bot {self.name} has no parameter {shown(unknown[0])}; {suggest(unknown[0], self.params)}"
+            )
 
     @property
     def steal(self) -> Callable[[Table, int, Card], float]:
         """Another bot can use this function, which brings along this one's parameters and `prepare`."""
-        own_steal, own_table = self._functions.steal, self._own_table()
+        own_steal, own_table = self.parts.functions.steal, self._own_table()
 
         def steal(table: Table, victim: int, card: Card) -> float:
             return own_steal(own_table(table), victim, card)
@@ -118,7 +130,7 @@ class Bot(Namespace):
     @property
     def explode(self) -> Callable[[Table, int], float]:
         """Another bot can use this function, like `steal`."""
-        own_explode, own_table = self._functions.explode, self._own_table()
+        own_explode, own_table = self.parts.functions.explode, self._own_table()
 
         def explode(table: Table, victim: int) -> float:
             return own_explode(own_table(table), victim)
@@ -126,9 +138,9 @@ class Bot(Namespace):
         return known_as("a borrowed explosion", explode)
 
     def _own_table(self) -> Callable[[Table], Table]:
-        if self._is_model:
+        if self.parts.is_model:
             raise BotError(f"bot {self.name} rates options in batches, so it has no steal or explode to borrow.")
-        params, prepare = parameters.as_tuple(self.params), self._functions.prepare or _prepare_nothing
+        params, prepare = parameters.as_tuple(self.params), self.parts.functions.prepare or _prepare_nothing
 
         def own_table(table: Table) -> Table:
             own = with_params(table, params)
@@ -137,26 +149,30 @@ class Bot(Namespace):
         return known_as("a borrowed table", own_table)
 
     @property
-    def _sides(self) -> tuple["Bot", "Bot"]:
+    def sides(self) -> tuple["Bot", "Bot"]:
         return self, self
 
-    def _check_has(self, *roles: str) -> None:
-        if self._lacks in roles:
-            joined = f"greedy+{self.name}" if self._lacks == "steal" else f"{self.name}+greedy"
-            where = f" ({self._origin.place})" if self._origin.place else ""
-            needs = f"bot {self.name}{where} needs a function {self._lacks}({ARGUMENTS[self._lacks]})"
+    def check_has(self, *roles: str) -> None:
+        lacks, place = self.parts.lacks, self.parts.origin.place
+        if lacks in roles:
+            joined = f"greedy+{self.name}" if lacks == "steal" else f"{self.name}+greedy"
+            needs = f"bot {self.name}{f' ({place})' if place else ''} needs a function {lacks}({ARGUMENTS[lacks]})"
             raise BotError(f"{needs}; write one, or take another bot's, as in {joined}.")
 
     def __add__(self, other: "Bot") -> "Bot":
-        return JoinedBot(self._sides[0], other._sides[1]) if isinstance(other, Bot) else NotImplemented
+        return JoinedBot(self.sides[0], other.sides[1]) if isinstance(other, Bot) else NotImplemented
 
     def __as_module__(self) -> ModuleType:
         module = ModuleType("a bot")
         vars(module).update(steal=self.steal, explode=self.explode)
         return module
 
+    def __as_hashed__(self) -> object:
+        """Another bot may hold this one. Where this one's file lies is then no part of the other."""
+        return self.name, self.parts.functions, self.params
+
     def __str__(self) -> str:
-        return self.name + parameters.spell(self._changes)
+        return self.name + parameters.spell(self.changes)
 
     def __repr__(self) -> str:
         return f"<Bot {self}>"
@@ -166,23 +182,28 @@ class JoinedBot(Bot):
     """Steals as one bot and explodes as another. Their parameters are `steal.NAME` and `explode.NAME`."""
 
     def __init__(self, thief: Bot, bomber: Bot) -> None:
-        thief._check_has("steal")
-        bomber._check_has("explode")
-        self.name, self.thief, self.bomber, self._lacks = f"{thief.name}+{bomber.name}", thief, bomber, ""
+        thief.check_has("steal")
+        bomber.check_has("explode")
+        self.name, self.thief, self.bomber = f"{thief.name}+{bomber.name}", thief, bomber
+
+    def check_has(self, *roles: str) -> None:
+        """Each side was checked when they were joined."""
+
+    def __as_hashed__(self) -> object:
+        return self.sides
 
     @property
-    def _sides(self) -> tuple[Bot, Bot]:
+    def sides(self) -> tuple[Bot, Bot]:
         return self.thief, self.bomber
 
     @property
     def params(self) -> dict[str, Param]:
-        return _by_role(self.thief.params, self.bomber.params)
+        return by_role(self.thief.params, self.bomber.params)
 
     def with_params(self, **values: object) -> Bot:
-        for key in values.keys() - self.params.keys():
-            raise InputError(f"bot {self.name} has no parameter {shown(key)}; {suggest(key, self.params)}")
-        return self.thief.with_params(**_of_role("steal", values)) + self.bomber.with_params(
-            **_of_role("explode", values)
+        self._check_known(values)
+        return self.thief.with_params(**of_role("steal", values)) + self.bomber.with_params(
+            **of_role("explode", values)
         )
 
     @property
@@ -197,17 +218,17 @@ class JoinedBot(Bot):
         return f"{self.thief}+{self.bomber}"
 
 
-def _by_role(thiefs: Params, bombers: Params) -> dict[str, Param]:
+def by_role(thiefs: Params, bombers: Params) -> dict[str, Param]:
     return {f"{role}.{key}": some[key] for role, some in (("steal", thiefs), ("explode", bombers)) for key in some}
 
 
-def _of_role(role: str, params: Params) -> dict[str, Param]:
+def of_role(role: str, params: Params) -> dict[str, Param]:
     return {key.partition(".")[2]: value for key, value in params.items() if key.startswith(f"{role}.")}
 
 
-def with_origin(bot: Bot, origin: Origin) -> Bot:
+def with_parts(bot: Bot, **parts: Any) -> Bot:
     twin = copy.copy(bot)
-    twin._origin = origin
+    twin.parts = bot.parts._replace(**parts)
     return twin
 
 
@@ -233,124 +254,3 @@ def _checked(name: str, role: str, function: Any) -> Callable[..., Any]:
         example = ", such as lambda options: model.predict(options[columns])" if role == "rate" else ""
         raise BotError(f"bot {name}{where} needs a function {role}({wanted}){example}.") from None
     return function
-
-
-@dataclass(frozen=True, eq=False)
-class FrozenBot:
-    """This is a bot as it was when a run began: later edits to its helpers or constants cannot reach it."""
-
-    name: str
-    label: str
-    origin: str | None
-    params: dict[str, Param]
-    changes: dict[str, Param]  # the parameters that differ from their defaults
-    functions: Functions
-    code_hash: str  # of all that runs
-    stored_code_hash: str  # these two take a shipped function by its version, and any other by its code
-    stored_source_hash: str
-    trained_for: TrainedFor | None
-    is_model: bool  # if so, both `steal` and `explode` are its one function `rate`
-    # The user's own functions, so that a debugger and their globals work under --backend python.
-    live: Functions | None = field(default=None, repr=False)
-
-    joined: tuple["FrozenBot", "FrozenBot"] | None = None  # if so, these two are compiled and asked, never this one
-
-    @classmethod
-    def of(cls, bot: Bot) -> "FrozenBot":
-        bot._check_has("steal", "explode")
-        return cls.side(bot)
-
-    @classmethod
-    def _joining(cls, a: "FrozenBot", b: "FrozenBot") -> "FrozenBot":
-        hashes = ("code_hash", "stored_code_hash", "stored_source_hash")
-        return cls(
-            name=f"{a.name}+{b.name}",
-            label=f"{a.label}+{b.label}",
-            origin=None,
-            params=_by_role(a.params, b.params),
-            changes=_by_role(a.changes, b.changes),
-            functions=Functions(a.functions.steal, b.functions.explode, None),
-            **{name: code_hash((getattr(a, name), getattr(b, name))) for name in hashes},
-            trained_for=None,
-            is_model=False,
-            live=None,
-            joined=(a, b),
-        )
-
-    @classmethod
-    def side(cls, bot: Bot) -> "FrozenBot":
-        """Unlike `of`, it takes a bot that has only one of the two functions."""
-        if isinstance(bot, JoinedBot):
-            return cls._joining(cls.side(bot.thief), cls.side(bot.bomber))
-        link = Linker()
-        functions = Functions(*map(link, bot._functions))
-        if bot._defaults and any("PARAMS" in global_names(function.__code__) for function in link.functions):
-            raise BotError(
-                f"bot {bot.name} reads PARAMS, which holds only the defaults; read table.params.NAME instead."
-            )
-        return cls(
-            name=bot.name,
-            label=str(bot),
-            origin=bot._origin.place,
-            params=bot.params,
-            changes=bot._changes,
-            functions=functions,
-            code_hash=code_hash(functions),
-            stored_code_hash=Fingerprint(use_marks=True).of(functions),
-            stored_source_hash=Fingerprint(use_source=True, use_marks=True).of(functions),
-            trained_for=bot._origin.trained_for,
-            is_model=bot._is_model,
-            live=bot._functions,
-        )
-
-    @property
-    def sides(self) -> tuple["FrozenBot", "FrozenBot"]:
-        """Returns the bot that makes its steals, and the one that makes its explosions."""
-        return self.joined or (self, self)
-
-    @property
-    def version(self) -> str | None:
-        """A shipped or a solved bot has one, such as 'master 1'."""
-        if self.joined:
-            return _both(side.version for side in self.joined)
-        marks = {getattr(function, KNOWN_AS, None) for function in self.functions if function}
-        return marks.pop() if len(marks) == 1 else None
-
-    @property
-    def identity(self) -> tuple[object, ...]:
-        """Bots with the same code and parameters have the same identity."""
-        if self.joined and self.joined[0].identity == self.joined[1].identity:
-            return self.joined[0].identity
-        return self.code_hash, tuple(sorted((key, comparable(value)) for key, value in self.params.items()))
-
-    @cached_property
-    def build(self) -> tuple[object, ...]:
-        """Bots with the same build can share compiled code."""
-        kinds = tuple((key, parameters.kind_of(value)) for key, value in self.params.items())
-        return self.code_hash, kinds
-
-    @property
-    def spec(self) -> str | None:
-        """Returns what to give `--bots` to get this bot again; None if no text can."""
-        if self.joined:
-            return _both(side.spec for side in self.joined)
-        if any(isinstance(value, np.ndarray) for value in self.changes.values()):
-            return None
-        return self.origin and self.origin + parameters.spell(self.changes)
-
-    def with_values(self, values: Params) -> "FrozenBot":
-        if self.joined:
-            a, b = (
-                self.joined[0].with_values(_of_role("steal", values)),
-                self.joined[1].with_values(_of_role("explode", values)),
-            )
-            return replace(self._joining(a, b), label=self.label)
-        return replace(self, params=self.params | dict(values), changes=self.changes | dict(values))
-
-    def snapshot(self) -> "FrozenBot":
-        return replace(self, live=None, joined=self.joined and (self.joined[0].snapshot(), self.joined[1].snapshot()))
-
-
-def _both(parts: Iterable[str | None]) -> str | None:
-    first, second = parts
-    return first and second and f"{first}+{second}"

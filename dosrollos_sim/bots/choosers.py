@@ -2,33 +2,36 @@
 
 import math
 import numbers
+import secrets
 import sys
 import threading
 import traceback
 from bdb import BdbQuit
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.faults import Fault, at_function, describe_exception
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.bots.lazy_table import lazy_tables
 from dosrollos_sim.bots.parameters import as_tuple
+from dosrollos_sim.bots.turns import turn
 from dosrollos_sim.bots.watchdog import watching
 from dosrollos_sim.errors import shown
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.jit import loading
+from dosrollos_sim.jit.copies import Instance
 from dosrollos_sim.jit.link import Linker, plain_function
 from dosrollos_sim.jit.machine_code import MachineCode, Raised
 from dosrollos_sim.kernel import choices, hooks
 from dosrollos_sim.kernel.choices import legal_options
 from dosrollos_sim.kernel.records import CAPACITY, capacity_for, capacity_in_words, pack
 from dosrollos_sim.kernel.state import Game, Setup
-from dosrollos_sim.kernel.watchers.options_log import rows_of_options
+from dosrollos_sim.kernel.watchers.options_log import FIELDS, rows_of_options
 from dosrollos_sim.threads import in_background, result_of
 
 _USUAL_RATINGS = {int, float, bool, np.int64, np.float64}
@@ -40,15 +43,32 @@ _best_rated = Linker(
 )(choices.best_option)
 
 
+THIS_PROCESS = secrets.token_hex(4)
+_CHOICES_OF_A_BATCH = 32  # at most, in a model's sample
+
+
+class Sample(NamedTuple):
+    """Holds a real choice with the ratings that it got, for a second instance of the bot to rate again."""
+
+    asked: tuple[Any, ...]  # the arguments of `rate`, or for a model of `rate_rows`
+    ratings: Sequence[float]
+    is_steal: bool
+    process: str
+
+
 class UncompiledChooser:
     """The kernel calls this as it calls one side of a bot. `ratings` then holds the rating of each option."""
 
-    def __init__(self, bot: FrozenBot, setup: Setup, deck: Deck, rules: Rules) -> None:
+    def __init__(self, bot: FrozenBot, setup: Setup, deck: Deck, rules: Rules, second: Instance | None = None) -> None:
+        """With a `second` instance, it asks that in place of the one that plays."""
         self.bot, self._setup, self._deck = bot, setup, deck
+        self._instance = second or bot.instance_at(deck, rules, setup.players)
+        self._samples: list[Sample] = []
+        if second or bot.version:
+            self._instance.next_sample = math.inf
         self.ratings: dict[int, float] = {}
-        self._steal, self._explode, self._prepare = map(plain_function, bot.live or bot.functions)
+        self._steal, self._explode, self._prepare = map(plain_function, self._instance.value)
         self._new_table = lazy_tables(setup, deck, rules, as_tuple(bot.params))
-        self._asked = 0
 
     def __call__(self, game: Game, setup: Setup, bot: int) -> int:
         options, self.ratings = choices.legal_options(game, setup), {}
@@ -64,13 +84,34 @@ class UncompiledChooser:
         self.ratings = dict(zip(options, map(float, ratings), strict=True))
         return _best_rated(game, setup, self.ratings)
 
-    def watched(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        """Surrounds any calls of `rate` and `rate_rows`."""
         thread = threading.get_ident()
-        return watching(lambda: None if _in_debugger(thread) else (self.bot.label, self._asked))
+        with nullcontext() if self.bot.version else turn():  # noqa: SIM117
+            with watching(lambda: None if _in_debugger(thread) else (self.bot.label, self._instance.calls)):
+                yield
+
+    def take_samples(self, side: int) -> list[tuple[int, Sample]]:
+        samples, self._samples = self._samples, []
+        return [(side, sample) for sample in samples]
+
+    def _gap(self) -> int:
+        """Returns the calls up to the next sample. Of n calls, that makes about 4√n samples, or for a model √n."""
+        root = math.isqrt(self._instance.calls)
+        return 1 + (2 * root if self.bot.is_model else root // 2)
+
+    def _keep(self, asked: tuple[Any, ...], ratings: Sequence[float], is_steal: bool) -> None:
+        self._samples.append(Sample(asked, ratings, is_steal, THIS_PROCESS))
+        self._instance.next_sample = self._instance.calls + self._gap()
+
+    def rate_again(self, sample: Sample) -> Any:
+        with self.watched():
+            return self.rate_rows(*sample.asked) if self.bot.is_model else self.rate(*sample.asked)
 
     def rate(self, game: Game, victims: Sequence[int], cards: Sequence[int] | None) -> list[float]:
         """Rates one choice's options: to steal these cards from these victims or, with no cards, to explode."""
-        self._asked += 1
+        self._instance.calls += 1
         table, function, given = self._new_table(), self._prepare, []
         fields, deck = table.__dict__, self._setup.deck_cards
         fields["_game"] = game
@@ -89,10 +130,10 @@ class UncompiledChooser:
                     given.append(function(table, victim, deck[card]))
         except (Exception, SystemExit) as error:
             raise self._fault(error, function) from error
-        with suppress(OverflowError):
-            if {*map(type, given)} <= _USUAL_RATINGS and not math.isnan(math.fsum(map(abs, given))):
-                return given
-        return self._as_numbers(given, function)
+        ratings = given if _are_usual(given) else self._as_numbers(given, function)
+        if self._instance.calls >= self._instance.next_sample:
+            self._keep((game.copy(), victims, cards), ratings, cards is not None)
+        return ratings
 
     def rate_rows(self, log: np.ndarray) -> np.ndarray:
         """Has a model rate the logged options of any number of choices."""
@@ -100,7 +141,7 @@ class UncompiledChooser:
 
         from dosrollos_sim.bots.options_frame import options_frame
 
-        self._asked += 1
+        self._instance.calls += 1
         bots = pd.Categorical.from_codes(np.zeros(len(log), np.int8), pd.Index([self.bot.label]))
         options = options_frame(log, self._setup, self._deck, bots, wide=True)
         try:
@@ -120,6 +161,9 @@ class UncompiledChooser:
             )
         if np.isnan(ratings).any():
             raise self._returned("NaN", self._steal)
+        if self._instance.calls >= self._instance.next_sample:
+            rows = _first_choices(log, 1 if self._instance.calls % 2 else _CHOICES_OF_A_BATCH)
+            self._keep((log[:rows].copy(),), ratings.ravel()[:rows].tolist(), True)
         return ratings.ravel()
 
     def _as_numbers(self, given: list[Any], function: Callable[..., Any]) -> list[float]:
@@ -150,6 +194,20 @@ class UncompiledChooser:
         return Fault(self.bot.label, what, where or at_function(function))
 
 
+def _are_usual(ratings: list[Any]) -> bool:
+    try:
+        return {*map(type, ratings)} <= _USUAL_RATINGS and not math.isnan(math.fsum(map(abs, ratings)))
+    except OverflowError:
+        return False
+
+
+def _first_choices(log: np.ndarray, count: int) -> int:
+    """Returns how many rows the first so many choices have. A choice's rows begin alike."""
+    names = log[:, : FIELDS.index("choice") + 1]
+    ends = np.flatnonzero((names[1:] != names[:-1]).any(axis=1)) + 1
+    return int(ends[count - 1]) if len(ends) >= count else len(log)
+
+
 def _in_debugger(thread: int) -> bool:
     frames = traceback.walk_stack(sys._current_frames().get(thread))
     return any(frame.f_globals.get("__name__") in ("bdb", "pdb") for frame, _ in frames)
@@ -166,7 +224,7 @@ def _compile(bot: FrozenBot, capacity: int) -> MachineCode:
 
 def bot_piece(bot: FrozenBot, capacity: int) -> loading.Piece:
     what = f"the bot {bot.name}{capacity_in_words(capacity)}"
-    return loading.Piece(what, ("bot", bot.build, capacity), partial(_compile, bot.snapshot(), capacity))
+    return loading.Piece(what, ("bot", bot.build, capacity), partial(_compile, bot, capacity))
 
 
 class CompiledChooser(UncompiledChooser):

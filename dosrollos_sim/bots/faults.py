@@ -13,9 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.errors import suggest
-from dosrollos_sim.jit.fingerprint import Fingerprint
 from dosrollos_sim.jit.link import PACKAGE_FOLDER, Linker, all_names, global_names, is_library_file, plain_function
 
 _READ_ONLY = "it writes to the table, which is read-only; copy what it wants to change"
@@ -89,7 +88,6 @@ def _full_path(file: str) -> str:
     return file if file.startswith("<") else str(Path(file).resolve())
 
 
-_names: dict[str, set[str]] = {}  # in a bot's code, by its hash
 _NEEDS_PYTHON = ("print", "breakpoint", "input", "open")
 _SOURCES_OF_CHANCE = ("random", "numpy.random", "secrets")
 
@@ -115,23 +113,9 @@ def functions_of(bot: FrozenBot) -> list[FunctionType]:
     return link.functions
 
 
-def reads(bot: FrozenBot, *names: str) -> bool:
-    """Tells whether any of its code, methods too, has one of these names, such as that of a field of the table."""
-    for side in bot.sides:
-        if side.code_hash not in _names:
-            _names[side.code_hash] = set(Fingerprint().parts(side.functions, []))
-    return any(repr(name) in _names[side.code_hash] for name in names for side in bot.sides)
-
-
-def remembers(bot: FrozenBot) -> bool:
-    """Tells whether it needs a game that keeps who took what from whom. No shipped bot does."""
-    return not bot.version and reads(bot, "stolen", "exploded")
-
-
 def uses_float32(bot: FrozenBot) -> bool:
     """Such a bot's ratings have only some seven digits, and numpy and compiled code may round them differently."""
-    parts = Fingerprint().parts((bot.functions, *bot.params.values()), [])
-    return any("float32" in part or "<f4" in part for part in parts)
+    return bot.reads("float32", "f4") or any(getattr(one, "dtype", None) == np.float32 for one in bot.params.values())
 
 
 def uncompilable(function: FunctionType) -> tuple[str, str] | None:

@@ -7,29 +7,29 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import cache
+from contextvars import ContextVar
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from dosrollos_sim.bots import weights
-from dosrollos_sim.bots.bot import ARGUMENTS, Bot, FrozenBot, Origin, known_as, with_origin
+from dosrollos_sim.bots.bot import ARGUMENTS, Bot, Origin, known_as, with_parts
 from dosrollos_sim.bots.faults import describe_exception
-from dosrollos_sim.bots.parameters import Params, comparable
+from dosrollos_sim.bots.parameters import Params
 from dosrollos_sim.errors import BotError, DosRollosError, InputError, shown, suggest
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.text_files import decode
-from dosrollos_sim.words import in_words
 
 BotLike = Bot | str | os.PathLike
 BotsLike = BotLike | Iterable[BotLike]
 
 _import_lock = threading.RLock()
-_being_read: list[Path] = []  # a bot may load others
+_being_read: ContextVar[tuple[Path, ...]] = ContextVar(
+    "being_read", default=()
+)  # by this thread; a bot may load others
 
 
 def shipped_folder() -> Path:
@@ -40,7 +40,8 @@ def shipped_folder() -> Path:
 
 
 def is_shipped(path: Path) -> bool:
-    return path.resolve().parent == shipped_folder()
+    """In a clone, ./strategies is the shipped folder itself, and a user's own bot there has no VERSION."""
+    return path.resolve().parent == shipped_folder() and b"\nVERSION = " in path.read_bytes()
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
@@ -125,14 +126,15 @@ def _locate(name: str) -> Path:
             )
         return Path(folder)
     if name.endswith(".py") or "/" in name or os.sep in name:
-        beside = [_being_read[-1].parent / name] if _being_read else []
+        beside = [reader.parent / name for reader in _being_read.get()[-1:]]
         for path in (*beside, Path(name).expanduser(), Path("strategies", name), Path(name + ".py")):
             if os.path.isfile(path):
                 return path
         raise InputError(f"there is no bot file {shown(name)}; check the path.")
     if found := _named_files().get(name.replace("_", "-")):
         # A file of a shipped bot's name that loads that name means the shipped one.
-        return _files_in(shipped_folder()).get(_name_of(found.stem), found) if found.resolve() in _being_read else found
+        is_being_read = found.resolve() in _being_read.get()
+        return _files_in(shipped_folder()).get(_name_of(found.stem), found) if is_being_read else found
     hint = f"for the file here, write {name}.py." if os.path.isfile(name + ".py") else suggest(name, available_bots())
     raise InputError(f"unknown bot {shown(name)}; {hint}")
 
@@ -160,13 +162,13 @@ def player_by(learnt: Any) -> Bot:
 
 
 def solved_bot(name: str, params: Params, origin: Origin) -> Bot:
-    functions = FrozenBot.of(player_by(params["weights"])).functions
-    return with_origin(Bot(name, params=params, **functions._asdict()), origin)
+    functions = player_by(params["weights"]).parts.functions
+    return with_parts(Bot(name, params=params, **functions._asdict()), origin=origin)
 
 
 def _read(path: Path) -> Bot:
     name, path = _name_of(path.stem), path.resolve()
-    if path in _being_read:
+    if path in _being_read.get():
         raise BotError(f"bot {name} loads itself; have it load another bot.")
     module = ModuleType("dosrollos_bot")
     module.__file__ = str(path)
@@ -189,7 +191,7 @@ def _read(path: Path) -> Bot:
     if is_shipped(path):
         functions = {role: known_as(f"{name} {found['VERSION']}", function) for role, function in functions.items()}
     bot = Bot(name, params=None if is_model else found.get("PARAMS"), **functions)
-    return with_origin(bot, Origin(name if is_shipped(path) else str(path)))
+    return with_parts(bot, origin=Origin(name if is_shipped(path) else str(path)))
 
 
 @contextmanager
@@ -215,7 +217,7 @@ def _fresh_neighbours(path: Path, module: ModuleType) -> Iterator[None]:
         hidden, no_bytecode = take_neighbours(), sys.dont_write_bytecode
         sys.path.append(str(folder))  # last, so that strategies/random.py does not hide Python's own
         outer, sys.modules[module.__name__] = sys.modules.get(module.__name__), module
-        _being_read.append(path)
+        outer_readers = _being_read.set((*_being_read.get(), path))
         sys.dont_write_bytecode = True
         importlib.invalidate_caches()
         try:
@@ -223,7 +225,7 @@ def _fresh_neighbours(path: Path, module: ModuleType) -> Iterator[None]:
         finally:
             sys.dont_write_bytecode = no_bytecode
             sys.path.remove(str(folder))
-            _being_read.pop()
+            _being_read.reset(outer_readers)
             sys.modules.pop(module.__name__)
             for neighbour in take_neighbours().values():
                 linecache.checkcache(neighbour.__file__)
@@ -235,49 +237,12 @@ def stored_bot(origin: str) -> Bot:
     return load_bot(_files_in(shipped_folder()).get(origin, origin))
 
 
-@cache
-def shipped_bot(name: str) -> FrozenBot:
-    return FrozenBot.of(stored_bot(name))
-
-
 def bot_list(bots: BotsLike) -> list[Bot]:
     specs = [bots] if isinstance(bots, Bot | os.PathLike) else values.listed(bots)
     if not specs:
         raise InputError("no bots were named; try greedy,leader-hunter.")
-    return [load_bot(spec) for spec in specs]
-
-
-def names_of(bots: Iterable[FrozenBot]) -> str:
-    return in_words(list(dict.fromkeys(bot.label for bot in bots)))
-
-
-def sweep_columns(bots: Sequence[FrozenBot]) -> list[dict[str, object]]:
-    """Returns each bot's `name` and, as `NAME.KEY`, its value of each parameter that any of them sets."""
-    swept = {(side.name, key) for bot in bots for side in bot.sides for key in side.changes}
-
-    def columns(bot: FrozenBot) -> dict[str, object]:
-        thief, bomber = bot.sides
-        are_namesakes = thief is not bomber and thief.name == bomber.name
-        return {
-            f"{role if are_namesakes else side.name}.{key}": comparable(value)
-            for role, side in (("steal", thief), ("explode", bomber))
-            for key, value in side.params.items()
-            if (side.name, key) in swept
-        }
-
-    return [{"name": bot.name} | columns(bot) for bot in bots]
-
-
-def gather(bots: BotsLike) -> list[FrozenBot]:
-    """Freezes each bot. Those with the same code and parameters become one; the others get distinct labels."""
-    pooled: dict[object, FrozenBot] = {}
-    gathered = []
-    for bot in map(FrozenBot.of, bot_list(bots)):
-        if bot.identity not in pooled:
-            taken, label, n = {other.label for other in pooled.values()}, bot.label, 1
-            while label in taken:
-                n += 1
-                label = f"{bot.label} #{n}"
-            pooled[bot.identity] = replace(bot, label=label)
-        gathered.append(pooled[bot.identity])
-    return gathered
+    read: dict[object, Bot] = {}  # a file that is named twice is read once
+    for spec in specs:
+        if isinstance(spec, str | os.PathLike) and spec not in read:
+            read[spec] = load_bot(spec)
+    return [read[spec] if isinstance(spec, str | os.PathLike) else load_bot(spec) for spec in specs]

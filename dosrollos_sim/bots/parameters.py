@@ -72,8 +72,10 @@ def kind_of(value: Param) -> str | tuple[str, tuple[int, ...]]:
     return (value.dtype.name, value.shape) if isinstance(value, np.ndarray) else type(value).__name__
 
 
-def spell(params: Params) -> str:
-    """Spells them as `--bots` takes them, such as ':a=1:b=2.5'."""
+def spell(params: Params, digits: int | None = None) -> str:
+    """Spells them as `--bots` takes them, such as ':a=1:b=2.5'. With `digits`, fractions are rounded to so many."""
+    if digits:
+        params = {key: float(f"{one:.{digits}g}") if isinstance(one, float) else one for key, one in params.items()}
     return "".join(f":{key}={str(comparable(value)).lower().removesuffix('.0')}" for key, value in params.items())
 
 

@@ -10,7 +10,7 @@ import click
 
 from dosrollos_sim.cli import signals
 from dosrollos_sim.cli.shell import FAILED, say, show
-from dosrollos_sim.errors import InputError, command_line
+from dosrollos_sim.errors import InputError, resuming
 
 if TYPE_CHECKING:
     from dosrollos_sim.runs.study import Study
@@ -22,7 +22,7 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def run_study(function: Callable[..., "Study"], flags: dict[str, Any], saves: bool = True) -> Any:
-    """Calls the library and prints the study. Exits if it is partial or could not be saved."""
+    """Calls the library and prints the study. Exits if it was stopped or could not be saved."""
     from dosrollos_sim.runs.folder import NewFolder
     from dosrollos_sim.runs.session import show_first
     from dosrollos_sim.studies.reopening import latest_run, resume_run
@@ -44,12 +44,14 @@ def run_study(function: Callable[..., "Study"], flags: dict[str, Any], saves: bo
                 raise InputError("a resumed run updates its own folder; leave out --out.")
             study = resume_run(run, arguments)
     show_once(study)
+    _say_where(study)
+    return study
+
+
+def _say_where(study: "Study") -> None:
     if study.folder:
         page = "; open report.html there" if (study.folder / "report.html").exists() else ""
         say(f"\nSaved in {study.folder}{page}")
-    if getattr(study, "partial", False):
-        _stop(study.folder)
-    return study
 
 
 @contextmanager
@@ -65,12 +67,11 @@ def _kept_apart(style: str, show_once: Callable[["Study"], None]) -> Iterator[No
         say(f"Error: {error}")
         click.get_current_context().exit(FAILED)
     except Stopped as stop:
-        _stop(stop.args[0])
-
-
-def _stop(folder: object) -> None:
-    say(f"Stopped. Continue with: {command_line('dosrollos', 'resume', folder)}")
-    click.get_current_context().exit(signals.exit_status())
+        if stop.result:
+            show_once(stop.result)
+            _say_where(stop.result)
+        say(f"Stopped. Continue with: {resuming(stop.folder)}" if stop.folder else "Stopped.")
+        click.get_current_context().exit(signals.exit_status())
 
 
 def _show(study: "Study", style: str, output: TextIO) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import click
 
+from dosrollos_sim import errors
 from dosrollos_sim.cli import signals
 from dosrollos_sim.errors import DosRollosError, InputError
 from dosrollos_sim.report.text import printable
@@ -80,6 +81,7 @@ def run_command(command: click.Command) -> int:
             stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     # numpy's threads would only spin beside the kernel's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    errors.in_a_command = True
     log = logging.getLogger("dosrollos_sim")
     log.setLevel(logging.INFO)
     log.addHandler(_Notices())

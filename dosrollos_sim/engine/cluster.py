@@ -23,7 +23,7 @@ from dosrollos_sim.engine.work import Work, timed_play
 from dosrollos_sim.errors import DosRollosError, InputError, needs_extra, shown
 from dosrollos_sim.jit.cache import hash_of_sources
 from dosrollos_sim.jit.helper import Helper
-from dosrollos_sim.jit.link import pickled
+from dosrollos_sim.jit.pickling import pickled
 from dosrollos_sim.threads import in_background, usable_cores, without_warnings
 from dosrollos_sim.version import VERSION
 
@@ -161,10 +161,12 @@ class Cluster:
                 return call()
             except (OSError, AttributeError):  # the latter when the client has just dropped its scheduler
                 pass
-        raise DosRollosError("the Dask scheduler is gone; start it again, and continue with --resume.")
+        raise DosRollosError("the Dask scheduler is gone; start it again, and resume the run.")
 
     def _pack(self, value: object, matches: Sequence[Match]) -> _Parcel:
-        key, content = f"dosrollos-bots-{secrets.token_hex(8)}", _pickled(value)
+        if bot := next((bot for match in matches for bot in match.policies if bot.copy.obstacle), None):
+            raise InputError(f"bot {bot.label} cannot be sent to a cluster, since {bot.copy.obstacle}; play it here.")
+        key, content = f"dosrollos-bots-{secrets.token_hex(8)}", pickled(value)
         with without_warnings():  # of a large task; unlike scattered data, it outlives the workers that hold it
             kept = self._reach(lambda: self._client.submit(bytes, content, key=key))
         return _Parcel(
@@ -205,7 +207,7 @@ class Cluster:
         if needs.keys() <= self._prepared:
             return {}
         self._prepared |= needs.keys()
-        parcel = self._pack([match.snapshot() for match in needs.values()], list(needs.values()))
+        parcel = self._pack(list(needs.values()), list(needs.values()))
         workers = self._reach(self._client.nthreads)
         notices: dict[str, str] = {}
         for future in [self._send(parcel, None, workers=[worker], allow_other_workers=True) for worker in workers]:
@@ -217,7 +219,7 @@ class Cluster:
 
     def submit(self, work: Work, first: int, count: int) -> Pending:
         if self._parcel is None or self._parcel[0] is not work:
-            self._parcel = work, self._pack(work.snapshot(), work.matches)
+            self._parcel = work, self._pack(work, work.matches)
         parcel = self._parcel[1]
         future = self._send(parcel, (first, count))
 
@@ -245,11 +247,3 @@ def _ignore_ctrl_c() -> None:
 def _wait(future: "distributed.Future") -> None:
     with suppress(TimeoutError, CancelledError):  # `result` reports a cancellation again
         future.exception(timeout=1)
-
-
-def _pickled(value: object) -> bytes:
-    """A frozen bot belongs to no module, so it travels whole to workers that lack its file."""
-    try:
-        return pickled(value)
-    except Exception as error:
-        raise InputError(f"a bot uses something that cannot be sent to a cluster ({error}); remove it.") from None

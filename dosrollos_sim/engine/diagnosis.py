@@ -4,6 +4,7 @@ import contextlib
 import logging
 from collections.abc import Iterator, Sequence
 
+from dosrollos_sim import errors
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.engine import vetting
@@ -11,7 +12,7 @@ from dosrollos_sim.engine.backends import LOCAL_BACKENDS
 from dosrollos_sim.engine.backends.chunks import DealFailed
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.trace import Trace, Tracer
-from dosrollos_sim.errors import BotError, command_line
+from dosrollos_sim.errors import BotError, command_line, option
 from dosrollos_sim.game.rules import changed, spell_value
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.reading.values import one_of
@@ -23,7 +24,7 @@ def explain_failure(matches: Sequence[Match], failure: DealFailed, backend: str)
     errors = (_explain_failed_deal(match, failure, backend) for match in matches)
     return next((error for error in errors if error), None) or BotError(
         f"one of {', '.join(bot.label for bot in matches[0].bots)} failed in deal {failure.deal + 1:,} "
-        f"on the {backend} back end, but not when that deal is replayed here; try --backend python."
+        f"on the {backend} back end, but not when that deal is replayed here; try {option('backend', 'python')}."
     )
 
 
@@ -41,13 +42,16 @@ def _explain_failed_deal(match: Match, failure: DealFailed, backend: str) -> Bot
 
 
 def refusal_of(fault: Fault) -> BotError:
-    return BotError(fault.message(" to compile for the GPU", "Change that, or run it with --backend cpu."))
+    return BotError(
+        fault.message(" to compile for the GPU", f"Change that, or run it with {option('backend', 'cpu')}.")
+    )
 
 
 def _in_game(match: Match, fault: Fault, game: int, backend: str) -> BotError:
     if match.start or match.watcher.detours:
         when = " in a rollout" if match.start else " in the comparison"
-        return BotError(fault.message(when, f"To see it again, add --seed {match.seed} --backend python."))
+        arguments = f"{option('seed', match.seed)} and {option('backend', 'python')}"
+        return BotError(fault.message(when, f"To see it again, add {arguments}."))
     return BotError(fault.message(f" in game {game + 1:,}", f"Replay it: {_replay_call(match, game + 1, backend)}"))
 
 
@@ -58,7 +62,7 @@ def _replay_call(match: Match, game: int, backend: str) -> str:
     specs = [bot.spec for bot in seated]
     names = changed(match.rules, match.deck.edition_rules)
     changes = [f"{name}={spell_value(getattr(match.rules, name))}" for name in names]
-    if match.deck.source and all(spec and "," not in spec for spec in specs):
+    if errors.in_a_command and match.deck.source and all(spec and "," not in spec for spec in specs):
         words = ["dosrollos", "replay", "--game", game, "--bots", ",".join(map(str, specs))]
         words += ["--players", match.players, "--seed", match.seed]
         flags = [("--seating", match.seating, "balanced"), ("--deck", match.deck.source, "stand-in")]

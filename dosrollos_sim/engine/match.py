@@ -6,8 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.faults import reads
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine import seating as seatings
 from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.errors import InputError
@@ -100,7 +99,7 @@ class Match:
         setup.deals_per_cycle, setup.games_per_deal = self.deals_per_cycle, self.games_per_deal
         setup.parties = self.players if self.games_per_deal == 1 else len(self.bots)
         setup.keys, setup.last_bot = stream_keys(self.seed), len(self.bots) - 1
-        setup.reads_allies = any(not bot.version and reads(bot, "allies") for bot in self.bots)
+        setup.reads_allies = any(not bot.version and bot.reads("allies") for bot in self.bots)
         setup.params, setup.arrays = self._params[0][:], self.arrays.ctypes.data
         return setup
 
@@ -159,10 +158,6 @@ class Match:
     def cancelling_luck(self, wanted: bool = True) -> "Match":
         """Returns a match of the same games that, if wanted, also measures their luck."""
         return replace(self, watcher=with_luck(self.watcher)) if wanted and not self.cancels_luck else self
-
-    def snapshot(self) -> "Match":
-        """Returns a copy without the user's live functions, so that it can be kept or sent to another machine."""
-        return replace(self, bots=tuple(bot.snapshot() for bot in self.bots))
 
 
 def fill_table(named: Sequence[FrozenBot], players: object = None, take_turns: bool = True) -> LineUp[FrozenBot]:

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from dosrollos_sim.bots.turns import end_turns_of
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.backends.chunks import NEVER_STOP, Chunk
 from dosrollos_sim.engine.match import Match
@@ -64,8 +65,9 @@ class Threads:
         self.backend, self.workers, self.chunk_seconds = backend, workers, chunk_seconds
         self._stop = np.zeros(1, np.int64)
         self._tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        for _ in range(workers):
-            threading.Thread(target=self._serve, daemon=True).start()
+        self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(workers)]
+        for thread in self._threads:
+            thread.start()
 
     def _serve(self) -> None:
         for future, work, first, count, stop in iter(self._tasks.get, None):
@@ -90,6 +92,7 @@ class Threads:
     def close(self) -> None:
         for _ in range(self.workers):
             self._tasks.put(None)
+        end_turns_of(self._threads)
         backend_named(self.backend).release()
 
 

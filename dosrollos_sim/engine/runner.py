@@ -17,17 +17,17 @@ from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar, Union
 
 import numpy as np
 
-from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine import pools
 from dosrollos_sim.engine.backends import BACKENDS, LocalBackendName
 from dosrollos_sim.engine.backends.chunks import LOG_BYTES, NEVER_STOP, Chunk, DealFailed
-from dosrollos_sim.engine.consistency import warnings_about
+from dosrollos_sim.engine.checks import Checks
 from dosrollos_sim.engine.diagnosis import explain_failure, refusal_of
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.engine.work import Games, Work
-from dosrollos_sim.errors import InputError
+from dosrollos_sim.errors import BotError, InputError
 from dosrollos_sim.reading import values
 from dosrollos_sim.threads import usable_cores
 
@@ -82,7 +82,7 @@ class Job:
     def kind(self) -> object:
         """Jobs of one kind play at about one speed."""
         match = self.match
-        return hash(match.deck), match.rules, match.seats, match.watcher.name, *(bot.code_hash for bot in match.bots)
+        return hash(match.deck), match.rules, match.seats, match.watcher.name, *(bot.digest for bot in match.bots)
 
     @property
     def done(self) -> int:
@@ -155,7 +155,8 @@ class Engine:
         self._as_python: set[str] = set()  # labels
         self._said: set[str] = set()
         self.misfits: dict[str, str] = {}  # see Match.misfits
-        self.doubts: list[str] = []  # about bots whose games no seed can repeat
+        self.checks = Checks()
+        self._only_params: dict[str, object] = {}  # of each bot that has no copy, by its token
         self.play_seconds = 0.0
         self.after_chunk: Callable[[], None] = lambda: None
 
@@ -190,17 +191,23 @@ class Engine:
         self._as_python |= notices.keys()
         for match in matches:
             self.misfits = match.misfits() | self.misfits  # a study's variants of one game need no line each
-            slow = [bot for bot in match.policies if self._is_python(bot)]
-            doubts = warnings_about(slow, match)
-            self.doubts += [doubt for doubt in doubts if doubt not in self.doubts]
-            for line in (
-                *self.misfits.values(),
-                *(notices[bot.label] for bot in slow if bot.label in notices),
-                *doubts,
-            ):
+            slow = [notices[bot.label] for bot in match.policies if bot.label in notices]
+            uncopied = [self._limits_of(bot) for bot in match.policies if bot.copy.obstacle]
+            for line in (*self.misfits.values(), *slow, *uncopied):
                 if line not in self._said:
                     self._said.add(line)
                     log.warning(line)
+
+    def _limits_of(self, bot: FrozenBot) -> str:
+        """Takes a bot whose copy is not whole.
+
+        Returns what it cannot do, and refuses what could give a wrong result.
+        """
+        cause = f"cannot be copied whole, since {bot.copy.obstacle}"
+        if bot.copy.is_original and self._only_params.setdefault(bot.token, bot.identity) != bot.identity:
+            raise BotError(f"bot {bot.name} {cause}, so its parameters' values would share any cache; change that.")
+        limits = "It plays here on one core, but not on a cluster, and a saved run of it cannot be replayed or resumed"
+        return f"Bot {bot.label} {cause}. {limits}."
 
     def _is_python(self, bot: FrozenBot) -> bool:
         return self.backend == "python" or bot.is_model or bot.label in self._as_python
@@ -282,6 +289,7 @@ class Engine:
                 raise explain_failure(job.work.matches, failure, self.backend) from None
             except Fault as fault:  # from a worker that joined late, and so compiled late
                 raise refusal_of(fault) from None
+            self.checks.rate_again(job.match, chunk.samples)
             job.add(chunk)
             games = count * job.work.games_per_deal
             speed = games / max(seconds, 1e-6)

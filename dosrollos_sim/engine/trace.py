@@ -7,11 +7,13 @@ import numpy as np
 
 from dosrollos_sim.bots.choosers import CompiledChooser, UncompiledChooser
 from dosrollos_sim.engine import vetting
+from dosrollos_sim.engine.checks import Checks
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.moments import KNOWN, Moment
 from dosrollos_sim.engine.positions import State, move_of
 from dosrollos_sim.game.steps import Kind, Step
-from dosrollos_sim.jit.link import Linker, made_again
+from dosrollos_sim.jit.link import Linker
+from dosrollos_sim.jit.pickling import made_again
 from dosrollos_sim.kernel import hooks
 from dosrollos_sim.kernel.choices import NO_OPTION, side_of
 from dosrollos_sim.kernel.deals import begin
@@ -46,11 +48,11 @@ class Tracer:
         self.compiled, self._cycle = compiled, match.cycle.astype(np.uint64).astype(object)  # Python's own integers
         if compiled:
             vetting.vet([match])
-        self.in_python = [bot for bot in match.policies if not compiled or vetting.reason_for_python(bot, match)]
-        kinds = {bot: UncompiledChooser if bot in self.in_python else CompiledChooser for bot in match.policies}
+        in_python = [bot for bot in match.policies if not compiled or vetting.reason_for_python(bot, match)]
+        kinds = {bot: UncompiledChooser if bot in in_python else CompiledChooser for bot in match.policies}
         choosers = {bot: kind(bot, self.setup, match.deck, match.rules) for bot, kind in kinds.items()}
         self._choosers = [choosers[side] for side in match.sides]
-        self._link = Linker(swaps={hooks.note: self._note})
+        self._link, self.checks = Linker(swaps={hooks.note: self._note}), Checks()
 
     def __reduce__(self) -> tuple[object, ...]:
         return made_again(Tracer, self.match, self.compiled)
@@ -88,7 +90,10 @@ class Tracer:
         return self._choosers[side_of(game, bot)].ratings
 
     def pick(self, bot: int, game: Game) -> int:
-        return self._choosers[side := side_of(game, bot)](game, self.setup, side)
+        chooser = self._choosers[side := side_of(game, bot)]
+        option = chooser(game, self.setup, side)
+        self.checks.rate_again(self.match, chooser.take_samples(side))
+        return option
 
     def _begin_moment(self, step: Step, option: int = NO_OPTION, ratings: dict[int, float] | None = None) -> None:
         moments = self.latest.moments

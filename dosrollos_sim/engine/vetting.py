@@ -11,9 +11,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots import parameters
 from dosrollos_sim.bots.choosers import CompiledChooser, UncompiledChooser, bot_piece
 from dosrollos_sim.bots.faults import Fault, at_function, at_line, uses_float32
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.positions import State, move_of
 from dosrollos_sim.engine.seating import LineUp
@@ -56,8 +57,10 @@ def real_choices(deck: Deck, rules: Rules, players: int, count: int) -> list[Gam
 
 def _key(bot: FrozenBot, match: Match) -> str:
     """The source counts too, as a reason quotes a line."""
-    where = bot.stored_source_hash, at_function(bot.functions.steal)
-    return cache.key_of("vetted", bot.build, bot.identity, where, match.deck.cards, match.rules, match.players)
+    where = bot.digest.of_source, at_function(bot.functions.steal)
+    return cache.key_of(
+        "vetted", bot.build, parameters.spell(bot.params), where, match.deck.cards, match.rules, match.players
+    )
 
 
 def vet(matches: Sequence[Match], beside: Sequence[loading.Piece] = ()) -> None:
@@ -135,7 +138,7 @@ def stop_compiling(bot: FrozenBot, raised: Raised) -> None:
 
 def _first_difference(bot: FrozenBot, match: Match, count: int) -> str:
     rounding = 1e-4 if uses_float32(bot) else 1e-9
-    alone = replace(match, bots=(bot.snapshot(),), line_up=LineUp((0,) * match.players))
+    alone = replace(match, bots=(bot,), line_up=LineUp((0,) * match.players))
     setup = alone.make_setup()
     python, compiled = (
         kind(alone.bots[0], setup, match.deck, match.rules) for kind in (UncompiledChooser, CompiledChooser)

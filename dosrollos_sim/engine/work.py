@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dosrollos_sim.bots.choosers import Sample
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.backends.chunks import Chunk
 from dosrollos_sim.engine.match import Match
@@ -34,9 +35,6 @@ class Work:
     def play(self, backend: str, first: int, count: int, stop: np.ndarray) -> Chunk:
         raise NotImplementedError
 
-    def snapshot(self) -> "Work":
-        raise NotImplementedError
-
 
 @dataclass(frozen=True, eq=False)
 class Games(Work):
@@ -55,9 +53,6 @@ class Games(Work):
 
     def play(self, backend: str, first: int, count: int, stop: np.ndarray) -> Chunk:
         return backend_named(backend).play(self.match, first, count, self.want_rows, stop)
-
-    def snapshot(self) -> "Games":
-        return Games(self.match.snapshot(), self.want_rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,17 +82,16 @@ class Rollouts(Work):
         played = (backend_named(backend).play(match, first, count, True, stop) for match in self.matches)
         won = np.empty((len(self.matches), count), np.bool_)
         luck = np.empty(won.shape if self.cancels_luck else 0)
+        samples: list[tuple[int, Sample]] = []
         for n, chunk in enumerate(played):
+            samples += chunk.samples
             np.equal(chunk.rows[:, 0], self.seat, out=won[n])
             if self.cancels_luck:
                 luck[n] = chunk.rows[:, ROW_WIDTH + self.seat]
         packed = np.packbits(won, axis=1)
         both = [np.bitwise_count(packed & one).sum(axis=1, dtype=np.int64) for one in packed]
         products = _luck_products(won, luck, first) if self.cancels_luck else ()
-        return Chunk(np.concatenate([[count], *both, *products]), chunk.rows[:0].copy(), chunk.log)
-
-    def snapshot(self) -> "Rollouts":
-        return Rollouts(tuple(match.snapshot() for match in self.matches), self.seat)
+        return Chunk(np.concatenate([[count], *both, *products]), chunk.rows[:0].copy(), chunk.log, tuple(samples))
 
 
 def _luck_products(won: np.ndarray, luck: np.ndarray, first: int) -> Iterator[np.ndarray]:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import BotLike, BotsLike, gather
+from dosrollos_sim.bots.finding import BotLike, BotsLike
+from dosrollos_sim.bots.frozen import FrozenBot
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.backends import LocalBackendName
 from dosrollos_sim.engine.match import against, make_match
 from dosrollos_sim.engine.seating import LineUp

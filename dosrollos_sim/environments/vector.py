@@ -1,7 +1,7 @@
 """The game as a Gymnasium vector environment, on the kernel that pauses."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -14,6 +14,7 @@ from dosrollos_sim.engine.backends.chunks import Build, DealFailed
 from dosrollos_sim.engine.backends.cpu import sides_in_python
 from dosrollos_sim.engine.backends.seated import NUMBER, OPTION, STAGE, CompiledBotFailed
 from dosrollos_sim.engine.backends.tables import Tables, pausing_piece
+from dosrollos_sim.engine.checks import Checks
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.environments import interface
 from dosrollos_sim.environments.observing import observation_size, options_of, pass_action
@@ -63,6 +64,7 @@ class DosRollosVectorEnv(vector.VectorEnv):
         vetting.vet([match], [pausing_piece(match), _observer_piece(match)])
         for line in (*match.misfits().values(), *vetting.notices([match]).values()):
             log.warning(line)
+        self._checks = Checks()
         self._seat(match)
         self._first_unplayed, self._masks = 0, np.zeros((0, 0), np.int8)
 
@@ -72,6 +74,8 @@ class DosRollosVectorEnv(vector.VectorEnv):
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Arrays, Arrays]:
         """Begins the seed's first games or, without a seed, the next. With a `position`, all games start there."""
+        if isinstance(options, Mapping) and "reset_mask" in options:
+            return self._reset_some(options["reset_mask"], is_alone=seed is None and len(options) == 1)
         super().reset(seed=None if seed is None else values.seed_or_fresh(seed))
         match = replace(self._tables.match, line_up=self._line_up, seating=self._seating)
         start = interface.start_in(options, match)
@@ -87,6 +91,17 @@ class DosRollosVectorEnv(vector.VectorEnv):
         self._ended = np.zeros(self.num_envs, np.bool_)
         observations, _ = self._play_on()
         return observations, self._info()
+
+    def _reset_some(self, given: object, is_alone: bool) -> tuple[Arrays, Arrays]:
+        """Each marked table begins its next game, and the others stay as they are."""
+        marked, tables = np.asarray(given), self._tables
+        if not len(self._masks) or not is_alone:
+            raise InputError("a reset_mask goes on from a whole reset, and takes no seed or position; reset all first.")
+        if marked.shape != (self.num_envs,) or marked.dtype != np.bool_:
+            raise InputError(f"a reset_mask is an array of {self.num_envs:,} truth values, one for each table.")
+        tables.begin(np.flatnonzero(marked), tables.orders[marked, NUMBER] + self.num_envs)
+        self._ended &= ~marked
+        return self._play_on()[0], self._info()
 
     def step(self, actions: np.ndarray) -> tuple[Arrays, np.ndarray, np.ndarray, np.ndarray, Arrays]:
         """A table whose game ended at the last step ignores its action, and begins its next game."""
@@ -119,6 +134,7 @@ class DosRollosVectorEnv(vector.VectorEnv):
         tables, match, count = self._tables, self._tables.match, self.num_envs
         with self._telling_of_faults():
             tables.play_on()
+            self._checks.rate_again(match, tables.take_samples())
         self._seats = self._seat_by_game[tables.orders[:, NUMBER] % len(self._seat_by_game)]
         sizes, winners = (
             (len(match.deck), match.players),

@@ -135,7 +135,7 @@ def check_choice_is_due(position: Tableau) -> None:
     if not action_is_due(position):
         raise InputError(
             "no steal or explosion is due, so there is nothing to choose; list the cards just won in won, "
-            "or ask `dosrollos odds` who is likely to win."
+            "or ask `odds` who is likely to win."
         )
 
 

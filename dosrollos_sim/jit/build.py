@@ -9,7 +9,7 @@ import llvmlite.binding as llvm
 import numba
 from numba.core import cgutils, codegen, compiler
 
-from dosrollos_sim.errors import InputError
+from dosrollos_sim.errors import InputError, option
 from dosrollos_sim.jit.intrinsics import PRIMITIVES
 from dosrollos_sim.jit.link import Linker, unchanged
 from dosrollos_sim.jit.machine_code import ENTRY, MachineCode, target_machine
@@ -92,7 +92,7 @@ def kernel_linker(
     swaps: Mapping[Any, Any], checked: bool = False, allocates: bool = False, convert: Callable[[Any], Any] = unchanged
 ) -> Linker:
     if numba.config.DISABLE_JIT:
-        raise InputError("NUMBA_DISABLE_JIT is set; unset it, or use --backend python.")
+        raise InputError(f"NUMBA_DISABLE_JIT is set; unset it, or use {option('backend', 'python')}.")
     return Linker(
         lambda function: own_code(function, checked, allocates), PRIMITIVES | VECTOR_PRIMITIVES | dict(swaps), convert
     )
@@ -120,12 +120,13 @@ def machine_code(function: Any, arguments: tuple[Any, ...]) -> MachineCode:
     passes.add_refprune_pass()  # drops counting of references that inlining has made needless
     passes.add_simplify_cfg_pass()
     # Without the functions that count references, stored code loads without starting numba.
-    passes.add_global_dead_code_eliminate_pass()
-    passes.add_strip_dead_prototype_pass()
+    if hasattr(passes, "add_strip_dead_prototype_pass"):  # which llvmlite has from 0.45
+        passes.add_global_dead_code_eliminate_pass()
+        passes.add_strip_dead_prototype_pass()
     passes.run(module, builder)
     # Code that allocates nothing frees nothing, though the compiler cannot always tell.
     if [one.name for one in module.functions if one.is_declaration and one.name.startswith("NRT_")] == [_FREE]:
-        module.link_in(llvm.parse_assembly(f"define void @{_FREE}(ptr) {{ ret void }}"))
+        module.link_in(llvm.parse_assembly(f"define void @{_FREE}(i8*) {{ ret void }}"))
     holds_addresses = any(symbol.name.startswith("numba.dynamic.globals") for symbol in module.global_variables)
     outside = (symbol for symbol in [*module.functions, *module.global_variables] if symbol.is_declaration)
     needs = [found[1] or found[2] for symbol in outside if (found := _FROM_OUTSIDE.match(symbol.name))]

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, TypeVar
 
-from dosrollos_sim.jit.link import pickled
+from dosrollos_sim.jit.pickling import pickled
 
 T = TypeVar("T")
 

@@ -1,13 +1,9 @@
-"""Copies a function together with all that it refers to.
+"""Links a function with all that it calls, swapping hooks and compiling undecorated helpers on the way.
 
-One walk serves three ends: swapping hooks in the kernel, compiling undecorated helpers, and freezing
-a bot so that later edits cannot reach it and it can travel to another machine.
+Each linked function has globals of its own, which suits code that only reads them. `copies.py` copies code whole.
 """
 
 import dis
-import io
-import marshal
-import pickle
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator, Mapping
@@ -62,6 +58,10 @@ def is_library(value: FunctionType | ModuleType) -> bool:
     if file is None:
         return value.__name__ in sys.stdlib_module_names
     return is_library_file(file)
+
+
+def is_ours(module: str) -> bool:
+    return module.partition(".")[0] == __name__.partition(".")[0]
 
 
 def is_library_file(file: str) -> bool:
@@ -152,36 +152,3 @@ class Linker:
     def functions(self) -> list[FunctionType]:
         """Returns the originals of all functions met so far."""
         return [original for original, _ in self._copies.values()]
-
-
-def pickled(value: object) -> bytes:
-    """Pickles functions and classes whole where another process could not import them, as with a bot's file."""
-    import cloudpickle
-
-    class Pickler(cloudpickle.Pickler):
-        def reducer_override(self, one: Any) -> Any:
-            if isinstance(one, _CACHED) and getattr(sys.modules.get(one.__module__), one.__name__, None) is not one:
-                return _cached_anew, (one.__wrapped__, one.cache_parameters())
-            if isinstance(one, CodeType):  # cloudpickle would drop its file's name, which errors quote
-                return marshal.loads, (marshal.dumps(one),)
-            return super().reducer_override(one)
-
-    file = io.BytesIO()
-    Pickler(file).dump(value)
-    return file.getvalue()
-
-
-def _cached_anew(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
-    return lru_cache(**parameters)(function)
-
-
-_CACHED: Any = type(global_names)
-
-
-def _made(kind: Callable[..., object], arguments: bytes) -> object:
-    return kind(*pickle.loads(arguments))
-
-
-def made_again(kind: Callable[..., object], *arguments: object) -> tuple[object, object]:
-    """Returns what `__reduce__` should, so that plain pickle takes an object whose arguments hold bots."""
-    return _made, (kind, pickled(arguments))

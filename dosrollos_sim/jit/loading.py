@@ -114,7 +114,7 @@ def _built_once(piece: Piece, build: Callable[[], Built]) -> MachineCode | Built
         if stored := _stored(piece):
             return stored
         code = build()
-        if code and code.keep is None and not code.refusal:
+        if isinstance(code, MachineCode) and code.keep is None and not code.refusal:
             cache.store(piece.key, json.dumps(code.needs).encode() + b"\n" + code.code)
         return code
 

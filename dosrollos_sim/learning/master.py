@@ -13,7 +13,7 @@ import click
 import numpy as np
 from tqdm import tqdm
 
-from dosrollos_sim.bots.finding import shipped_bot
+from dosrollos_sim.bots.roster import shipped_bot
 from dosrollos_sim.bots.weights import network_of, weights_json
 from dosrollos_sim.files import write_atomically
 from dosrollos_sim.game.family import plausible_deck

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.backends.chunks import NEVER_STOP, DealFailed
 from dosrollos_sim.engine.diagnosis import explain_failure

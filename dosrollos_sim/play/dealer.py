@@ -4,9 +4,9 @@ import random
 from collections.abc import Iterator
 from functools import cache
 
-from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.choosers import UncompiledChooser
 from dosrollos_sim.bots.finding import stored_bot
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.engine.positions import move_of
 from dosrollos_sim.errors import InputError

@@ -4,7 +4,7 @@ import random
 from functools import lru_cache
 from typing import NamedTuple
 
-from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.errors import InputError

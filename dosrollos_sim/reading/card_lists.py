@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from typing import NamedTuple
 
 from dosrollos_sim.errors import InputError, Problems, shown
@@ -267,5 +268,9 @@ def _is_aside(word: str, words: list[str]) -> bool:
 
 
 def _whole(cell: str) -> int | None:
-    match = re.fullmatch(r"\+?0*(\d{1,9})(?:[.,]0*)?", spelling.plain(cell), re.ASCII)
+    """A spreadsheet may show 12 as 12.0, 12,00 or 1.2E+01."""
+    text = spelling.plain(cell)
+    if re.fullmatch(r"\d([.,]\d{1,15})?e[+-]?0*\d", text, re.ASCII):
+        text = f"{Decimal(text.replace(',', '.')):f}"
+    match = re.fullmatch(r"\+?0*(\d{1,9})(?:[.,]0*)?", text, re.ASCII)
     return int(match[1]) if match else None

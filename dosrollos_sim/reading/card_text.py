@@ -14,6 +14,8 @@ from dosrollos_sim.reading.spelling import plain, read_symbols
 CardLike = Card | str | int
 
 _CARD = re.compile(r"(?:an? )?(\d{1,4})\s*(?:(?::|worth )\s*(\d{1,9}))?(?:[\s+,]+(?:with (?:an? )?)?(\D*))?", re.ASCII)
+_COUNT_FIRST = re.compile(r"(?P<count>[\d.]+) ?[x×*] ?(?P<card>\d.*)")
+_COUNT_LAST = re.compile(r"(?P<card>.+?)((?<=\d)| )\(?[x×*] ?(?P<count>\d+)\)?")
 _TOLD_BY_NUMBER = {name for name, symbol in SYMBOLS.items() if symbol.only_on}
 
 
@@ -34,11 +36,13 @@ def read_card(text: object, own: Sequence[OwnSymbol] = ()) -> Card:
 
 
 def read_cards(texts: object, own: Sequence[OwnSymbol] = ()) -> tuple[Card, ...]:
-    """Reads a list such as '3 x 7:5, 8:8 bolt'."""
+    """Reads a list such as '3 x 7:5, 8:8 bolt x2'."""
     cards = []
     for text in values.listed(texts):
-        *counted, card = re.split(r"(?<=\d) ?[x×*] ?(?=\d)", plain(str(text)), maxsplit=1)
-        cards += [read_card(card, own)] * values.whole_number(counted[0] if counted else 1, "a count", 0, MAX_CARDS)
+        words = plain(str(text))
+        counted = _COUNT_FIRST.fullmatch(words) or _COUNT_LAST.fullmatch(words)
+        card, count = (counted["card"], counted["count"]) if counted else (words, 1)
+        cards += [read_card(card, own)] * values.whole_number(count, "a count", 0, MAX_CARDS)
     return tuple(cards)
 
 

@@ -27,10 +27,15 @@ from dosrollos_sim.reading.text_files import beside, decode, read_bytes, toml_te
 
 FORMAT_VERSION = 2  # which has comments on headings, and so quotes any name that holds a #
 MAX_STEPS, MAX_NAME = 3000, 24
-_OF_PLAYERS, _OF_THE_GAME = ("player", "players", "bot"), ("deck", "symbol", "cards", "name", "rule", "rules")
-_KEYS = ("format", *_OF_PLAYERS, *_OF_THE_GAME, "started", "seed")
+_OF_PLAYERS, _OF_THE_DECK, _OF_RULES = (
+    ("player", "players", "bot"),
+    ("deck", "symbol", "cards", "name"),
+    ("rule", "rules"),
+)
+_KEYS = ("format", *_OF_PLAYERS, *_OF_THE_DECK, *_OF_RULES, "started", "seed")
+_UNKEYED_TITLE = "a title"  # the key of a line above the players that is no heading
 _NOTES = "note notes comment title date time when where place winner result score scores".split()
-_HEADING = re.compile(r"([a-z]+) ?: ?(.*)", re.I)
+_HEADING = re.compile(r"(?:house (?=rule))?([a-z]+) ?: ?(.*)", re.I)
 _BULLET = re.compile(r"^([-*\u2022\u2013\u2014\u00b7>]+ ?|\(?\d{1,4}[.)] )")
 _NEXT_GAME = re.compile(r"\W*game (no\.? ?)?\d+(\W*|\s*[-:,(\u2013\u2014].*)", re.I)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -41,6 +46,24 @@ _BEFORE_A_COMMENT = re.compile(rf"(?:{_QUOTED}|\.(?:xlsx|xlsm|ods)#|[^#])*", re.
 _MOST_PROBLEMS = 100
 _TITLE = "# A game of Dos Rollos"
 _WORDS_OF_STEPS = re.compile(r"\b((hold|roll|win|steal|explode)s?|from|up|row|seat|misses)\b")
+
+_A_RULE = "|".join(name.replace("_", "[_ -]") for name in Rules._fields)
+_A_DECK = "|".join(name.replace("-", "[_ -]?") for name in SHIPPED_DECKS)
+# What a title must not be mistaken for, and how to write that.
+_NO_TITLES = (
+    (
+        "a rule",
+        re.compile(rf"\b({_A_RULE})\b ?([=:]|(is |of )?(\d|true|false|on\b|off\b))|\brules?\b.*=|\b[a-z]+_[a-z_]+ ?="),
+        "rule: target=50",
+    ),
+    ("a rule", re.compile(r"\b(equal[_ -]turns|(play|playing|played|first|game) to \d)"), "rule: target=50"),
+    (
+        "a deck",
+        re.compile(rf"^(the )?(deck|edition)\b|\b({_A_DECK})\b|\.(csv|tsv|xlsx|ods|toml)\b"),
+        "deck: face-value",
+    ),
+    ("a deck", re.compile(r"^cards\b.*\d"), "cards: 3 x 7:5, 8:8 bolt"),
+)
 
 
 def checked_names(names: Sequence[str]) -> tuple[str, ...]:
@@ -82,7 +105,7 @@ def parse_game(text: str, path: Path) -> GameRecord:
     records = parse_games(text, path, problems := Problems())
     problems.raise_if_any()
     if len(records) > 1:
-        raise InputError(f"{path} holds {len(records)} games; give each a file of its own, or use `dosrollos review`.")
+        raise InputError(f"{path} holds {len(records)} games; give each a file of its own, or use `review`.")
     return records[0]
 
 
@@ -143,7 +166,7 @@ def _split(lines: Iterable[_Line]) -> Iterator[list[_Line]]:
     for line in lines:
         if line.key in ("player", "players", "game") and (has_steps or not names):
             above = _end_of_steps(game, names) if names else _first_step(game)
-            opening = [one if one.key else _Line(one.number, "note", "", f"# {one.text}") for one in game[above:]]
+            opening = [one if one.key else one._replace(key=_UNKEYED_TITLE) for one in game[above:]]
             if has_steps and names:
                 yield game[:above]
             game, has_steps = ([] if has_steps and names else game[:above]) + opening, False
@@ -157,24 +180,34 @@ def _split(lines: Iterable[_Line]) -> Iterator[list[_Line]]:
 def parse_games(text: str, path: Path, problems: Problems) -> list[GameRecord]:
     """Reads what is written, up to each game's first problem. Whether it could have happened is not checked here.
 
-    A game that names no players, or neither cards nor rules, has those of the game before.
+    A game keeps the players, the deck and each rule of the game before, unless it names its own.
     """
     records, before = [], list[_Line]()
     for lines in _split(_lines(text)):
-        for keys in (_OF_PLAYERS, _OF_THE_GAME):
-            if not any(line.key in keys for line in lines):
-                lines = [line for line in before if line.key in keys] + lines
-        before = lines
+        lines = before = _kept_from(before, {line.key for line in lines}) + lines
         if record := _heading_of(lines, path, problems):
             records.append(_with_steps(record, lines, path, problems))
     return records
 
 
+def _kept_from(before: list[_Line], named: set[str]) -> list[_Line]:
+    if "format" in named and "deck" in named:  # a saved game says all: a rule that it leaves out is at its default
+        return []
+    kept = [*_OF_RULES]  # a later line for the same rule replaces an earlier
+    if named.isdisjoint(_OF_PLAYERS):
+        kept += _OF_PLAYERS
+    if named.isdisjoint(("deck", "cards")):
+        kept += _OF_THE_DECK
+    return [line for line in before if line.key in kept]
+
+
 def _heading_of(lines: list[_Line], path: Path, problems: Problems) -> GameRecord | None:
     header, known = _Header(path), len(problems)
     for line in lines:
-        if line.key not in ("", "note", "game"):
-            with problems.noted(f"{path}, line {line.number}"):
+        with problems.noted(f"{path}, line {line.number}"):
+            if line.key in (_UNKEYED_TITLE, "game"):
+                _check_is_a_title(line.text)
+            elif line.key not in ("", "note"):
                 header.read(line)
     if len(problems) == known:
         with problems.noted(str(path)):
@@ -182,8 +215,16 @@ def _heading_of(lines: list[_Line], path: Path, problems: Problems) -> GameRecor
     return None
 
 
+def _check_is_a_title(text: str) -> None:
+    words = plain(text)
+    for what, pattern, example in _NO_TITLES:
+        if pattern.search(words):
+            raise InputError(f"{shown(text)} reads as {what}; write it like '{example}', or begin a note with #.")
+
+
 def _with_steps(record: GameRecord, lines: list[_Line], path: Path, problems: Problems) -> GameRecord:
     reader, steps, known = StepReader(record.names, record.deck), list[Step](), len(problems)
+    lines = [_step_or_note(line, reader) if line.key == _UNKEYED_TITLE else line for line in lines]
     for line in lines:
         if not line.key and len(problems) < _MOST_PROBLEMS:
             with problems.noted(f"{path}, line {line.number}"):
@@ -193,6 +234,14 @@ def _with_steps(record: GameRecord, lines: list[_Line], path: Path, problems: Pr
             raise InputError(f"{path}, line {line.number}: a game has at most {MAX_STEPS:,} steps; is it two games?")
     comments = tuple(line.comment for line in lines if line.comment not in ("", _TITLE))
     return replace(record, steps=tuple(steps), comments=comments)
+
+
+def _step_or_note(title: _Line, reader: StepReader) -> _Line:
+    return (
+        title._replace(key="")
+        if reader.is_meant_as_a_step(title.text)
+        else _Line(title.number, "note", "", f"# {title.text}")
+    )
 
 
 def _quoted(name: str) -> str:

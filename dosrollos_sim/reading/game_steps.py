@@ -78,6 +78,16 @@ class StepReader:
         words = plain(_TIME.sub("", line)).rstrip(".!,; ")
         return [step._replace(seconds=seconds) for step in self._clauses(words)]
 
+    def is_meant_as_a_step(self, line: str) -> bool:
+        """Takes a line where a title may stand. 'Ana wins again' is a title, but 'Ana holds 7' is none."""
+        words = plain(_TIME.sub("", line))[:_LONGEST_LINE].rstrip(".!,; ")
+        with suppress(InputError):
+            return bool(self._clauses(words))
+        is_a_hand = re.match(rf"{_any_of(self._names)}('s (hand|cards))?:? (an? )?\d\d?\b", words)
+        found = (pattern.fullmatch(words) for _, pattern in _WITH_ANY_NAME)
+        cards = (one.groupdict().get("cards") or one.groupdict().get("total") or "" for one in found if one)
+        return bool(is_a_hand) or any(re.match(r"(an? |the )?\d\d?\b", text) for text in cards)
+
     def _clauses(self, words: str) -> list[Step]:
         with suppress(InputError):  # whole first, since a card's name may hold any word
             return self._clause(words)

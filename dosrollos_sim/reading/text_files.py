@@ -15,7 +15,6 @@ from dosrollos_sim.reading import values
 
 MAX_BYTES = 2_000_000
 _MAX_DEPTH = 50
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def read_bytes(path: Path, what: str) -> bytes:
@@ -31,10 +30,10 @@ def read_bytes(path: Path, what: str) -> bytes:
 
 def decode(data: bytes) -> str | None:
     """Returns the text, with Unix line ends; None if it is not text."""
-    import chardet  # slow to start, and the shipped files do without it
+    from bs4.dammit import UnicodeDammit  # slow to start, and the shipped files do without it
 
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
-    return encoding and io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read()
+    text = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"]).unicode_markup or ""
+    return None if "\0" in text else io.StringIO(text, newline=None).read()
 
 
 # What people type that TOML refuses, and the fix. The first that fits the line is taken.

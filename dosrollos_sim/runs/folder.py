@@ -10,7 +10,7 @@ from typing import Self
 
 import filelock
 
-from dosrollos_sim.errors import InputError
+from dosrollos_sim.errors import InputError, option, resuming
 from dosrollos_sim.files import write_atomically
 from dosrollos_sim.reading import values
 
@@ -23,8 +23,8 @@ class NewFolder:
 
 
 class Folder:
-    def __init__(self, out: str | os.PathLike | NewFolder, kind: str, resuming: bool = False) -> None:
-        self._resuming, self._made = resuming, False
+    def __init__(self, out: str | os.PathLike | NewFolder, kind: str, is_resumed: bool = False) -> None:
+        self._resuming, self._made = is_resumed, False
         self.path = Path("results") if isinstance(out, NewFolder) else values.path(out, "out")
         try:
             self._made = not self.path.exists()
@@ -39,7 +39,9 @@ class Folder:
             reason = (
                 "a file is in the way" if isinstance(error, FileExistsError | NotADirectoryError) else error.strerror
             )
-            raise InputError(f"cannot write to {self.path}: {reason}. Choose another folder with --out.") from None
+            raise InputError(
+                f"cannot write to {self.path}: {reason}. Choose another folder with {option('out')}."
+            ) from None
 
     def __enter__(self) -> Self:
         return self
@@ -58,7 +60,7 @@ class Folder:
         if taken:
             fix = "choose another folder"
             if taken[0] in (RESULT, CHECKPOINT):
-                fix += ", or continue that run with --resume"
+                fix += f", or continue that run with {resuming(self.path)}"
             raise InputError(f"{self.path} already holds {taken[0]}, which will not be overwritten; {fix}.")
 
     def write(self, files: Mapping[str, str | bytes]) -> None:

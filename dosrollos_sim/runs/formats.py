@@ -26,7 +26,7 @@ FORMAT_VERSION = 1
 # Raise this when a watcher gains a count: a checkpoint's watched games are then played again.
 WATCHERS_VERSION = 3
 # Raise this when a bot is hashed in a new way; see `releases.same_code`.
-HASHING_VERSION = 2
+HASHING_VERSION = 3
 
 T = TypeVar("T")
 Natural = Annotated[int, msgspec.Meta(ge=0)]

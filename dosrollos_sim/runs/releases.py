@@ -5,7 +5,7 @@ A stored field that they lacked needs nothing here: it has a default in its reco
 
 import msgspec
 
-from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.frozen import UNSEEN, FrozenBot
 from dosrollos_sim.bots.network import Network
 from dosrollos_sim.bots.weights import NETWORK_1
 from dosrollos_sim.engine.match import Match
@@ -13,6 +13,7 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.kernel.watchers import flow
 from dosrollos_sim.report.layout import Section
 from dosrollos_sim.runs.formats import HASHING_VERSION, WATCHERS_VERSION, BotRecord, RunRecord, Versions
+from dosrollos_sim.runs.old_hashes import old_hash
 
 # Up to 0.2, a shipped or solved bot was known by the hash of its source.
 _VERSION_OF_HASH = {
@@ -31,14 +32,32 @@ _VERSION_OF_HASH = {
 
 def same_code(then: BotRecord, now: FrozenBot, by_source: bool) -> bool:
     """Tells whether a stored bot has today's code, going by its source or else by its bytecode."""
+    if then.sides or now.joined:
+        pairs = zip(then.sides or [then, then], now.sides, strict=False)
+        return all(same_code(*pair, by_source) for pair in pairs)
+    stored = then.source_hash if by_source else then.code_hash
+    if stored.startswith(UNSEEN):
+        raise _cannot_vouch(f"bot {then.bot} could not be copied whole, so nothing can vouch that it")
     if then.hashing == HASHING_VERSION:
-        return then.source_hash == now.stored_source_hash if by_source else then.code_hash == now.stored_code_hash
+        return stored == (now.digest.of_source if by_source else now.digest.of_bytecode)
+    if then.hashing == 2:
+        if (hashed := old_hash(now, by_source)) is None:
+            raise _cannot_vouch(
+                f"this run is from before version 0.5, which could not see all of bot {then.bot}, nor vouch that it"
+            )
+        return stored == hashed
     if then.source_hash[:16] not in _VERSION_OF_HASH:
-        raise InputError(
-            f"this run is from before version 0.3, which cannot vouch that bot {then.bot} still plays as it did; "
-            "start a new run. Its results still open."
-        )
+        raise _cannot_vouch(f"this run is from before version 0.3, which cannot vouch that bot {then.bot}")
     return now.version == _VERSION_OF_HASH[then.source_hash[:16]]
+
+
+def _cannot_vouch(cause: str) -> InputError:
+    return InputError(f"{cause} still plays as it did; start a new run. Its results still open.")
+
+
+def swept_every_namesake(versions: Versions) -> bool:
+    """Up to 0.4, a sweep also changed a parameter that a bot's name had set."""
+    return [int(part) for part in versions.package.split(".")[:2]] < [0, 5]
 
 
 def takes_turns(versions: Versions) -> bool:

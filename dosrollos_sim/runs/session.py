@@ -1,7 +1,9 @@
 """One run of a study: its engine, its folder and its checkpoints."""
 
 import importlib
+import logging
 import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import wait
 from contextlib import ExitStack
@@ -13,12 +15,13 @@ from typing import Any, Generic, Self, TypedDict, TypeVar
 import msgspec
 
 from dosrollos_sim.engine.backends import BackendName
+from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import Compute, Engine, Job, Scheduler
 from dosrollos_sim.engine.work import Games
-from dosrollos_sim.errors import BotError, DosRollosError, InputError
+from dosrollos_sim.errors import BotError, DosRollosError, InputError, resuming
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.report.text import LUCK_CANCELLED, NONE_FINISHED
-from dosrollos_sim.runs import checkpoints, formats, releases
+from dosrollos_sim.runs import alike, checkpoints, formats, releases
 from dosrollos_sim.runs.checkpoints import Checkpoints, Resumed
 from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder, NewFolder
 from dosrollos_sim.runs.formats import RunRecord
@@ -26,6 +29,8 @@ from dosrollos_sim.runs.settings import check_same, encode
 from dosrollos_sim.runs.study import Study, record_class, write_page, write_tables
 from dosrollos_sim.threads import in_background
 from dosrollos_sim.words import plural
+
+log = logging.getLogger("dosrollos_sim")
 
 S = TypeVar("S", bound=Study)
 _STOPPED = ": each match stopped once it was precise enough. For narrower intervals, give a number of games"
@@ -53,7 +58,28 @@ class NotSaved(DosRollosError):
 
 
 class Stopped(KeyboardInterrupt):
-    """Ctrl-C raises this in a run that can be continued from this folder."""
+    """Ctrl-C raises this while a study plays.
+
+    `result` is the finished part of a match, if any. `folder` is where the run can be resumed from, if anywhere.
+    """
+
+    def __init__(self, result: Any = None, folder: Path | None = None) -> None:
+        super().__init__(result, folder)
+        self.result, self.folder = result, folder
+
+    def __str__(self) -> str:
+        part = f"the first {plural(self.result.games, 'game')} are this exception's .result" if self.result else ""
+        if part and "IPython" in sys.modules:
+            part += ", as in sys.last_value.result"
+        return "; ".join(filter(None, [part, f"continue with {resuming(self.folder)}" if self.folder else ""]))
+
+
+class AlreadyRun(Exception):
+    """The folder holds this very run, finished. The public call returns its `study`."""
+
+    def __init__(self, study: Study) -> None:
+        super().__init__(study)
+        self.study = study
 
 
 def takes_turns(how: Computing) -> bool:
@@ -72,7 +98,7 @@ def write_study(study: S, folder: Folder, plots: bool) -> S:
         write_page(study, folder, plots)
     except OSError as error:
         kept = any((folder.path / name).exists() for name in (RESULT, CHECKPOINT))
-        fix = f"then finish the folder with `dosrollos resume {folder.path}`" if kept else "and run it again"
+        fix = f"then finish the folder with {resuming(folder.path)}" if kept else "and run it again"
         raise NotSaved(f"could not write {error.filename}: {error.strerror}. Free some space, {fix}.", study) from None
     except InputError as error:
         raise NotSaved(str(error), study) from None
@@ -80,8 +106,19 @@ def write_study(study: S, folder: Folder, plots: bool) -> S:
 
 
 class Session(Generic[S]):
-    def __init__(self, kind: type[S], settings: dict[str, Any], how: Computing, extendable: Sequence[str] = ()) -> None:
-        """`settings` are the study's own arguments, checked and in full, so that they can start it again."""
+    def __init__(
+        self,
+        kind: type[S],
+        settings: dict[str, Any],
+        how: Computing,
+        extendable: Sequence[str] = (),
+        match: Match | None = None,
+    ) -> None:
+        """`settings` are the study's own arguments, checked and in full, so that they can start it again.
+
+        The study keeps the `match`, if one is given, so as to play its games again even with bots that have no file.
+        """
+        self._match = match
         self._kind, self._settings, self._extendable = kind, settings, extendable
         self._out, self._plots, self._encoded = how.get("out"), how.get("plots", True), encode(settings)
         self.resumed = self._out.record if isinstance(self._out, Resumed) else None
@@ -93,6 +130,7 @@ class Session(Generic[S]):
         self._jobs: Sequence[Job] = ()
         self._all_unfinished: bool | None = None
         self._stopped_early = False
+        self.alike: list[list[str]] = []  # the labels of entrants that chose alike
         self._plotting_to_load = self._plots
 
     def __enter__(self) -> Self:
@@ -102,24 +140,36 @@ class Session(Generic[S]):
                 formats.check_versions(out.record)
                 extendable = dict.fromkeys(self._extendable)
                 check_same(out.record.settings | extendable, self._settings | extendable)
-                self._folder = stack.enter_context(Folder(out.folder, self._kind.kind, resuming=True))
-                self.engine.play_seconds, self.engine.doubts = out.record.play_seconds, list(out.record.doubts)
+                self._folder = stack.enter_context(Folder(out.folder, self._kind.kind, is_resumed=True))
+                self.engine.play_seconds = out.record.play_seconds
             elif out is not None:
                 self._folder = stack.enter_context(Folder(out, self._kind.kind))
+                self._return_if_already_run(self._folder.path)
                 self._folder.check_free([RESULT, CHECKPOINT, PAGE])
             stack.enter_context(self.engine)
             self._stack = stack.pop_all()
         return self
 
+    def _return_if_already_run(self, folder: Path) -> None:
+        """A call without a seed has drawn a fresh one, and so is never the same."""
+        try:
+            record = formats.read_record(folder / RESULT, lambda kind: record_class(self._kind))
+        except InputError:
+            return
+        is_finished = not getattr(record, "partial", False) and not (folder / CHECKPOINT).exists()
+        is_the_same = (record.kind, record.versions, record.settings) == (self._kind.kind, formats.NOW, self._encoded)
+        if is_finished and is_the_same:
+            log.info("%s holds this very run, so it is not played again.", folder)
+            study = self._kind(record)
+            study.folder = folder
+            study.keep(self._match)
+            raise AlreadyRun(study)
+
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self._stack.close()
-        path = self.folder
-        if (
-            isinstance(error, KeyboardInterrupt)
-            and path
-            and any((path / name).exists() for name in (RESULT, CHECKPOINT))
-        ):
-            raise Stopped(path) from None
+        if isinstance(error, KeyboardInterrupt):
+            is_kept = self.folder and any((self.folder / name).exists() for name in (RESULT, CHECKPOINT))
+            raise Stopped(getattr(error, "result", None), self.folder if is_kept else None) from None
 
     @property
     def folder(self) -> Path | None:
@@ -142,7 +192,7 @@ class Session(Generic[S]):
             backend=self.engine.backend,
             settings=self._encoded,
             misfits=list(self.engine.misfits.values()),
-            doubts=list(dict.fromkeys(self.engine.doubts)),
+            doubts=list(dict.fromkeys([*(self.resumed.doubts if self.resumed else ()), *self.engine.checks.doubts])),
             **more,
         )
 
@@ -167,10 +217,15 @@ class Session(Generic[S]):
         """Is like `run`, but begins from the study's checkpoint if it has one, and keeps one if it has a folder."""
         if self.resumed:
             checkpoints.restore(jobs, self.resumed)
-        saver, began = self.checkpoints(self.record, jobs), self.engine.play_seconds
-        if saver is None or self._folder is None:
+        saver = self.checkpoints(self.record, jobs)
+        if saver and self._folder:
+            self._run_saving(jobs, rounds, saver, self._folder)
+        else:
             self.run(jobs, rounds)
-            return
+        self.alike = alike.among(jobs)
+
+    def _run_saving(self, jobs: Sequence[Job], rounds: Rounds | None, saver: Checkpoints, folder: Folder) -> None:
+        began = self.engine.play_seconds
         self.engine.after_chunk = partial(self._while_games_play, saver)
         try:
             saver.write()
@@ -179,7 +234,7 @@ class Session(Generic[S]):
             if not isinstance(error, BotError) and any(job.done for job in jobs):
                 saver.write()
             elif not self.resumed:
-                self._folder.remove([CHECKPOINT])
+                folder.remove([CHECKPOINT])
             raise
         if self.engine.play_seconds - began > checkpoints.SECONDS:
             saver.write()  # working out a large study's tables takes a while too
@@ -199,9 +254,11 @@ class Session(Generic[S]):
         method = [LUCK_CANCELLED] if self._settings.get("cancel_luck") else []
         games = f"{plural(record.games, 'game')} in all{_STOPPED if self._stopped_early else ''}."
         report.about[-1:-1] = [games, *method, *record.misfits, *record.doubts]
+        report.finding += map(alike.in_a_sentence, self.alike)
         return self.save(self._kind(record, report))
 
     def save(self, study: S) -> S:
+        study.keep(self._match)
         return write_study(study, self._folder, self._plots) if self._folder else study
 
 

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from dosrollos_sim.bots import weights
-from dosrollos_sim.bots.bot import Bot, FrozenBot
+from dosrollos_sim.bots.bot import Bot
 from dosrollos_sim.bots.finding import stored_bot
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.bots.parameters import comparable
-from dosrollos_sim.errors import InputError
+from dosrollos_sim.errors import InputError, option
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import DEFAULTS, Rules, spell_value
 from dosrollos_sim.reading.deck_files import DeckRecord, read_deck
@@ -40,9 +41,10 @@ def _params_of(bot: FrozenBot) -> dict[str, bool | int | float | str]:
 
 
 def _record_of(bot: FrozenBot) -> BotRecord:
-    code = bot.stored_source_hash, bot.stored_code_hash, _PYTHON, bot.version, HASHING_VERSION
+    code = bot.digest.of_source, bot.digest.of_bytecode, _PYTHON, bot.version, HASHING_VERSION
     sides = list(map(_record_of, bot.joined)) if bot.joined else None
-    return BotRecord(bot.label, bot.origin, _params_of(bot), jsonable(bot.changes), *code, sides)
+    changes = {key: value for key, value in bot.params.items() if key in bot.changes or key in bot.given}
+    return BotRecord(bot.label, bot.origin, _params_of(bot), jsonable(changes), *code, sides)
 
 
 def encode(value: Any) -> Any:
@@ -97,11 +99,12 @@ def _reload(stored: BotRecord, folder: Path | None) -> Bot:
     for path in _places(stored.origin, folder):
         if os.path.isfile(path) or os.path.isfile(path / weights.FILE):
             found.append(stored_bot(str(path)).with_params(**stored.changes))
-            if not _bot_changed(stored, FrozenBot.side(found[-1])):
+            if not _bot_changed(stored, FrozenBot.of(found[-1])):
                 return found[-1]
     if not found:
         raise InputError(
-            f"bot {stored.bot} is no longer at {stored.origin}; put it back, or name the run's bots again with --bots."
+            f"bot {stored.bot} is no longer at {stored.origin}; put it back, "
+            f"or name the run's bots again with {option('bots')}."
         )
     return found[0]  # which the check of the settings then refuses by name
 
@@ -125,6 +128,8 @@ def _change(then: object, now: object, what: str) -> str | None:
         pairs = [(then.get(key), now.get(key), f"rule {key}" if are_rules else key) for key in then | now]
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         pairs = [(old, new, what) for old, new in zip(then, now, strict=True)]
+        if what == "bots" and all(map(_is_bot, then)):
+            return next(filter(None, (_change(*pair) for pair in pairs)), None) or _change_of_rows(then, now)
     elif then == (now := encode(now)):
         return None
     elif any(isinstance(one, list | dict | None) for one in (then, now)):
@@ -132,6 +137,14 @@ def _change(then: object, now: object, what: str) -> str | None:
     else:
         return f"{what} has changed from {spell_value(then)} to {spell_value(now)}"
     return next(filter(None, (_change(*pair) for pair in pairs)), None)
+
+
+def _change_of_rows(then: list[Any], now: list[FrozenBot]) -> str | None:
+    """The same code may be one entrant or two, and that decides who sits where."""
+    before, after = [bot["bot"] for bot in then], [bot.label for bot in now]
+    if list(map(before.index, before)) == list(map(after.index, after)):
+        return None
+    return "which of the bots are one and the same object has changed"
 
 
 def _renamed(what: str, then: str, now: str) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast, get_type_hint
 import msgspec
 import pandas as pd
 
+from dosrollos_sim.engine.match import Match
 from dosrollos_sim.reading.values import one_of
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.report.text import csv_text, flat, for_files
@@ -35,6 +36,7 @@ class Study:
 
     kind: ClassVar[str]  # in stored files, and the name of its command
     _has_page = True
+    _match: Match | None = None  # of a study of one match, unless it was loaded
     _record: RunRecord  # a subclass that stores more declares its own class here
 
     def __init_subclass__(cls, kind: str | None = None) -> None:
@@ -47,6 +49,9 @@ class Study:
         self._report = report or _report_in(record)
         self._record = msgspec.structs.replace(record, finding=None, tables=None, layout=None)
         self.folder: Path | None = None  # where it was saved or loaded from
+
+    def keep(self, match: Match | None) -> None:
+        self._match = match
 
     @property
     def finding(self) -> str:

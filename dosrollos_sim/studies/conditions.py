@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from msgspec import Struct
 
-from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine.match import Match, make_match
 from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.game.deck import Deck

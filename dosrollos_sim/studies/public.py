@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 from dosrollos_sim.engine.runner import Compute
-from dosrollos_sim.runs.session import Computing
+from dosrollos_sim.runs.session import AlreadyRun, Computing
 from dosrollos_sim.runs.study import RESUMERS, Study
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -54,7 +54,10 @@ def public(resumes: type[Study] | None = None, without: Collection[str] = ()) ->
                 signature.bind(*arguments, **keywords)
             except TypeError as error:
                 raise TypeError(f"{function.__name__}() {error}") from None
-            return function(*arguments, **keywords)
+            try:
+                return function(*arguments, **keywords)
+            except AlreadyRun as run:
+                return run.study
 
         text, prompt, example = inspect.cleandoc(function.__doc__ or "").partition(">>>")
         common = [

@@ -15,7 +15,7 @@ from dosrollos_sim.bots.finding import BotLike, BotsLike
 from dosrollos_sim.engine.backends import BackendName
 from dosrollos_sim.engine.runner import Scheduler
 from dosrollos_sim.engine.seating import SeatingName
-from dosrollos_sim.errors import InputError, command_line
+from dosrollos_sim.errors import InputError, resuming
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike
 from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike
@@ -84,8 +84,7 @@ def load(path: str | os.PathLike) -> Any:
     path = values.path(path, "a result")
     if path.is_dir():
         if not (path / RESULT).exists() and (path / CHECKPOINT).exists():
-            finish = command_line("dosrollos", "resume", path)
-            raise InputError(f"the run in {path} was cut short and has no result yet; finish it with {finish}")
+            raise InputError(f"the run in {path} was cut short and has no result yet; finish it with {resuming(path)}")
         path /= RESULT
     return _opened(path, _read(path))
 
@@ -159,7 +158,7 @@ def resume_run(run: Resumed, changes: dict[str, Any]) -> Study:
     if "cancel_luck" in takes:
         run = replace(run, record=(record := releases.with_later_settings(record)))
     if unknown := sorted(changes.keys() - takes.keys()):
-        raise InputError(f"a run of `dosrollos {record.kind}` has no {unknown[0]}; leave it out.")
+        raise InputError(f"a run of `{record.kind}` has no {unknown[0]}; leave it out.")
     with _reading(run.file):
         if odd := sorted((record.settings.keys() - takes.keys()) | ({"games"} - record.settings.keys())):
             raise Damaged(f"its setting {odd[0]!r} is unknown or missing")
@@ -182,7 +181,7 @@ def _finish_folder(run: Resumed, plots: bool) -> Study:
     if was_finished and not missing:
         log.info("That run is finished, so there is nothing to continue.")
         return study
-    with Folder(run.folder, study.kind, resuming=True) as claimed:
+    with Folder(run.folder, study.kind, is_resumed=True) as claimed:
         if was_finished:  # then the user may have edited the other files
             claimed.write(missing)
             log.info("Restored %s.", in_words(list(missing)))

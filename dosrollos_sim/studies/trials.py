@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from dosrollos_sim.analysis.measures import Context, Measure, Needs, Pace, Reading
-from dosrollos_sim.bots.finding import shipped_bot
+from dosrollos_sim.bots.roster import shipped_bot
 from dosrollos_sim.engine.match import Match, against, make_match
 from dosrollos_sim.engine.runner import Job, batched, tallies
 from dosrollos_sim.engine.tally import Tally, pooled

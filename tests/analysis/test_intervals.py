@@ -16,7 +16,7 @@ import dosrollos_sim as dr
 from dosrollos_sim.analysis import intervals
 from dosrollos_sim.analysis.card_figures import card_rows
 from dosrollos_sim.analysis.measures import MEASURES, Pace
-from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.match import fill_table, make_match
 from dosrollos_sim.engine.runner import BATCHES, STRIDE, Engine, Job, batched, tallies
 from dosrollos_sim.game.rules import Rules

@@ -1,5 +1,7 @@
 """Any Python is a bot, and compiled it means the same."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from helpers import counts, write_bot
@@ -79,12 +81,11 @@ def as_greedy(options):
 
 
 def test_a_model_gets_the_columns_of_the_decisions_and_plays_by_them():
-    seen = []
-    model = dr.Bot("model", rate=lambda options: seen.append(options) or as_greedy(options))
+    model = dr.Bot("model", rate=lambda options: options.to_pickle(f"{len(options):06}.pickle") or as_greedy(options))
     for backend, games in (("python", 12), ("cpu", 2000)):
         result = dr.simulate([model, "random"], games, seed=1, backend=backend, threads=1)
         assert counts(result) == counts(dr.simulate("greedy,random", games, seed=1))
-    handed = max(seen, key=len)
+    handed = pd.read_pickle(max(Path().glob("*.pickle")))
     exported = result.decisions().query("bot == 'model'")
     assert len(handed) > 100
     assert set(exported) - set(handed) == {"rating", "picked", "winner_seat", "won"}

@@ -13,7 +13,7 @@ import pytest
 from helpers import ROOT, SHIPPED, counts, write_bot
 
 from dosrollos_sim import BotError, DosRollosError, InputError, balance, simulate, tournament
-from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine import pools
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.match import make_match
@@ -72,6 +72,22 @@ def test_the_kernel_compiles_and_links(bots, watcher, house, capacity):
     assert (".shared .align 8" in ptx) == (capacity == 64)
     assert "mul.rn.f32" in ptx
     assert "mul.f32" not in ptx
+
+
+@extra
+def test_a_cards_effects_and_whole_numbers_from_math_compile_for_a_gpu():
+    index = "math.floor(card.points / 9) + math.ceil(victim / 9) + math.trunc(table.me / 9)"
+    bot = write_bot(
+        "mine.py", f"return WAYS[{index}] + table.effects(card).shields", top="import math; WAYS = 1, 2, 4, 8"
+    )
+    assert compile_and_link([bot])[0].startswith(b"\x7fELF")
+
+
+@extra
+def test_a_numba_cuda_that_does_not_load_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "dosrollos_sim.engine.backends.cuda.device", None)
+    with pytest.raises(InputError, match=r"numba-cuda does not load.*pip install"):
+        backend_named.__wrapped__("cuda")
 
 
 @extra

@@ -8,7 +8,7 @@ import pytest
 from helpers import EDITION, ROOT, deck_of, dosrollos
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.positions import State

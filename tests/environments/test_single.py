@@ -50,3 +50,22 @@ def test_the_environment_for_several_agents_says_when_it_has_no_game():
         table.step(None if over or cut_short else seen["action_mask"].argmax())
     with pytest.raises(dr.InputError, match="reset"):
         table.step(None)
+
+
+def test_gymnasiums_own_vector_of_tables_can_ask_for_masks_at_every_step():
+    tables, ended = gymnasium.vector.SyncVectorEnv([make] * 3), 0
+    tables.reset(seed=1)
+    for _ in range(30):
+        actions = [tables.single_action_space.sample(mask=mask) for mask in tables.call("action_masks")]
+        *_, over, _, info = tables.step(np.array(actions))
+        assert not np.any(info.get("forfeited"))
+        ended += over.sum()
+    assert ended > 5
+
+
+def test_a_learner_that_ignores_the_mask_is_told_once(caplog):
+    table = make().unwrapped
+    for seed in range(3):
+        table.reset(seed=seed)
+        table.step(table.action_masks().argmin())
+    assert caplog.text.count("has forfeited a game") == 1

@@ -104,3 +104,14 @@ def test_bad_input():
     ]:
         with pytest.raises(dr.InputError, match=words):
             call()
+
+
+def test_a_reset_mask_begins_the_next_game_at_those_tables_alone():
+    tables, marked = dr.vector_env(8), np.arange(8) % 2 == 0
+    before, first = tables.reset(seed=1)
+    after, second = tables.reset(options={"reset_mask": marked})
+    assert list(second["deal"] - first["deal"]) == [2, 0] * 4
+    assert (after["observation"][~marked] == before["observation"][~marked]).all()
+    whole, _ = dr.vector_env(16).reset(seed=1)
+    assert (after["observation"][marked] == whole["observation"][8:][marked]).all()
+    tables.step(after["action_mask"].argmax(axis=1))

@@ -6,7 +6,7 @@ from helpers import SHIPPED
 
 import dosrollos_sim as dr
 from dosrollos_sim.bots.compile.chooser import compile_chooser
-from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.backends import cpu_kernel, pausing_kernel
 from dosrollos_sim.engine.backends.chunks import Build
 from dosrollos_sim.environments import compiled_observer

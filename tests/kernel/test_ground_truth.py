@@ -8,8 +8,8 @@ from exact import CARDS, DECK, ROW, Chain, State
 from helpers import card
 
 from dosrollos_sim import Position, advise, odds, read_deck, regret, simulate
-from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.bots.positions import position_of
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.runner import play_here
 from dosrollos_sim.engine.trace import Tracer

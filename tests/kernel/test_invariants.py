@@ -7,8 +7,8 @@ from generated import editions, rules_for
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.bots.positions import position_of
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.backends.chunks import NEVER_STOP
 from dosrollos_sim.engine.match import make_match

@@ -1,5 +1,6 @@
 """Cancelling luck keeps every mean, changes no game, and never makes an interval wider."""
 
+from helpers import stopped
 from functools import cache
 
 import numpy as np
@@ -118,7 +119,7 @@ def test_every_back_end_and_a_python_bot_measure_the_same_luck(game):
 
 def test_threads_and_a_resume_change_nothing(ctrl_c_after_a_chunk):
     game = {"bots": "greedy,random", "games": 1e6, "seed": 1, "cancel_luck": True, "plots": False}
-    assert dr.simulate(out="run", threads=2, **game).partial
+    assert stopped(out="run", threads=2, **game).partial
     whole = dr.simulate(threads=1, **game)
     assert counts(dr.resume("run")) == counts(whole)
     assert dr.load("run").win_rates.equals(whole.win_rates)

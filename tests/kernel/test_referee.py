@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from referee import Referee
 
 from dosrollos_sim import read_deck
-from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.game.rules import Rules

@@ -9,8 +9,8 @@ from scipy.stats import chisquare
 
 from dosrollos_sim import Position, simulate
 from dosrollos_sim.bots.choosers import UncompiledChooser
-from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.bots.positions import position_of
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.positions import game_of
 from dosrollos_sim.engine.trace import Tracer

@@ -337,3 +337,11 @@ def test_an_error_cell_of_an_opendocument_sheet_is_refused_at_its_place():
 def test_a_slip_in_an_edition_is_told_by_its_true_cause(line, hint):
     with pytest.raises(InputError, match=hint):
         read(f"{line}\n[rules]\n", "edition.toml")
+
+
+def test_a_whole_number_may_be_in_a_spreadsheets_scientific_form():
+    Path("deck.csv").write_text("number;points;count\n1.2E+01;1,5E+01;3E+00\n")
+    assert [(one.number, one.points) for one in read_deck("deck.csv").cards] == [(12, 15)] * 3
+    Path("deck.csv").write_text("number,points,count\n1.25E+01,5,3\n")
+    with pytest.raises(InputError, match="number"):
+        read_deck("deck.csv")

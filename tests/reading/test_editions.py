@@ -192,3 +192,9 @@ def test_design_keeps_the_symbols_the_steps_and_the_locks():
     assert after.edition_rules.get("clear_row_after", 0) == study.rules.clear_row_after
     assert study.moved.set_index("measure")["noticeable"]["steals"]
     assert "more steals" in study.finding
+
+
+@pytest.mark.parametrize("cards", ["4 x 9:10 bolt", "9:10 bolt x4", "9:10 bolt × 4", "9:10 bolt (x4)"])
+def test_a_count_may_stand_before_a_card_or_after_it(cards):
+    Path("mine.toml").write_text(f'cards = ["{cards}", "7:5x2"]', "utf-8")
+    assert sorted(map(str, dr.read_deck("mine.toml").cards)) == ["7:5"] * 2 + ["9:10 bolt"] * 4

@@ -9,12 +9,13 @@ import dosrollos_sim as dr
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.engine.moments import timed
 from dosrollos_sim.engine.recordings import games_in
+from dosrollos_sim.errors import Problems
 from dosrollos_sim.game.steps import GameRecord
 from dosrollos_sim.kernel.dice import rolls_left_in
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.play import dealer, taps
 from dosrollos_sim.reading.deck_files import read_game_of
-from dosrollos_sim.reading.game_files import game_text, parse_game
+from dosrollos_sim.reading.game_files import game_text, parse_game, parse_games
 
 CLEAN = (
     "players: Ana, O'Neil, Mai Win\nup 7, 8 bolt, 4\nO'Neil wins 7\nup 5\nAna wins 8\nup 11\nAna steals 7 from O'Neil\n"
@@ -209,3 +210,58 @@ def test_more_ways_to_open_a_file(opening):
 def test_a_slip_at_the_end_of_a_game_is_not_passed_over(ending, words):
     with pytest.raises(dr.InputError, match=words):
         games_in_text(f"Players: Ana, Luis\nup 7, 4, 5\n{ending}")
+
+
+STEPS = "up 7, 8, 4\nLuis wins 7\nup 5\n"
+
+
+def records(text):
+    found = parse_games(text, Path("games.txt"), problems := Problems())
+    problems.raise_if_any()
+    return found
+
+
+def test_a_game_keeps_each_rule_and_the_deck_that_it_does_not_name():
+    first = f"players: Ana, Luis\ndeck: face-value\nrule: target=30\nrule: rolls_per_turn=3\n{STEPS}"
+    games = records(f"{first}Game 2\nrule: target=50\n{STEPS}Game 3\ndeck: action-heavy\n{STEPS}")
+    assert [(game.deck.name, game.rules.target, game.rules.rolls_per_turn) for game in games] == [
+        ("face-value", 30, 3),
+        ("face-value", 50, 3),
+        ("action-heavy", 50, 3),
+    ]
+
+
+def test_saved_games_in_one_file_each_say_all_their_rules():
+    short, usual = (game_text(*records(f"players: Ana, Luis\n{rule}{STEPS}")) for rule in ("rule: target=30\n", ""))
+    assert [game.rules.target for game in records(short + usual)] == [30, 100]
+
+
+def test_a_house_rule_and_a_hand_above_the_players_are_read():
+    (game,) = records(f"house rule: target=50\nAna holds 9, 10\nplayers: Ana, Luis\n{STEPS}")
+    assert game.rules.target == 50
+    assert [step.card.number for step in game.steps if step.kind == "holds"] == [9, 10]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "deck face-value",
+        "target=50",
+        "Target 50",
+        "Playing to 50",
+        "With box.csv",
+        "Anna holds 9",
+        "Ana 9, 10",
+        "Game 1: target=50",
+    ],
+)
+def test_a_line_that_reads_as_a_rule_a_deck_or_a_hand_is_no_title(line):
+    with pytest.raises(dr.InputError, match="line 1"):
+        records(f"{line}\nplayers: Ana, Luis\n{STEPS}")
+
+
+@pytest.mark.parametrize(
+    "line", ["Ana wins again", "Christmas has come", "Family rules!", "Game 1: on target", "Cards at Mum's"]
+)
+def test_a_title_is_still_passed_over(line):
+    assert len(records(f"{line}\nplayers: Ana, Luis\n{STEPS}")[0].steps) == 5

@@ -1,5 +1,6 @@
 """Whatever stops a run, or happens to its files, costs little and is never passed over in silence."""
 
+from helpers import stopped
 import errno
 import inspect
 import json
@@ -125,7 +126,7 @@ def test_a_moved_project_resumes_and_replays():
     ids=["a long cycle", "long games"],
 )
 def test_a_slow_match_can_be_stopped_after_a_few_games(match, ctrl_c_after_a_chunk):
-    assert 0 < dr.simulate(seed=1, **match).games <= 20
+    assert 0 < stopped(seed=1, **match).games <= 20
 
 
 def test_a_jobs_first_chunk_is_small_however_fast_the_last_job_was(monkeypatch):

@@ -13,7 +13,7 @@ import pytest
 from helpers import ROOT, VERSION_0_1, VERSION_0_2, VERSION_0_3, VERSION_0_4, counts
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.bots.table import Table
 from dosrollos_sim.cli import commands
 from dosrollos_sim.kernel.state import Totals

@@ -9,7 +9,7 @@ import pytest
 from helpers import VERSION_0_1, VERSION_0_2, VERSION_0_3, VERSION_0_4, card, counts, write_bot
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.game.cards import SYMBOLS
 from dosrollos_sim.learning.network_1 import seats
@@ -144,7 +144,7 @@ def test_a_shipped_bot_may_be_tidied_and_so_may_what_a_user_borrows_from_it(monk
     dr.simulate("master,borrower.py", 6, seed=1, out="run", plots=False, backend="python")
     before, plain = gather(["master"])[0], seats.biggest
     monkeypatch.setattr("dosrollos_sim.learning.network_1.policy.biggest", lambda renamed: plain(renamed))
-    assert gather(["master"])[0].code_hash != before.code_hash  # so that it is compiled anew
+    assert gather(["master"])[0].digest.of_bytecode == before.digest.of_bytecode
     assert dr.resume("run", games=12, plots=False).games == 12
 
 
@@ -158,6 +158,10 @@ def test_a_shipped_bot_may_be_tidied_and_so_may_what_a_user_borrows_from_it(monk
         ("self.a + 1", "self.a + 2"),
         ("return 7", "return 8"),
         ("slotted.w = 2", "slotted.w = 3"),
+        ("p + 11", "p + 12"),
+        ("{5: 13}", "{5: 14}"),
+        ("[15.0]", "[16.0]"),
+        ("lambda: 17", "lambda: 18"),
     ],
     ids=[
         "a method's helper",
@@ -167,10 +171,16 @@ def test_a_shipped_bot_may_be_tidied_and_so_may_what_a_user_borrows_from_it(monk
         "a named tuple's property",
         "a cached property",
         "an inherited slot",
+        "inside a library's object",
+        "behind a dict's method",
+        "behind an array's method",
+        "a defaultdict's factory",
     ],
 )
 def test_a_users_bot_is_known_by_all_the_code_that_runs(edit):
-    top = """import functools, typing
+    top = """import collections, functools, typing, numpy as np
+spread, look_up, dot = np.vectorize(lambda p: p + 11), {5: 13}.get, np.array([15.0]).dot
+usual = collections.defaultdict(lambda: 17)
 class Base:
     def __call__(self, points): return -points
 class Policy(Base):
@@ -188,7 +198,13 @@ class Pair(typing.NamedTuple):
     @property
     def more(self): return self.a + 1
 rate, pair, scaled = Policy(1).rate, Pair(1), functools.partial(lambda x, scale: x * scale, scale=4)"""
-    bot = Path(write_bot("mine.py", "return scaled(rate(card)) + pair.more + slotted.w", top=top))
+    bot = Path(
+        write_bot(
+            "mine.py",
+            "spread(1), look_up(5), dot([1]), usual[1]\nreturn scaled(rate(card)) + pair.more + slotted.w",
+            top=top,
+        )
+    )
     dr.simulate([bot, "greedy"], 6, seed=1, out="run", plots=False, backend="python")
     assert dr.resume("run", games=12, plots=False).games == 12
     bot.write_text(bot.read_text().replace(*edit))
@@ -308,3 +324,33 @@ def test_a_tables_folder_of_version_0_4_opens_whole(version_0_4):
     (game,) = shelf.newest_first()
     assert len(read_game(game).steps) == 7
     assert "Marta wins 4" in shelf.journal(game).waiting
+
+
+def test_an_edit_to_a_bot_of_a_run_of_version_0_4_is_noticed(version_0_4):
+    (version_0_4 / "aid.py").write_text((version_0_4 / "aid.py").read_text().replace("0.05", "0.06"))
+    with pytest.raises(dr.InputError, match="has changed"):
+        dr.resume(version_0_4 / "match-joined", games=900)
+
+
+def test_a_run_of_version_0_4_says_when_its_hash_could_not_see_the_bot(version_0_4):
+    result = dr.load(version_0_4 / "match-unseen")
+    assert result.win_rates["wins"].sum() == result.games
+    with pytest.raises(dr.InputError, match="could not see all of bot unseen"):
+        result.replay(1)
+
+
+def test_bots_that_shared_a_row_in_version_0_4_do_not_replay_in_two(version_0_4):
+    twins = [dr.Bot(name, steal=steal, explode=explode) for name in "ab" for steal, explode in [functions_of_twin()]]
+    result = dr.load(version_0_4 / "match-twins")
+    assert result.per_game(bots=[twins[0], twins[0], "random"])["winner"].count() == result.games
+    with pytest.raises(dr.InputError, match="one and the same object"):
+        result.replay(1, bots=[*twins, "random"])
+
+
+def functions_of_twin():
+    return dr.load_bot(VERSION_0_4 / "twin.py").parts.functions[:2]
+
+
+def test_a_sweep_of_version_0_4_that_changed_a_named_parameter_does_not_resume(version_0_4):
+    with pytest.raises(dr.InputError, match="also changed the grudge"):
+        dr.resume(version_0_4 / "run-checkpoint")

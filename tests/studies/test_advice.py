@@ -10,7 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.positions import game_of
 from dosrollos_sim.game.position import Move

@@ -5,8 +5,8 @@ from exact import Chain
 from helpers import deck_of
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.finding import gather
 from dosrollos_sim.bots.positions import position_of
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.positions import game_of
 from dosrollos_sim.engine.runner import Compute, Engine
 from dosrollos_sim.engine.trace import Tracer

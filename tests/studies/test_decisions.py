@@ -6,7 +6,7 @@ import pytest
 from helpers import deck_of
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.backends.chunks import LOG_BYTES
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.runner import Engine, Job

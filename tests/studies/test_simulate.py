@@ -1,3 +1,4 @@
+from helpers import stopped
 import json
 import math
 import pickle
@@ -54,9 +55,9 @@ def test_ways_to_write_a_count(games, played):
 
 
 def test_names_cycle_and_pool():
-    result = simulate(["greedy", write_bot("copy.py"), "random"], 100, players=5, seed=1)
+    result = simulate(["greedy", "greedy+greedy", "random"], 100, players=5, seed=1)
     assert result.win_rates["seats"].to_dict() == {"greedy": 10 / 3, "random": 5 / 3}
-    assert "copy is the same bot as greedy" in str(result)
+    assert "greedy+greedy is the same bot as greedy" in str(result)
     assert simulate("greedy,random,underdog", 100).games == 102
 
 
@@ -143,7 +144,7 @@ def test_the_library_writes_nothing_unasked_and_reads_back_what_it_saves():
 
 @pytest.mark.parametrize("arguments", [{"games": 200_000}, {"precision": 0.05}])
 def test_an_interrupted_run_resumes_to_the_same_tallies(ctrl_c_after_a_chunk, arguments):
-    part = simulate(seed=1, out="run", plots=False, **arguments)
+    part = stopped(seed=1, out="run", plots=False, **arguments)
     assert part.partial
     assert "PARTIAL" in str(load("run"))
     assert counts(resume("run", plots=False)) == counts(simulate(seed=1, **arguments))

@@ -1,6 +1,7 @@
 """Lists what a bot's compiled code may do: only what is known to mean there what it means in Python.
 
-Each function is checked once numba knows its types. Anything that is not listed makes the bot play as Python.
+Each function is checked once numba knows its types. Anything that is not listed, here or in
+`numpy_calls.py`, makes the bot play as Python.
 """
 
 import math
@@ -14,28 +15,24 @@ from numba import types
 from numba.core import ir
 from numba.core.ir_utils import build_definitions
 
+from dosrollos_sim.bots.compile import numpy_calls
 from dosrollos_sim.bots.compile.arithmetic import MATH, operation_in
-from dosrollos_sim.bots.compile.everyday import ListConstant
+from dosrollos_sim.bots.compile.everyday import HELPER, ListConstant
 from dosrollos_sim.bots.compile.lazy_lists import CompiledCard, CompiledEffects
 from dosrollos_sim.bots.faults import Fault, at_line
 from dosrollos_sim.bots.table import Table
 from dosrollos_sim.game.cards import Card, Effects
 from dosrollos_sim.jit.build import Pipeline
+from dosrollos_sim.jit.link import is_library
 
-_NUMPY = (
-    "abs absolute all amax amin any append arange argmax argmin array asarray ceil clip concatenate copy cos "
-    "count_nonzero cumsum diff dot empty exp floor full isfinite isinf isnan log log1p log2 max maximum mean median "
-    "min minimum ones ones_like sign sin sort sqrt square std sum tanh var where zeros zeros_like"
-)
-_FUNCTIONS = {
+FUNCTIONS = {
     *(abs, all, any, bool, divmod, enumerate, float, int, len, list, max, min, range, round, slice, sorted, sum, zip),
     *(*MATH, math.floor, math.ceil, math.trunc, math.isfinite, math.isinf, math.isnan),
-    *(getattr(np, name) for name in _NUMPY.split()),
 }
 _PUT_IN_BY_NUMBA = {"length_of_iterator", "unsafe_empty_inferred", "empty_inferred"}  # for np.array of a comprehension
 _CHANGING = {"append", "clear", "extend", "insert", "pop", "remove", "reverse", "sort"}
-_ATTRIBUTES = {
-    types.Array: set("T all any argmax argmin astype copy cumsum dot max mean min ndim shape size std sum var".split()),
+ATTRIBUTES = {
+    types.Array: {"T", "ndim", "shape", "size", *numpy_calls.METHODS},
     types.List: {"copy", "count", "index", *_CHANGING},
 }
 # These have other items compiled than in Python, so only their named fields may be read.
@@ -130,7 +127,10 @@ class _Function:
         if getattr(value, "op", None) == "phi":
             return all(self._is_own_list(source, visited) for source in value.incoming_values)
         if getattr(value, "op", None) == "call":
-            return getattr(self._kind(value.func), "typing_key", None) in (list, sorted, operator.add)
+            callee = self._kind(value.func)
+            if isinstance(callee, types.Dispatcher):
+                return callee.dispatcher.__name__ in (f"{HELPER}list", f"{HELPER}sorted")
+            return getattr(callee, "typing_key", None) in (list, sorted, operator.add)
         return getattr(value, "op", None) == "build_list"
 
     def _may_be_a_tuple(self, variable: Any) -> bool:
@@ -177,10 +177,12 @@ class _Function:
             allowed = name in _FIELDS.get(_class_of(of), (*of.fields, "index"))
             self._seen.numpy |= isinstance(kind, types.Array) and _class_of(of) is not Table
         elif isinstance(of, types.Module):
-            allowed = True  # a function is judged where it is called
+            # A function is judged where it is called. Another library's constant could change unseen by the cache.
+            is_known = not is_library(of.pymod) or of.pymod in (math, np)
+            allowed = is_known or isinstance(kind, types.Callable | types.Module)
             self._seen.numpy |= _has_numpy(getattr(of.pymod, name, None))
         else:
-            names = next((names for base, names in _ATTRIBUTES.items() if isinstance(of, base)), {"index"})
+            names = next((names for base, names in ATTRIBUTES.items() if isinstance(of, base)), {"index"})
             allowed = name in names and not (name in _CHANGING and self._may_be_a_tuple(owner))
             self._seen.numpy |= isinstance(of, types.Array)
         if not allowed:
@@ -225,19 +227,29 @@ class _Function:
         elif isinstance(callee, types.BoundFunction):
             if "key" in keywords:
                 yield "sorting by a key in place"
-            if isinstance(callee.this, types.List) and call.args:
+            if isinstance(callee.this, types.Array):
+                name = getattr(self._sources[call.func.name][0], "attr", "a method")
+                yield from self._numpy_call(name, numpy_calls.METHODS.get(name, []), call, callee.this)
+            elif isinstance(callee.this, types.List) and call.args:
                 taken = self._signatures[call].args[len(call.args) - 1]
                 if _shape(self._kind(call.args[-1])) != _shape(taken) and not _holds_cards(taken):
                     yield "a list of values of different types"
                 yield from self._conversions(call.args[-1:], [taken])
         elif isinstance(callee, types.Function):
             name = getattr(function, "__name__", "")
-            if (function not in _FUNCTIONS and name not in _PUT_IN_BY_NUMBA) or "key" in keywords:
+            if function in numpy_calls.CALLS_OF:
+                yield from self._numpy_call(name, numpy_calls.CALLS_OF[function], call)
+            elif (function not in FUNCTIONS and name not in _PUT_IN_BY_NUMBA) or "key" in keywords:
                 yield "try" if name.endswith("try_block") else f"this call of {name}()"
             elif function in (min, max, sorted, len, sum, list, zip, enumerate) and call.args:
                 for argument in call.args if function not in (min, max) or len(call.args) == 1 else ():
                     yield from self._sequence(self._kind(argument), is_ordered=function in (min, max, sorted))
             self._seen.numpy |= _has_numpy(function)
+
+    def _numpy_call(self, name: str, listed: list[str], call: Any, *array: Any) -> Iterator[str]:
+        kinds = [*array, *map(self._kind, call.args)]
+        if call.vararg or numpy_calls.spelt(kinds, {word: self._kind(one) for word, one in call.kws}) not in listed:
+            yield f"this call of {name}()"
 
     def _sequence(self, kind: Any, is_ordered: bool = True) -> Iterator[str]:
         if _class_of(kind) in _FIELDS:

@@ -81,7 +81,8 @@ def _right_shift(number: int, places: int) -> tuple[int, bool]:
 
 
 def _to_whole(function: Callable[[float], int]) -> Callable[[float], tuple[int, bool]]:
-    return lambda number: (function(number), True) if abs(number) < _LIMIT else (0, False)
+    """numba-cuda has `math.floor` and its like give a float."""
+    return lambda number: (int(function(number)), True) if abs(number) < _LIMIT else (0, False)
 
 
 # By function and the kinds of its arguments: i for an integer or a bool, and f for any number.

@@ -7,13 +7,13 @@ from typing import Any
 import numba
 
 from dosrollos_sim.bots import faults
-from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.compile import everyday, lazy_lists
 from dosrollos_sim.bots.compile.allowed import Seen
 from dosrollos_sim.bots.compile.lazy_lists import table_linker
 from dosrollos_sim.bots.compile.structures import compiled_form, params_reader
 from dosrollos_sim.bots.compile.users_code import users_code
 from dosrollos_sim.bots.faults import Fault, at_function, tuple_returned, uncompilable
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.bots.lists import LISTINGS, card_at
 from dosrollos_sim.bots.parameters import kind_of, params_class
 from dosrollos_sim.bots.table import OnTheGame, for_option, table_of, with_params, with_prepared
@@ -29,7 +29,7 @@ from dosrollos_sim.threads import without_warnings
 
 
 def _arguments(bot: FrozenBot, capacity: int) -> tuple[Any, ...]:
-    records = (layout(record, capacity, remembers=faults.remembers(bot)) for record in (Game, Setup))
+    records = (layout(record, capacity, remembers=bot.remembers) for record in (Game, Setup))
     return (*map(numba.from_dtype, records), numba.int64, numba.int64)
 
 

@@ -1,6 +1,7 @@
 """Rewrites everyday Python that numba lacks into Python that it has.
 
-A generator expression inside `sum`, say, becomes a loop in a helper of its own. All new code carries the line of what
+A comprehension, or a generator expression inside `sum`, becomes a loop in a helper. All new code carries the
+line of what
 it replaces, so errors still point at the user's. Only names that are known to be Python's built-ins, or
 constants of the bot's, are rewritten. Whatever numba still lacks plays as Python.
 """
@@ -8,8 +9,6 @@ constants of the bot's, are rewritten. Whatever numba still lacks plays as Pytho
 import ast
 import builtins
 import copy
-import linecache
-import numbers
 import symtable
 from collections import namedtuple
 from collections.abc import Callable
@@ -18,6 +17,9 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from dosrollos_sim.jit.link import Linker, nested_code
+from dosrollos_sim.jit.sources import definition_of
+
+HELPER = "_loop_for_"  # begins the name of each helper, which then ends in that of the built-in
 
 # By built-in: what comes before the loop, in it and after it. ITEM, KEY and OTHER stand for the user's expressions.
 _EXTREME = (
@@ -36,8 +38,9 @@ _LOOPS = {
     "sorted": (
         "_items, _keys = [], []",
         "_item = ITEM\n_items.append(_item)\n_keys.append(KEY)",
-        "return [_items[_n] for _n in ORDER(_keys, OTHER)]",
+        "_sorted = []\nfor _n in ORDER(_keys, OTHER):\n _sorted.append(_items[_n])\nreturn _sorted",
     ),
+    "list": ("_items = []", "_items.append(ITEM)", "return _items"),
 }
 _OTHER = {"sum": "start", "next": "default", "min": "default", "max": "default", "sorted": "reverse"}  # the keyword
 _WITHOUT_OTHER = {"sum": "0", "sorted": "False"}
@@ -110,17 +113,11 @@ def rewritten(function: FunctionType, compile_helper: Callable[[FunctionType], A
 
 
 def _tree_of(code: CodeType) -> ast.FunctionDef | None:
-    """Returns the function's syntax tree, or None if its source is gone or has changed."""
-    try:
-        module = ast.parse("".join(linecache.getlines(code.co_filename)))
-    except (SyntaxError, ValueError):
+    """Returns the function's syntax tree, or None if it must be left as it is."""
+    definition = definition_of(code)
+    if definition is None or any(isinstance(node, ast.Nonlocal) for node in ast.walk(definition)):
         return None
-    for node in ast.walk(module):
-        if isinstance(node, ast.FunctionDef | ast.Lambda):
-            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-            if first == code.co_firstlineno and _is_source_of(tree := _bare(node), code):
-                return tree
-    return None
+    return _bare(definition)
 
 
 def _bare(node: ast.FunctionDef | ast.Lambda) -> ast.FunctionDef:
@@ -133,21 +130,6 @@ def _bare(node: ast.FunctionDef | ast.Lambda) -> ast.FunctionDef:
             argument.annotation = None
     tree.body = copy.deepcopy(node.body) if isinstance(node.body, list) else _parse("return X", node, X=node.body)
     return tree
-
-
-def _is_source_of(tree: ast.FunctionDef, code: CodeType) -> bool:
-    def gist(one: CodeType) -> tuple[set[str], set[str]]:
-        parts = list(nested_code(one))
-        names = {
-            name for part in parts for name in (*part.co_names, *part.co_varnames, *part.co_cellvars, *part.co_freevars)
-        }
-        return names, {repr(value) for part in parts for value in part.co_consts if isinstance(value, numbers.Number)}
-
-    try:
-        module = compile(ast.Module([tree], []), code.co_filename, "exec")
-    except SyntaxError:  # a nonlocal
-        return False
-    return gist(next(part for part in module.co_consts if isinstance(part, CodeType))) == gist(code)
 
 
 def _parse(text: str, place: Any, **parts: ast.AST) -> list[Any]:
@@ -165,6 +147,11 @@ def _parse(text: str, place: Any, **parts: ast.AST) -> list[Any]:
 
 def _expression(text: str, place: Any, **parts: ast.AST) -> ast.expr:
     return _parse(text, place, **parts)[0].value
+
+
+def _assigns(node: ast.AST) -> bool:
+    """In a helper, := would no longer assign the function's own variable."""
+    return any(isinstance(part, ast.NamedExpr) for part in ast.walk(node))
 
 
 class _Rewriter(ast.NodeTransformer):
@@ -229,6 +216,14 @@ class _Rewriter(ast.NodeTransformer):
                 node.comparators[-1] = self._named(tuple(members), among)
         return node
 
+    def visit_ListComp(self, node: ast.ListComp) -> ast.AST:
+        """From Python 3.12 on, a comprehension is part of its function's bytecode, in a form that is hard to check."""
+        self.generic_visit(node)
+        if _assigns(node):
+            return node
+        generator = ast.copy_location(ast.GeneratorExp(node.elt, node.generators), node)
+        return self._loop("list", ast.copy_location(ast.Call(ast.Name("list"), [generator], []), node), None, None)
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         name, keywords = self._is_builtin(node.func), {word.arg: word.value for word in node.keywords}
@@ -236,7 +231,7 @@ class _Rewriter(ast.NodeTransformer):
             if node.func.attr == "get" and len(node.args) == 2:
                 return self._look_up(found, node.args[0], node.args[1], node)
             return node
-        if name not in _LOOPS or not node.args:
+        if name not in _LOOPS or not node.args or _assigns(node):
             return node
         if name in ("min", "max") and len(node.args) > 1:
             if not keywords:
@@ -270,7 +265,7 @@ class _Rewriter(ast.NodeTransformer):
             for condition in reversed(clause.ifs):
                 body = [ast.copy_location(ast.If(condition, body, []), condition)]
             body = [ast.copy_location(ast.For(clause.target, clause.iter, body, [], lineno=call.lineno), call)]
-        tree = _parse(f"def _{name}({', '.join(passed)}): pass", call)[0]
+        tree = _parse(f"def {HELPER}{name}({', '.join(passed)}): pass", call)[0]
         helpers = {"ORDER": self._named(self._compile_helper(Linker()(_order_by)), call)} if name == "sorted" else {}
         tree.body = [*_parse(before, call), *body, *_parse(after, call, **helpers)]
         return self._call_helper(tree, call, list(passed.values()))

@@ -147,12 +147,18 @@ def _unpack_effects(typing_context: Any, packed: Any) -> Any:
     return named(types.int64), codegen
 
 
-@overload_method(types.NamedTuple, "effects", jit_options=_INLINE, strict=False)
 def _effects(table: Any, card: Any) -> Any:
     if table.instance_class is Table and card == CARD_TYPE:
         return lambda table, card: _unpack_effects(_parts(table.deck)[1].effects[card.first_copy])
     return None
 
+
+def declare_effects(declare_method: Any, named_tuple: type) -> None:
+    """numba-cuda skips methods that are declared on numba's own types, so it is told of this one apart."""
+    declare_method(named_tuple, "effects", jit_options=_INLINE, strict=False)(_effects)
+
+
+declare_effects(overload_method, types.NamedTuple)
 
 LAZY: dict[Any, Any] = {listing: _constructor(listing) for listing in LISTINGS}
 LAZY |= {lists.read_only: _read_only, card_at: _card_at}

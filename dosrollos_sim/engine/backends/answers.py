@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dosrollos_sim.bots.bot import FrozenBot
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.kernel.choices import NO_OPTION, side_of
 from dosrollos_sim.kernel.state import Game, Setup

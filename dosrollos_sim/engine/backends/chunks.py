@@ -5,7 +5,8 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from dosrollos_sim.bots.faults import Fault, remembers
+from dosrollos_sim.bots.choosers import Sample
+from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.kernel.house import needs_house_build
 from dosrollos_sim.kernel.records import CACHE_LINE, Record, capacity_in_words, layout, pack
@@ -25,7 +26,7 @@ class Build(NamedTuple):
     @classmethod
     def of(cls, match: Match, pauses: bool = False) -> Self:
         """The kernel that `pauses` always remembers, since there is no telling what a Python bot reads."""
-        is_needed = pauses or match.watcher.remembers or any(map(remembers, match.policies))
+        is_needed = pauses or match.watcher.remembers or any(bot.remembers for bot in match.policies)
         return cls(match.watcher, needs_house_build(match.deck, match.rules), match.capacity, is_needed)
 
     def layouts(self, unit: int = CACHE_LINE) -> list[np.dtype]:
@@ -54,6 +55,7 @@ class Chunk(NamedTuple):
     counts: np.ndarray  # the first is the number of deals
     rows: np.ndarray  # one for each game, if asked for
     log: np.ndarray  # a watcher's own rows; those of one game are in order
+    samples: tuple[tuple[int, Sample], ...] = ()  # of the choices of Python bots, each with its side
 
 
 class DealFailed(Exception):

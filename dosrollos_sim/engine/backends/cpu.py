@@ -36,8 +36,10 @@ class Interpreters:
         self._helpers: list[Helper] = []
         self._lock, self._callers, self._waited = threading.Lock(), 0, 0.0
 
-    def call(self, work: Callable[[], T], warm_up: Callable[[], object]) -> T:
-        """`warm_up` is short work of the same kind. A new helper takes none other until it has done that."""
+    def call(self, work: Callable[[], T], warm_up: Callable[[], object] | None) -> T:
+        """`warm_up` is short work of the same kind, which a new helper does first. Without it, the work stays here."""
+        if warm_up is None:
+            return work()
         with self._lock:
             self._callers += 1
             if self._waited > _PATIENCE and self._callers > 1 + len(self._helpers):
@@ -113,7 +115,9 @@ class Cpu:
                     return (
                         work() if match.watcher.detours else self._play_compiled(match, first, count, want_rows, stop)
                     )
-                return self.interpreters.call(work, partial(play_paused, match, in_python, first, 1, False, stop))
+                can_travel = not any(bot.copy.obstacle for bot in match.policies)
+                warm_up = partial(play_paused, match, in_python, first, 1, False, stop) if can_travel else None
+                return self.interpreters.call(work, warm_up)
             except CompiledBotFailed as failure:
                 check_python_goes_on(match, in_python, failure)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dosrollos_sim.bots.choosers import UncompiledChooser
+from dosrollos_sim.bots.choosers import Sample, UncompiledChooser
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.engine.backends.chunks import Chunk, DealFailed, with_room_to_log
 from dosrollos_sim.engine.backends.tables import play_paused
@@ -29,6 +29,9 @@ class _Asker:
                 vars(game)["ratings"][option] = rating
         return picked
 
+    def take_samples(self) -> tuple[tuple[int, Sample], ...]:
+        return tuple(sample for side, chooser in enumerate(self._choosers) for sample in chooser.take_samples(side))
+
 
 class Python:
     def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
@@ -40,7 +43,8 @@ class Python:
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
         if match.watcher.detours:
             return play_paused(match, range(len(match.sides)), first, count, want_rows, stop)
-        link = Linker(swaps={hooks.ask: _Asker(match), **match.watcher.swaps})
+        asker = _Asker(match)
+        link = Linker(swaps={hooks.ask: asker, **match.watcher.swaps})
         play_game, tally_game = link((play, deals.tally_game))
         game, start = match.watcher.record(match.capacity), match.make_start()
         cycle = match.cycle.astype(np.uint64).astype(object)  # Python's own integers
@@ -59,4 +63,4 @@ class Python:
             chunk.counts[:] = counts
             return setup.logged
 
-        return with_room_to_log(match, count, want_rows, fill)
+        return with_room_to_log(match, count, want_rows, fill)._replace(samples=asker.take_samples())

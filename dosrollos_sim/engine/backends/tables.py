@@ -9,9 +9,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.choosers import UncompiledChooser
+from dosrollos_sim.bots.choosers import Sample, UncompiledChooser
 from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine.backends.chunks import NEVER_STOP, Build, Chunk, DealFailed, empty_chunk, with_room_to_log
 from dosrollos_sim.engine.backends.seated import (
     BEGIN,
@@ -26,8 +26,8 @@ from dosrollos_sim.engine.backends.seated import (
 )
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
-from dosrollos_sim.jit.link import made_again
 from dosrollos_sim.jit.machine_code import MachineCode
+from dosrollos_sim.jit.pickling import made_again
 from dosrollos_sim.kernel.play import OVER
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers.options_log import CARD, VICTIM, WIDTH
@@ -51,10 +51,10 @@ class _Columns(dict[str, list[Any]]):
     """Holds each field of some packed games as Python's own values, from when it is first asked for."""
 
     def __init__(self, games: np.ndarray) -> None:
-        self._games = games
+        self.games = games
 
     def __missing__(self, name: str) -> list[Any]:
-        field = self._games[name]
+        field = self.games[name]
         self[name] = (field.view(np.uint64) if field.dtype == np.int64 else field).tolist()
         return self[name]
 
@@ -73,6 +73,11 @@ class _GameView:
 
     def __init__(self, columns: _Columns, index: int) -> None:
         self.columns, self.index = columns, index
+
+    def copy(self) -> "_GameView":
+        """Returns a view that holds on to this game alone."""
+        games = self.columns.games[self.index : self.index + 1]
+        return _GameView(_Columns(games.view(np.uint8).copy().view(games.dtype)), 0)
 
 
 for _name in Game.__annotations__:
@@ -120,6 +125,9 @@ class Tables:
             if written := self._call(len(self.orders), self.chunk.rows):
                 self.orders[self._answer(self._options[:written]), STAGE] = RATED
         return not stop[0]
+
+    def take_samples(self) -> tuple[tuple[int, Sample], ...]:
+        return tuple(sample for one in self._choosers for sample in one.take_samples(self._sides[one.bot][0]))
 
     def count(self, tables: int, rows: np.ndarray) -> None:
         """Adds the first so many games, which make whole deals, to the chunk."""
@@ -198,4 +206,4 @@ def play_paused(
                 tables.count(games, chunk.rows[done : done + games])
         return tables.logged
 
-    return with_room_to_log(match, count, want_rows, fill)
+    return with_room_to_log(match, count, want_rows, fill)._replace(samples=tables.take_samples())

@@ -13,7 +13,8 @@ from dosrollos_sim.analysis.card_figures import card_rows, number_rows
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, length_quantile
 from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, Needs, Reading
 from dosrollos_sim.analysis.rates import Rates
-from dosrollos_sim.bots.finding import BotLike, gather
+from dosrollos_sim.bots.finding import BotLike
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.runner import Job, batched, tallies
 from dosrollos_sim.errors import InputError

@@ -10,11 +10,12 @@ from typing import Any, Unpack, cast
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim import defaults
+from dosrollos_sim import defaults, errors
 from dosrollos_sim.analysis.intervals import UNKNOWN
 from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, MEASURES, Measure, Pace, Reading, read_pace
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import BotLike, gather
+from dosrollos_sim.bots.finding import BotLike
+from dosrollos_sim.bots.frozen import FrozenBot
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.runner import BATCHES, STRIDE, Job, tallies
 from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.errors import InputError
@@ -222,7 +223,8 @@ class _Workshop:
 
 def _goals(goals: object, sizes: list[int]) -> list[Goal]:
     if not goals:
-        raise InputError("give at least one goal, such as --goal median_rolls=75:85.")
+        example = "--goal median_rolls=75:85" if errors.in_a_command else 'goals={"median_rolls": (75, 85)}'
+        raise InputError(f"give at least one goal, such as {example}.")
     values.known_keys(goals, "measure", DECK_MEASURES)
     found = []
     for name, ends in cast(Mapping[str, Any], goals).items():

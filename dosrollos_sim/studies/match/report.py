@@ -21,7 +21,7 @@ from dosrollos_sim.reading.rule_text import read_rules
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
-from dosrollos_sim.runs import releases
+from dosrollos_sim.runs import alike, releases
 from dosrollos_sim.runs.checkpoints import checked_tally
 from dosrollos_sim.runs.formats import BotRecord, Damaged, Natural, RunRecord, typed
 from dosrollos_sim.words import in_words, plural
@@ -45,6 +45,7 @@ class MatchSettings(Struct):
 class MatchRecord(RunRecord, kw_only=True):
     partial: bool | None = None  # None in a checkpoint
     aliases: list[tuple[str, str]] | None = None
+    alike: list[list[str]] = msgspec.field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -132,10 +133,13 @@ def match_report(outcome: Outcome) -> Report:
             ),
         ),
     ]
+    finding = [_verdict(outcome, tables["gaps"])]
+    if not _all_chose_alike(outcome):
+        finding += map(alike.in_a_sentence, outcome.record.alike)
     about = [*_heading(outcome), text.conditions([outcome.deck], outcome.rules, outcome.record.seed)]
     return Report(
         title=f"Dos Rollos: {games}",
-        finding=[_verdict(outcome, tables["gaps"])],
+        finding=finding,
         about=about,
         tables=tables,
         sections=sections,
@@ -186,6 +190,10 @@ def _heading(outcome: Outcome) -> list[str]:
     return [*lines, *record.misfits, *record.doubts]
 
 
+def _all_chose_alike(outcome: Outcome) -> bool:
+    return outcome.settings.seating != "fixed" and not outcome.tally.total("split_deals")
+
+
 def _verdict(outcome: Outcome, gaps: pd.DataFrame) -> str:
     names, balanced, margin = outcome.names, outcome.settings.seating != "fixed", outcome.settings.until_decided
     if not outcome.tally.finished:
@@ -193,7 +201,7 @@ def _verdict(outcome: Outcome, gaps: pd.DataFrame) -> str:
     if len(names) == 1:
         lead = text.percentage_points(outcome.rates.seat_gap())
         return f"Every seat played {names[0]}; the first seat's lead over the last is {lead}."
-    if balanced and not outcome.tally.total("split_deals"):
+    if _all_chose_alike(outcome):
         return f"{in_words(names)} chose alike in every game, so this run cannot tell them apart."
     best, second, *gap = gaps.iloc[0]
     seats = "" if balanced else ", which includes the worth of their fixed seats"

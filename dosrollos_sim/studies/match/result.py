@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from dosrollos_sim.bots.finding import BotsLike, gather
+from dosrollos_sim.bots.finding import BotsLike
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.backends import BackendName, LocalBackendName
 from dosrollos_sim.engine.match import Match, fill_table, make_match
 from dosrollos_sim.engine.runner import Compute, Scheduler
@@ -38,9 +39,9 @@ class Result(StudyOfAGame, kind="simulate"):
     _has_page = False
     _record: MatchRecord
 
-    def __init__(self, record: MatchRecord, match: Match | None = None) -> None:
+    def __init__(self, record: MatchRecord) -> None:
         """Its report is not stored, but follows from its tallies."""
-        self._outcome, self._match = Outcome.of(record), match
+        self._outcome = Outcome.of(record)
         super().__init__(record, match_report(self._outcome))
 
     @property

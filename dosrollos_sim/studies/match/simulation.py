@@ -1,12 +1,13 @@
 """The main job: one match."""
 
+import itertools
 import json
-import logging
 from typing import Unpack
 
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.rates import Rates
-from dosrollos_sim.bots.finding import BotsLike, bot_list, gather
+from dosrollos_sim.bots.finding import BotsLike, bot_list
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.match import fill_table
 from dosrollos_sim.engine.runner import Job
 from dosrollos_sim.engine.seating import SeatingName
@@ -15,14 +16,13 @@ from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import DeckLike
 from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.reading.values import Count
+from dosrollos_sim.runs import alike
 from dosrollos_sim.runs.formats import checksum_of
-from dosrollos_sim.runs.session import Computing, Session, takes_turns
+from dosrollos_sim.runs.session import Computing, Session, Stopped, takes_turns
 from dosrollos_sim.studies.conditions import Conditions
 from dosrollos_sim.studies.match.report import FILES
 from dosrollos_sim.studies.match.result import Result
 from dosrollos_sim.studies.public import public
-
-log = logging.getLogger("dosrollos_sim")
 
 
 def _percentage_points(value: object, what: str) -> float:
@@ -47,7 +47,7 @@ def simulate(
     until_decided: float | bool | None = None,
     **how: Unpack[Computing],
 ) -> Result:
-    """Plays a match and returns its win rates. Ctrl-C returns the finished part, marked `partial`.
+    """Plays a match and returns its win rates. After Ctrl-C, the finished part is the exception's `result`.
 
     games: by default a million. With `precision` or `until_decided` it is only a cap.
     cancel_luck: whether each game's measured luck is taken off the rates; by default, only with one of those two.
@@ -79,19 +79,32 @@ def simulate(
         job.enough = lambda tally: Rates(tally, match.line_up, any_time=True).decided(margin / 100)
     settings = game.settings(bots=named, games=count, precision=precision, until_decided=margin, players=match.players)
     aliases = {str(bot): one.label for bot, one in zip(loaded, named, strict=True) if bot.name != one.name}
-    with Session(Result, settings | {"seating": seating}, how, extendable=("games", "precision")) as session:
+    with Session(Result, settings | {"seating": seating}, how, ("games", "precision"), match) as session:
         session.check_free(FILES)
+
+        def result() -> Result:
+            stored = [job.tally.to_stored()]
+            record = session.record(
+                partial=not job.finished,
+                aliases=list(aliases.items()),
+                alike=session.alike,
+                tallies=stored,
+                checksum=checksum_of(json.dumps(stored)),
+            )
+            return session.save(Result(record))
+
         try:
             session.play([job])
+            if len(match.bots) > 2 or match.games_per_deal == 1:
+                session.alike = alike.at_one_table(match, _may_be_twins(job), job.tally.games, session.engine)
         except KeyboardInterrupt:
-            if not job.done:
-                raise
-            log.warning("Stopped after %s games; the result is partial.", f"{job.tally.games:,}")
-        stored = [job.tally.to_stored()]
-        record = session.record(
-            partial=not job.finished,
-            aliases=list(aliases.items()),
-            tallies=stored,
-            checksum=checksum_of(json.dumps(stored)),
-        )
-        return session.save(Result(record, job.match.snapshot()))
+            raise Stopped(result() if job.done else None) from None
+        return result()
+
+
+def _may_be_twins(job: Job) -> list[tuple[int, int]]:
+    """Returns the pairs of bots, one of them the user's own, that the match has not told apart."""
+    bots, rates, is_fixed = job.match.bots, Rates(job.tally, job.match.line_up), job.match.games_per_deal == 1
+    pairs = itertools.combinations(range(len(bots)), 2)
+    own = [(a, b) for a, b in pairs if not (bots[a].version and bots[b].version)]
+    return [pair for pair in own if is_fixed or not rates.gap(*pair).sign]

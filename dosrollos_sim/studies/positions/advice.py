@@ -10,7 +10,8 @@ import pandas as pd
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import UNKNOWN, difference, share
 from dosrollos_sim.analysis.rates import WORTH
-from dosrollos_sim.bots.finding import BotsLike, shipped_bot
+from dosrollos_sim.bots.finding import BotsLike
+from dosrollos_sim.bots.roster import shipped_bot
 from dosrollos_sim.engine.match import Match, make_match
 from dosrollos_sim.engine.positions import game_of, is_over
 from dosrollos_sim.engine.runner import STRIDE, Job, tallies

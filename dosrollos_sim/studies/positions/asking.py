@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim.bots.faults import reads
-from dosrollos_sim.bots.finding import BotLike, gather, stored_bot
+from dosrollos_sim.bots.finding import BotLike, stored_bot
 from dosrollos_sim.bots.positions import position_of
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.backends import LocalBackendName
 from dosrollos_sim.engine.diagnosis import failing_at, make_tracer
 from dosrollos_sim.engine.match import make_match
@@ -88,7 +88,7 @@ def ask(bot: BotLike, position: PositionLike, *, backend: LocalBackendName = "cp
     match = make_match(gather([bot]) * position.players, position.deck, position.rules, 0, "fixed")
     tracer = make_tracer(match, backend)
     game = game_of(position, tracer.setup)
-    draws = _DRAWS if reads(match.bots[0], "choice_random", "option_random") else 1
+    draws = _DRAWS if match.bots[0].reads("choice_random", "option_random") else 1
     rows: dict[Move, list[tuple[float, float]]] = {}
     for draw in range(draws):
         game.tie_stream = hashed("ask", draw)

@@ -10,9 +10,9 @@ import numpy as np
 
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate
 from dosrollos_sim.analysis.rates import Rates
-from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.choosers import UncompiledChooser
-from dosrollos_sim.bots.finding import shipped_bot
+from dosrollos_sim.bots.frozen import FrozenBot
+from dosrollos_sim.bots.roster import shipped_bot
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.match import Match, make_match
 from dosrollos_sim.engine.moments import KNOWN, Timings, timed

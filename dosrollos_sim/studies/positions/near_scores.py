@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim.bots.finding import shipped_bot
 from dosrollos_sim.bots.positions import cards_and_wrongs
+from dosrollos_sim.bots.roster import shipped_bot
 from dosrollos_sim.engine.backends.cpu import sides_in_python
 from dosrollos_sim.engine.backends.tables import Tables, views_of
 from dosrollos_sim.engine.match import Match

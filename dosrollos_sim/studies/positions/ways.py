@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dosrollos_sim.bots.faults import reads, remembers
-from dosrollos_sim.bots.finding import BotsLike, gather, shipped_bot
+from dosrollos_sim.bots.finding import BotsLike
 from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
+from dosrollos_sim.bots.roster import gather, shipped_bot
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.backends.chunks import NEVER_STOP
 from dosrollos_sim.engine.match import Match, fill_table, make_match
@@ -47,7 +47,7 @@ def _outcome(game: Game, setup: Setup, grudges: bool) -> object:
 
 def ways_to_act(match: Match, game: Game) -> list[Way]:
     setup, ways = match.make_setup(), [Way((), game)]
-    grudges = any(remembers(bot) or reads(bot, "last_robbed_by", "last_exploded_by", "position") for bot in match.bots)
+    grudges = any(bot.remembers or bot.reads("last_robbed_by", "last_exploded_by", "position") for bot in match.bots)
     for _ in range(game.steals_left + game.explosions_left):
         distinct: dict[object, Way] = {}
         for moves, before, equivalents in ways:

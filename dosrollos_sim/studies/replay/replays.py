@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from dosrollos_sim.bots.faults import Fault
-from dosrollos_sim.bots.finding import BotsLike, gather
+from dosrollos_sim.bots.finding import BotsLike
 from dosrollos_sim.bots.positions import position_of
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.backends import LocalBackendName
-from dosrollos_sim.engine.consistency import habit_of
 from dosrollos_sim.engine.diagnosis import make_tracer
 from dosrollos_sim.engine.match import Match, fill_table, make_match
 from dosrollos_sim.engine.moments import KNOWN
@@ -76,14 +76,13 @@ def tell(match: Match, number: int, backend: str, doubts: Sequence[str] = ()) ->
         position = position_of(tracer.latest.game, tracer.setup, match.deck, match.rules)
         story = f"{Replay(match, number, tracer.latest, [])}\n\n{position}"
         raise FailedGame(fault.message(f" in game {number:,}"), story) from fault.__cause__
-    habits = (f"Bot {bot.label} {habit.words}" for bot in tracer.in_python if (habit := habit_of(bot, match)))
     cautions = [
         f"This replay cannot be trusted to be the game that the run played. {doubt}"
-        for doubt in dict.fromkeys([*doubts, *habits])
+        for doubt in dict.fromkeys([*doubts, *tracer.checks.doubts])
     ]
     for caution in cautions:
         log.warning(caution)
-    return Replay(match.snapshot(), number, trace, cautions)
+    return Replay(match, number, trace, cautions)
 
 
 class FailedGame(BotError):

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim.bots.finding import shipped_bot
+from dosrollos_sim.bots.roster import shipped_bot
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.moments import Moment, Timings
 from dosrollos_sim.kernel.choices import NO_OPTION

@@ -9,8 +9,8 @@ import pandas as pd
 from dosrollos_sim.analysis.intervals import share_in_clusters
 from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
 from dosrollos_sim.analysis.rates import Rates
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import shipped_bot
+from dosrollos_sim.bots.frozen import FrozenBot
+from dosrollos_sim.bots.roster import shipped_bot
 from dosrollos_sim.engine.match import Match, against, make_match
 from dosrollos_sim.engine.runner import BATCHES, STRIDE, Compute, batched, tallies
 from dosrollos_sim.game.rules import Rules

@@ -10,8 +10,10 @@ from msgspec import Struct
 
 from dosrollos_sim import defaults
 from dosrollos_sim.bots import weights as weight_files
-from dosrollos_sim.bots.bot import Bot, FrozenBot, Origin, TrainedFor
-from dosrollos_sim.bots.finding import BotLike, gather, load_bot, player_by, solved_bot, stored_bot
+from dosrollos_sim.bots.bot import Bot, Origin, TrainedFor
+from dosrollos_sim.bots.finding import BotLike, load_bot, player_by, solved_bot, stored_bot
+from dosrollos_sim.bots.frozen import FrozenBot
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.learning.gradients import Adam
 from dosrollos_sim.learning.samples import sampler_for
 from dosrollos_sim.learning.training import Course, Lesson, Progress, train

@@ -10,9 +10,10 @@ import pandas as pd
 
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import share_in_clusters
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import BotLike, BotsLike, gather, names_of
+from dosrollos_sim.bots.finding import BotLike, BotsLike
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.bots.positions import position_of
+from dosrollos_sim.bots.roster import Roster, names_of
 from dosrollos_sim.engine.backends import LOCAL_BACKENDS
 from dosrollos_sim.engine.diagnosis import failing_at, make_tracer, traced
 from dosrollos_sim.engine.match import Match, fill_table
@@ -51,7 +52,6 @@ class Comparison(StudyOfAGame, kind="compare"):
     gains: pd.DataFrame
     disagreement: pd.DataFrame
     examples: pd.DataFrame
-    _match: Match | None = None  # unless it was loaded
 
     @property
     def positions(self) -> list[Position]:
@@ -90,7 +90,7 @@ class Comparison(StudyOfAGame, kind="compare"):
         check_versions(self._record)
         stored, game = self._record.settings, typed(self._record.settings, GameSettings)
         then = [stored["bots"], stored["against"]]
-        named, field = map(gather, stored_settings.decode(then, self.folder, self._record.versions))
+        named, field = map(Roster().gather, stored_settings.decode(then, self.folder, self._record.versions))
         stored_settings.check_same(then, [named, field], "bots")
         conditions = Conditions.read(game.deck.as_deck(), game.rules, self.seed, stored["cancel_luck"])
         return _match_of(named, field, game.players, conditions)
@@ -131,20 +131,21 @@ def compare(
 
     >>> dr.compare("leader-hunter", "greedy", against="greedy", games=2000).gains
     """
-    named, field = gather([first, second]), None if against is None else gather(against)
+    roster = Roster()
+    named, field = roster.gather([first, second]), None if against is None else roster.gather(against)
     if named[0] is named[1]:
-        raise InputError(f"both are {named[0].label}, in code and parameters, so they never disagree; name two bots.")
+        raise InputError(f"both are {named[0].label}, so they never disagree; name two bots.")
     values.one_of(how.get("backend", "cpu"), "backend", LOCAL_BACKENDS)
     count = values.game_count((defaults.COMPARE.many if field else defaults.COMPARE.few) if games is None else games)
     game = Conditions.read(deck, rules, seed, values.switch(cancel_luck, "cancel_luck") and bool(field))
     match, wanted = _match_of(named, field, players, game), values.whole_number(examples, "examples", 0, 100)
-    settings = game.settings(bots=named, against=field, games=count, players=match.players)
-    with Session(Comparison, settings, how) as session:
+    settings = game.settings(bots=named, against=field, games=count, players=match.players, examples=wanted)
+    with Session(Comparison, settings, how, match=match) as session:
         session.run([job := Job.of(match, count)])
         found = _examples(job.tally, make_tracer(match, session.engine.backend), wanted)
-        study = session.finish(_report(match, field, job.tally, found, str(game)))
-    study._match = match.snapshot()
-    return study
+        if not _agreement_in(job.tally)[:, :, 1].any():
+            session.alike = [[bot.label for bot in named]]
+        return session.finish(_report(match, field, job.tally, found, str(game)))
 
 
 def _match_of(named: list[FrozenBot], field: list[FrozenBot] | None, players: object, game: Conditions) -> Match:

@@ -9,8 +9,9 @@ import pandas as pd
 
 from dosrollos_sim.analysis.intervals import Resampled
 from dosrollos_sim.analysis.rates import first_bots_rate
-from dosrollos_sim.bots.bot import Bot, FrozenBot
-from dosrollos_sim.bots.finding import gather
+from dosrollos_sim.bots.bot import Bot
+from dosrollos_sim.bots.frozen import FrozenBot
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.bots.table import Table
 from dosrollos_sim.engine.match import against, make_match
 from dosrollos_sim.engine.runner import Job, batched, tallies

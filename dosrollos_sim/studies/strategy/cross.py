@@ -10,8 +10,9 @@ import pandas as pd
 
 from dosrollos_sim.analysis.intervals import Estimate, Resampled
 from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
-from dosrollos_sim.bots.bot import Bot, FrozenBot
-from dosrollos_sim.bots.finding import BotsLike, bot_list, names_of
+from dosrollos_sim.bots.finding import BotsLike, bot_list
+from dosrollos_sim.bots.frozen import FrozenBot
+from dosrollos_sim.bots.roster import Roster, names_of
 from dosrollos_sim.engine.match import against
 from dosrollos_sim.engine.runner import Job, batched, tallies
 from dosrollos_sim.engine.tally import pooled
@@ -32,20 +33,21 @@ class Cross:
         steal: BotsLike | None,
         explode: BotsLike | None,
         field: list[FrozenBot],
+        roster: Roster,
         sizes: list[int],
         game: Conditions,
         games: int,
     ) -> None:
-        self._thieves, self._bombers = (_distinct("greedy" if some is None else some) for some in (steal, explode))
+        self._thieves, self._bombers = _ways(steal, "steal", roster), _ways(explode, "explode", roster)
         self._field, self._game = field, game
-        bots = [FrozenBot.of(thief + bomber) for thief in self._thieves.values() for bomber in self._bombers.values()]
+        bots = [FrozenBot.joining(*pair) for pair in itertools.product(self._thieves.values(), self._bombers.values())]
         if len(bots) < 2:
             raise InputError("a cross needs at least two pairings; name another way to steal or to explode.")
         self._jobs = {size: [batched(game.match(against(bot, field, size)), games) for bot in bots] for size in sizes}
 
     @property
     def settings(self) -> dict[str, object]:
-        thieves, bombers = (list(map(FrozenBot.side, some.values())) for some in (self._thieves, self._bombers))
+        thieves, bombers = list(self._thieves.values()), list(self._bombers.values())
         return {"steal": thieves, "explode": bombers, "against": self._field}
 
     @property
@@ -110,12 +112,12 @@ class Cross:
             yield "interaction", pairs[high], pairs[low], estimate(rest[high] - rest[low], math.comb(len(edges), 2))
 
 
-def _distinct(bots: BotsLike) -> dict[str, Bot]:
-    found: dict[str, Bot] = {}
-    for bot in bot_list(bots):
-        if FrozenBot.side(found.setdefault(str(bot), bot)).identity != FrozenBot.side(bot).identity:
-            raise InputError(f"two different bots are called {bot}; rename one.")
-    return found
+def _ways(bots: BotsLike | None, role: str, roster: Roster) -> dict[str, FrozenBot]:
+    """Returns, by label, the side of each bot that plays this role."""
+    sides = [bot.sides[role == "explode"] for bot in bot_list("greedy" if bots is None else bots)]
+    for side in sides:
+        side.check_has(role)
+    return {side.label: side for side in map(roster.freeze, sides)}
 
 
 def _edge(jobs: list[Job]) -> Reading:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from dosrollos_sim.analysis.intervals import UNKNOWN
 from dosrollos_sim.analysis.measures import MEASURES, Measure, Pace, Reading, read_pace
-from dosrollos_sim.bots.finding import sweep_columns
+from dosrollos_sim.bots.roster import sweep_columns
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.rules import MAX_PLAYERS, spell_changes, spell_value
 from dosrollos_sim.reading import values
@@ -19,13 +19,15 @@ from dosrollos_sim.reading.values import Count
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
+from dosrollos_sim.runs import releases
+from dosrollos_sim.runs.checkpoints import Resumed
 from dosrollos_sim.runs.session import Computing, Session, takes_turns
 from dosrollos_sim.runs.study import RowConditions, Study
 from dosrollos_sim.studies.conditions import conditions, rules_in
 from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.strategy import grids
 from dosrollos_sim.studies.trials import Trial
-from dosrollos_sim.words import in_words, plural
+from dosrollos_sim.words import in_words, own_label, plural
 
 _ALWAYS = ("win_rate", "gap", "seat_gap", "mean_rolls", "unfinished")  # in `results`, whether or not they are plotted
 _PLOTTED = ("gap", "seat_gap", "mean_rolls")
@@ -68,14 +70,19 @@ def experiment(
             values.seed_or_fresh(plan.get("seed") if seed is None else seed),
             Pace.of(read_pace(plan.get("pace"))),
         )
-        cells = grids.cells(plan, seed, takes_turns(how))
+        grid = grids.Grid(plan)
+        cells = grid.cells(seed, takes_turns(how))
+        if isinstance(resumed := how.get("out"), Resumed):
+            _check_resumable(grid, resumed)
+        elif "gap" in values.listed(plan.get("measures", ())):
+            _check_has_gaps(cells)
     except InputError as error:
         raise InputError(f"{source}{error}") from None
     plotted = values.listed(plan.get("measures", ["edge"] if "against" in cells[0].labels else _PLOTTED))
     measures = [MEASURES[name] for name in dict.fromkeys([*_ALWAYS, *plotted])]
     cancel_luck = values.switch(cancel_luck, "cancel_luck")
     trials = [Trial(cell.match, measures, count, pace, cancel_luck=cancel_luck) for cell in cells]
-    settings = {"plan": grids.resolved(plan), "games": count, "seed": seed, "cancel_luck": cancel_luck}
+    settings = {"plan": grid.stored_plan(), "games": count, "seed": seed, "cancel_luck": cancel_luck}
     with Session(Experiment, settings, how) as session:
         session.play([job for trial in trials for job in trial.jobs])
         # Where only the table size varies, there is nothing to compare within one.
@@ -100,6 +107,20 @@ def experiment(
         return session.finish(_report(str(plan.get("title", "Experiment")), cells, results, plotted, by_size, about))
 
 
+def _check_resumable(grid: grids.Grid, run: Resumed) -> None:
+    if grid.pinned and releases.swept_every_namesake(run.record.versions):
+        name, key = grid.pinned[0]
+        raise InputError(f"this run's sweep also changed the {key} that a name of {name} had set; start it anew.")
+
+
+def _check_has_gaps(cells: list[grids.Cell]) -> None:
+    if alone := next((cell.match.labels[0] for cell in cells if len(cell.match.bots) == 1), None):
+        raise InputError(
+            f"a gap is between two bots, but one line-up has only {alone}. Each item of bots is a whole line-up, "
+            'as in bots = ["greedy,revenge"].'
+        )
+
+
 def _readings(trial: Trial, measures: list[Measure]) -> dict[tuple[str, int], tuple[str, Reading]]:
     """Returns the readings by measure and bot, each with the words for its column `bot`."""
     names = trial.match.labels
@@ -116,14 +137,14 @@ def _rows(
 ) -> Iterator[dict[str, Any]]:
     bases: dict[int, dict[tuple[str, int], tuple[str, Reading]]] = {}
     sweep = iter(sweep_columns([bot for cell in cells for bot in cell.match.bots]))
-    for cell, trial in zip(cells, trials, strict=True):
+    for number, (cell, trial) in enumerate(zip(cells, trials, strict=True)):
         bots = list(itertools.islice(sweep, len(cell.match.bots)))
         params = {key: value for bot in reversed(bots) for key, value in bot.items()}
         readings = _readings(trial, measures)
         base = bases.setdefault(cell.match.players if by_size else 0, readings)
         for key, (bot, reading) in readings.items():
             change = reading.change_from(base[key][1]) if key in base and base is not readings else UNKNOWN
-            row = cell.labels | {"games": reading.whole.games, "measure": key[0], "bot": bot}
+            row = {"cell": number} | cell.labels | {"games": reading.whole.games, "measure": key[0], "bot": bot}
             row |= reading.estimate().columns("value") | change.columns("change")
             row |= {"series": cell.series[key[1]] if key[0] == "win_rate" else ""}
             yield row | params | bots[key[1]] | ({} if bot else {"name": ""})
@@ -138,15 +159,15 @@ def _report(
 
     def spell(axes: list[str]) -> list[str]:
         parts = [
-            [
-                v if axis in ("bots", "deck", "rules") else f"{axis}={v if type(v) is str else spell_value(v)}"
-                for v in results[axis]
-            ]
-            for axis in axes
+            [v if axis in ("bots", "deck", "rules") else f"{axis}={_short(v)}" for v in results[axis]] for axis in axes
         ]
         return ["; ".join(row) for row in zip(*parts, strict=True)] or [""] * len(results)
 
-    results.insert(0, "cell", spell(varying))
+    names: dict[int, str] = {}  # of the cells, by their numbers
+    for number, name in zip(results["cell"], spell(varying), strict=True):
+        if number not in names:
+            names[number] = own_label(name, set(names.values()), longest=76)
+    results["cell"] = results["cell"].map(names)
     rest = spell([axis for axis in varying if axis != along] if along else [])
     results["series"] = ["; ".join(filter(None, pair)) for pair in zip(rest, results["series"], strict=True)]
     base = "the first cell of its table size" if by_size and "players" in varying else results["cell"].iloc[0]
@@ -183,6 +204,13 @@ def _report(
                 replace(section, name=f"{measure.name}_change", title=f"{heading}: change from {base}", chart=chart)
             )
     return Report(title=title, finding=finding, about=about, tables={"results": results}, sections=sections)
+
+
+def _short(value: object) -> str:
+    """Spells 0.30000000000000004, as `np.linspace` gives it, as 0.3."""
+    return (
+        value if isinstance(value, str) else spell_value(float(f"{value:.6g}") if isinstance(value, float) else value)
+    )
 
 
 def _finding(title: str, unit: str, rows: pd.DataFrame) -> str:

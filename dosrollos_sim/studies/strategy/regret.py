@@ -9,7 +9,8 @@ import pandas as pd
 
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import Estimate, mean_of_rare
-from dosrollos_sim.bots.finding import BotLike, BotsLike, gather, names_of
+from dosrollos_sim.bots.finding import BotLike, BotsLike
+from dosrollos_sim.bots.roster import Roster, names_of
 from dosrollos_sim.engine.diagnosis import make_tracer, traced
 from dosrollos_sim.engine.match import Match, against, make_match
 from dosrollos_sim.engine.positions import after, distinct_moves, move_of
@@ -86,7 +87,8 @@ def regret(
 
     >>> dr.regret("leader-hunter", games=30, rollouts=300).mistakes
     """
-    hero, field, game = gather([bot])[0], gather(opponents), Conditions.read(deck, rules, seed, cancel_luck)
+    roster, game = Roster(), Conditions.read(deck, rules, seed, cancel_luck)
+    hero, field = roster.gather([bot])[0], roster.gather(opponents)
     count, depth = values.whole_number(games, "games", 30, 10**6), values.game_count(rollouts, "rollouts")
     match = make_match(against(hero, field, players), game.deck, game.rules, game.seed)
     settings = game.settings(bot=hero, opponents=field, games=count, rollouts=depth, players=match.players)

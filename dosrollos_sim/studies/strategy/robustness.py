@@ -10,7 +10,8 @@ import pandas as pd
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import Estimate, mean_of, regression
 from dosrollos_sim.analysis.rates import Rates
-from dosrollos_sim.bots.finding import BotsLike, gather
+from dosrollos_sim.bots.finding import BotsLike
+from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.match import fill_table
 from dosrollos_sim.engine.runner import STRIDE, Job
 from dosrollos_sim.engine.tally import Tally

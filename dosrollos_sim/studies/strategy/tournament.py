@@ -9,8 +9,9 @@ import pandas as pd
 
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.rates import Rates
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.finding import BotsLike, available_bots, gather, names_of
+from dosrollos_sim.bots.finding import BotsLike, available_bots
+from dosrollos_sim.bots.frozen import FrozenBot
+from dosrollos_sim.bots.roster import Roster, names_of
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.match import against as alone_among
 from dosrollos_sim.engine.runner import STRIDE, Job
@@ -76,16 +77,17 @@ def tournament(
         values.player_counts(players),
     )
     game = Conditions.read(deck, rules, seed, cancel_luck, targets, sizes)
-    field, given = None if against is None else gather(against), None if games is None else count
+    roster, given = Roster(), None if games is None else count
+    field = None if against is None else roster.gather(against)
     if steal is not None or explode is not None:
         if bots is not None:
             raise InputError("steal and explode name the bots of a cross; leave out bots.")
-        pairs = Cross(steal, explode, field or gather("greedy"), sizes, game, count)
+        pairs = Cross(steal, explode, field or roster.gather("greedy"), roster, sizes, game, count)
         settings = game.settings(**pairs.settings, games=given, players=sizes, targets=game.targets or None)
         with Session(Tournament, settings, how) as crossing:
             crossing.play(pairs.jobs, None if given else stopping.rounds(pairs.questions))
             return crossing.finish(pairs.report())
-    entrants = list(dict.fromkeys(gather(list(available_bots()) if bots is None else bots)))
+    entrants = list(dict.fromkeys(roster.gather(list(available_bots()) if bots is None else bots)))
     if len(entrants) < 2:
         raise InputError("a tournament needs at least two different bots.")
     settings = game.settings(bots=entrants, games=given, players=sizes, targets=game.targets or None, against=field)

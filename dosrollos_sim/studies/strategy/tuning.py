@@ -12,9 +12,10 @@ from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import Estimate
 from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
 from dosrollos_sim.analysis.rates import Rates
-from dosrollos_sim.bots.bot import Bot, FrozenBot
-from dosrollos_sim.bots.finding import BotLike, BotsLike, gather, load_bot, names_of
+from dosrollos_sim.bots.bot import Bot
+from dosrollos_sim.bots.finding import BotLike, BotsLike, load_bot
 from dosrollos_sim.bots.parameters import Param
+from dosrollos_sim.bots.roster import Roster, names_of
 from dosrollos_sim.engine.match import Match, against
 from dosrollos_sim.engine.runner import STRIDE, Job, batched, tallies
 from dosrollos_sim.errors import InputError
@@ -134,8 +135,8 @@ def tune(
 
     >>> dr.tune("planner", params={"harm": (0, 2)}, games=200, generations=2).params
     """
-    loaded, opponents, game = load_bot(bot), gather(field), Conditions.read(deck, rules, seed, cancel_luck)
-    knobs, hero = _knobs(loaded, params), FrozenBot.of(loaded)
+    loaded, roster, game = load_bot(bot), Roster(), Conditions.read(deck, rules, seed, cancel_luck)
+    knobs, hero, opponents = _knobs(loaded, params), roster.gather(loaded)[0], roster.gather(field)
     count, rounds = values.game_count(games), values.whole_number(generations, "generations", 1, 10_000)
     match, ranges = game.match(against(hero, opponents, players)), {knob.key: [knob.low, knob.high] for knob in knobs}
     settings = game.settings(
@@ -154,7 +155,7 @@ def tune(
             session, replace(match, seed=hashed("fresh", match.seed)), best, min(values.MAX_GAMES, 20 * count)
         )
         tuned = loaded.with_params(**best)
-        spec = FrozenBot.of(tuned).spec or str(tuned)
+        spec = roster.freeze(tuned).spec or str(tuned)
         searched = f"{plural(len(history), 'generation')} of {search.popsize} candidates"
         about = [f"{searched}, against {names_of(opponents)} at {match.players} seats.", str(game)]
         parameters = pd.DataFrame({"parameter": k.key, "start": k.start, "tuned": tuned.params[k.key]} for k in knobs)

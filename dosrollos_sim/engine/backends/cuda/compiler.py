@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
-from dosrollos_sim.bots.bot import FrozenBot
-from dosrollos_sim.bots.compile import users_code
+from dosrollos_sim.bots.compile import lazy_lists, users_code
 from dosrollos_sim.bots.compile.chooser import compile_fault
 from dosrollos_sim.bots.faults import Fault, at_line, functions_of
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.threads import without_warnings
 
 # What a line may hold that a GPU lacks, and what to write instead. The first that fits is taken.
@@ -30,6 +30,13 @@ def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
         setattr(owner, name, before)
 
 
+@cache
+def _declare_effects() -> None:
+    from numba.cuda import extending, types
+
+    lazy_lists.declare_effects(extending.overload_method, types.NamedTuple)
+
+
 @contextmanager
 def compiling() -> Iterator[None]:
     """Inside it, a bad index, a division by zero or an overflow in users' code is compiled to raise.
@@ -40,6 +47,7 @@ def compiling() -> Iterator[None]:
     from numba.cuda.core import compiler_machinery, ir
     from numba.cuda.cudadrv import nvvm
 
+    _declare_effects()
     plain = compiler.compile_extra
 
     def checked(**arguments: Any) -> Any:
@@ -64,7 +72,7 @@ def is_too_much_data(error: Exception) -> bool:
 def gpu_fault(bot: FrozenBot, error: Exception) -> Fault:
     """Explains the failure of a bot that compiles for the CPU but not for a GPU."""
     if is_too_much_data(error):
-        advice = "a GPU holds only 64 KB of all bots' global arrays; put a large one in PARAMS, or use --backend cpu"
+        advice = "a GPU holds only 64 KB of all bots' global arrays; put a large one in PARAMS"
         return Fault(bot.label, advice, "")
     reported = compile_fault(bot, error).where
     # Where numba-cuda fails without naming a line, the bot's lines are searched for what it is known to lack.

@@ -10,15 +10,15 @@ import numba
 import numpy as np
 from numba import cuda
 
-from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.faults import Fault
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.bots.watchdog import watching_from_afar
 from dosrollos_sim.engine import vetting
 from dosrollos_sim.engine.backends.chunks import Build, Chunk, DealFailed, empty_chunk
 from dosrollos_sim.engine.backends.cuda import compiler, gpu_kernel
 from dosrollos_sim.engine.backends.cuda.gpu_kernel import BANK_BYTES, IDLE
 from dosrollos_sim.engine.match import Match
-from dosrollos_sim.errors import DosRollosError, InputError
+from dosrollos_sim.errors import DosRollosError, InputError, option
 
 log = logging.getLogger("dosrollos_sim")
 
@@ -40,13 +40,12 @@ def _driver_errors() -> Iterator[None]:
     except Exception as error:
         if not is_from_the_driver(error):
             raise
+        cpu = option("backend", "cpu")
         if "LAUNCH_TIMEOUT" in str(error):
-            advice = (
-                "the system reset the GPU, whose work kept a display waiting; use a GPU without one, or --backend cpu."
-            )
+            advice = f"the system reset the GPU, whose work kept a display waiting; use a GPU without one, or {cpu}."
         else:
             cause = " ".join(str(error).split())[:160]
-            advice = f"the GPU's driver failed ({cause}); check nvidia-smi, or use --backend cpu."
+            advice = f"the GPU's driver failed ({cause}); check nvidia-smi, or use {cpu}."
         raise DosRollosError(advice) from None
 
 
@@ -88,9 +87,8 @@ class Cuda:
             device = cuda.get_current_device()
             if tuple(device.compute_capability) < _OLDEST:
                 has, needs = (".".join(map(str, version)) for version in (device.compute_capability, _OLDEST))
-                raise InputError(
-                    f"this GPU is too old: it has compute capability {has}, and {needs} is needed; use --backend cpu."
-                )
+                cause = f"it has compute capability {has}, and {needs} is needed"
+                raise InputError(f"this GPU is too old: {cause}; use {option('backend', 'cpu')}.")
             self._tallies: dict[int, Any] = {}  # by length
             self._add_up = cuda.jit("void(int64[:, ::1], int64[::1], int64[::1])")(gpu_kernel.add_up)
         # A small job does not fill the GPU. That is no cause for a warning.

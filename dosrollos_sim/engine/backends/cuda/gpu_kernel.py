@@ -6,9 +6,9 @@ from typing import Any
 import numba
 from numba import cuda
 
-from dosrollos_sim.bots.bot import FrozenBot
 from dosrollos_sim.bots.compile.chooser import link_chooser
 from dosrollos_sim.bots.compile.lazy_lists import table_linker
+from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine.backends.chunks import Build
 from dosrollos_sim.engine.backends.cpu_kernel import swaps_for
 from dosrollos_sim.kernel import deals, hooks, play

@@ -1,4 +1,7 @@
-"""Hashes of what a function does: its code and every helper and constant that it reaches."""
+"""Hashes a bot as versions 0.3 and 0.4 did, to recognise the bots of their runs. Any change here changes the hashes.
+
+That hash knew some objects by their names alone. Where it meets one, it vouches for nothing.
+"""
 
 import dis
 import enum
@@ -9,6 +12,7 @@ import pickle
 import sys
 import textwrap
 import tokenize
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial, partialmethod
@@ -17,35 +21,40 @@ from typing import Any
 
 import numpy as np
 
-from dosrollos_sim.jit.link import KNOWN_AS, all_names, global_names, is_library
+from dosrollos_sim.bots.bot import Functions
+from dosrollos_sim.bots.frozen import FrozenBot
+from dosrollos_sim.jit.copies import Copy
+from dosrollos_sim.jit.digests import examine
+from dosrollos_sim.jit.link import KNOWN_AS, Linker, all_names, global_names, is_library, is_ours
+from dosrollos_sim.jit.pickling import shared_generators
 
 _SIMPLE = (type(None), bool, int, float, complex, str, bytes, range, np.generic)
+_WRAPPERS = (MethodType, partial, property, cached_property, partialmethod)
 
 
-def code_hash(value: object) -> str:
-    """Hashes all the bytecode that would run. That is blind to comments, but tied to one version of Python."""
-    return Fingerprint().of(value)
+def old_hash(bot: FrozenBot, by_source: bool) -> str | None:
+    """Returns None if the hash cannot see all of the bot."""
+    walk = _Walk(by_source)
+    parts = "\0".join(walk.parts(Functions(*map(Linker(), bot.copy.original)), []))
+    return None if walk.is_blind or bot.copy.is_original else _sha(parts)
 
 
-def is_ours(value: type | FunctionType) -> bool:
-    return str(value.__module__).partition(".")[0] == __name__.partition(".")[0]
+def _sha(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _holds_code(value: object) -> bool:
+    copy = Copy(value)
+    return bool(copy.obstacle or examine(copy.value)[1].code)
 
 
 @dataclass
-class Fingerprint:
+class _Walk:
     """Walks through one value and all that it reaches."""
 
-    use_source: bool = False  # where there is any: it is the same under every version of Python
-    use_marks: bool = False  # whether our own functions and classes count by their names, whatever their code
+    use_source: bool  # where there is any: it is the same under every version of Python
+    is_blind: bool = False
     _seen: dict[int, tuple[int, object]] = field(default_factory=dict)
-
-    def of(self, value: object) -> str:
-        return hashlib.sha256("\0".join(self.parts(value, [])).encode(errors="replace")).hexdigest()
-
-    def objects_in(self, value: object) -> list[object]:
-        """Returns all that it reaches, but for plain data."""
-        self.of(value)
-        return [one for _, one in self._seen.values()]
 
     def parts(self, value: Any, names: list[str]) -> Iterator[str]:
         if isinstance(value, _SIMPLE):
@@ -76,6 +85,7 @@ class Fingerprint:
             used = [(name, vars(value)[name]) for name in names if name in vars(value)]
             yield from self.parts(tuple(pair for pair in used if not library or isinstance(pair[1], _SIMPLE)), names)
         elif isinstance(value, list | dict):
+            self.is_blind |= isinstance(value, defaultdict) and _holds_code(value.default_factory)
             yield from self.parts(tuple(value.items() if isinstance(value, dict) else value), names)
         elif isinstance(value, enum.EnumMeta):
             yield repr([(name, member.value) for name, member in value.__members__.items()])  # type: ignore[var-annotated]
@@ -88,8 +98,16 @@ class Fingerprint:
         elif hasattr(value, "__wrapped__") or hasattr(value, "_dispatcher"):  # such as a numba ufunc
             yield from self.parts(getattr(value, "__wrapped__", None) or value._dispatcher.py_func, names)
         elif (inspect.isroutine(value) and not inspect.ismethod(value)) or isinstance(value, np.ufunc):
+            owner = getattr(value, "__self__", None)
+            is_bound = not isinstance(owner, ModuleType | type | None) and not any(
+                owner is one for one in shared_generators()
+            )
+            self.is_blind |= is_bound or _holds_code(value)
             yield f"library {getattr(value, '__name__', '')}"
         else:
+            # `behaviour_of` looks into the user's own objects and a few wrappers, but into no object of a library's.
+            is_opaque = self._is_known(type(value)) and not isinstance(value, _WRAPPERS)
+            self.is_blind |= is_opaque and _holds_code(value)
             try:
                 yield hashlib.sha256(pickle.dumps(value, 5)).hexdigest()
             except Exception:
@@ -119,12 +137,12 @@ class Fingerprint:
 
     def _is_known(self, kind: type) -> bool:
         home = sys.modules.get(kind.__module__)
-        return (home is not None and is_library(home)) or (self.use_marks and is_ours(kind))
+        return (home is not None and is_library(home)) or is_ours(str(kind.__module__))
 
     def _function(self, function: FunctionType) -> Iterator[str]:
         code = function.__code__
         cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
-        if self.use_marks and (hasattr(function, KNOWN_AS) or is_ours(function)):
+        if hasattr(function, KNOWN_AS) or is_ours(str(function.__module__)):
             yield from self.parts((getattr(function, KNOWN_AS, function.__name__), *cells), [])
             return
         yield from self._source(code) if self.use_source else self._code(code)
