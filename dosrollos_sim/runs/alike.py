@@ -26,7 +26,7 @@ def among(jobs: Sequence[Job]) -> list[list[str]]:
     for job in jobs:
         match = job.match
         if job.done and isinstance(job.work, Games):
-            if len(match.bots) == 2 and match.games_per_deal > 1:
+            if len({bot.identity for bot in match.bots}) == len(match.bots) == 2 and match.games_per_deal > 1:
                 (parted if job.tally.total("split_deals") else alike).add(frozenset(match.labels))
             game = match.deck, match.rules, match.seed, match.seating, match.line_up, match.watcher.name
             by_company[game, job.first, job.done, *match.labels[1:]][match.labels[0]] = job.counts.tobytes()

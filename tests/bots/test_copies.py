@@ -165,7 +165,7 @@ def test_opposite_bots_that_differ_only_inside_a_librarys_object_have_a_row_each
 
 
 def twin(name):
-    return dr.Bot(name, steal=lambda table, victim, card: card.points, **EXPLODE)
+    return dr.Bot(name, steal=lambda table, victim, card: card.points + victim, **EXPLODE)
 
 
 def test_only_the_same_name_file_or_object_shares_a_row():

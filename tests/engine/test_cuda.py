@@ -203,7 +203,7 @@ def test_the_simulator_reports_a_bots_error():
     bots = write_bot("bad.py", "return table.score[victim + (table.rolls > 100)]") + ",greedy"
     with pytest.raises(BotError) as on_cpu:
         simulate(bots, 200, seed=1)
-    assert str(on_cpu.value) in simulated("--bots", bots, "--games", 200, "--seed", 1).stderr
+    assert str(on_cpu.value).partition("Replay it")[0] in simulated("--bots", bots, "--games", 200, "--seed", 1).stderr
 
 
 @pytest.mark.parametrize("hidden", ["the GPU", "the extra"])

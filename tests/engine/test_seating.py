@@ -58,7 +58,5 @@ def test_the_replay_that_an_error_suggests_shows_the_error():
     bot = write_bot("bad.py", "return 1 // (table.rolls % 50)")
     with pytest.raises(dr.BotError, match="Replay it") as error:
         dr.simulate([bot, "greedy"], 3000, players=3, seed=1)
-    words = str(error.value).split()
-    given = {name: words[words.index(f"--{name}") + 1] for name in ("game", "bots", "seed", "seating")}
     with pytest.raises(dr.BotError, match="ZeroDivisionError"):
-        dr.replay(**given)
+        eval(str(error.value).partition("Replay it: ")[2], {"dosrollos_sim": dr})
