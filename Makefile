@@ -8,7 +8,7 @@ PYTEST = -m pytest --numprocesses auto --maxprocesses 4
 PORTABLE = tests/bots tests/jit tests/engine/test_checks.py tests/runs/test_release.py tests/studies/test_simulate.py
 NEWEST ?= python3.14
 
-.PHONY: run play test test-newest test-lowest test-windows test-arm lint bench notebooks
+.PHONY: run play test test-newest test-lowest test-webkit test-windows test-arm lint bench notebooks
 
 run: $(VENV)/.run
 	$(BIN)/simulate --games 1e6 --bots greedy,leader-hunter
@@ -30,6 +30,11 @@ test-lowest:
 	sed -nE '/^dependencies/,/^]/s/ *"(.*)>=([0-9.]*).*/\1==\2/p' pyproject.toml > build/lowest/constraints.txt
 	build/lowest/bin/python -m pip install --quiet --constraint build/lowest/constraints.txt --editable '.[test]'
 	build/lowest/bin/python $(PYTEST) $(PORTABLE) tests/reading tests/studies/test_decisions.py
+
+# Needs Debian's webkit2gtk-driver, xvfb and xauth.
+test-webkit: $(VENV)/.dev
+	$(INSTALL) '.[webkit]'
+	xvfb-run --auto-servernum $(BIN)/python -m pytest tests/webkit/whole_games.py
 
 # The main jobs under Wine and QEMU; .ci/emulate says what they need.
 test-windows test-arm: $(VENV)/.dev

@@ -3,7 +3,6 @@
 Needs a C compiler for the baseline, and a machine that is doing nothing else. Name PARTS to run only those.
 """
 
-from dosrollos_sim.bots.choosers import UncompiledChooser
 import json
 import math
 import os
@@ -26,6 +25,7 @@ import click
 from table import seconds_by_request
 
 import dosrollos_sim as dr
+from dosrollos_sim.bots.choosers import UncompiledChooser
 from dosrollos_sim.bots.finding import shipped_folder
 from dosrollos_sim.engine.backends import cpu
 from dosrollos_sim.engine.backends.chunks import Build
@@ -329,7 +329,9 @@ def python_bots() -> None:
 
     for name, figure in alone.items():
         checked = partial(figure, 2e5)
-        side_by_side(f"The bot {name}, checked as it plays, against unchecked", checked, partial(unchecked, checked), "games/s")
+        side_by_side(
+            f"The bot {name}, checked as it plays, against unchecked", checked, partial(unchecked, checked), "games/s"
+        )
 
 
 def environment() -> None:

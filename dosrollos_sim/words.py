@@ -9,8 +9,8 @@ FORMULA = re.compile(r"'*\s*[=+\-@]")
 LONGEST_LABEL = 60  # letters; a plot wraps a label into two lines of 40
 
 
-def plural(n: int, noun: str) -> str:
-    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
+def plural(n: int, noun: str, nouns: str = "") -> str:
+    return f"{n:,} {noun}" if n == 1 else f"{n:,} {nouns or noun + 's'}"
 
 
 def in_words(names: Sequence[object], last: str = "and") -> str:

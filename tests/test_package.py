@@ -157,7 +157,8 @@ def test_a_wheel_built_from_the_sdist_plays_the_main_job():
     assert len(list(Path("site/dosrollos_sim/strategies").glob("[!_]*.py"))) == len(SHIPPED)
     code = (
         "import dosrollos_sim as d; print(d.__file__, "
-        "d.load_bot('greedy')._functions.steal.__code__.co_filename, d.load_bot('master'), d.simulate()._repr_html_())"
+        "d.load_bot('greedy').parts.functions.steal.__code__.co_filename, d.load_bot('master'), "
+        "d.simulate()._repr_html_())"
     )
     env = os.environ | {"PYTHONPATH": os.path.abspath("site")}
     output = subprocess.check_output([sys.executable, "-c", code], env=env, text=True)

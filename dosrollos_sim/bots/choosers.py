@@ -44,6 +44,7 @@ _best_rated = Linker(
 
 
 THIS_PROCESS = secrets.token_hex(4)
+_FIRST_BATCHES = 16  # of a model, which are all sampled, as a short run has no more
 _CHOICES_OF_A_BATCH = 32  # at most, in a model's sample
 
 
@@ -99,7 +100,9 @@ class UncompiledChooser:
     def _gap(self) -> int:
         """Returns the calls up to the next sample. Of n calls, that makes about 4√n samples, or for a model √n."""
         root = math.isqrt(self._instance.calls)
-        return 1 + (2 * root if self.bot.is_model else root // 2)
+        if self.bot.is_model:
+            return 1 if self._instance.calls < _FIRST_BATCHES else 1 + 2 * root
+        return 1 + root // 2
 
     def _keep(self, asked: tuple[Any, ...], ratings: Sequence[float], is_steal: bool) -> None:
         self._samples.append(Sample(asked, ratings, is_steal, THIS_PROCESS))

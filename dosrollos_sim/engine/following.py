@@ -9,7 +9,7 @@ from typing import Literal
 from dosrollos_sim.engine.moments import KNOWN, Moment, Timing, Timings, last_roll, next_roll_of
 from dosrollos_sim.engine.positions import certain_winner, distinct_moves
 from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import Card, can_be_kept, most_actions, totals_of
+from dosrollos_sim.game.cards import MAX_POINTS, Card, can_be_kept, most_actions, totals_of
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.game.steps import SETTING, GameRecord, Step
 from dosrollos_sim.jit.link import Linker
@@ -123,6 +123,15 @@ class Follower:
     def last_roll(self) -> int:
         return last_roll(self.game, self.setup)
 
+    def could_roll(self, seat: int) -> bool:
+        """Tells whether the seat has another roll before the game ends."""
+        return next_roll_of(seat, self.game, self.setup, self._timings, only_next=False) is not None
+
+    def room_of(self, seat: int) -> int:
+        """Returns the most points that can be added to a hand, without the game being over already."""
+        rules = self.record.rules
+        return MAX_POINTS if rules.equal_turns else rules.target - 1 - self.game.score[seat]
+
     def _allows(self, step: Step) -> bool:
         if step.kind in ("steals", "explodes"):  # also before the row is refilled, as people often write it
             return bool(self.game.steals_left or self.game.explosions_left)
@@ -137,7 +146,9 @@ class Follower:
             return
         if step.kind in SETTING:
             self._set_table(step)
-        elif not self._allows(step):
+        elif step.kind == "now holds" and self.due in ("wins", "steals", "explodes"):
+            self._begin(step, self._with_card_given(self.game, step), self._settle)
+        elif step.kind == "now holds" or not self._allows(step):
             raise InputError(self._what_is_due())
         elif step.kind == "up":
             assert step.card
@@ -164,20 +175,25 @@ class Follower:
 
     def _set_table(self, step: Step) -> None:
         if not self.can_join:
-            raise InputError("held cards and whose turn it is are told before the row, as a game is joined.")
-        game, rules = self._start.copy(), self.record.rules
-        if step.card is None:
-            self._set_turn(game, step)
-        elif not can_be_kept(step.card):
-            raise InputError(f"nobody can hold {self.record.deck.describe(step.card)}, which goes under the pile.")
+            raise InputError("held cards and whose turn it is are told before the row; later, write 'Ana now holds 7'.")
+        if step.card:
+            game = self._with_card_given(self._start, step)
         else:
-            game.me = step.seat
-            play.give(game, self.setup, self._take_from_pile(game, step.card))
-            game.me = self._start.me
-            if game.score[step.seat] >= rules.target and not rules.equal_turns:
-                raise InputError(f"with that card, {self.record.names[step.seat]} would already have won.")
+            self._set_turn(game := self._start.copy(), step)
         self.moments.pop()
         self._begin(step, game, self._lay_the_row)
+
+    def _with_card_given(self, before: Game, step: Step) -> Game:
+        assert step.card
+        if not can_be_kept(step.card):
+            raise InputError(f"nobody can hold {self.record.deck.describe(step.card)}, which goes under the pile.")
+        if step.card.points > self.room_of(step.seat):
+            raise InputError(f"with that card, {self.record.names[step.seat]} would already have won.")
+        game = before.copy()
+        game.me = step.seat
+        play.give(game, self.setup, self._take_from_pile(game, step.card))
+        game.me = before.me
+        return game
 
     def _set_turn(self, game: Game, step: Step) -> None:
         """A joined game is taken to be in its first round."""

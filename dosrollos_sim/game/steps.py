@@ -11,7 +11,8 @@ from dosrollos_sim.game.rules import Rules
 Setting = Literal["holds", "rolls", "to steal", "to explode"]  # these set the table of a game that is joined midway
 SETTING = get_args(Setting)
 # "misses" passes over all rolls up to a given one, and "one miss" over the next of a seat.
-Kind = Literal[Setting, "up", "wins", "steals", "explodes", "misses", "one miss", "clears", "has won"]
+# "now holds" gives a seat a card from the pile in the middle of a game, as one that was overlooked.
+Kind = Literal[Setting, "up", "wins", "steals", "explodes", "misses", "one miss", "clears", "has won", "now holds"]
 
 
 TITLED = "# title: "  # begins the comment that names a game
@@ -28,6 +29,7 @@ class Step(NamedTuple):
     roll: int | None = None  # which of the game's rolls wins, gave the action, or is the last to miss, if that is known
     seconds: int | None = None  # since the game started
     line: int = 0  # of its file
+    entry: str = ""  # its lasting id at the table
 
 
 @dataclass(frozen=True)

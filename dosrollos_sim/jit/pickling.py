@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
@@ -70,6 +70,8 @@ class Pickler(cloudpickle.Pickler):
             return marshal.loads, (marshal.dumps(one),)
         if isinstance(one, _CACHED_FUNCTION) and _home_of(one):
             return _cached_anew, (one.__wrapped__, one.cache_parameters())
+        if type(one) is cached_property:  # which holds a lock in Python 3.11
+            return cached_property, (one.func,), {"attrname": one.attrname}
         if plain_function(one) is not one:  # numba would hand back the original
             signatures = [] if one._can_compile else one.signatures
             return _jitted_anew, (one.py_func, one.targetoptions, one.locals, signatures)

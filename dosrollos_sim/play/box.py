@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from dosrollos_sim.errors import InputError
-from dosrollos_sim.game.cards import SYMBOLS, OwnSymbol, make_card, symbols_of
+from dosrollos_sim.errors import InputError, shown
+from dosrollos_sim.game.cards import SYMBOLS, OwnSymbol, make_card
 from dosrollos_sim.game.deck import MAX_CARDS, Deck
 from dosrollos_sim.game.rules import changed
 from dosrollos_sim.reading import values
@@ -30,20 +30,22 @@ class Kind(Struct):
     number: int
     points: int
     symbols: list[str]
-    count: Annotated[int, Meta(ge=0, le=MAX_CARDS)]
-    name: Annotated[str, Meta(max_length=MAX_CARD_NAME)] = ""
+    count: Annotated[int, Meta(ge=0)]
+    name: str = ""
 
 
 class Box(Struct, forbid_unknown_fields=True):
     """With a title, rules or symbols of its own, it is an edition."""
 
     revision: str  # of the saved box that it replaces
-    cards: Annotated[list[Kind], Meta(max_length=2 * MAX_CARDS)]
-    title: Annotated[str, Meta(max_length=MAX_CARD_NAME)] = ""
+    cards: list[Kind]
+    title: str = ""
     rules: dict[str, Any] = {}
     symbols: Declared = {}
 
     def as_deck(self) -> Deck:
+        if (count := sum(kind.count for kind in self.cards)) > MAX_CARDS:
+            raise InputError(f"a box holds at most {MAX_CARDS} cards, and this has {shown(count)}; take some out.")
         own, title = read_own_symbols(self.symbols), " ".join(self.title.split())
         known = [*SYMBOLS, *dict(own)]
         kinds = [
@@ -56,7 +58,7 @@ class Box(Struct, forbid_unknown_fields=True):
         deck = Deck(
             tuple(card for card, kind in kinds for _ in range(kind.count)),
             title or _UNTITLED,
-            card_names={card: " ".join(kind.name.split()) for card, kind in kinds if kind.name.strip()},
+            card_names={card: " ".join(kind.name.split()) for card, kind in kinds if kind.name.strip() and kind.count},
             own_symbols=own,
             edition_rules=changed(read_rules(self.rules)) if title or own or self.rules else None,
         )
@@ -68,8 +70,10 @@ class Box(Struct, forbid_unknown_fields=True):
 def _check_names(deck: Deck) -> None:
     """In a list of cards, some names stand for a symbol."""
     again = deck_in(under_each_delimiter(deck_text(deck), Path(_UNTITLED)), _UNTITLED, _UNTITLED)
-    for card in sorted(set(deck.cards) - set(again.cards)):
-        raise InputError(f"the name of {deck.describe(card)} stands for a symbol that it lacks; change the name.")
+    if changed_cards := set(deck.cards) - set(again.cards):
+        raise InputError(
+            f"the name of {deck.describe(min(changed_cards))} stands for a symbol that it lacks; change the name."
+        )
 
 
 def title_of(deck: Deck) -> str:
@@ -88,7 +92,7 @@ class Upload:
         self.sheets: list[str] = []  # of a workbook, once it has been opened
 
     def read(self, own: tuple[OwnSymbol, ...]) -> Deck:
-        """A list alone may use these symbols. It keeps those that it does use, and nothing else of an edition."""
+        """A list alone may use these symbols, which are those of the edition that it is a new list for."""
         with tempfile.TemporaryDirectory() as folder:
             edition, self._list = Path(folder, "edition.toml"), Path(folder, "cards")
             edition.write_bytes(self._edition)
@@ -97,12 +101,10 @@ class Upload:
                 if self._edition:
                     deck = read_edition(edition, self._read_list)
                     return replace(deck, name=_UNTITLED if deck.name == edition.name else deck.name)
-                deck = self._read_list(self._list, own)
+                return self._read_list(self._list, own)
             except InputError as error:
                 words = str(error).replace(str(edition), "your edition").replace(str(self._list), "your file")
                 raise InputError(words) from None
-        used = {name for card in deck.cards for name in symbols_of(card)}
-        return replace(deck, own_symbols=tuple(symbol for symbol in own if symbol.name in used))
 
     def _read_list(self, named: Path, own: tuple[OwnSymbol, ...]) -> Deck:
         if self._edition and not self._cards:

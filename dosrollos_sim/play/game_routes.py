@@ -11,18 +11,18 @@ from msgspec import Struct
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.steps import GameRecord
-from dosrollos_sim.kernel.choices import NO_OPTION
 from dosrollos_sim.play import history, taps, views
-from dosrollos_sim.play.shelf import id_of, revision_of
+from dosrollos_sim.play.corrections import State
+from dosrollos_sim.play.shelf import Saved, id_of, read_game_by_name, revision_of
 from dosrollos_sim.play.views import View
 from dosrollos_sim.play.web import NotReady, body, coach_for, shelf
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.game_files import game_text, read_game
+from dosrollos_sim.reading.game_files import game_text
 from dosrollos_sim.report import text
 from dosrollos_sim.studies.positions.coach import QUICK, SHARP, Coach
 from dosrollos_sim.studies.positions.table_talk import say_verdict
 from dosrollos_sim.studies.replay.recorded import Hindsight
-from dosrollos_sim.words import capitalised, one_game_in
+from dosrollos_sim.words import one_game_in
 
 routes = Blueprint("games", __name__)
 
@@ -33,21 +33,28 @@ def _coach(record: GameRecord) -> Coach:
     return coach_for(record.deck, record.rules, len(record.names))
 
 
-def _as_asked(record: GameRecord) -> GameRecord:
+def _open(game: str) -> Saved:
+    with shelf().locked():  # so that the file and its journal are of one moment
+        return shelf().open(game)
+
+
+def _as_asked(saved: Saved) -> State:
     """A request may ask for the game as it stood before one of its entries."""
-    return taps.before(record, request.args["at"]) if "at" in request.args else record
+    if "at" in request.args:
+        return State(taps.before(saved.record, taps.place_of(request.args["at"], saved.record)))
+    return history.state_of(saved.record, saved.journal.correction, saved.path)
 
 
 def _followed(game: str) -> Follower:
-    saved = shelf().open(game)
-    return Follower(_as_asked(saved.record), saved.path.name)
+    saved = _open(game)
+    return Follower(_as_asked(saved).shown, saved.path.name)
 
 
 @lru_cache(maxsize=256)
 def _entry(path: Path, revision: str) -> View:
     entry = {"id": id_of(path), "title": "", "names": [path.name], "started": None, "over": False}
     try:
-        game = Follower(read_game(path), path.name)
+        game = Follower(read_game_by_name(path), path.name)
     except InputError as error:
         return entry | {"summary": str(error)}
     started = game.record.started and game.record.started.isoformat()
@@ -96,20 +103,17 @@ def restore(game: str) -> View:
 
 
 def _view(game: str) -> View:
-    with shelf().locked():
-        record, revision, path = shelf().open(game)
-        journal = shelf().journal(path)
-    coach, followed = None, Follower(_as_asked(record), path.name)
+    saved = _open(game)
+    state, coach = _as_asked(saved), None
+    followed = Follower(state.shown, saved.path.name)
     with suppress(NotReady):
-        coach = _coach(record)
-    view = views.game_view(followed, coach) | {"revision": revision, "waiting": None, "then": None}
+        coach = _coach(saved.record)
     if "at" in request.args:
-        step = record.steps[len(followed.record.steps)]
-        view["then"] = {"kind": step.kind, "seat": step.seat, "words": history.as_entered(step, record)}
-    elif waiting := history.waiting_in(journal, path):
-        why = capitalised(taps.refusal_of(followed, waiting[0])) if waiting[0].kind == followed.due else ""
-        view["waiting"] = {"words": history.as_entered(waiting[0], record), "why": why, "count": len(waiting)}
-    return view | {"canUndo": history.can_undo(record, journal), "canRedo": bool(journal.redo)}
+        view = views.past_view(followed, coach, saved.record.steps[len(state.record.steps)])
+    else:
+        view = views.live_view(followed, coach, state.correction)
+        view |= {"undos": history.undos(saved.record, saved.journal), "redos": len(saved.journal.redo)}
+    return view | {"revision": saved.revision}
 
 
 @routes.get("/games/<game>")
@@ -123,8 +127,7 @@ def tap(game: str) -> View:
     """A tap counts once, however often it comes. One that was made on a page that is out of date changes nothing."""
     tapped = body(taps.Tap)
     with shelf().locked():
-        record, revision, path = shelf().open(game)
-        journal = shelf().journal(path)
+        record, revision, path, journal = shelf().open(game)
         if tapped.id not in journal.taps and tapped.revision == revision:
             try:
                 shelf().save(path, history.apply(tapped, record, journal, path), journal)
@@ -138,7 +141,10 @@ def tap(game: str) -> View:
 
 @routes.get("/games/<game>/hint")
 def hint(game: str) -> View:
-    return _hint(_followed(game).record, SHARP if request.args.get("sharp") else QUICK)
+    followed = _followed(game)
+    if "at" not in request.args and followed.record.bots[followed.roller]:
+        raise InputError("it is a bot's move.")
+    return _hint(followed.record, SHARP if request.args.get("sharp") else QUICK)
 
 
 @lru_cache(maxsize=64)
@@ -154,9 +160,10 @@ def _hint(record: GameRecord, rollouts: int) -> View:
 
 @routes.get("/games/<game>/verdict")
 def verdict(game: str) -> View:
-    followed = _followed(game)
+    record = _open(game).record
+    followed = Follower(taps.before(record, taps.place_of(request.args.get("entry", ""), record) + 1))
     if not views.chose_last(followed):
-        raise InputError("the last step was no person's choice.")
+        raise InputError("that entry was no person's choice.")
     coach, moment = _coach(followed.record), followed.moments[-1]
     found = coach.verdict(moment.before, moment.option, moment.timings)
     said = say_verdict(coach, moment.before, found, followed.record.names)
@@ -165,7 +172,8 @@ def verdict(game: str) -> View:
 
 @routes.get("/games/<game>/review")
 def review(game: str) -> View:
-    record = _followed(game).record
+    saved = _open(game)
+    record = Follower(saved.record, saved.path.name).record
     _coach(record)
     return _review(record)
 
@@ -174,12 +182,9 @@ def review(game: str) -> View:
 def _review(record: GameRecord) -> View:
     seen = Hindsight(Follower(record))
     tables: dict[str, Any] = {name: frame.to_dict("records") for name, frame in seen.tables.items()}
-    chosen = (n for n, moment in enumerate(seen.moments) if moment.option != NO_OPTION)
-    entries = (at for at, step in enumerate(record.steps) if step.kind in ("steals", "explodes"))
-    entry_of = dict(zip(chosen, entries, strict=True))
     choices = [
         row
-        | {"at": entry_of[row["step"]], "words": one_game_in(row["cost"]) if row["mistake"] else ""}
+        | {"entry": seen.moments[row["step"]].step.entry, "words": one_game_in(row["cost"]) if row["mistake"] else ""}
         | {"cost": text.percentage_points((row["cost"], row["cost_low"], row["cost_high"]))}
         for row in tables["choices"]
     ]
@@ -190,4 +195,4 @@ def _review(record: GameRecord) -> View:
 @routes.get("/games/<game>/file")
 def download(game: str) -> Response:
     attachment = {"Content-Disposition": "attachment; filename=game.txt"}
-    return Response(game_text(shelf().open(game).record), mimetype="text/plain", headers=attachment)
+    return Response(game_text(_open(game).record), mimetype="text/plain", headers=attachment)

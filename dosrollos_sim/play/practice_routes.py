@@ -40,7 +40,8 @@ def puzzle() -> View:
     found = find_puzzle(coach, score.asked)
     in_background(partial(find_puzzle, coach, score.asked + 1))
     table = views.table_view(found.game, found.names, shelf().deck, shelf().rules, choosing=True)
-    return table | {"score": structs.asdict(score)}
+    order = views.who_rolls_next(found.game, found.names, shelf().deck, shelf().rules)
+    return table | {"order": order, "score": structs.asdict(score)}
 
 
 @routes.post("/puzzle")
@@ -70,7 +71,7 @@ def _crib(coach: Coach) -> View:
     with Engine(Compute(progress=False)) as engine:
         measured = crib.measure_crib(engine.run, coach.match.deck, coach.match.rules, coach.match.players)
     tips = [
-        crib.RULES_OF_THUMB[row["name"]].worded(coach.match.rules)._asdict()
+        crib.RULES_OF_THUMB[row["name"]].worded(coach.match.deck, coach.match.rules)._asdict()
         | {"rule": row["rule"], "pays": row["pays"], "gain": text.percentage_points(text.estimate_in(row, "gain"))}
         for _, row in measured.iterrows()
     ]

@@ -74,16 +74,20 @@ def _puzzle_in(coach: Coach, position: Game, wants_trap: bool | None) -> Puzzle 
 
 
 def judge(coach: Coach, puzzle: Puzzle, picked: Move) -> tuple[bool, Verdict, Said]:
-    """An answer is right unless fresh rollouts show the best move to be clearly better."""
+    """Returns whether the move is right, its gap to the best move or the best move's lead, and what to say of it."""
     game, names, is_trap, shown, reason = puzzle
-    own = coach.compare(game, picked, shown.best)
-    is_right, is_obvious = own.best == picked, picked in coach.obvious(game)
-    if not is_right and (its_reason := why(coach, game, own.best, picked, names)) != NO_ONE_REASON:
-        shown, reason = own, its_reason
-    obvious = "taking the biggest card" if game.steals_left else "exploding the highest score"
+    best, obvious = shown.best, "taking the biggest card" if game.steals_left else "exploding the highest score"
     kind = f"It was a trap: {obvious} is worse." if is_trap else f"It was no trap: {obvious} is best."
-    if is_obvious and not is_trap and not is_right:
+    if picked == best:
+        lead = f"That is about {one_game_in(shown.cost.value)} better than to {the_move(shown.picked, names)}."
+        return True, shown, Said(f"You got it. {kind}", lead, reason)
+    own = coach.compare(game, picked, best)
+    if own.best == picked or own.cost.value <= CLEAR:
+        margin = f"Your move is about as good as the best, to {the_move(best, names)}."
+        return True, own._replace(best=best), Said("You got it.", margin)
+    if not is_trap and picked in coach.obvious(game):
         kind = f"{capitalised(obvious)} is right, but there were several, and it matters which."
-    best, lead, wrong = the_move(shown.best, names), one_game_in(shown.cost.value), the_move(shown.picked, names)
-    margin = f"{capitalised(best)}: that is about {lead} better than to {wrong}."
-    return is_right, shown, Said(f"{'You got it' if is_right else 'You missed it'}. {kind}", margin, reason)
+    elif is_trap and picked not in coach.obvious(game):
+        kind = f"You were right that {obvious} is a trap, but another move is better still."
+    margin = f"{capitalised(the_move(best, names))}: that is about {one_game_in(own.cost.value)} better than your move."
+    return False, own, Said(f"You missed it. {kind}", margin, why(coach, game, best, picked, names))

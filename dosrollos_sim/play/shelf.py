@@ -19,7 +19,7 @@ from dosrollos_sim.files import write_atomically
 from dosrollos_sim.game.deck import Deck, check_winnable
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.game.steps import GameRecord
-from dosrollos_sim.play.journal import Journal
+from dosrollos_sim.play.journal import Journal, read_journal
 from dosrollos_sim.reading.deck_files import edition_text, read_deck
 from dosrollos_sim.reading.game_files import game_files_in, game_text, read_game
 from dosrollos_sim.reading.rule_text import RulesLike, read_rules
@@ -40,6 +40,7 @@ class Saved(NamedTuple):
     record: GameRecord
     revision: str
     path: Path
+    journal: Journal
 
 
 class Shelf:
@@ -130,7 +131,13 @@ class Shelf:
     def open(self, game: str) -> Saved:
         path = self.path_of(game)
         revision = revision_of(path)  # first, so that it is never newer than the record
-        return Saved(read_game(path), revision, path)
+        record, journal = read_game_by_name(path), self.journal(path)
+        entries = journal.entries
+        if len(entries) != len(record.steps):  # nothing was tapped since it was written, so its text gives lasting ids
+            text = _short_hash(read_bytes(path, "a game"))
+            entries = [f"{text}-{n}" for n in range(len(record.steps))]
+        steps = (step._replace(entry=entry) for step, entry in zip(record.steps, entries, strict=True))
+        return Saved(record.with_steps(*steps), revision, path, journal)
 
     def add(self, record: GameRecord, request: str) -> str:
         """A request that comes again gets the game that it made the first time."""
@@ -156,11 +163,12 @@ class Shelf:
         return self.folder / "journals" / f"{id_of(game)}.json"
 
     def journal(self, game: Path) -> Journal:
+        text = read_bytes(game, "a game")
         try:
-            journal = msgspec.json.decode(self._journal_file(game).read_bytes(), type=Journal)
+            journal = read_journal(self._journal_file(game).read_bytes(), text.decode(errors="replace"))
         except (FileNotFoundError, msgspec.DecodeError):
             return Journal()
-        return journal.fitting(_short_hash(read_bytes(game, "a game")))
+        return journal.fitting(_short_hash(text))
 
     def save(self, path: Path, text: str, journal: Journal) -> None:
         """The journal is written first, and knows the game's text before and after, in case only it is written."""
@@ -181,6 +189,14 @@ class Shelf:
 
     def save_score(self, score: Score) -> None:
         write_atomically(self._score_file, msgspec.json.encode(score))
+
+
+def read_game_by_name(path: Path) -> GameRecord:
+    """Its errors are shown on the page, where a path of this computer's would mean nothing."""
+    try:
+        return read_game(path)
+    except InputError as error:
+        raise InputError(str(error).replace(f"{path.parent}{os.sep}", "")) from None
 
 
 def _short_hash(data: bytes) -> str:

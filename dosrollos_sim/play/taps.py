@@ -1,9 +1,10 @@
-"""Turns what a person taps into a game's next record. Any entry can be replaced, and later ones stay if they hold."""
+"""Turns what a person taps into the next state of a game."""
 
-from collections.abc import Sequence
+import itertools
+import secrets
 from dataclasses import replace
 from datetime import datetime
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal, cast, get_args
 
 from msgspec import Meta, Struct
 
@@ -12,7 +13,8 @@ from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck, check_winnable
 from dosrollos_sim.game.rules import MAX_PLAYERS, Rules
 from dosrollos_sim.game.steps import SETTING, TITLED, GameRecord, Kind, Setting, Step
-from dosrollos_sim.play import dealer
+from dosrollos_sim.play import corrections, dealer
+from dosrollos_sim.play.corrections import Correction, State
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.card_text import find_card
 from dosrollos_sim.reading.game_files import MAX_STEPS, checked_names
@@ -20,18 +22,18 @@ from dosrollos_sim.report.text import printable
 
 MAX_TITLE = 60
 Id = Annotated[str, Meta(min_length=1, max_length=64)]  # chosen by the page, so that a request can be sent again
-Steps = Sequence[Step]
 
-Entering = Literal[Setting, "up", "wins", "steals", "explodes", "misses", "clears"]
+Entering = Literal[Setting, "now holds", "up", "wins", "steals", "explodes", "misses", "clears"]
 GoingOn = Literal["go on", "skip"]  # the dice and the bots, by one step or up to a person's choice
-Correcting = Literal[
-    "remove",  # an entry
-    "put back",  # a card that was laid
-    "cancel",  # all entries from one on
-    "on roll",  # which a win was
-    "leave out",  # the first of the waiting steps
-    "drop",  # all of those
+OnAnEntry = Literal[
+    "correct",  # begins a correction that asks for another step in its place
+    "insert",  # or for a win before it
+    "remove",
+    "put back",  # removes a card that was laid
+    "cancel win",  # with the cards that were turned up for it
+    "on roll",  # says which roll a win was
 ]
+InACorrection = Literal["leave out", "leave all out", "cancel"]
 
 
 class Player(Struct, forbid_unknown_fields=True):
@@ -48,9 +50,9 @@ class NewGame(Struct, forbid_unknown_fields=True):
 class Tap(Struct, forbid_unknown_fields=True):
     id: Id
     revision: str  # of the game as the page knew it
-    kind: Literal[Entering, GoingOn, Correcting, "undo", "redo", "rename"]
-    at: int | None = None  # the step that it corrects,
-    inserts: bool = False  # or goes before
+    kind: Literal[Entering, GoingOn, OnAnEntry, InACorrection, "undo", "redo", "rename"]
+    entry: str = ""  # the id of the one that it is about
+    more: bool = False  # whether an action is due besides those that are, or in their place
     seat: int | None = None  # who holds, rolls or wins, or the victim; none for the row
     card: str = ""
     total: int = 0  # of the dice that won
@@ -75,97 +77,100 @@ def new_game(asked: NewGame, deck: Deck, rules: Rules) -> GameRecord:
     return _taking(Follower(GameRecord(names, bots, deck, rules, _now(), seed)))
 
 
+def bots_to_play_on_with(game: Follower) -> tuple[str, ...]:
+    """In a game against bots everyone keeps their part. In any other, the person plays whoever is to move."""
+    if any(game.record.bots):
+        return game.record.bots
+    return tuple("" if seat == game.roller else "expert" for seat in range(len(game.record.names)))
+
+
 def against_bots(game: Follower) -> GameRecord:
-    """Returns the game as one on the screen, with fresh dice, and a bot for everyone but the one who is to move."""
-    bots = tuple("" if seat == game.roller else bot or "expert" for seat, bot in enumerate(game.record.bots))
+    """Returns the game as one on the screen, with fresh dice, and a title that tells it from its original."""
     steps = tuple(step._replace(seconds=None) for step in game.record.steps)
-    record = replace(game.record, bots=bots, steps=steps, started=_now(), seed=values.seed_or_fresh(None), comments=())
-    return _taking(Follower(record))
+    choices = 1 + sum(step.kind in ("steals", "explodes") for step in steps)
+    title = f"{TITLED}Played on from choice {choices}"
+    record = replace(game.record, steps=steps, started=_now(), seed=values.seed_or_fresh(None), comments=(title,))
+    return _taking(Follower(replace(record, bots=bots_to_play_on_with(game))))
 
 
-def before(record: GameRecord, at: object) -> GameRecord:
-    return record.with_steps(*record.steps[: values.whole_number(at, "an entry", 0, len(record.steps) - 1)])
+def place_of(entry: str, record: GameRecord) -> int:
+    for place, step in enumerate(record.steps):
+        if step.entry == entry:
+            return place
+    raise InputError("that entry is no longer in the game.")
 
 
-def after_tap(record: GameRecord, waiting: Steps, tap: Tap) -> tuple[GameRecord, Steps]:
-    """Returns the next record, and the steps that then wait."""
+def before(record: GameRecord, place: int) -> GameRecord:
+    return record.with_steps(*record.steps[:place])
+
+
+def after_tap(state: State, tap: Tap) -> State:
+    record, correction = state
+    if correction:
+        return _in_a_correction(record, correction, tap)
     if tap.kind == "rename":
-        return _renamed(record, tap), waiting
+        return State(_renamed(record, tap))
     if record.seed is not None:
-        return _on_screen(Follower(record), tap), ()
-    if tap.kind in ("go on", "skip"):
+        return State(_on_screen(Follower(record), tap))
+    if tap.kind in get_args(GoingOn):
         raise InputError("this game is played with real dice, so tell what happened.")
-    earlier, old, later = _split(record, tap)
-    game = Follower(record.with_steps(*earlier))
-    if tap.kind == "cancel":
-        later = ()
-    elif tap.kind == "drop":
-        waiting = ()
-    elif tap.kind == "leave out":
-        waiting = waiting[1:]
-    elif tap.kind == "on roll" and old:
-        game.take(old._replace(roll=tap.roll))
-    elif tap.kind not in ("remove", "put back", "on roll"):
-        _taking(game, _step_of(tap, game), seconds=old and old.seconds)
-        if takes_the_place_of(waiting, tap):
-            waiting = waiting[1:]
-    return _as_far_as_they_hold(game, [*later, *waiting])
+    if tap.kind in get_args(InACorrection):
+        raise InputError("no correction is open.")
+    if tap.kind in get_args(OnAnEntry):
+        return _on_an_entry(record, tap)
+    if tap.kind in SETTING:
+        return _setting_the_table(record, tap)
+    game = Follower(record)
+    return State(_taking(game, _step_of(tap, game)))
 
 
-def takes_the_place_of(waiting: Steps, tap: Tap) -> bool:
-    """Tells whether the tap is entered for the first of the waiting steps."""
-    return bool(waiting) and tap.at is None and tap.kind not in SETTING and waiting[0].kind == tap.kind
+def _in_a_correction(record: GameRecord, correction: Correction, tap: Tap) -> State:
+    game = Follower(record.with_steps(*correction.done))
+    if tap.kind == "leave out":
+        return corrections.go_through(record, game, correction.later[1:])
+    if tap.kind == "leave all out":
+        return State(game.record)
+    return corrections.enter(record, correction, game, _step_of(tap, game))
 
 
-def _split(record: GameRecord, tap: Tap) -> tuple[Steps, Step | None, Steps]:
-    """Returns the steps before the tap's place, the one that it replaces, and those after."""
-    steps, at = list(record.steps), tap.at
-    if tap.kind == "put back":
-        laid = Step("up") if tap.seat is None else Step("holds", tap.seat)
-        places = [n for n, step in enumerate(steps) if step[:2] == laid[:2] and str(step.card) == tap.card]
-        if not places:
-            raise InputError("that card is no longer there.")
-        at = places[-1]
-    if at is not None and tap.inserts:
-        return before(record, at).steps, None, steps[at:]
-    if at is not None:
-        return before(record, at).steps, steps[at], steps[at + 1 :]
-    if tap.kind not in SETTING:
-        return steps, None, ()
-    # The table is set before the row, in whatever order it is tapped. Only one player's turn can be due.
-    hands = [step for step in steps if step.kind == "holds"]
-    turn, rest = [step for step in steps if step.kind in SETTING[1:]], [s for s in steps if s.kind not in SETTING]
-    if tap.kind == "holds":
-        return hands, None, turn + rest
-    return hands + [step for step in turn if step.seat == tap.seat and "rolls" not in (step.kind, tap.kind)], None, rest
+def _on_an_entry(record: GameRecord, tap: Tap) -> State:
+    place = place_of(tap.entry, record)
+    if tap.kind in ("correct", "insert"):
+        return corrections.begin(record, place, "replacement" if tap.kind == "correct" else "insertion")
+    game, (entry, *later) = Follower(before(record, place)), record.steps[place:]
+    if tap.kind == "cancel win":
+        later = list(itertools.dropwhile(lambda step: step.kind == "up", later))
+    elif tap.kind == "on roll":
+        game.take(entry._replace(roll=tap.roll))
+    return corrections.go_through(record, game, later)
 
 
-def _as_far_as_they_hold(game: Follower, steps: Steps) -> tuple[GameRecord, Steps]:
-    for n, step in enumerate(steps):
-        if refusal_of(game, step):
-            return game.record, steps[n:]
-    return game.record, ()
-
-
-def refusal_of(game: Follower, step: Step) -> str:
-    """Takes the step, or returns why not. An action passes to whoever won the card that gave it."""
-    try:
-        game.take(step._replace(seat=game.roller) if step.kind in ("steals", "explodes") else step)
-    except InputError as error:
-        return str(error)
-    return ""
+def _setting_the_table(record: GameRecord, tap: Tap) -> State:
+    """The file has the hands, then whose turn it is, then the row, in whatever order they are tapped."""
+    hands = [step for step in record.steps if step.kind == "holds"]
+    turn = [step for step in record.steps if step.kind in SETTING and step.kind != "holds"]
+    row = [step for step in record.steps if step.kind not in SETTING]
+    if any(step.kind != "up" for step in row):
+        raise InputError("the game has begun, so its table can no longer be laid; correct an entry instead.")
+    game = Follower(record.with_steps(*hands, *(turn if tap.more else ())))
+    _taking(game, _step_of(tap, game))
+    return corrections.go_through(record, game, turn + row if tap.kind == "holds" else row)
 
 
 def _step_of(tap: Tap, game: Follower) -> Step:
     seat = values.whole_number(tap.seat or 0, "a seat", 0, len(game.record.names) - 1)
-    card = find_card(tap.card, game.record.deck) if tap.kind in ("holds", "up", "steals") else None
+    card = find_card(tap.card, game.record.deck) if tap.kind in ("holds", "now holds", "up", "steals") else None
     if tap.kind in ("steals", "explodes"):
-        return Step(tap.kind, game.roller, card, seat)
-    return Step(cast(Kind, tap.kind), seat, card, total=tap.total)
+        return Step(tap.kind, game.roller, card, seat, entry=_new_id())
+    return Step(cast(Kind, tap.kind), seat, card, total=tap.total, entry=_new_id())
+
+
+def _new_id() -> str:
+    return secrets.token_hex(6)
 
 
 def _on_screen(game: Follower, tap: Tap) -> GameRecord:
-    if dealer.is_a_persons_choice(game) and tap.kind == game.due and tap.at is None:
+    if dealer.is_a_persons_choice(game) and tap.kind == game.due:
         return _taking(game, _step_of(tap, game))
     if tap.kind not in ("go on", "skip"):
         raise InputError("in this game the program throws the dice and moves for the bots.")
@@ -177,14 +182,15 @@ def _on_screen(game: Follower, tap: Tap) -> GameRecord:
     return game.record
 
 
-def _taking(game: Follower, *steps: Step, seconds: int | None = None) -> GameRecord:
-    if seconds is None and (started := game.record.started):  # one that was typed may have no time zone
+def _taking(game: Follower, *steps: Step) -> GameRecord:
+    seconds = None
+    if started := game.record.started:  # one that was typed may have no time zone
         now = _now() if started.tzinfo else _now().replace(tzinfo=None)
         seconds = min(max(0, int((now - started).total_seconds())), 99_999 * 60)
     for step in steps:
-        game.take(step._replace(seconds=seconds))
+        game.take(step._replace(seconds=seconds, entry=_new_id()))
     for step in dealer.deal(game) if game.record.seed is not None else ():
-        game.take(step)
+        game.take(step._replace(entry=_new_id()))
     if len(game.record.steps) > MAX_STEPS:
         raise InputError(f"this game has reached the limit of {MAX_STEPS:,} steps; start another.")
     return game.record
@@ -197,9 +203,13 @@ def _renamed(record: GameRecord, tap: Tap) -> GameRecord:
     return replace(record, names=checked_names(tap.names), comments=(*([TITLED + title] if title else []), *others))
 
 
-def without_last_entry(record: GameRecord) -> GameRecord | None:
-    """On the screen, where the dice would only fall the same way again, that is a person's last choice."""
-    for n, step in reversed(list(enumerate(record.steps))):
-        if record.seed is None or (step.kind in ("steals", "explodes") and not record.bots[step.seat]):
-            return before(record, n)
-    return None
+def entries_to_undo(record: GameRecord) -> list[int]:
+    """Returns their places.
+
+    On the screen, where the dice would only fall the same way again, they are people's choices.
+    """
+    return [
+        place
+        for place, step in enumerate(record.steps)
+        if record.seed is None or (step.kind in ("steals", "explodes") and not record.bots[step.seat])
+    ]

@@ -9,22 +9,24 @@ from dosrollos_sim.bots.lists import CARDS_HELD, UNDER
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.engine.moments import timed
 from dosrollos_sim.engine.positions import distinct_moves
-from dosrollos_sim.game.cards import SYMBOLS, Card, can_be_kept, effects_in_words, symbols_of, totals_of
+from dosrollos_sim.game.cards import SYMBOLS, Card, effects_in_words, symbols_of, totals_of
 from dosrollos_sim.game.deck import Deck, unseen_by_bots
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.game.rules import RULES, Rules, changed, spell_value
-from dosrollos_sim.game.steps import SETTING, GameRecord
+from dosrollos_sim.game.steps import SETTING, GameRecord, Step
 from dosrollos_sim.kernel.dice import rolls_left_in, seat_at
 from dosrollos_sim.kernel.pile import pile_size
 from dosrollos_sim.kernel.row import row_of
 from dosrollos_sim.kernel.setups import make_setup
 from dosrollos_sim.kernel.state import NOBODY, Game
-from dosrollos_sim.play import dealer
-from dosrollos_sim.play.history import log_of
+from dosrollos_sim.play import dealer, offers
+from dosrollos_sim.play.corrections import Correction, refusal_of
+from dosrollos_sim.play.history import as_entered, log_of
+from dosrollos_sim.play.taps import bots_to_play_on_with
 from dosrollos_sim.report import text
 from dosrollos_sim.studies.positions.coach import Coach, Hint
 from dosrollos_sim.studies.positions.table_talk import say_hint, the_move
-from dosrollos_sim.words import plural, with_verb
+from dosrollos_sim.words import capitalised, in_words, plural, with_verb
 
 View = dict[str, Any]
 
@@ -88,6 +90,12 @@ def _action(game: Game, names: Sequence[str]) -> str:
     return f"{with_verb(names[game.me], 'has')} {actions} to make."
 
 
+def who_rolls_next(game: Game, names: Sequence[str], deck: Deck, rules: Rules) -> str:
+    seat = seat_at(game, make_setup(deck, rules, len(names)), game.rolls + 1)
+    again = " again" if seat == game.me else ""
+    return f"{with_verb(names[seat], 'rolls')}{again} next, and turns go round in the order shown."
+
+
 def summary(game: Follower) -> str:
     names, winner = game.record.names, game.winner
     if game.due != "over":
@@ -95,40 +103,84 @@ def summary(game: Follower) -> str:
     return "Nobody won." if winner == NOBODY else f"{with_verb(names[winner], 'wins')} with {game.game.score[winner]}."
 
 
-def game_view(game: Follower, coach: Coach | None) -> View:
-    record, deck, last = game.record, game.record.deck, game.moments[-1]
-    view = table_view(game.game, record.names, deck, record.rules, bool(game.moves))
+def _game_view(game: Follower, coach: Coach | None, shows_moves: bool) -> View:
+    record, deck = game.record, game.record.deck
+    view = table_view(game.game, record.names, deck, record.rules, shows_moves)
     strengths = {bot: strength for strength, bot in dealer.STRENGTHS.items()}
     chances = coach.chances(game.game, game.timings) if coach else None
     for seat, player in enumerate(view["players"]):
         player |= {"bot": strengths.get(record.bots[seat], ""), "chance": chances and rate_view(chances[seat])}
-    on_screen, left, steps = record.seed is not None, game.cards_left, record.steps
-    unfilled = [n for n, step in enumerate(steps) if step.kind != "up"][-1:] if game.due == "up" else []
+        player |= {"room": game.room_of(seat)}
+    on_screen, left = record.seed is not None, game.cards_left
     return view | {
-        "due": _due_on_screen(game) if on_screen else game.due,
+        "due": game.due,
+        "mover": None if game.due == "over" else game.roller,
         "onScreen": on_screen,
         "ready": coach is not None,
-        "roller": game.roller,
         "summary": summary(game),
         "title": record.title,
-        "kinds": [
-            card_view(card, deck) | {"count": left[card], "kept": can_be_kept(card)} for card in sorted({*deck.cards})
-        ],
-        "hasAction": bool(game.game.steals_left or game.game.explosions_left),
-        "canJoin": not on_screen and all(step.kind in ("up", *SETTING) for step in steps),
-        "openWin": next((n for n in unfilled if steps[n].kind == "wins"), None),
-        "hadChoice": any(step.kind in ("steals", "explodes") and not record.bots[step.seat] for step in steps),
-        "canEndRound": not on_screen and game.due == "wins" and game.last_roll < record.rules.max_rolls,
-        "canClear": not on_screen and game.due == "wins" and game.game.clear_at <= game.last_roll,
+        "kinds": [card_view(card, deck) | {"count": left[card]} for card in sorted({*deck.cards})],
+        "hadChoice": any(step.kind in ("steals", "explodes") and not record.bots[step.seat] for step in record.steps),
         "isLastRound": game.due != "over" and game.last_roll < record.rules.max_rolls,
-        "justChose": on_screen and chose_last(game),
-        "dice": _dice(game, record, last.before.rolls) if on_screen else [],
+        "dice": _dice(game, record, game.moments[-1].before.rolls) if on_screen else [],
+    }
+
+
+def live_view(game: Follower, coach: Coach | None, correction: Correction | None) -> View:
+    """`game` has followed the correction, if one is open."""
+    record, taps = game.record, offers.open_taps(game, correction)
+    on_screen, is_a_choice = record.seed is not None, any(tap["kind"] in ("steals", "explodes") for tap in taps)
+    view = _game_view(game, coach, is_a_choice) | {
+        "due": _due_on_screen(game) if on_screen else game.due,
+        "open": taps,
+        "fillsTheRow": offers.fills_the_row(game),
+        "winsNext": offers.wins_come_next(game, correction),
+        "isBeingLaid": not on_screen and offers.is_being_laid(game),
+        "toJudge": game.moments[-1].step.entry if on_screen and chose_last(game) else None,
+        "past": None,
         "log": [
-            {"at": at, "kind": step.kind, "seat": step.seat, "words": words}
-            for at, (step, words) in enumerate(zip(steps, log_of(game), strict=True))
+            {"entry": step.entry, "kind": step.kind, "words": words}
+            | {"taps": offers.taps_on_entry(step, game, correction)}
+            for step, words in zip(record.steps, log_of(game), strict=True)
             if not (on_screen and step.kind == "misses")
         ],
     }
+    return view | {"correction": correction and _correction_view(game, correction, taps)}
+
+
+def _correction_view(game: Follower, correction: Correction, taps: list[offers.Offer]) -> View:
+    first, kinds = correction.later[0], {tap["kind"] for tap in taps}
+    entry, later = as_entered(first, game.record), plural(len(correction.later) - 1, "more entry", "more entries")
+    follow = f" {later} to go through." if len(correction.later) > 1 else ""
+    if correction.asks:
+        headline, margin = f"{'In place of' if correction.asks == 'replacement' else 'Before'}: {entry}", ""
+    elif any(map(correction.replaces, kinds)):
+        why = capitalised(refusal_of(Follower(game.record), first))
+        headline, margin = f"This no longer holds: {entry}", f"{why} Enter what happened, or leave it out.{follow}"
+    elif any(map(correction.admits, kinds)):
+        headline, margin = f"Something is missing before this: {entry}", f"Enter it below.{follow}"
+    else:
+        why = capitalised(refusal_of(Follower(game.record), first))
+        headline, margin = f"This no longer holds: {entry}", f"{why}{follow}"
+    laying = first.kind in (*SETTING, "now holds") and any(map(correction.replaces, kinds))
+    return {"headline": headline, "margin": margin, "why": "", "seat": first.seat, "laysTheTable": laying}
+
+
+def past_view(game: Follower, coach: Coach | None, then: Step) -> View:
+    """Nothing can be tapped in a past position. `then` is the step that came next."""
+    names, bots = game.record.names, bots_to_play_on_with(game)
+    people = in_words([name for name, bot in zip(names, bots, strict=True) if not bot] or ["a watcher"])
+    past = {"next": as_entered(then, game.record), "playOn": f"Play on as {people}, against bots"}
+    closed = {
+        "open": [],
+        "undos": 0,
+        "redos": 0,
+        "fillsTheRow": False,
+        "winsNext": False,
+        "isBeingLaid": False,
+        "toJudge": None,
+    }
+    return _game_view(game, coach, bool(game.moves)) | closed | {"past": past, "correction": None, "log": []}
 
 
 def chose_last(game: Follower) -> bool:
@@ -168,11 +220,11 @@ def hint_view(coach: Coach, game: Game, hint: Hint, names: Sequence[str]) -> Vie
 
 def rolls_view(game: Follower) -> list[View]:
     """Returns each roll that the latest win could have been, with the step that would say so."""
-    at = max(n for n, step in enumerate(game.record.steps) if step.kind in ("wins", "to steal", "to explode"))
+    entry = next(step.entry for step in game.record.steps[::-1] if step.kind in ("wins", "to steal", "to explode"))
     cases = sorted((timed(game.game, timing) for timing in game.timings), key=lambda one: one.rolls)
     left = [rolls_left_in(one, game.record.rules.rolls_per_turn) for one in cases]
     names = {1: "The first", 0: "The second"} if max(left) == 1 else {0: "The last"}
     return [
-        {"at": at, "roll": one.rolls, "words": names.get(more, f"{more} before the last")}
+        {"entry": entry, "roll": one.rolls, "words": names.get(more, f"{more} before the last")}
         for more, one in sorted(zip(left, cases, strict=True), key=lambda case: -case[0])
     ]

@@ -19,7 +19,7 @@ from dosrollos_sim.game.steps import GameRecord, Step
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.card_text import counted_cards, read_card_names, read_cards, shortest_text
 from dosrollos_sim.reading.deck_files import SHIPPED_DECKS, marked_if_stand_in, read_deck
-from dosrollos_sim.reading.game_steps import StepReader, could_be_a_step
+from dosrollos_sim.reading.game_steps import StepReader, could_be_a_step, could_be_part_of_a_step
 from dosrollos_sim.reading.own_symbols import declaration, read_own_symbols
 from dosrollos_sim.reading.rule_text import read_rule, read_rules
 from dosrollos_sim.reading.spelling import plain
@@ -45,8 +45,6 @@ _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _BEFORE_A_COMMENT = re.compile(rf"(?:{_QUOTED}|\.(?:xlsx|xlsm|ods)#|[^#])*", re.I)
 _MOST_PROBLEMS = 100
 _TITLE = "# A game of Dos Rollos"
-_WORDS_OF_STEPS = re.compile(r"\b((hold|roll|win|steal|explode)s?|from|up|row|seat|misses)\b")
-
 _A_RULE = "|".join(name.replace("_", "[_ -]") for name in Rules._fields)
 _A_DECK = "|".join(name.replace("-", "[_ -]?") for name in SHIPPED_DECKS)
 # What a title must not be mistaken for, and how to write that.
@@ -133,7 +131,7 @@ def _lines(text: str) -> Iterator[_Line]:
         if key in _NOTES or (not key and _DECORATION.fullmatch(kept)):
             yield _Line(number, "note", "", line if line.startswith("#") or not line else f"# {line}")
         else:
-            yield _Line(number, "game" if _NEXT_GAME.fullmatch(kept) else key, kept.strip(), rest[len(kept) :])
+            yield _Line(number, key or ("game" if _NEXT_GAME.fullmatch(kept) else ""), kept.strip(), rest[len(kept) :])
 
 
 def _names_in(line: _Line) -> list[str]:
@@ -326,7 +324,7 @@ def game_text(record: GameRecord) -> str:
     lines += [f"{key}: {value}" for key in ("started", "seed") if (value := getattr(record, key)) is not None]
     # A name that could be read as part of a step gives way to its seat.
     names = [
-        name if re.fullmatch(r"[^\W\d]([\w' -]*\w)?", name) and not _WORDS_OF_STEPS.search(plain(name)) else f"seat {n}"
+        name if re.fullmatch(r"[^\W\d]([\w' -]*\w)?", name) and not could_be_part_of_a_step(name) else f"seat {n}"
         for n, name in enumerate(record.names, 1)
     ]
     lines += ["", *(_step_text(step, names, deck) for step in record.steps)]
@@ -338,6 +336,8 @@ def _step_text(step: Step, names: list[str], deck: Deck) -> str:
     on_roll = f" on roll {step.roll}" if step.roll else ""
     words = {
         "holds": f"{who} holds {card}",
+        "now holds": f"{who} now holds {card}",
+        "has won": f"{who} wins the game",
         "rolls": f"{who} rolls next",
         "to steal": f"{who} is to steal{on_roll}",
         "to explode": f"{who} is to explode{on_roll}",

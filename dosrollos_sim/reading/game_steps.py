@@ -29,6 +29,7 @@ _GRAMMAR: tuple[tuple[Kind, str], ...] = (
     ("clears", "(the )?row (is |was )?cleared"),
     ("to steal", r"{who} (is to|has to|must) steal( on roll (?P<roll>\d+))?"),
     ("to explode", r"{who} (is to|has to|must) explode( on roll (?P<roll>\d+))?"),
+    ("now holds", "{who} now (holds|has) (?P<cards>.+)"),
     ("holds", "{who} {holds} (?P<cards>.+)"),
     ("rolls", "{who} {rolls}"),
     ("steals", "{who} {steals} (?P<cards>[^,]+?) (from|off) {victim}"),
@@ -58,6 +59,7 @@ def _patterns(name: str) -> list[tuple[Kind, re.Pattern[str]]]:
     return [(kind, re.compile(pattern.format(**parts))) for kind, pattern in _GRAMMAR]
 
 
+_WORDS_OF_STEPS = {*re.findall(r"\w+", " ".join(_WORDS.values())), *"from off of seat now must to then game".split()}
 _WITH_ANY_NAME = _patterns(".{1,40}?")
 
 
@@ -112,7 +114,7 @@ class StepReader:
         seat, victim = (self._seat(parts[role]) if parts.get(role) else 0 for role in ("who", "victim"))
         roll = values.whole_number(parts["roll"], "a roll", 1, MAX_ROLLS) if parts.get("roll") else None
         step = Step(kind, seat, victim=victim, roll=roll)
-        if kind in ("holds", "up"):
+        if kind in ("holds", "now holds", "up"):
             return [step._replace(card=card) for part in parts["cards"].split(",") for card in self._cards(part)]
         card = self._card(parts["cards"]) if parts.get("cards") else None
         if kind == "wins":
@@ -141,6 +143,12 @@ class StepReader:
             return [self._card(text)]
         between = r" (?:and|&) (?=(?:an? |the )?\d)|(?<=\d) (?=\d)" if re.search(r"\d", text) else " and "
         return [self._card(part) for part in re.split(between, text)]
+
+
+def could_be_part_of_a_step(name: str) -> bool:
+    """A line with such a name in it could be read in two ways."""
+    words = set(re.findall(r"\w+", plain(name)))
+    return not words.isdisjoint(_WORDS_OF_STEPS)
 
 
 def could_be_a_step(line: str, names: Sequence[str]) -> bool:

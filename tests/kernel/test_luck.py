@@ -1,6 +1,5 @@
 """Cancelling luck keeps every mean, changes no game, and never makes an interval wider."""
 
-from helpers import stopped
 from functools import cache
 
 import numpy as np
@@ -8,7 +7,7 @@ import pytest
 from exact import CARDS, DECK, Chain
 from exact_editions import TINY_EDITIONS, edition, solve
 from generated import BASELINE, decks, editions, rules_for
-from helpers import EDITION, FLOOR, counts, coverage, deck_of, dosrollos, write_bot
+from helpers import EDITION, FLOOR, counts, coverage, deck_of, dosrollos, stopped, write_bot
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

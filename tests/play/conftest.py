@@ -1,6 +1,6 @@
 import pytest
 from helpers import serving
-from phones import CHROMIUM, PATIENCE
+from phones import CHROMIUM, MOVABLE_CLOCK, PATIENCE
 from playwright.sync_api import sync_playwright
 
 
@@ -11,8 +11,10 @@ def phone():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
 
-        def open_page(link, script="", width=360):
-            page = browser.new_context(viewport={"width": width, "height": 640}, has_touch=True).new_page()
+        def open_page(link, script="", width=360, height=640):
+            device = browser.new_context(viewport={"width": width, "height": height}, has_touch=True)
+            device.add_init_script(MOVABLE_CLOCK)
+            page = device.new_page()
             page.set_default_timeout(PATIENCE)
             page.add_init_script(script)
             page.on("pageerror", lambda error: trouble.append(error))

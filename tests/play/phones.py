@@ -1,7 +1,6 @@
 """Real Chromium as a small phone with touch, and the taps that the tests of the page share."""
 
 import shutil
-import time
 from pathlib import Path
 
 import pytest
@@ -39,15 +38,29 @@ window.fetch = async (address, how) => {
   return plain(address, how);
 };
 """
-_latest = {"time": 0.0}
+# The page tells a slip from a meant tap by the time between them, so a test moves that clock and does not wait.
+MOVABLE_CLOCK = """
+window.secondsAhead = 0;
+const realTime = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp").get;
+Object.defineProperty(Event.prototype, "timeStamp", { get() { return realTime.call(this) + 1000 * secondsAhead; } });
+"""
+# The dice and the bots keep their pace in proportion. Longer timers are the patience with a request.
+QUICK_DICE = """
+const wait = setTimeout;
+window.setTimeout = (then, milliseconds) => wait(then, milliseconds > 1500 ? milliseconds : milliseconds / 20);
+"""
+
+
+def pause(page):
+    """Lets a second pass, as a person does before tapping what has just come under the finger."""
+    page.evaluate("secondsAhead += 1")
 
 
 def touch(control, hurried=False):
-    """Unless hurried, it leaves the pause that a person does before tapping what has just come under the finger."""
     expect(control).to_be_enabled()
-    time.sleep(0 if hurried else max(0, _latest["time"] + 0.42 - time.monotonic()))
+    if not hurried:
+        pause(control.page)
     control.tap()
-    _latest["time"] = time.monotonic()
 
 
 def control(page, name, within=None):
@@ -66,10 +79,9 @@ def double_tap(page, name, within=None, times=2):
     target = control(page, name, within)
     target.scroll_into_view_if_needed()
     box = target.bounding_box()
-    time.sleep(0.42)
+    pause(page)
     for _ in range(times):
         page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    _latest["time"] = time.monotonic()
 
 
 def saved(page):

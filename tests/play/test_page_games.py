@@ -12,8 +12,10 @@ import pytest
 from helpers import EDITION, ROOT, serving
 from phones import (
     NAMES,
+    QUICK_DICE,
     clipped,
     control,
+    double_tap,
     needs_chromium,
     open_typed,
     press,
@@ -80,10 +82,17 @@ def test_joining_takes_a_tap_for_each_card_and_at_most_eight_more(phone, link):
     assert page.evaluate("taps") <= 7 + 8
     press(page, "Change the table")
     page.reload()
+    press(page, "Player 4")
     turn_up(page, "11 worth 15")
     press(page, "Player 3")
     tap(page, "Put back the 6 worth 8")
     held = ["Player 1 holds 8 bolt", "Player 2 holds 3", "Player 4 holds 4", "Player 4 holds 11"]
+    assert steps() == [*held, "Player 1 is to steal", "up 7", "up 5", "up 9"]
+    press(page, "Player 1 steals")
+    expect(page.get_by_role("heading", name="Player 1 has 1 steal to make.")).to_be_visible()
+    press(page, "Change the table")
+    press(page, "Done")
+    expect(page.locator(".headline")).to_contain_text("Steal the")
     assert steps() == [*held, "Player 1 is to steal", "up 7", "up 5", "up 9"]
 
 
@@ -105,12 +114,25 @@ def test_any_entry_can_be_put_right(phone, link):
     correct("The 6 worth 8 is turned up.")
     press(page, "8 worth 8", "Cards that are left")
     expect(page.get_by_text("This no longer holds: Luis wins the 6.")).to_be_visible()
+    assert steps()[3:6] == ["Luis wins 7", "up 6", "Luis wins 6"]
     press(page, "8 worth 8", "The row")
     tap(page, "Luis", "The winner")
     assert steps()[3:] == ["Luis wins 7", "up 8", "Luis wins 8", "up 4", "Ana wins 9", "up 3"]
     correct("Luis wins the 8, for 8 points.", "Remove it")
     tap(page, "Leave it out")
     assert steps()[3:] == ["Luis wins 7", "up 8", "Ana wins 9", "up 3"]
+
+
+def test_a_corrected_held_card_goes_to_the_player_of_that_entry(phone, link):
+    page = open_typed(phone, link, "players: Ana, Pepe; Ana holds 10; Pepe holds 4; up 7, 5, 9")
+    press(page, "Add a held card")
+    press(page, "Pepe")
+    press(page, "Done")
+    touch(page.get_by_text("The game so far"))
+    press(page, "Ana holds the 10 worth 12.")
+    press(page, "Correct it")
+    tap(page, "3 worth 15", "Cards that are left")
+    assert steps()[:2] == ["Ana holds 3", "Pepe holds 4"]
 
 
 def test_a_game_is_renamed_deleted_and_brought_back(phone, link):
@@ -129,7 +151,33 @@ def test_a_game_is_renamed_deleted_and_brought_back(phone, link):
     expect(page.get_by_text("Año <b>nuevo</b> #1")).to_be_visible()
 
 
-def test_a_game_against_bots_from_start_to_end(phone):
+def test_a_game_against_bots_from_start_to_end(phone, link):
+    """With the default players and rules, and never a Skip. The seed gives both bots and the person a choice."""
+    page = phone(link, QUICK_DICE)
+    touch(page.get_by_role("link", name="Play against bots"))
+    press(page, "Start")
+    saved(page)
+    (file,) = Path("data/games").iterdir()
+    file.write_text(re.sub(r"seed: \d+", "seed: 7", file.read_text("utf-8").partition("\n\n")[0]), "utf-8")
+    page.reload()
+    press(page, "Hints")
+    mine = page.get_by_role("button", name=re.compile("^(Roll the dice|Steal the|Explode|Carry on)"), disabled=False)
+    over = control(page, "Review the game")
+    while not over.count():
+        expect(mine.or_(over).first).to_be_visible()
+        if mine.count():
+            if re.match("Steal|Explode", mine.first.get_attribute("aria-label") or ""):
+                expect(page.get_by_role("heading", name=re.compile("^You have .* to make"))).to_be_visible()
+            touch(mine.first)
+            saved(page)
+    actors = {step.split()[0] for step in steps() if re.search(" (steals|explodes) ", step)}
+    assert "You" in actors
+    assert len(actors) > 1
+    expect(page.get_by_role("heading", name=re.compile(r"wins? with 1\d\d"))).to_be_visible()
+    assert dr.review("data/games").luck["won"].sum() == 1
+
+
+def test_several_people_share_a_device_and_a_game_without_a_choice_points_to_the_puzzles(phone):
     with serving("--rule", "target=5") as (_, link):  # which is over before anyone has a card to lose
         page = phone(link + "#bots")
         press(page, "Remove player 4")
@@ -138,12 +186,29 @@ def test_a_game_against_bots_from_start_to_end(phone):
         page.get_by_label("Who plays seat 2").select_option("")
         page.get_by_label("Who plays seat 3").select_option("master")
         press(page, "Start")
-        tap(page, "Roll the dice")
-        expect(page.locator(".die")).to_have_count(2)
-        page.evaluate("document.evaluate(\"//button[starts-with(., 'Skip')]\", document).iterateNext()?.click()")
-        expect(page.get_by_role("heading", name=re.compile(r"wins with \d+"))).to_be_visible()
+        expect(page.get_by_role("heading", name="Next to roll: Player 1")).to_be_visible()
+        tap(page, "Skip to my next choice")
         expect(control(page, "Solve a puzzle instead")).to_be_visible()
-        assert dr.review("data/games").luck["won"].sum() == 1
+
+
+def test_a_bots_options_are_no_buttons_and_a_past_position_cannot_be_played(phone, link):
+    hands = "Me holds 2; Cy holds 7; up 8 bolt, 4, 5; Bo wins 8 on roll 3; up 9"
+    page = open_typed(phone, link, f"player: Me; player: Bo; bot: greedy; player: Cy; bot: expert; seed: 1; {hands}")
+    press(page, "Pause")
+    press(page, "Hints")
+    expect(page.get_by_role("button", name="Steal the").or_(page.locator(".best"))).to_have_count(0)
+    tap(page, "Skip to my next choice")
+    whole = steps()
+    press(page, "Review")
+    touch(page.locator(".log a").first)
+    expect(page.get_by_text("What came next: Bo steals the 2 worth 20")).to_be_visible()
+    assert page.locator("main button:enabled").all_inner_texts() == ["Play on as Me, against bots"]
+    expect(control(page, "Play on as Me, against bots")).to_be_in_viewport(ratio=1)
+    double_tap(page, "Play on as Me, against bots")
+    expect(control(page, "Undo")).to_be_visible()
+    assert steps(Path("data/games/typed.txt")) == whole
+    press(page, "Dos Rollos")
+    expect(page.get_by_text("Played on from choice 1")).to_have_count(1)
 
 
 def test_the_tutor_says_what_a_choice_cost_and_takes_it_back(phone, link):
@@ -158,8 +223,19 @@ def test_the_tutor_says_what_a_choice_cost_and_takes_it_back(phone, link):
     press(page, "Hints")
     tap(page, "Take it back")
     tap(page, "Steal the 2 worth 20 with ojos from Bo")
-    expect(page.locator(".news")).to_contain_text("Good move")
     expect(page.locator(".die")).to_have_count(2)
+    expect(page.locator(".praise")).to_contain_text("Good move")
+
+
+def test_the_tutor_speaks_once_about_each_move(phone, link):
+    hands = "Bo holds 2, 2, 3, 3, 11; Cy holds 7; Me is to steal; Me is to explode; up 9, 4, 5"
+    page = open_typed(phone, link, f"player: Me; player: Bo; bot: greedy; player: Cy; bot: greedy; seed: 1; {hands}")
+    tap(page, "Steal the 2 worth 20 with ojos from Bo")
+    expect(page.get_by_text("Good move").first).to_be_visible()
+    tap(page, "Explode Cy")
+    tap(page, "Take it back")
+    expect(page.locator(".headline")).to_contain_text("Undid: I explode Cy.")
+    expect(page.get_by_text("Good move")).to_have_count(0)
 
 
 def test_an_edition_at_the_table(phone):
@@ -206,7 +282,7 @@ def test_a_review_is_that_of_the_command_and_leads_back_to_any_choice(phone, lin
     touch(page.locator(".log a").last)
     picked = review.choices["picked"].iloc[-1]
     expect(page.locator(".advice table")).to_contain_text(picked)
-    press(page, "Play on from here against bots")
+    touch(page.get_by_role("button", name=re.compile("^Play on as .*, against bots")))
     touch(page.get_by_role("button", name=re.compile("^(Steal|Explode)")).first)
     saved(page)
     (branch,) = set(Path("data/games").iterdir()) - {Path(file)}

@@ -14,6 +14,7 @@ from dosrollos_sim.game.steps import GameRecord
 from dosrollos_sim.kernel.dice import rolls_left_in
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.play import dealer, taps
+from dosrollos_sim.play.corrections import State
 from dosrollos_sim.reading.deck_files import read_game_of
 from dosrollos_sim.reading.game_files import game_text, parse_game, parse_games
 
@@ -179,7 +180,7 @@ def test_an_argument_that_is_no_path_is_refused(files):
 @pytest.mark.parametrize("started", ["0001-01-01 00:00", "9999-12-31 23:59-12:00"])
 def test_a_game_of_any_date_takes_taps(started):
     game = followed(f"players: A, B\nstarted: {started}")
-    record, _ = taps.after_tap(game.record, (), taps.Tap("tap", "", "up", card="7"))
+    record, _ = taps.after_tap(State(game.record), taps.Tap("tap", "", "up", card="7"))
     assert len(record.steps) == 1
 
 

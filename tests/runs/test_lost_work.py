@@ -1,6 +1,5 @@
 """Whatever stops a run, or happens to its files, costs little and is never passed over in silence."""
 
-from helpers import stopped
 import errno
 import inspect
 import json
@@ -16,7 +15,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from helpers import COMMAND, ROOT, counts, deck_of, start, write_bot
+from helpers import COMMAND, ROOT, counts, deck_of, start, stopped, write_bot
 
 import dosrollos_sim as dr
 from dosrollos_sim.engine.runner import Engine

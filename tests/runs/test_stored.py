@@ -291,7 +291,6 @@ def version_0_4():
     [
         ("joined", "moved/helped.py:scale=2+random,revenge:grudge=5+greedy", {}),
         ("rotated", "greedy,random", {"players": 3, "seating": "rotated"}),
-        ("classy", "moved/classy.py,greedy", {}),
         ("twins", "moved/twin.py,moved/twin.py,random", {}),  # that version gave the twin and greedy one row
     ],
 )
@@ -323,7 +322,11 @@ def test_a_tables_folder_of_version_0_4_opens_whole(version_0_4):
     assert [len(dr.read_deck(box)) for box in shelf.other_boxes()] == [61]
     (game,) = shelf.newest_first()
     assert len(read_game(game).steps) == 7
-    assert "Marta wins 4" in shelf.journal(game).waiting
+    assert [line.text.partition(" @")[0] for line in shelf.journal(game).correction.later] == [
+        "Luis steals 7 from Ana",
+        "Marta wins 4",
+        "up 9",
+    ]
 
 
 def test_an_edit_to_a_bot_of_a_run_of_version_0_4_is_noticed(version_0_4):
@@ -332,10 +335,11 @@ def test_an_edit_to_a_bot_of_a_run_of_version_0_4_is_noticed(version_0_4):
         dr.resume(version_0_4 / "match-joined", games=900)
 
 
-def test_a_run_of_version_0_4_says_when_its_hash_could_not_see_the_bot(version_0_4):
-    result = dr.load(version_0_4 / "match-unseen")
+@pytest.mark.parametrize("bot", ["unseen", "classy"])  # the hash of the second held the path of that installation
+def test_a_run_of_version_0_4_says_when_its_hash_could_not_see_the_bot(version_0_4, bot):
+    result = dr.load(version_0_4 / f"match-{bot}")
     assert result.win_rates["wins"].sum() == result.games
-    with pytest.raises(dr.InputError, match="could not see all of bot unseen"):
+    with pytest.raises(dr.InputError, match=f"could not see all of bot {bot}"):
         result.replay(1)
 
 

@@ -1,5 +1,7 @@
 """What the table tells a player, against truths found another way."""
 
+from pathlib import Path
+
 import pytest
 from exact import Chain
 from helpers import deck_of
@@ -12,11 +14,11 @@ from dosrollos_sim.engine.runner import Compute, Engine
 from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.game.rules import Rules
-from dosrollos_sim.play.puzzles import CLEAR, find_puzzle
+from dosrollos_sim.play.puzzles import CLEAR, find_puzzle, judge
 from dosrollos_sim.studies.positions import coach as coaching
 from dosrollos_sim.studies.positions.coach import SHARP, Coach
-from dosrollos_sim.studies.positions.table_talk import NO_ONE_REASON, say_hint
-from dosrollos_sim.studies.strategy.crib import following, measure_crib
+from dosrollos_sim.studies.positions.table_talk import NO_ONE_REASON, say_hint, why
+from dosrollos_sim.studies.strategy.crib import RULES_OF_THUMB, following, measure_crib
 from dosrollos_sim.words import one_game_in
 
 
@@ -82,13 +84,55 @@ def test_puzzles_are_of_both_kinds_and_advice_bears_them_out():
     coach = Coach(dr.read_deck(), Rules(), 4)
     puzzles = [find_puzzle(coach, number) for number in range(5)]
     assert {puzzle.is_trap for puzzle in puzzles} == {True, False}
-    for game, _, is_trap, verdict, why in puzzles:
+    for game, _, is_trap, verdict, reason in puzzles:
         assert [move in coach.obvious(game) for move in (verdict.picked, verdict.best)] == [is_trap, not is_trap]
-        assert why != NO_ONE_REASON
+        assert reason != NO_ONE_REASON
         position = position_of(game, coach.setup, coach.match.deck, Rules())
         ways = dr.advise(position, rollouts=40_000, seed=1).choices
         best, wrong = (ways["win_chance"][ways["choice"].str.startswith(str(m))].max() for m in verdict[1::-1])
         assert best - wrong > CLEAR / 2
+
+
+def test_a_puzzles_verdict_is_about_the_move_that_was_made():
+    coach, verdicts = Coach(dr.read_deck(), Rules(), 4), set()
+    for number in (20, 21):
+        puzzle = find_puzzle(coach, number)
+        position = position_of(puzzle.game, coach.setup, coach.match.deck, Rules())
+        ways = dr.advise(position, bots="expert", rollouts=60_000, seed=1).choices
+        chances = {
+            move: ways["win_chance"][ways["choice"].str.startswith(str(move))].max()
+            for move in coach.moves(puzzle.game)
+        }
+        for move in [move for move in chances if move != puzzle.verdict.best][:6]:
+            is_right, verdict, said = judge(coach, puzzle, move)
+            gap = chances[puzzle.verdict.best] - chances[move]
+            assert verdict.cost.value == pytest.approx(gap, abs=0.005)
+            assert is_right == (gap < CLEAR) or abs(gap - CLEAR) < 0.003
+            assert said.headline.startswith("You got it" if is_right else "You missed it")
+            verdicts.add(is_right)
+    assert verdicts == {True, False}
+
+
+def test_a_reason_names_the_largest_cause():
+    def reason(held):
+        coach = Coach(dr.read_deck(), Rules(), 3)
+        game = game_of(dr.Position(held=held, row=[4, 6, 9], steals=1), coach.setup)
+        moves = {(move.victim, move.card.points): move for move in coach.moves(game)}
+        return why(coach, game, moves[2, 20], moves[3, 15], ["Me", "Ana", "Luis"])
+
+    assert "more points" not in reason([["8 bolt"], [2, 3, 3, 11, 11, 4], [3]])
+    assert reason([["8 bolt", 2, 4, 4, 10], [2], [3, 7]]) == "It simply brings 5 more points."
+
+
+def test_the_crib_sheet_uses_the_decks_own_symbols_and_rules():
+    Path("mine.toml").write_text('cards = ["30 x 7:9", "9 x 6:9 claw"]\n[symbols]\nclaw = { steals = 1 }')
+    deck, win = dr.read_deck("mine.toml"), RULES_OF_THUMB["win"]
+    assert win.worded(deck, Rules()).when == "When a steal [claw] can take you to 100"
+    assert win.worded(dr.read_deck(), Rules()).when == "When a steal [bolt] can take you to 100"
+    assert win.worded(deck, Rules()).do == "take that card and win"
+    assert "if you still lead when the round ends" in win.worded(deck, Rules(equal_turns=True)).do
+    with Engine(Compute(progress=False)) as engine:
+        assert not {"explode", "duck"} & set(measure_crib(engine.run, deck, Rules(), 3, 300)["name"])
 
 
 def test_all_cards_that_tie_for_the_biggest_are_obvious():

@@ -64,7 +64,7 @@ def test_bots_labels_are_their_own_and_short():
 @pytest.mark.parametrize("kind", [list, tuple, np.array, pd.Series, pd.Index, iter, lambda _: range(0, 11, 5)])
 def test_any_sequence_means_what_a_list_means(kind):
     swept = results(bots="revenge", params={"revenge": {"grudge": kind([0, 5, 10])}})
-    assert list(swept["cell"]) == [f"revenge.grudge={n}" for n in (0, 5, 10)]
+    assert list(swept["cell"]) == [f"revenge.grudge={n}" for n in (0.0, 5.0, 10.0)]
     assert list(results(bots="greedy", rules={"head_start": kind([0, 5, 10])})["head_start"]) == ["0,5,10"]
 
 

@@ -1,4 +1,3 @@
-from helpers import stopped
 import json
 import math
 import pickle
@@ -9,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import counts, deck_of, write_bot
+from helpers import counts, deck_of, stopped, write_bot
 
 import dosrollos_sim
 from dosrollos_sim import InputError, load, resume, simulate

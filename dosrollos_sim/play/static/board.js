@@ -70,8 +70,8 @@ function marked(node, move, { best, picked }) {
 }
 
 /**
- * Each open move is a button, if there is a `make`. The hands then go round from the chooser's left, and end with theirs.
- * @param {Table} table @param {((move: Move) => unknown) | false} make @param {Marks} marks
+ * A move is a button if `make` returns what a tap on it does. The hands then go round from the chooser's left, and end with theirs.
+ * @param {Table} table @param {((move: Move) => (() => unknown) | undefined) | null} make @param {Marks} marks
  */
 export function drawHands(table, make, marks) {
   const names = shortNames(table.players.map(({ name }) => name));
@@ -81,17 +81,18 @@ export function drawHands(table, make, marks) {
     const moveOf = (card) => table.moves.find((move) => move.seat === seat && move.card === card);
     const held = cards.map((card, n) => {
       const move = moveOf(card.text);
-      const label = make && move && { "aria-label": `Steal the ${inWords(card)} from ${name}` };
-      const node = drawCard(card, make && !!move && (() => make(move)), label || {});
+      const steal = move && make?.(move);
+      const node = drawCard(card, steal, steal ? { "aria-label": `Steal the ${inWords(card)} from ${name}` } : {});
       node.classList.toggle("closed", table.chooser !== null && !move && table.moves[0]?.card !== "");
       return marked(node, cards[n - 1]?.text === card.text ? undefined : move, marks);
     });
     const explosion = table.chooser !== null && moveOf("");
-    const label = { "aria-label": `Explode ${name}`, disabled: !make };
+    const act = explosion ? make?.(explosion) : undefined;
+    const label = { "aria-label": `Explode ${name}`, disabled: !act };
     const explode =
       explosion &&
       marked(
-        button("Explode", () => make && make(explosion), label),
+        button("Explode", () => act?.(), label),
         explosion,
         marks,
       );

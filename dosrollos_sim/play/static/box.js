@@ -1,12 +1,16 @@
 // Enters and corrects a box. Changes wait on this device, where each can be undone, until they are saved.
 
-import { ask } from "./api.js";
+import { ask, sleep } from "./api.js";
 import { drawCard, inWords, knowSymbols } from "./cards.js";
 import { showConditions } from "./conditions.js";
 import { button, buttons, confirm, dated, el, fill, folded, part, screen } from "./dom.js";
 import { Draft, countOf } from "./draft.js";
 import { Editor } from "./editor.js";
+import { whenUntouched } from "./presses.js";
+import { notify } from "./status.js";
 import { Upload } from "./upload.js";
+
+const POLL = 1000; // milliseconds between looks at the saved box
 
 /** @param {Box} box */
 function warningOf({ runsOut }) {
@@ -15,9 +19,11 @@ function warningOf({ runsOut }) {
 
 /** @param {AbortSignal} signal */
 export async function showBox(signal) {
-  const draft = new Draft(await ask("GET box", signal), draw, signal);
+  const first = /** @type {Box} */ (await ask("GET box", signal));
+  const draft = new Draft(first, () => whenUntouched(() => signal.aborted || draw()), signal);
   const editor = new Editor(draft);
   const upload = new Upload(draft, signal);
+  let saves = 0; // that are not answered yet
 
   /** @param {string} revision of the box that the draft may replace */
   async function save(revision = draft.revision) {
@@ -28,12 +34,14 @@ export async function showBox(signal) {
       rules: Object.fromEntries(rules.map(({ name, value }) => [name, value])),
       symbols: Object.fromEntries(symbols.map(({ name, effects }) => [name, effects])),
     };
-    const { saved, box } = await ask("POST box", signal, { body: { revision, cards, ...edition } });
-    draft.box = box;
+    saves += 1;
+    const asked = ask("POST box", draft.saving.signal, { body: { revision, cards, ...edition } });
+    const { saved, box } = await asked.finally(() => (saves -= 1));
     if (saved) {
-      draft.saved(sent, `Saved. New games, puzzles and the crib sheet now use this box. ${warningOf(box)}`);
+      draft.saved(sent, box, `Saved. New games, puzzles and the crib sheet now use this box. ${warningOf(box)}`);
       return showConditions(await ask("GET about", signal));
     }
+    draft.follow(box);
     const question = `Since you began, a box of ${countOf(box.contents)} was saved elsewhere. It stays among the earlier boxes.`;
     if (await confirm(question, "Save mine over it", "Not now")) await save(box.revision);
   }
@@ -42,7 +50,7 @@ export async function showBox(signal) {
   function drawKind(kind) {
     /** @param {string} sign @param {number} count @param {string} words */
     const counter = (sign, count, words) =>
-      button(sign, () => draft.add({ ...kind, count }), {
+      button(sign, () => notify(draft.add({ ...kind, count })), {
         "aria-label": `${words} ${inWords(kind)}`,
         "data-repeats": true,
         disabled: kind.count + count < 0,
@@ -74,11 +82,11 @@ export async function showBox(signal) {
   }
 
   function drawEarlier() {
-    const boxes = draft.box.earlier.map(({ saved, contents }) =>
+    const boxes = draft.box.earlier.map(({ saved, contents, differs }) =>
       el(
         "div",
         { class: "entry" },
-        el("p", {}, [dated(saved), contents.title, countOf(contents)].filter(Boolean).join(" · ")),
+        el("p", {}, [dated(saved), contents.title, countOf(contents), differs].filter(Boolean).join(" · ")),
         button("Restore", () => draft.change(contents, "That box is back below. Save it to play with it.")),
       ),
     );
@@ -88,8 +96,12 @@ export async function showBox(signal) {
   function draw() {
     const { box, contents, isChanged } = draft;
     knowSymbols(contents.symbols);
-    const undo = button("Undo", () => draft.undo(), { disabled: !draft.canUndo, "data-repeats": true });
-    fill(part("#tools"), !editor.isCorrecting && undo);
+    editor.closeIfOutOfDate();
+    const tools = [
+      button("Redo", () => draft.step(1), { disabled: !draft.canRedo, "data-repeats": true }),
+      button("Undo", () => draft.step(-1), { disabled: !draft.canUndo, "data-repeats": true }),
+    ];
+    fill(part("#tools"), !editor.isCorrecting && tools);
     if (editor.isCorrecting) return screen("Your box", editor.draw());
     screen(
       "Your box",
@@ -101,6 +113,7 @@ export async function showBox(signal) {
           draft.change({ cards: [], title: "", rules: [], symbols: [] }, "Undo brings them back."),
         ),
         upload.drawButton("Upload a file"),
+        button("Drop changes", () => draft.drop(), { disabled: !isChanged }),
       ),
       upload.drawOutcome(),
       drawEarlier(),
@@ -114,14 +127,21 @@ export async function showBox(signal) {
         "div",
         { class: "saving" },
         el("p", { role: "status" }, draft.said),
-        isChanged &&
-          buttons(
-            { wide: true },
-            button("Drop changes", () => draft.drop("Dropped. Undo brings the changes back.")),
-            button(`Save ${countOf(contents)}`, () => save(), { class: "main" }),
-          ),
+        buttons(
+          { wide: true },
+          button(`Save ${countOf(contents)}`, () => save(), { class: "main", disabled: !isChanged }),
+        ),
       ),
     );
   }
+
   draw();
+  for (;;) {
+    await sleep(POLL, signal);
+    const { revision } = draft.box;
+    const box = await ask("GET box", signal, { query: { since: revision } });
+    if ("same" in box || saves > 0 || draft.box.revision !== revision) continue;
+    draft.follow(box);
+    showConditions(await ask("GET about", signal));
+  }
 }

@@ -22,7 +22,8 @@ export function art(symbol) {
   const alike = ownSymbols.filter((name) => name.slice(0, 2) === symbol.slice(0, 2));
   const mark = alike.length > 1 ? `${symbol.slice(0, 2)}${alike.indexOf(symbol) + 1}` : symbol.slice(0, 3);
   const badge = svg("rect", { x: 1, y: 3, width: 22, height: 18, rx: 5, fill });
-  const letters = svg("text", { x: 12, y: 16, "text-anchor": "middle", "font-size": 11, fill: "#fff" }, mark);
+  const width = { textLength: Math.min(19, 7 * mark.length), lengthAdjust: "spacingAndGlyphs" };
+  const letters = svg("text", { x: 12, y: 16, "text-anchor": "middle", "font-size": 11, fill: "#fff", ...width }, mark);
   return svg("svg", { "aria-hidden": true, viewBox: "0 0 24 24" }, badge, letters);
 }
 
@@ -40,7 +41,7 @@ export function inWords(card) {
 
 /**
  * Draws a card, as a button if a tap on it does something.
- * @param {Omit<Kind, "count">} card @param {(() => unknown) | false} [act] @param {Attributes} attributes
+ * @param {Omit<Kind, "count">} card @param {(() => unknown) | false | null} [act] @param {Attributes} attributes
  */
 export function drawCard(card, act, attributes = {}) {
   const face = [

@@ -2,6 +2,8 @@
 
 import { art, drawCard, drawLegend, inWords } from "./cards.js";
 import { button, buttons, el } from "./dom.js";
+import { keyOf } from "./draft.js";
+import { notify } from "./status.js";
 
 /** @import { Draft } from "./draft.js" */
 
@@ -31,6 +33,17 @@ export class Editor {
     scrollTo(0, 0);
   }
 
+  /** Another tab or device may have changed the card that is being corrected. */
+  closeIfOutOfDate() {
+    const kind = this.#correcting?.kind;
+    const isThere = this.draft.contents.cards.some(
+      (one) => kind && keyOf(one) === keyOf(kind) && one.count === kind.count && one.name === kind.name,
+    );
+    if (!kind || isThere) return;
+    [this.#correcting, this.#card] = [null, { ...this.#card, name: "", count: 1 }];
+    notify("That card was changed elsewhere, so its correction is closed.");
+  }
+
   /** @param {Partial<Kind>} change */
   #edit(change) {
     const card = { ...this.#card, ...change };
@@ -58,8 +71,12 @@ export class Editor {
     const known = this.#card.symbols.filter((name) => this.#symbols.some((one) => one.name === name));
     const card = { ...this.#card, symbols: known, points: Number(this.#points) };
     const said = `${this.#correcting ? "Changed to" : "Added"} the ${inWords(card)}.`;
-    this.draft.add(card, said, this.#correcting?.kind);
-    this.#close();
+    const correcting = this.#correcting;
+    this.#correcting = null; // the card is about to change, and not from elsewhere
+    this.#trouble = this.draft.add(card, said, correcting?.kind);
+    this.#correcting = correcting;
+    if (this.#trouble) this.draft.draw();
+    else this.#close();
   }
 
   draw() {
@@ -72,7 +89,7 @@ export class Editor {
       if (/^\d{1,4}$/.test(points.value)) this.#card = { ...this.#card, points: Number(points.value) };
       preview.replaceChildren(drawCard(this.#card));
     });
-    const about = { value: card.name, maxlength: box.maxName, placeholder: "Its name, if it has one" };
+    const about = { value: card.name, placeholder: "Its name, if it has one" };
     const name = el("input", { ...about, "aria-label": "The card's name" });
     name.addEventListener("input", () => (this.#card = { ...this.#card, name: name.value }));
     /** @param {number} by */

@@ -4,6 +4,7 @@ import { GETTING_READY, ask } from "./api.js";
 import { drawHands, drawRow, drawSeats } from "./board.js";
 import { drawDie } from "./cards.js";
 import { showConditions } from "./conditions.js";
+import { drawCorrection, drawPast } from "./correction.js";
 import { button, el, fill, part } from "./dom.js";
 import { drawJoining } from "./joining.js";
 import { drawMore } from "./log.js";
@@ -11,7 +12,6 @@ import { outboxOf } from "./outbox.js";
 import { drawAdvice, drawQuestion } from "./questions.js";
 import { Sitting } from "./sitting.js";
 
-const SETTING = ["holds", "rolls", "to steal", "to explode"];
 const SEATS_IN_A_LINE = 4; // a second line of scores takes its room from the row
 
 /** @param {AbortSignal} signal @param {Visit} visit */
@@ -27,10 +27,12 @@ function draw(sitting) {
   const { game, mode } = sitting;
   showConditions(game);
   fill(part("#tools"), drawTools(sitting));
-  const isJoining = mode === "join" ? !game.onScreen : mode === "correct" && SETTING.includes(game.then?.kind ?? "");
+  const isJoining = game.correction ? game.correction.laysTheTable : mode === "join" && !game.onScreen;
   fill(
     part("main"),
     el("h1", { class: "unseen" }, game.title || "The game"),
+    drawCorrection(sitting),
+    drawPast(sitting),
     isJoining ? drawJoining(sitting) : drawTable(sitting),
   );
   part("main").ariaBusy = `${sitting.outbox.taps.length > 0}`;
@@ -40,28 +42,30 @@ function draw(sitting) {
 
 /** @param {Sitting} sitting */
 function drawTools(sitting) {
-  const { saved, outbox, id, mode } = sitting;
-  if (sitting.isMending) return el("a", { class: "button", href: `#game/${id}` }, "Cancel");
-  if (mode === "then") return button("Back", () => history.back());
-  /** @param {string} label @param {"undo" | "redo"} kind @param {boolean} can */
-  const step = (label, kind, can) =>
-    button(label, () => sitting.tap({ kind }), { disabled: !can, "data-repeats": true });
+  const { game, saved, picking } = sitting;
+  if (game.past) return button("Back", () => history.back());
+  // A card that is picked but not yet given to anyone is the last thing that was done.
+  const isPicking = picking.place !== null;
+  const undo = () => (isPicking ? sitting.pick({ place: null, total: null }) : sitting.tap({ kind: "undo" }));
+  const cancel = sitting.offer({ kind: "cancel" });
   return [
-    button("Hints", () => sitting.toggleHints(), { "aria-pressed": sitting.showsHints }),
-    step("Redo", "redo", saved.canRedo || outbox.taps.some(({ kind }) => kind === "undo")),
-    step("Undo", "undo", saved.canUndo || (outbox.taps.length > 0 && !saved.onScreen)),
+    saved.correction
+      ? button("Cancel", () => cancel?.(), { "aria-label": "Cancel the correction", disabled: !cancel })
+      : button("Hints", () => sitting.toggleHints(), { "aria-pressed": sitting.showsHints }),
+    button("Redo", () => sitting.tap({ kind: "redo" }), { disabled: game.redos <= 0, "data-repeats": true }),
+    button("Undo", undo, { disabled: game.undos <= 0 && !isPicking, "data-repeats": true }),
   ];
 }
 
 /** What is asked for and the cards that answer it come first, so that they share a small screen. @param {Sitting} sitting */
 function drawTable(sitting) {
-  const { game, hint, isAsking, isChoosing, picking } = sitting;
-  const asksWinner = isAsking && !game.onScreen && game.due === "wins";
+  const { game, hint, isChoosing, picking } = sitting;
+  const asksWinner = game.open.some(({ kind }) => kind === "wins");
   const row = drawRow(game, asksWinner && ((place) => sitting.pick({ place, total: null })), picking.place);
   const size = game.players.length > SEATS_IN_A_LINE ? "small" : "";
   const felt = el("div", { class: `felt ${size}` }, row, game.onScreen && drawThrow(sitting));
   const kind = game.due === "steals" ? "steals" : "explodes";
-  const make = isChoosing && isAsking && ((/** @type {Move} */ move) => sitting.tap({ kind, ...move }));
+  const make = (/** @type {Move} */ move) => sitting.offer({ kind, ...move });
   const hands = drawHands(isChoosing ? game : { ...game, chooser: null }, make, { best: hint?.best });
   const waiting =
     !game.ready && el("p", { class: "soft", role: "status" }, `${GETTING_READY} You can play on meanwhile.`);
@@ -87,7 +91,7 @@ function drawTable(sitting) {
 /** @param {Sitting} sitting */
 function rollerOf({ game, roll }) {
   if (!game.onScreen || game.due === "over") return null;
-  return game.due === "go on" && roll ? roll.seat : game.roller;
+  return game.due === "go on" && roll ? roll.seat : game.mover;
 }
 
 /** @param {Sitting} sitting */

@@ -3,6 +3,7 @@
 import { ask } from "./api.js";
 import { art } from "./cards.js";
 import { button, dated, el, fill, folded, link, part } from "./dom.js";
+import { sendLeftovers } from "./outbox.js";
 
 const JOBS = [
   ["follow", "bolt", "Follow a real game", "See everyone's chance, and whom to rob."],
@@ -66,5 +67,6 @@ export async function showHome(signal, _, justDeleted) {
       place === kept ? [el("h2", {}, "Your games"), entries, older] : folded("Deleted games", entries, older),
     );
   }
+  await sendLeftovers();
   await Promise.all([list(kept, []), list(deleted, [])]);
 }

@@ -8,29 +8,29 @@ import { recall, remember } from "./storage.js";
 
 /** @import { Sitting } from "./sitting.js" */
 
+/** @type {Record<string, string>} */
+const ON_AN_ENTRY = { correct: "Correct it", insert: "Add a win before it", remove: "Remove it" };
+const LOOK = "See the table then";
+
 /** @param {Sitting} sitting @param {LogEntry} entry */
-function drawEntry(sitting, { at, kind, words }) {
-  const { id, game } = sitting;
-  const isChoice = kind === "steals" || kind === "explodes";
-  /** @type {Record<string, () => unknown>} */
-  const actions = {
-    ...(!game.onScreen && {
-      "Correct it": () => (location.hash = `#correct/${id}/${at}`),
-      ...(kind === "wins" && { "Add a win before it": () => (location.hash = `#insert/${id}/${at}`) }),
-      "Remove it": () => {
-        sitting.tap({ kind: "remove", at });
-        scrollTo(0, 0);
-      },
-    }),
-    ...(isChoice && { "See the table then": () => (location.hash = `#then/${id}/${at}`) }),
-  };
+function drawEntry(sitting, { entry, kind, words, taps }) {
+  const isChoice = (kind === "steals" || kind === "explodes") && !sitting.game.correction;
+  const answers = [...taps.map((tap) => ON_AN_ENTRY[tap]), ...(isChoice ? [LOOK] : [])];
   const open = async () => {
-    const { revision } = sitting.saved;
-    const chosen = await choose(words, [...Object.keys(actions), "Cancel"]);
-    if (revision === sitting.saved.revision || game.onScreen) actions[chosen]?.();
-    else notify("The game changed meanwhile, so tap that entry again.");
+    const chosen = await choose(words, [...answers, "Cancel"]);
+    const tap = taps.find((one) => ON_AN_ENTRY[one] === chosen);
+    const now = sitting.game.log.find((one) => one.entry === entry);
+    if (chosen === LOOK) location.hash = `#then/${sitting.id}/${entry}`;
+    else if (tap && now?.words === words && now.taps.includes(tap)) sitting.tap({ kind: tap, entry });
+    else if (tap) notify("The game changed meanwhile, so tap that entry again.");
   };
-  return el("li", {}, Object.keys(actions).length ? button(words, open) : words);
+  return el("li", {}, answers.length ? button(words, open) : words);
+}
+
+/** The file is to hold every tap that has been made. @param {Sitting} sitting */
+async function download({ id, outbox }) {
+  await outbox.emptied;
+  el("a", { href: `api/games/${id}/file`, download: "game.txt" }).click();
 }
 
 /** @param {Sitting} sitting */
@@ -61,7 +61,8 @@ async function remove({ id, signal, outbox }) {
 
 /** @param {Sitting} sitting */
 export function drawMore(sitting) {
-  const { game, id, at } = sitting;
+  const { game, id } = sitting;
+  const isOpen = (/** @type {Tap["kind"]} */ wanted) => game.open.some(({ kind }) => kind === wanted);
   const chances = game.players.map(({ name, chance }) => [name, chance?.interval ?? "…"]);
   const toggleTutor = () => {
     remember("tutor", !recall("tutor", true));
@@ -71,17 +72,17 @@ export function drawMore(sitting) {
   return [
     drawNotes(game),
     folded("Chances, with 95% intervals", grid(["Player", "Chance to win, if all play well"], chances)),
-    at === null && [
+    !game.past && [
       folded(
-        game.onScreen ? "The game so far" : "The game so far: tap an entry to put it right",
+        game.onScreen || game.correction ? "The game so far" : "The game so far: tap an entry to put it right",
         el("ol", { class: "log", reversed: true }, entries),
       ),
       buttons(
         {},
         link("Review", `#review/${id}`),
-        link("Download", `api/games/${id}/file`),
-        !game.onScreen && link("Add a held card", `#join/${id}`),
-        button("Rename", () => rename(sitting)),
+        button("Download", () => download(sitting)),
+        !game.correction && (isOpen("holds") || isOpen("now holds")) && link("Add a held card", `#join/${id}`),
+        button("Rename", () => rename(sitting), { disabled: !isOpen("rename") }),
         button("Delete", () => remove(sitting)),
         game.onScreen && button(recall("tutor", true) ? "Turn the tutor off" : "Turn the tutor on", toggleTutor),
       ),

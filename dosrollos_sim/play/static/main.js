@@ -15,7 +15,7 @@ import { showSeating } from "./seating.js";
 import { notify } from "./status.js";
 
 /** @param {Visit["mode"]} mode @returns {Shower} */
-const game = (mode) => (signal, _, id, at) => showGame(signal, { id, mode, at: at ? Number(at) : null });
+const game = (mode) => (signal, _, id, at) => showGame(signal, { id, mode, at: at || null });
 
 /** @type {Record<string, Shower>} */
 const SCREENS = {
@@ -24,8 +24,6 @@ const SCREENS = {
   bots: (signal, about) => showSeating(signal, about, "bots"),
   game: game("game"),
   join: game("join"),
-  correct: game("correct"),
-  insert: game("insert"),
   then: game("then"),
   review: (signal, _, id) => showReview(signal, id),
   box: showBox,

@@ -16,9 +16,9 @@ export function outboxOf(game) {
   return outbox;
 }
 
-/** Sends what an earlier visit left unsent. */
+/** Sends what an earlier visit left unsent, and waits until every tap is answered. */
 export function sendLeftovers() {
-  Object.keys(unsent()).forEach(outboxOf);
+  return Promise.all(Object.keys(unsent()).map((game) => outboxOf(game).emptied));
 }
 
 function unsent() {
@@ -65,7 +65,7 @@ export class Outbox {
     while (this.taps.length) {
       const answer = await this.#answerTo(this.taps[0]);
       // Later taps were meant for the game that this one should have made.
-      const done = this.taps.splice(0, answer && answer.outcome !== "counted" ? Infinity : 1);
+      const done = this.taps.splice(0, answer?.outcome === "counted" ? 1 : Infinity);
       const unheard = { stale: done, overtaken: done.slice(1), counted: [], unsure: [] }[answer?.outcome ?? "counted"];
       const lost = unheard.filter(isAPersons).length;
       if (lost) notify(`The game had moved on elsewhere, so ${lost > 1 ? `${lost} taps` : "that tap"} did not count.`);

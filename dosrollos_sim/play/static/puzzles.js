@@ -48,8 +48,8 @@ export async function showPuzzles(signal, about) {
       el(
         "div",
         {},
-        drawHands(puzzle, !state && answer, result ?? {}),
-        el("p", { class: "soft" }, `${score} The players roll in the order shown.`),
+        drawHands(puzzle, state ? null : (move) => () => answer(move), result ?? {}),
+        el("p", { class: "soft" }, `${score} ${puzzle.order}`),
         drawNotes(puzzle),
       ),
     ];

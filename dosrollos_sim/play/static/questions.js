@@ -1,6 +1,5 @@
 // What a game asks for next, with the controls that answer it, and what the coach has to say.
 
-import { ask, newId } from "./api.js";
 import { drawSaid } from "./board.js";
 import { drawCard } from "./cards.js";
 import { button, buttons, el, folded, grid, link } from "./dom.js";
@@ -11,22 +10,29 @@ const MOST_KINDS = 42; // of cards to pick from at once
 
 /** @param {Sitting} sitting */
 export function drawQuestion(sitting) {
-  const { phase, game, mode } = sitting;
+  const { phase } = sitting;
   if (phase.name === "warning") return drawWarning(sitting, phase.verdict);
   const [heading, ...body] = phase.name === "judging" ? judging(sitting) : question(sitting);
-  return [
-    game.then && el("p", { class: "hint" }, mode === "correct" ? "In place of: " : "What came next: ", game.then.words),
-    game.waiting && drawWaiting(sitting, game.waiting),
-    el("section", { class: "question" }, el("h2", { tabindex: -1 }, heading), body),
-  ];
+  return el("section", { class: "question" }, el("h2", { tabindex: -1 }, heading), body);
 }
 
 /** Returns a heading that says what to do now, and all that goes under it. @param {Sitting} sitting @returns {Child[]} */
 function question(sitting) {
-  const { game, id, said } = sitting;
+  const { game, id, said, praise } = sitting;
   const latest = game.log.findLast(({ kind }) => kind !== "up")?.words ?? "";
-  const news = el("p", { class: "soft news" }, game.isLastRound && el("b", {}, "Last round. "), said || latest);
-  const skip = button("Skip to my next choice", () => sitting.tap({ kind: "skip" }));
+  const news = [
+    el("p", { class: "soft news" }, game.isLastRound && el("b", {}, "Last round. "), said || latest),
+    praise && el("p", { class: "soft praise" }, `Your last move: ${praise}`),
+  ];
+  /** A button keeps its place while its tap is closed. @param {string} label @param {Tap["kind"]} kind */
+  const steady = (label, kind, look = "") => {
+    const tap = sitting.offer({ kind });
+    return button(label, () => tap?.(), { class: look, disabled: !tap });
+  };
+  const skip = steady("Skip to my next choice", "skip");
+  if (game.past) return [game.action || "The table then", game.moves.length > 0 && drawHeadline(sitting)];
+  if (game.correction && game.due !== "saving" && !game.open.some(({ kind }) => kind === game.due))
+    return ["Leave that entry out, or cancel the correction."];
   switch (game.due) {
     case "up":
       return turningUp(sitting, news);
@@ -35,9 +41,8 @@ function question(sitting) {
     case "wins":
       return winning(sitting, news);
     case "roll": {
-      const roll = button("Roll the dice", () => sitting.tap({ kind: "go on" }), { class: "main" });
-      roll.disabled = !sitting.isAsking;
-      return [`Next to roll: ${game.players[game.roller].name}`, news, buttons({ wide: true }, roll, skip)];
+      const roll = steady("Roll the dice", "go on", "main");
+      return [`Next to roll: ${game.players[game.mover ?? 0].name}`, news, buttons({ wide: true }, roll, skip)];
     }
     case "go on": {
       const pause = button(sitting.paused ? "Go on" : "Pause", () => sitting.togglePause());
@@ -46,7 +51,7 @@ function question(sitting) {
     case "over":
       return [
         game.summary,
-        said && news,
+        (said || praise) && news,
         game.onScreen &&
           !game.hadChoice && [
             el("p", {}, "You never had a choice to make in this game."),
@@ -85,28 +90,11 @@ function drawWarning(sitting, verdict) {
   );
 }
 
-/** @param {Sitting} sitting @param {Waiting} waiting */
-function drawWaiting(sitting, { words, why, count }) {
-  const later = count > 1 ? ` ${count - 1} more after it.` : "";
-  const said = why
-    ? { headline: `This no longer holds: ${words}`, margin: `${why} Enter what happened.${later}`, why: "" }
-    : { headline: `This has to wait: ${words}`, margin: `First enter what is asked for below.${later}`, why: "" };
-  return drawSaid(
-    said,
-    { role: "status" },
-    buttons(
-      {},
-      button("Leave it out", () => sitting.tap({ kind: "leave out" }), { disabled: !sitting.isAsking }),
-      count > 1 && button("Drop them all", () => sitting.tap({ kind: "drop" }), { disabled: !sitting.isAsking }),
-    ),
-  );
-}
-
 /**
  * Each kind of card keeps its place, also when none is left.
- * @param {Sitting} sitting @param {(card: Left) => boolean} isOpen @param {(card: Card) => unknown} pick
+ * @param {Sitting} sitting @param {(card: Card) => (() => unknown) | undefined} offerOf
  */
-export function drawPicker(sitting, isOpen, pick) {
+export function drawPicker(sitting, offerOf) {
   const { kinds } = sitting.game;
   const numbers = kinds.length > MOST_KINDS ? [...new Set(kinds.map((card) => card.number))] : [];
   const chosen = sitting.picking.number ?? numbers[numbers.length >> 1];
@@ -114,13 +102,15 @@ export function drawPicker(sitting, isOpen, pick) {
     button(`${number}`, () => sitting.pick({ number }), { "aria-pressed": number === chosen }),
   );
   /** @param {Card} card */
-  const take = (card) => {
-    pick(card);
-    sitting.pick({ number: chosen });
+  const drawFace = (card) => {
+    const tap = offerOf(card);
+    const take = () => {
+      tap?.();
+      sitting.pick({ number: chosen });
+    };
+    return drawCard(card, take, { "data-repeats": true, disabled: !tap });
   };
-  const faces = kinds
-    .filter((card) => !numbers.length || card.number === chosen)
-    .map((card) => drawCard(card, () => take(card), { "data-repeats": true, disabled: !card.count || !isOpen(card) }));
+  const faces = kinds.filter((card) => !numbers.length || card.number === chosen).map(drawFace);
   return [
     numbers.length > 0 && buttons({ label: "Its number" }, tabs),
     el("div", { class: "cards picker", role: "group", "aria-label": "Cards that are left" }, faces),
@@ -129,30 +119,24 @@ export function drawPicker(sitting, isOpen, pick) {
 
 /** @param {Sitting} sitting @param {Child} news */
 function turningUp(sitting, news) {
-  const { game, id, isAsking, isMending } = sitting;
-  const picker = drawPicker(
-    sitting,
-    () => isAsking,
-    (card) => sitting.tap({ kind: "up", card: card.text }),
-  );
-  const about = { "aria-label": "Cancel this win", disabled: !isAsking };
-  const cancel = button("Cancel", () => sitting.tap({ kind: "cancel", at: game.openWin }), about);
+  const { game, id } = sitting;
+  const isLaying = game.isBeingLaid && !game.correction;
+  const cancel = sitting.buttonFor("Cancel", { kind: "cancel win" }, { "aria-label": "Cancel this win" });
   return [
-    game.canJoin ? "Tap each card of the row." : "Which card was turned up?",
-    el("div", { class: "entry" }, news, game.openWin !== null && !isMending && cancel),
-    picker,
-    game.canJoin && !isMending && buttons({}, link("Join a game midway", `#join/${id}`)),
+    isLaying ? "Tap each card of the row." : "Which card was turned up?",
+    el("div", { class: "entry" }, el("div", {}, news), cancel),
+    drawPicker(sitting, ({ text }) => sitting.offer({ kind: "up", card: text })),
+    isLaying && buttons({}, link("Join a game midway", `#join/${id}`)),
   ];
 }
 
 /** @param {Sitting} sitting @param {Child} news */
 function winning(sitting, news) {
-  const { game, picking, isAsking } = sitting;
+  const { game, picking } = sitting;
   const card = picking.place === null ? null : game.row[picking.place];
-  if (!isAsking) return ["Saving…", news];
   if (!card) {
-    const clear = game.canClear && button("The row was cleared", () => sitting.tap({ kind: "clears" }));
-    const end = game.canEndRound && button("The round ended with no more wins", () => sitting.tap({ kind: "misses" }));
+    const clear = sitting.buttonFor("The row was cleared", { kind: "clears" });
+    const end = sitting.buttonFor("The round ended with no more wins", { kind: "misses" });
     const misses = el("p", { class: "soft" }, "Misses need no entry.");
     return ["When a card is won, tap it.", news, misses, buttons({}, clear, end)];
   }
@@ -165,12 +149,13 @@ function winning(sitting, news) {
     const totals = card.totals.map((total) => button(`${total}`, () => sitting.pick({ total })));
     return ["What was rolled?", buttons({ wide: true, label: "The roll" }, totals), cancel];
   }
-  const winners = game.players.map(({ name }, seat) => button(name, () => sitting.tap({ kind: "wins", seat, total })));
+  const winners = game.players.map(({ name }, seat) => sitting.buttonFor(name, { kind: "wins", seat, total }));
   return [`Who won the ${card.number}?`, buttons({ wide: true, label: "The winner" }, winners), cancel];
 }
 
 /** It keeps its height, so that the cards below do not move as the advice comes. @param {Sitting} sitting */
-function drawHeadline({ game, hint, showsHints, said }) {
+function drawHeadline({ game, hint, showsHints, said: told, praise }) {
+  const said = told || praise;
   const task = `${said} Tap ${game.due === "steals" ? "the card to take" : "whom to explode"}.`;
   const more = hint && (!hint.isSharp ? "Still sharpening…" : hint.rolls.length ? "It depends: see below." : "");
   const words = !showsHints ? task : hint ? [el("b", {}, hint.headline), ` ${more} ${said}`] : `Thinking… ${said}`;
@@ -179,21 +164,12 @@ function drawHeadline({ game, hint, showsHints, said }) {
 
 /** @param {Sitting} sitting */
 export function drawAdvice(sitting) {
-  const { hint, showsHints, game, id, at, mode, isAsking } = sitting;
-  const playOn = async () => {
-    const branch = await ask("POST games/:id/branch", sitting.signal, { id, query: { at }, body: { id: newId() } });
-    location.hash = `#game/${branch.id}`;
-  };
-  /** @param {"to steal" | "to explode"} kind @param {string} words */
-  const alsoDue = (kind, words) => button(words, () => sitting.tap({ kind, seat: game.roller }));
+  const { hint, showsHints, game, id, mode } = sitting;
+  const canChange = game.open.some(({ kind }) => kind === "rename");
   const extras = [
-    mode === "then" && button("Play on from here against bots", playOn, { class: "main" }),
-    mode === "game" &&
-      game.canJoin && [
-        alsoDue("to steal", "One more steal"),
-        alsoDue("to explode", "One more explosion"),
-        link("Change the table", `#join/${id}`),
-      ],
+    sitting.buttonFor("One more steal", { kind: "to steal", more: true }),
+    sitting.buttonFor("One more explosion", { kind: "to explode", more: true }),
+    canChange && game.isBeingLaid && link("Change the table", `#join/${id}`),
   ];
   if (!showsHints || !hint) return buttons({}, extras);
   const rolls = hint.rolls.map(({ words, ...told }) => button(words, () => sitting.tap({ kind: "on roll", ...told })));
@@ -202,7 +178,7 @@ export function drawAdvice(sitting) {
     grid(["Move", "Chance to win", "Behind, in pp"], hint.figures),
   );
   figures.open = mode === "then";
-  const asks = rolls.length > 0 && isAsking && !sitting.isMending;
+  const asks = rolls.length > 0 && canChange;
   return [
     drawSaid(
       { ...hint, headline: "" },

@@ -4,6 +4,7 @@ import { GETTING_READY, ask } from "./api.js";
 import { shortNames } from "./board.js";
 import { showConditions } from "./conditions.js";
 import { buttons, el, folded, grid, link, percent, screen, svg } from "./dom.js";
+import { outboxOf } from "./outbox.js";
 
 const PLOT = { left: 34, right: 270, top: 16, bottom: 196, width: 360, height: 222, line: 12 };
 const DASHES = ["", "7 3", "2 3", "9 3 2 3", "12 4", "4 4", "1 5", "6 2 1 2 1 2"];
@@ -60,7 +61,7 @@ function drawGraph({ names, chances, turning_points: turns }) {
 /** @param {number} change */
 function signed(change) {
   const size = Math.abs(100 * change).toFixed(Math.abs(change) < 0.05 ? 1 : 0);
-  return change === 0 ? "0" : `${change > 0 ? "+" : "−"}${size}`;
+  return Number(size) === 0 ? "0" : `${change > 0 ? "+" : "−"}${size}`;
 }
 
 /** @param {AbortSignal} signal @param {string} id */
@@ -68,23 +69,24 @@ export async function showReview(signal, id) {
   /** @param {string} words */
   const wait = (words) => screen("Review", el("p", { role: "status" }, words));
   wait("Going through the game…");
+  await outboxOf(id).emptied;
   const review = await ask("GET games/:id/review", signal, { id, whileWaiting: () => wait(GETTING_READY) });
   showConditions(review);
   const turns = review.turning_points.map(({ what, player, before, after }) =>
     el("li", {}, `${what} ${player}: from ${percent(before)} to ${percent(after)}.`),
   );
-  const choices = review.choices.map(({ at, player, picked, mistake }) =>
-    el("li", {}, link(`${player}: ${picked}${mistake ? ", a mistake" : ""}`, `#then/${id}/${at}`)),
+  const choices = review.choices.map(({ entry, player, picked, mistake }) =>
+    el("li", {}, link(`${player}: ${picked}${mistake ? ", a mistake" : ""}`, `#then/${id}/${entry}`)),
   );
   const mistakes = review.choices
     .filter((choice) => choice.mistake)
-    .map(({ at, player, picked, best, words, cost, why }) =>
+    .map(({ entry, player, picked, best, words, cost, why }) =>
       el(
         "div",
         { class: "panel" },
         el("p", {}, el("b", {}, player), ` chose to ${picked}, which cost about ${words}.`),
         el("p", {}, `Better: ${best}. ${why}`),
-        buttons({}, link("See the table then", `#then/${id}/${at}`)),
+        buttons({}, link("See the table then", `#then/${id}/${entry}`)),
         folded("The figure", `It cost ${cost}.`),
       ),
     );

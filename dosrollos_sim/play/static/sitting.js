@@ -5,14 +5,17 @@
 // Each phase is passed over unless it applies: dice were thrown, a person chose, that was a mistake. Only an open game
 // asks for the next step, fetches hints or goes on by itself.
 
-import { Refusal, ask, sleep } from "./api.js";
-import { confirm } from "./dom.js";
+import { Refusal, ask, newId, sleep } from "./api.js";
+import { button, confirm } from "./dom.js";
 import { outboxOf } from "./outbox.js";
 import { whenUntouched } from "./presses.js";
+import { afterUnsaved, findOffer } from "./preview.js";
 import { notify, speak } from "./status.js";
 import { recall, remember } from "./storage.js";
 
 const PACE = { miss: 170, hit: 800, move: 1300, nothing: 100, poll: 1000 }; // milliseconds
+const MOST_JUDGED = 500;
+const isASkip = (/** @type {Tap} */ { kind }) => kind === "skip";
 /** @type {Picking} */
 const NOTHING_PICKED = { place: null, total: null, number: null };
 
@@ -21,7 +24,11 @@ export class Sitting {
   /** @type {Hint | null} */ hint = null;
   /** @type {Roll | null} */ roll = null; // the dice on show
   picking = NOTHING_PICKED;
-  said = ""; // what the latest tap did, or the tutor's praise
+  /** @type {number | null | undefined} */ holder; // whose cards are being laid, once that is chosen; null for the row
+  said = ""; // what the latest tap did
+  praise = ""; // the tutor's, which stays until the person's next tap
+  token = newId();
+  /** @type {Game} */ #drawn;
   paused = false;
   #moment = new AbortController(); // ends with each change of the game
 
@@ -30,9 +37,13 @@ export class Sitting {
     this.id = id;
     this.mode = mode;
     this.at = at;
-    this.saved = game;
+    this.saved = this.#drawn = game;
     this.signal = signal;
-    this.draw = () => whenUntouched(() => signal.aborted || draw(this));
+    this.draw = () =>
+      whenUntouched(() => {
+        this.#drawn = this.game;
+        if (!signal.aborted) draw(this);
+      });
     this.outbox = outboxOf(id);
     this.outbox.onAnswer = (tap, answer) => signal.aborted || this.#answered(tap, answer);
     signal.addEventListener("abort", () => this.#moment.abort());
@@ -40,15 +51,23 @@ export class Sitting {
     this.#settle([], true);
   }
 
-  /** Returns the game to draw: with the cards that are tapped but not yet saved, and not ahead of the dice. */
+  /** Returns the game to draw: with the taps that are not saved yet, and not ahead of the dice. */
   get game() {
-    return this.phase.name === "rolling" ? this.phase.before : this.outbox.taps.reduce(withCardLaid, this.saved);
+    if (this.phase.name === "rolling") return { ...this.phase.before, open: this.saved.open.filter(isASkip) };
+    const game = this.outbox.taps.reduce(afterUnsaved, this.saved);
+    return this.phase.name === "open" ? game : { ...game, open: [] };
   }
 
-  /** Tells whether what the game asks for can be tapped, which it cannot once an unsaved tap has answered it. */
-  get isAsking() {
-    const isAnswered = this.outbox.taps.some(({ kind }) => kind !== "up" && kind !== "holds");
-    return this.phase.name === "open" && this.mode !== "then" && !isAnswered;
+  /** Returns what makes this tap, if the server has it open. @param {Partial<Tap>} parts */
+  offer(parts) {
+    const found = findOffer(this.#drawn, parts);
+    return found && (() => this.tap({ ...found, then: undefined }));
+  }
+
+  /** Returns nothing unless the tap is open. @param {string} label @param {Partial<Tap>} parts @param {Attributes} attributes */
+  buttonFor(label, parts, attributes = {}) {
+    const tap = this.offer(parts);
+    return tap && button(label, tap, attributes);
   }
 
   /** Against bots, hints begin hidden, since the tutor speaks afterwards. */
@@ -56,12 +75,9 @@ export class Sitting {
     return this.mode === "then" || recall(`hints ${this.saved.onScreen}`, !this.saved.onScreen);
   }
 
-  get isMending() {
-    return this.mode === "correct" || this.mode === "insert";
-  }
-
+  /** Tells whether a person is to choose, or was in a past position. */
   get isChoosing() {
-    return this.game.moves.length > 0 && this.phase.name === "open";
+    return this.saved.moves.length > 0 && this.game.moves.length > 0 && this.phase.name === "open";
   }
 
   toggleHints() {
@@ -77,6 +93,7 @@ export class Sitting {
 
   /** Leaves the tutor's remark. */
   carryOn() {
+    if (this.phase.name === "warning" || this.phase.name === "judging") this.#noteJudged();
     this.#settle([], false);
   }
 
@@ -86,17 +103,31 @@ export class Sitting {
     this.draw();
   }
 
+  /** @param {number | null} seat or null for the row */
+  showCardsOf(seat) {
+    this.holder = seat;
+    this.draw();
+  }
+
   /** @param {Tap} tap */
   tap(tap) {
     this.#moment.abort();
+    if (this.phase.name === "warning") this.#noteJudged();
     if (tap.kind !== "go on") {
-      [this.picking, this.said] = [NOTHING_PICKED, ""];
+      [this.picking, this.said, this.praise] = [NOTHING_PICKED, "", ""];
       notify("");
     }
-    const place = this.isMending && { at: this.at, inserts: this.mode === "insert" };
-    this.outbox.add({ ...tap, ...place }, this.saved.revision);
-    if (this.isMending) location.replace(`#game/${this.id}`);
+    this.outbox.add(tap, this.saved.revision);
     this.draw();
+  }
+
+  /** The tutor speaks once about each move, also across an Undo or a reload. */
+  #noteJudged() {
+    remember("judged", [...recall("judged", /** @type {string[]} */ ([])), this.#toJudge].slice(-MOST_JUDGED));
+  }
+
+  get #toJudge() {
+    return `${this.id} ${this.saved.toJudge}`;
   }
 
   /** Follows what other devices do, until the screen is left. */
@@ -132,6 +163,10 @@ export class Sitting {
     const news = next.log.slice(before.log.length).map((entry) => entry.words);
     speak(this.said || news.join(" "));
     if (next.moves.length > 0 !== before.moves.length > 0) scrollTo(0, 0);
+    if (next.correction?.headline !== before.correction?.headline) {
+      this.holder = undefined;
+      scrollTo(0, 0);
+    }
     this.saved = next;
     this.phase = showsDice ? { name: "rolling", before } : { name: "open" };
     if (!showsDice) this.roll = next.dice.at(-1) ?? (news.length ? this.roll : null);
@@ -149,7 +184,8 @@ export class Sitting {
         await sleep(this.roll.hit ? PACE.hit : PACE.miss, signal);
       }
       const isSettled = !this.outbox.taps.length;
-      const isJudged = tutors && isSettled && this.at === null && this.saved.justChose && recall("tutor", true);
+      const isNew = this.saved.toJudge && !recall("judged", /** @type {string[]} */ ([])).includes(this.#toJudge);
+      const isJudged = tutors && isSettled && isNew && recall("tutor", true);
       if (isJudged && (await this.#warns(signal))) return;
       this.#enter({ name: "open" });
       if (isSettled) await (this.isChoosing ? this.#advise(signal) : this.#goOn(signal));
@@ -169,10 +205,13 @@ export class Sitting {
   /** @param {AbortSignal} signal */
   async #warns(signal) {
     this.#enter({ name: "judging" });
-    const verdict = await ask("GET games/:id/verdict", signal, { id: this.id });
+    const verdict = await ask("GET games/:id/verdict", signal, { id: this.id, query: { entry: this.saved.toJudge } });
     speak(`${verdict.headline} ${verdict.margin}`);
     if (verdict.mistake) this.#enter({ name: "warning", verdict });
-    else this.said = `${verdict.headline} ${verdict.margin}`;
+    else {
+      this.praise = `${verdict.headline} ${verdict.margin}`;
+      this.#noteJudged();
+    }
     return verdict.mistake;
   }
 
@@ -187,26 +226,8 @@ export class Sitting {
 
   /** @param {AbortSignal} signal */
   async #goOn(signal) {
-    if (this.saved.due !== "go on" || this.paused || this.at !== null) return;
+    if (this.saved.due !== "go on" || this.paused) return;
     await sleep(this.saved.dice.at(-1)?.hit === false ? PACE.nothing : PACE.move, signal);
     this.tap({ kind: "go on" });
   }
-}
-
-/** Shows a tapped card at once, so that the next can be tapped. @param {Game} game @param {Tap} tap @returns {Game} */
-function withCardLaid(game, tap) {
-  const gap = game.row.indexOf(null);
-  const isLaid = tap.kind === "holds" || (tap.kind === "up" && gap >= 0);
-  const card = isLaid && game.kinds.find(({ text }) => text === tap.card);
-  if (!card) return game;
-  const kinds = game.kinds.map((one) => (one === card ? { ...one, count: one.count - 1 } : one));
-  if (tap.kind === "holds") {
-    const players = game.players.map((one, seat) =>
-      seat === tap.seat ? { ...one, cards: [card, ...one.cards], score: one.score + card.points } : one,
-    );
-    return { ...game, kinds, players };
-  }
-  const row = game.row.map((one, place) => (place === gap ? card : one));
-  const isFull = !row.includes(null) || game.pile === 1;
-  return { ...game, kinds, row, pile: game.pile - 1, due: !isFull ? "up" : game.hasAction ? "saving" : "wins" };
 }

@@ -4,22 +4,22 @@ interface Routes {
   "GET about": { answer: About };
   "GET games": { query: { from: number; deleted: number | null }; answer: { games: Entry[]; more: boolean } };
   "POST games": { body: NewGame; answer: { id: string } };
-  "GET games/:id": { query: { since?: string | null; at: number | null }; answer: Game | { same: true } };
+  "GET games/:id": { query: { since?: string | null; at: string | null }; answer: Game | { same: true } };
   "POST games/:id": { body: Queued & { revision: string }; answer: Tapped };
-  "GET games/:id/hint": { query: { sharp: number | null; at: number | null }; answer: Hint };
-  "GET games/:id/verdict": { answer: Verdict };
+  "GET games/:id/hint": { query: { sharp: number | null; at: string | null }; answer: Hint };
+  "GET games/:id/verdict": { query: { entry: string | null }; answer: Verdict };
   "GET games/:id/review": { answer: Review };
-  "POST games/:id/branch": { query: { at: number | null }; body: { id: string }; answer: { id: string } };
+  "POST games/:id/branch": { query: { at: string | null }; body: { id: string }; answer: { id: string } };
   "POST games/:id/delete": { body: object; answer: object };
   "POST games/:id/restore": { body: object; answer: object };
-  "GET box": { answer: Box };
+  "GET box": { query: { since: string }; answer: Box | { same: true } };
   "POST box": { body: NewBox; answer: { saved: boolean; box: Box } };
   "POST box/upload": {
     query: { ending: string; edition: number; symbols: string; sheet: string | null };
     body: Blob;
     answer: Uploaded;
   };
-  "GET puzzle": { query: { players: number }; answer: Table & { score: Score } };
+  "GET puzzle": { query: { players: number }; answer: Table & { score: Score; order: string } };
   "POST puzzle": { query: { players: number }; body: Move & { number: number }; answer: Answer };
   "GET crib": { query: { players: number }; answer: Crib };
 }
@@ -35,17 +35,24 @@ interface NewGame {
   players: { name: string; strength: string }[];
   on_screen: boolean;
 }
-type Tap = { at?: number | null; inserts?: boolean } & (
-  | { kind: "up"; card: string }
-  | { kind: "holds" | "steals" | "explodes"; seat: number; card: string }
-  | { kind: "rolls" | "to steal" | "to explode"; seat: number }
-  | { kind: "wins"; seat: number; total: number }
-  | { kind: "put back"; seat: number | null; card: string }
-  | { kind: "on roll"; roll: number }
-  | { kind: "rename"; title: string; names: string[] }
-  | { kind: "undo"; sure?: boolean }
-  | { kind: "misses" | "clears" | "go on" | "skip" | "remove" | "cancel" | "leave out" | "drop" | "redo" }
-);
+/** `taps.py` says what each kind needs. An open win may say what is `then` asked for. */
+interface Tap {
+  kind:
+    | ("up" | "wins" | "steals" | "explodes" | "misses" | "clears" | "go on" | "skip")
+    | ("holds" | "now holds" | "rolls" | "to steal" | "to explode")
+    | ("correct" | "insert" | "remove" | "put back" | "cancel win" | "on roll")
+    | ("leave out" | "leave all out" | "cancel" | "undo" | "redo" | "rename");
+  seat?: number | null;
+  card?: string;
+  total?: number;
+  entry?: string;
+  roll?: number;
+  more?: boolean;
+  sure?: boolean;
+  title?: string;
+  names?: string[];
+  then?: { empty: number[]; winsNext: boolean } | null;
+}
 type Queued = Tap & { id: string };
 type Tapped =
   | { outcome: "counted" | "overtaken" | "stale"; said: string; game: Game }
@@ -62,7 +69,6 @@ interface Card {
 }
 interface Left extends Card {
   count: number;
-  kept: boolean;
 }
 interface CardSymbol {
   name: string;
@@ -100,6 +106,7 @@ interface Player {
   name: string;
   score: number;
   cards: Card[];
+  room: number;
   bot?: string;
   chance?: { value: number; interval: string } | null;
 }
@@ -117,7 +124,7 @@ interface Hint extends Said {
   best: Move;
   figures: string[][];
   isSharp: boolean;
-  rolls: { at: number; roll: number; words: string }[];
+  rolls: { entry: string; roll: number; words: string }[];
 }
 interface Verdict extends Said {
   mistake: boolean;
@@ -136,15 +143,14 @@ interface Answer extends Said {
   score: Score;
 }
 interface LogEntry {
-  at: number;
+  entry: string;
   kind: string;
-  seat: number;
   words: string;
+  taps: Tap["kind"][];
 }
-interface Waiting {
-  words: string;
-  why: string;
-  count: number;
+interface Correction extends Said {
+  seat: number;
+  laysTheTable: boolean;
 }
 interface Entry {
   title: string;
@@ -170,22 +176,21 @@ interface Game extends Table {
   due: "up" | "wins" | "steals" | "explodes" | "roll" | "go on" | "over" | "saving";
   onScreen: boolean;
   ready: boolean;
-  roller: number;
+  mover: number | null;
+  open: Tap[];
   summary: string;
   title: string;
   kinds: Left[];
-  hasAction: boolean;
   hadChoice: boolean;
-  openWin: number | null;
-  waiting: Waiting | null;
-  then: Omit<LogEntry, "at"> | null;
-  canJoin: boolean;
-  canRedo: boolean;
-  canUndo: boolean;
-  canEndRound: boolean;
-  canClear: boolean;
+  correction: Correction | null;
+  past: { next: string; playOn: string } | null;
+  undos: number;
+  redos: number;
+  isBeingLaid: boolean;
+  fillsTheRow: boolean;
+  winsNext: boolean;
   isLastRound: boolean;
-  justChose: boolean;
+  toJudge: string | null;
   dice: Roll[];
   log: LogEntry[];
 }
@@ -199,14 +204,14 @@ interface Contents {
 interface Box {
   revision: string;
   contents: Contents;
-  earlier: { saved: string; contents: Contents }[];
+  earlier: { saved: string; contents: Contents; differs: string }[];
   usualSymbols: CardSymbol[];
   given: string;
   runsOut: number[];
   numbers: number[];
   maxPoints: number;
   maxName: number;
-  endings: string[];
+  maxCards: number;
 }
 interface NewBox {
   revision: string;
@@ -217,6 +222,7 @@ interface NewBox {
 }
 interface Uploaded {
   contents?: Contents;
+  isList?: boolean;
   ignored?: string[];
   error?: string;
   wants?: string;
@@ -229,7 +235,7 @@ interface Review extends Conditions {
   chances: { step: number; what: string; player: string; chance: number; chance_low: number; chance_high: number }[];
   turning_points: { step: number; what: string; player: string; before: number; after: number }[];
   choices: {
-    at: number;
+    entry: string;
     mistake: boolean;
     player: string;
     picked: string;
@@ -255,11 +261,11 @@ interface Crib extends Conditions {
   method: string;
 }
 
-/** A game is played, laid as it lies, or shown before an entry: to correct that, to add one, or to look. */
+/** A game is played, laid as it lies, or shown as it stood before an entry. */
 interface Visit {
   id: string;
-  mode: "game" | "join" | "correct" | "insert" | "then";
-  at: number | null;
+  mode: "game" | "join" | "then";
+  at: string | null;
 }
 type Phase =
   { name: "rolling"; before: Game } | { name: "judging" } | { name: "warning"; verdict: Verdict } | { name: "open" };
@@ -276,6 +282,17 @@ interface Marks {
 interface DraftState {
   revision: string;
   contents: Contents;
+}
+/** Null stands for the saved box. `at` is the state on show. */
+interface Drafts {
+  states: (DraftState | null)[];
+  at: number;
+}
+/** A state is the numbers of its parts: all but the cards, and then each kind of card. */
+interface StoredDrafts {
+  parts: string[];
+  states: (number[] | null)[];
+  at: number;
 }
 type Shower = (signal: AbortSignal, about: About, id: string, at: string) => unknown;
 

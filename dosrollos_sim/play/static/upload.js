@@ -8,6 +8,7 @@ import { button, buttons, el } from "./dom.js";
 export class Upload {
   /** @type {Uploaded | null} */ #outcome = null;
   /** @type {File[]} */ #files = []; // an edition, a list of cards, or both
+  #wants = ""; // the name of the list that the edition lacks
 
   /** @param {Draft} draft @param {AbortSignal} signal */
   constructor(draft, signal) {
@@ -17,8 +18,8 @@ export class Upload {
 
   /** @param {string} label @param {File[]} withFiles */
   drawButton(label, withFiles = []) {
-    const accept = this.draft.box.endings.map((ending) => `.${ending}`).join();
-    const input = el("input", { type: "file", hidden: true, accept });
+    // With a list of endings to accept, an iPhone would grey out every file of a kind that it does not know.
+    const input = el("input", { type: "file", hidden: true });
     input.addEventListener("change", () => input.files?.[0] && this.#read([...withFiles, input.files[0]], null));
     return [button(label, () => input.click()), input];
   }
@@ -41,20 +42,28 @@ export class Upload {
       const words = error instanceof Refusal ? error.message : "That file cannot be read; choose it again.";
       this.#outcome = { error: words, sheets: [] };
     }
-    const { contents, ignored = [] } = this.#outcome;
-    const said = `Check the cards, then save.${ignored.length ? ` Ignored columns: ${ignored.join(", ")}.` : ""}`;
-    if (contents) this.draft.change(contents, said);
-    else this.draft.draw();
+    const { contents, isList, wants, ignored = [] } = this.#outcome;
+    this.#wants = wants ?? (!contents && files.length > 1 ? this.#wants : "");
+    if (!contents) return this.draft.draw();
+    const { title, rules, symbols } = this.draft.contents;
+    const keeps = isList && (title || rules.length + symbols.length > 0);
+    const said = [
+      "Check the cards, then save.",
+      keeps && "The edition keeps its title, rules and symbols.",
+      ignored.length > 0 && `Ignored columns: ${ignored.join(", ")}.`,
+    ];
+    this.draft.change(isList ? { cards: contents.cards } : contents, said.filter(Boolean).join(" "));
   }
 
   drawOutcome() {
-    const { error, wants, sheets } = this.#outcome ?? { sheets: [] };
+    const { error, sheets } = this.#outcome ?? { sheets: [] };
+    const wants = this.#wants;
     const choices = sheets.map((sheet) => button(sheet, () => this.#read(this.#files, sheet)));
     return [
       error && el("p", { class: "hint wrong", role: "alert" }, error),
       wants && [
         el("p", { class: "hint", role: "status" }, `This edition keeps its cards in ${wants}.`),
-        buttons({}, this.drawButton("Upload that file too", this.#files)),
+        buttons({}, this.drawButton("Upload that file too", this.#files.slice(0, 1))),
       ],
       sheets.length > 1 && buttons({ label: "Sheets" }, "Read the sheet:", choices),
     ];

@@ -76,7 +76,9 @@ def _playtest(name: str, game: Follower, editions: Sequence[tuple[Deck, Rules]])
             counts[part] += pending @ Pace.of(1) / Pace.of(1)[part]
             seconds[part] += end - since
         pending, since = np.zeros(4), end
-    is_whole = game.due == "over" and all(step.kind == "rolls" or step.kind not in SETTING for step in record.steps)
+    is_whole = game.due == "over" and all(
+        step.kind == "rolls" or step.kind not in (*SETTING, "now holds") for step in record.steps
+    )
     edition = next((deck.name for deck, rules in editions if (deck, rules) == (record.deck, record.rules)), "")
     about = {"game": name, "players": len(record.names), "edition": edition if is_whole else "", "rolls": rolls}
     actions = {"timed_actions": counts[1:].tolist(), "action_seconds": seconds[1:].tolist()}
@@ -87,7 +89,7 @@ def _stretches(game: Follower) -> Iterator[tuple[int, float, int | None]]:
     """Yields each wait and action: its part of a `Pace`, how many of those it was, and the second at which it ended."""
     turned_up: list[list[Step]] = [[]]  # each step, with the cards that it turned up
     for step in game.record.steps:
-        if step.kind not in ("up", *SETTING):
+        if step.kind not in ("up", "now holds", *SETTING):
             turned_up.append([])
         turned_up[-1].append(step)
     for moment, steps in zip(game.moments, turned_up, strict=True):

@@ -7,15 +7,17 @@ import numpy as np
 
 from dosrollos_sim.analysis.intervals import difference, share
 from dosrollos_sim.engine.moments import Moment
-from dosrollos_sim.game.cards import Card, symbols_of
+from dosrollos_sim.game.cards import Card, effects_of, symbols_of
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.game.steps import GameRecord
+from dosrollos_sim.kernel.row import row_of
 from dosrollos_sim.kernel.setups import make_setup
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.studies.positions.coach import Coach, Hint, Verdict
 from dosrollos_sim.words import capitalised, in_words, one_game_in, plural, with_verb
 
 NO_ONE_REASON = "It comes out ahead by several small things, with no one reason."
+_FOR_A_CAUSE = 20_000  # rollouts
 _TELLING = 0.01  # the least change in a chance that is worth giving as a reason
 
 
@@ -36,7 +38,32 @@ def the_move(move: Move, names: Sequence[str]) -> str:
 
 
 def the_step(moment: Moment, record: GameRecord) -> str:
-    """Returns a sentence for a step that changed the table."""
+    """Returns a sentence for a step that changed the table, and another if an action then found no victim."""
+    return _the_change(moment, record) + _what_lapsed(moment, record)
+
+
+def _what_lapsed(moment: Moment, record: GameRecord) -> str:
+    step, before, after = moment.step, moment.before, moment.after
+    steals, explosions = (
+        before.steals_left - (step.kind == "steals"),
+        before.explosions_left - (step.kind == "explodes"),
+    )
+    if step.kind == "wins":
+        setup = make_setup(record.deck, record.rules, len(record.names))
+        acting = (
+            filter(None, row_of(before, setup))
+            if moment.sweeps(setup) and record.rules.swept_cards_act
+            else moment.matched(setup)
+        )
+        effects = [effects_of(card, record.rules) for card in acting]
+        steals, explosions = sum(one.steals for one in effects), sum(one.explosions for one in effects)
+    elif step.kind not in ("steals", "explodes"):
+        return ""
+    no_steal = " There is no card to steal." if after.steals_left < steals else ""
+    return no_steal + (" There is nobody to explode." if after.explosions_left < explosions else "")
+
+
+def _the_change(moment: Moment, record: GameRecord) -> str:
     step, names = moment.step, record.names
     if step.kind == "wins":
         gain = moment.after.score[step.seat] - moment.before.score[step.seat]
@@ -55,6 +82,8 @@ def the_step(moment: Moment, record: GameRecord) -> str:
         rest = the_move(Move(step.victim + 1, step.card), names).partition(" ")[2]
         loss = moment.before.score[step.victim] - moment.after.score[step.victim]
         return f"{with_verb(names[step.seat], step.kind)} {rest}{'' if step.card else f', for a loss of {loss}'}."
+    if step.kind == "now holds" and step.card:
+        return f"{with_verb(names[step.seat], 'holds')} {the_card(step.card)} from now on."
     return "The row is cleared." if step.kind == "clears" else ""
 
 
@@ -105,12 +134,13 @@ def say_verdict(coach: Coach, game: Game, verdict: Verdict, names: Sequence[str]
 
 
 def why(coach: Coach, game: Game, best: Move, other: Move, names: Sequence[str]) -> str:
-    """Returns the plainest of the measured differences that favour the best move."""
+    """Returns the largest of the measured differences that favour the best move."""
     ours, theirs = (coach.after(game, move).score for move in (best, other))
     if ours[game.me] >= coach.match.rules.target > theirs[game.me]:
         return "It reaches the target."
-    if ours[game.me] > theirs[game.me]:
-        return f"It simply brings {plural(ours[game.me] - theirs[game.me], 'more point')}."
+    more = ours[game.me] - theirs[game.me]
+    if more > 0 and (best.victim == other.victim or _points_matter_most(coach, game, best, other)):
+        return f"It simply brings {plural(more, 'more point')}."
     tallies = coach.sequels(game, best), coach.sequels(game, other)
     risks = {
         "It lowers the risk of being the next one robbed": [tally.total("robbed_next") for tally in tallies],
@@ -126,4 +156,19 @@ def why(coach: Coach, game: Game, best: Move, other: Move, names: Sequence[str])
     if found:
         return max(found)[1]
     lower, higher = (max(np.delete(scores, game.me)) for scores in (ours, theirs))
-    return f"It leaves the best rival with {lower}, not {higher}." if lower < higher else NO_ONE_REASON
+    if lower < higher:
+        return f"It leaves the best rival with {lower}, not {higher}."
+    return (
+        f"It takes its points from {names[best.victim - 1]}, which matters more than how many."
+        if more > 0
+        else NO_ONE_REASON
+    )
+
+
+def _points_matter_most(coach: Coach, game: Game, best: Move, other: Move) -> bool:
+    """Gives the other move the best one's points, and tells whether that closes at least half of the gap."""
+    ours, theirs = coach.after(game, best), coach.after(game, other)
+    richer = theirs.copy()
+    richer.score[game.me] = ours.score[game.me]
+    high, low, between = (coach.chances(one, rollouts=_FOR_A_CAUSE)[game.me].value for one in (ours, theirs, richer))
+    return between - low >= high - between

@@ -15,7 +15,7 @@ from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.bots.table import Table
 from dosrollos_sim.engine.match import against, make_match
 from dosrollos_sim.engine.runner import Job, batched, tallies
-from dosrollos_sim.game.cards import Card
+from dosrollos_sim.game.cards import SYMBOLS, Card, effects_of
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.report.layout import Section
@@ -37,7 +37,8 @@ def steal(table: Table, victim: int, card: Card) -> float:
         if seat != table.me and seat != victim:
             top_rival = max(top_rival, table.score[seat])
     for face_up in table.row:
-        bolt, explosiva = bolt or face_up.bolt, explosiva or face_up.explosiva
+        does = table.effects(face_up)
+        bolt, explosiva = bolt or does.steals > 0, explosiva or does.explosions > 0
     worth = 1.0 * card.points if follows.biggest else 1.0
     if follows.bait and bolt and top_score < late and card.points == top_card > table.biggest[table.me]:
         worth *= 0.5
@@ -62,42 +63,73 @@ class Tip(NamedTuple):
     do: str
     example: str
     needs_sums: bool = False
+    needs: str = "steal"  # the action that some card must give
 
-    def worded(self, rules: Rules) -> "Tip":
-        numbers = {"target": rules.target, "late": math.ceil(LATE * rules.target), "near": max(0, rules.target - 10)}
-        return self._replace(when=self.when.format(**numbers), example=self.example.format(**numbers))
+    def worded(self, deck: Deck, rules: Rules) -> "Tip":
+        pictures = {
+            action: " or ".join(f"[{name}]" for name in names)
+            for action, names in symbols_that_act(deck, rules).items()
+        }
+        parts = {"target": rules.target, "late": math.ceil(LATE * rules.target), **pictures}
+        parts |= {f"a_{action}": f"{'an' if text[1:2] in 'aeiou' else 'a'} {text}" for action, text in pictures.items()}
+        gap = min(10, rules.target)
+        parts |= {"near": rules.target - gap, "gap": gap}
+        parts["then"] = ": it wins if you still lead when the round ends" if rules.equal_turns else " and win"
+        return self._replace(**{field: getattr(self, field).format(**parts) for field in ("when", "do", "example")})
 
     def __str__(self) -> str:
         """With no pictures, a symbol is named only where the sentence needs it."""
-        return re.sub(r"(steal|explode) \[\w+\]|[][]", r"\1", f"{self.when}, {self.do}.")
+        return re.sub(r"(steal|explode) \[\w+\]( or \[\w+\])*|[][]", r"\1", f"{self.when}, {self.do}.")
+
+
+def symbols_that_act(deck: Deck, rules: Rules) -> dict[str, list[str]]:
+    """Returns the names of those on the deck's cards that give a steal, and of those that give an explosion."""
+    on_cards = [name for name, cards in deck.symbol_counts.items() if cards]
+    usual = {name: effects_of(Card(0, 0, **{name: True}), rules) for name in SYMBOLS}
+    effects = usual | dict(deck.own_symbols)
+    return {
+        "steal": [name for name in on_cards if effects[name].steals],
+        "explosion": [name for name in on_cards if effects[name].explosions],
+    }
 
 
 # In the order in which they are tried. The keys are the bot's parameters.
 RULES_OF_THUMB = {
-    "win": Tip("When a steal [bolt] can take you to {target}", "take that card and win", "You have {near}? Take a 10."),
-    "biggest": Tip("When you steal [bolt]", "take the card with the most points", "15 points beat 10 points."),
+    "win": Tip(
+        "When a steal {steal} can take you to {target}",
+        "take that card{then}",
+        "You have {near} points? Take a card worth {gap} or more.",
+    ),
+    "biggest": Tip("When you steal {steal}", "take the card with the most points", "15 points beat 10 points."),
     "explode": Tip(
-        "When you explode [explosiva]", "pick the player with the most points", "Ana has 40 and Luis 25: pick Ana."
+        "When you explode {explosion}",
+        "pick the player with the most points",
+        "Ana has 40 and Luis 25: pick Ana.",
+        needs="explosion",
     ),
     "ties": Tip(
         "When two cards are as good",
         "rob the player with more points",
-        "Ana has 40 and Luis 25, and each has a 15: take Ana's.",
+        "Ana has 40 and Luis 25, and each has a card worth 15: take Ana's.",
     ),
     "close": Tip(
-        "When a player has {late} or more", "count their cards half as much again", "Their 10 counts as 15.", True
+        "When a player has {late} or more",
+        "count their cards half as much again",
+        "Their card worth 10 counts as 15.",
+        True,
     ),
     "bait": Tip(
-        "When a [bolt] is in the row and all scores stay under {late}",
+        "When {a_steal} is in the row and all scores stay under {late}",
         "count the biggest card to steal as half, unless you have one as big",
-        "A 20 counts as 10, so take a 15. The next thief will want the 20.",
+        "A card worth 20 counts as 10, so take one worth 15. The next thief will want the bigger one.",
         True,
     ),
     "duck": Tip(
-        "When an [explosiva] is in the row",
+        "When {a_explosion} is in the row",
         "take a quarter off a card that would leave nobody ahead of you",
-        "A 20 that puts you first counts as 15.",
+        "A card worth 20 that puts you first counts as 15.",
         True,
+        needs="explosion",
     ),
 }
 
@@ -118,7 +150,8 @@ def measure_crib(
 ) -> pd.DataFrame:
     """Adds each rule to those that have paid so far, alone among `greedy`, and keeps it if it clearly gains.
 
-    Taking a card that wins is always kept, so that no other rule can advise against it.
+    Taking a card that wins is always kept, so that no other rule can advise against it. A rule about an action that
+    no card gives is left out.
     """
     games, field = Coach(deck, rules, players).affordable(games), gather("greedy")
 
@@ -130,12 +163,14 @@ def measure_crib(
 
     kept, so_far, rows = list[str](), win_rate([]), []
     for name, tip in RULES_OF_THUMB.items():
+        if not symbols_that_act(deck, rules)[tip.needs]:
+            continue
         with_it = win_rate([*kept, name])
         gain = with_it.change_from(so_far, len(RULES_OF_THUMB))
         if pays := gain.sign > 0 or name == "win":
             kept, so_far = [*kept, name], with_it
-        rows.append({"name": name, "rule": str(tip.worded(rules)), "pays": pays} | gain.columns("gain"))
-    return pd.DataFrame(rows)
+        rows.append({"name": name, "rule": str(tip.worded(deck, rules)), "pays": pays} | gain.columns("gain"))
+    return pd.DataFrame(rows, columns=["name", "rule", "pays", "gain", "gain_low", "gain_high"]).astype({"pays": bool})
 
 
 def worth_in_words(gain: float) -> str:
