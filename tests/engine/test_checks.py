@@ -77,8 +77,8 @@ def test_a_model_that_scales_by_its_batch_is_refused_and_one_that_scales_by_choi
         return options["points"] - options.groupby(["game", "choice"])["points"].transform("mean")
 
     with pytest.raises(dr.BotError, match="in another batch"):
-        dr.simulate([dr.Bot("model", rate=by_batch), "greedy"], 30)
-    assert dr.simulate([dr.Bot("model", rate=by_choice), "greedy"], 30).games == 30
+        dr.simulate([dr.Bot("model", rate=by_batch), "greedy"], 600, seed=1)
+    assert dr.simulate([dr.Bot("model", rate=by_choice), "greedy"], 600, seed=1).games == 600
 
 
 def test_a_sound_cache_and_a_counter_pass(caplog):

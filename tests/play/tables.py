@@ -6,7 +6,7 @@ from pathlib import Path
 from dosrollos_sim.play.server import make_app
 from dosrollos_sim.play.shelf import Shelf, id_of, revision_of
 
-IDS = map(str, itertools.count())
+IDS = (f"test-{n}" for n in itertools.count())
 
 
 class Table:

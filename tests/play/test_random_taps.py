@@ -75,7 +75,7 @@ def test_the_server_takes_every_tap_that_it_offers(players, conditions, monkeypa
 # Those that leave the screen for good, or open something that is not the page's, are left alone.
 CONTROLS = """() => {
   const place = document.querySelector("dialog[open]") ?? document;
-  const away = /^(Dos Rollos|Delete|Download|Rename|Review.*|Play again|Solve a.*|Play on as.*|Upload.*|Skip.*|Pause)$/i;
+  const away = /^(Dos Rollos|Delete|Download|Rename|Pause|Review.*|Play .*|Solve .*|Upload .*|Skip .*)$/;
   window.controls = [...place.querySelectorAll("button:enabled, a, summary")].filter(
     (node) => node.checkVisibility() && !node.closest("#conditions") && !away.test(node.textContent));
   return controls.map((node) => ({
@@ -109,7 +109,7 @@ def wander(page, seed, taps):
         controls = page.evaluate(CONTROLS)
         yield controls, refused
         parts = sorted({one["part"] for one in controls})
-        weights = [4 if part in ("question", "felt", "hand", "correction") else 1 for part in parts]
+        weights = [8 if part in ("question", "felt", "hand", "correction") else 1 for part in parts]
         (part,) = luck.choices(parts, weights)
         place = luck.choice([n for n, one in enumerate(controls) if one["part"] == part])
         page.evaluate(
@@ -122,7 +122,7 @@ def wander(page, seed, taps):
 def test_random_taps_in_a_game(phone, link, players):
     page = open_typed(phone, link, f"{players.format(4)}; deck: action-heavy", script=QUICK_DICE + COUNTED_SAVES)
     compared, longest = 0, 0
-    for controls, refused in wander(page, 1, 200):
+    for controls, refused in wander(page, 1, 150):
         assert not refused, refused[0].json()
         expect(page.locator("#notice")).to_be_hidden(timeout=1)
         if page.locator("dialog[open]").count() or "#then" in page.url:

@@ -95,15 +95,15 @@ def test_puzzles_are_of_both_kinds_and_advice_bears_them_out():
 
 def test_a_puzzles_verdict_is_about_the_move_that_was_made():
     coach, verdicts = Coach(dr.read_deck(), Rules(), 4), set()
+
+    def chance_after(game, move):
+        position = position_of(coach.after(game, move), coach.setup, coach.match.deck, Rules())
+        return dr.odds(position, bots="expert", rollouts=60_000, seed=1).chances["win_chance"].iloc[game.me]
+
     for number in (20, 21):
         puzzle = find_puzzle(coach, number)
-        position = position_of(puzzle.game, coach.setup, coach.match.deck, Rules())
-        ways = dr.advise(position, bots="expert", rollouts=60_000, seed=1).choices
-        chances = {
-            move: ways["win_chance"][ways["choice"].str.startswith(str(move))].max()
-            for move in coach.moves(puzzle.game)
-        }
-        for move in [move for move in chances if move != puzzle.verdict.best][:6]:
+        chances = {move: chance_after(puzzle.game, move) for move in coach.moves(puzzle.game)}
+        for move in [move for move in chances if move != puzzle.verdict.best]:
             is_right, verdict, said = judge(coach, puzzle, move)
             gap = chances[puzzle.verdict.best] - chances[move]
             assert verdict.cost.value == pytest.approx(gap, abs=0.005)
