@@ -148,6 +148,9 @@ class Follower:
             self._set_table(step)
         elif step.kind == "now holds" and self.due in ("wins", "steals", "explodes"):
             self._begin(step, self._with_card_given(self.game, step), self._settle)
+        elif step.kind in ("steals", "explodes") and self.due == "wins":
+            action = "steal" if step.kind == "steals" else "explosion"
+            raise InputError(f"no {action} is due here: no card gave one, or nobody else held a card to lose.")
         elif step.kind == "now holds" or not self._allows(step):
             raise InputError(self._what_is_due())
         elif step.kind == "up":

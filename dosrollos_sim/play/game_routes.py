@@ -67,11 +67,19 @@ def _entry(path: Path, revision: str) -> View:
     }
 
 
+def _with_any_correction(entry: View, path: Path) -> View:
+    with suppress(InputError):
+        if shelf().journal(path).correction:
+            return entry | {"summary": f"{entry['summary']} A correction is open."}
+    return entry
+
+
 @routes.get("/games")
 def listing() -> View:
     first = values.whole_number(request.args.get("from", 0), "from", 0, 10**6)
     paths = shelf().newest_first(shelf().deleted if request.args.get("deleted") else None)
     games = [_entry(path, str(path.stat().st_mtime_ns)) for path in paths[first : first + _LISTED]]
+    games = [_with_any_correction(game, path) for game, path in zip(games, paths[first:], strict=False)]
     return {"games": games, "more": len(paths) > first + _LISTED}
 
 

@@ -7,7 +7,7 @@ from typing import get_args
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.position import Move
-from dosrollos_sim.game.steps import GameRecord, Step
+from dosrollos_sim.game.steps import SETTING, GameRecord, Step
 from dosrollos_sim.play import taps
 from dosrollos_sim.play.corrections import Correction, State
 from dosrollos_sim.play.journal import Journal, Line, OpenCorrection, Version, lines_of, text_of
@@ -46,7 +46,13 @@ def as_entered(step: Step, record: GameRecord) -> str:
 def log_of(game: Follower) -> Iterator[str]:
     """Yields a sentence for each step."""
     told = {id(moment.step): the_step(moment, game.record) for moment in game.moments}
-    return (told.get(id(step)) or as_entered(step, game.record) for step in game.record.steps)
+    is_laid = all(step.kind in ("up", *SETTING) for step in game.record.steps)
+    lapses = {
+        "to steal": " But there is no card to steal." if is_laid and not game.game.steals_left else "",
+        "to explode": " But there is nobody to explode." if is_laid and not game.game.explosions_left else "",
+    }
+    for step in game.record.steps:
+        yield told.get(id(step)) or as_entered(step, game.record) + lapses.get(step.kind, "")
 
 
 def _lines(record: GameRecord) -> list[Line]:
@@ -97,7 +103,7 @@ def apply(tap: taps.Tap, record: GameRecord, journal: Journal, path: Path) -> st
     else:
         then = _version_of(taps.after_tap(state, tap))
         is_finished = not then.correction and (now.correction or tap.kind == "remove")
-        said, journal.redo = "The correction is saved." if is_finished else "", []
+        said, journal.redo = _left_out(tap, now) + ("The correction is saved." if is_finished else ""), []
         if is_finished:  # so that one Undo takes back all of it
             now = _before_the_correction(now, journal)
         if tap.kind not in get_args(taps.GoingOn):
@@ -105,6 +111,13 @@ def apply(tap: taps.Tap, record: GameRecord, journal: Journal, path: Path) -> st
     journal.entries, journal.correction = [line.entry for line in then.lines[1:]], then.correction
     journal.note(tap.id, said)
     return text_of(then.lines)
+
+
+def _left_out(tap: taps.Tap, before: Version) -> str:
+    if not before.correction or tap.kind not in ("leave out", "leave all out"):
+        return ""
+    count = len(before.correction.later) if tap.kind == "leave all out" else 1
+    return f"Left out {plural(count, 'entry', 'entries')}. "
 
 
 def _undone(now: Version, record: GameRecord, journal: Journal) -> Version:
@@ -150,8 +163,9 @@ def _difference(after: State, before: State, is_sure: bool) -> str:
     first = next((n for n, (a, b) in enumerate(zip(new, old, strict=False)) if a != b), min(len(new), len(old)))
     if first < len(old) or len(new) == len(old):
         added = [step for step in new if step not in old]
-        is_one_more = len(added) == 1 == len(new) - len(old)  # as a held card is, which goes in before the row
-        return as_entered(added[0], later) if is_one_more else "a correction." if new != old else "the last change."
+        if len(added) == 1 == len(new) - len(old):  # as with a held card, which goes in before the row
+            return as_entered(added[0], later)
+        return "a correction." if new != old else "the last change."
     wins = sum(step.kind == "wins" for step in new) - sum(step.kind == "wins" for step in old)
     if wins > _MOST_WINS_UNASKED and not is_sure:
         raise Unsure(f"That goes back {plural(wins, 'win')}, to before this: {as_entered(new[first], later)}")

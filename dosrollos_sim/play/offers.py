@@ -21,8 +21,19 @@ def open_taps(game: Follower, correction: Correction | None) -> list[Offer]:
     steps = [*_next_steps(game), *(_settings(game) if game.can_join else ()), *_cards_to_add(game, "now holds")]
     offers = [_as_sent(offer) for offer in steps if correction.admits(offer["kind"])]
     if not correction.asks:
-        offers += [{"kind": "leave out"}, *([{"kind": "leave all out"}] if len(correction.later) > 1 else [])]
+        # Leaving a good entry out would not fill a gap before it.
+        is_a_gap = lacks_a_step(correction, offers)
+        if not is_a_gap:
+            offers.append({"kind": "leave out"})
+        if is_a_gap or len(correction.later) > 1:
+            offers.append({"kind": "leave all out"})
     return [*offers, {"kind": "cancel"}]
+
+
+def lacks_a_step(correction: Correction, offers: list[Offer]) -> bool:
+    """Tells whether something must be entered before the next entry, and nothing could take its place."""
+    kinds = {offer["kind"] for offer in offers}
+    return any(map(correction.admits, kinds)) and not any(map(correction.replaces, kinds))
 
 
 def _as_sent(offer: Offer) -> Offer:

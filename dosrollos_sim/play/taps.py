@@ -130,7 +130,7 @@ def _in_a_correction(record: GameRecord, correction: Correction, tap: Tap) -> St
         return corrections.go_through(record, game, correction.later[1:])
     if tap.kind == "leave all out":
         return State(game.record)
-    return corrections.enter(record, correction, game, _step_of(tap, game))
+    return corrections.enter(record, correction, game, _step_of(tap, game)._replace(entry=_new_id()))
 
 
 def _on_an_entry(record: GameRecord, tap: Tap) -> State:
@@ -138,7 +138,7 @@ def _on_an_entry(record: GameRecord, tap: Tap) -> State:
     if tap.kind in ("correct", "insert"):
         return corrections.begin(record, place, "replacement" if tap.kind == "correct" else "insertion")
     game, (entry, *later) = Follower(before(record, place)), record.steps[place:]
-    if tap.kind == "cancel win":
+    if entry.kind == "wins" and tap.kind in ("remove", "cancel win"):  # the cards that replaced its own go too
         later = list(itertools.dropwhile(lambda step: step.kind == "up", later))
     elif tap.kind == "on roll":
         game.take(entry._replace(roll=tap.roll))
@@ -161,8 +161,8 @@ def _step_of(tap: Tap, game: Follower) -> Step:
     seat = values.whole_number(tap.seat or 0, "a seat", 0, len(game.record.names) - 1)
     card = find_card(tap.card, game.record.deck) if tap.kind in ("holds", "now holds", "up", "steals") else None
     if tap.kind in ("steals", "explodes"):
-        return Step(tap.kind, game.roller, card, seat, entry=_new_id())
-    return Step(cast(Kind, tap.kind), seat, card, total=tap.total, entry=_new_id())
+        return Step(tap.kind, game.roller, card, seat)
+    return Step(cast(Kind, tap.kind), seat, card, total=tap.total)
 
 
 def _new_id() -> str:
@@ -172,7 +172,7 @@ def _new_id() -> str:
 def _on_screen(game: Follower, tap: Tap) -> GameRecord:
     if dealer.is_a_persons_choice(game) and tap.kind == game.due:
         return _taking(game, _step_of(tap, game))
-    if tap.kind not in ("go on", "skip"):
+    if tap.kind not in get_args(GoingOn):
         raise InputError("in this game the program throws the dice and moves for the bots.")
     _taking(game)  # a typed game may have its row still to be dealt
     while game.due != "over" and not dealer.is_a_persons_choice(game):

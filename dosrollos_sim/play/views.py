@@ -149,21 +149,21 @@ def live_view(game: Follower, coach: Coach | None, correction: Correction | None
 
 
 def _correction_view(game: Follower, correction: Correction, taps: list[offers.Offer]) -> View:
-    first, kinds = correction.later[0], {tap["kind"] for tap in taps}
-    entry, later = as_entered(first, game.record), plural(len(correction.later) - 1, "more entry", "more entries")
-    follow = f" {later} to go through." if len(correction.later) > 1 else ""
+    first, more = correction.later[0], len(correction.later) - 1
+    entry, can_be_replaced = as_entered(first, game.record), any(correction.replaces(tap["kind"]) for tap in taps)
+    follow = f" {plural(more, 'more entry', 'more entries')} to go through." if more else ""
     if correction.asks:
-        headline, margin = f"{'In place of' if correction.asks == 'replacement' else 'Before'}: {entry}", ""
-    elif any(map(correction.replaces, kinds)):
-        why = capitalised(refusal_of(Follower(game.record), first))
-        headline, margin = f"This no longer holds: {entry}", f"{why} Enter what happened, or leave it out.{follow}"
-    elif any(map(correction.admits, kinds)):
-        headline, margin = f"Something is missing before this: {entry}", f"Enter it below.{follow}"
+        what = "what happened in place of" if correction.asks == "replacement" else "the win that came before"
+        headline, margin = f"Enter {what} this: {entry}", "The table is shown as it was then. Later entries are kept."
+    elif offers.lacks_a_step(correction, taps):
+        missing = {"steals": "A steal", "explodes": "An explosion"}.get(game.due, "A card for the row")
+        headline, margin = f"{missing} is missing before this: {entry}", f"Enter it below.{follow}"
     else:
         why = capitalised(refusal_of(Follower(game.record), first))
-        headline, margin = f"This no longer holds: {entry}", f"{why}{follow}"
-    laying = first.kind in (*SETTING, "now holds") and any(map(correction.replaces, kinds))
-    return {"headline": headline, "margin": margin, "why": "", "seat": first.seat, "laysTheTable": laying}
+        advice = " Enter what happened, or leave it out." if can_be_replaced else ""
+        headline, margin = f"This no longer holds: {entry}", f"{why}{advice}{follow}"
+    is_laying = first.kind in (*SETTING, "now holds") and can_be_replaced
+    return {"headline": headline, "margin": margin, "why": "", "seat": first.seat, "laysTheTable": is_laying}
 
 
 def past_view(game: Follower, coach: Coach | None, then: Step) -> View:

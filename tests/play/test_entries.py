@@ -41,6 +41,16 @@ def test_a_steal_of_a_bolt_that_was_never_won_does_not_wait_for_the_next_bolt():
     assert table.steps == "Eva holds 3; up 8; up 4; up 5; Ana wins 8; up 6"
 
 
+def test_a_good_entry_is_not_offered_to_be_left_out_where_something_is_missing():
+    wins = "Ana wins 8; up 6; Ana steals 3 from Eva; Eva wins 4; up 9"
+    table = Table(f"players: Ana, Eva; Eva holds 3; up 8 bolt, 4, 5; {wins}")
+    view = table.tap("remove", entry=table.entry("Ana steals"))["game"]
+    assert view["correction"]["headline"] == "A steal is missing before this: Eva wins the 4."
+    assert {tap["kind"] for tap in view["open"]} == {"steals", "leave all out", "cancel"}
+    assert table.client.get("/api/games").json["games"][0]["summary"] == "Not finished. A correction is open."
+    assert table.tap("leave all out")["said"] == "Left out 2 entries. The correction is saved."
+
+
 def test_a_forgotten_win_is_added_and_the_file_is_whole_until_then():
     table = Table("players: Ana, Luis; up 7, 5, 9; Ana wins 7; up 6; Luis wins 9; up 4")
     table.tap("insert", entry=table.entry("Luis wins"))
@@ -130,6 +140,8 @@ def test_any_name_that_is_accepted_survives_in_the_file(name):
 def test_an_action_that_finds_no_victim_is_said_to_lapse():
     alone = Table("players: Ana, Luis; up 8 bolt, 4, 5; Ana wins 8; up 6").get()["log"][-2]["words"]
     assert alone.endswith("There is no card to steal.")
+    joined = Table("players: Ana, Luis; Ana is to steal; up 8, 4, 5").get()["log"][0]["words"]
+    assert joined == "Ana is to steal. But there is no card to steal."
     robbed = Table("players: Ana, Luis; Luis holds 3; up 8 bolt, 4, 5; Ana wins 8; up 6").get()["log"][-2]["words"]
     assert robbed == "Ana wins the 8, for 8 points."
 

@@ -119,7 +119,7 @@ def test_any_entry_can_be_put_right(phone, link):
     tap(page, "Luis", "The winner")
     assert steps()[3:] == ["Luis wins 7", "up 8", "Luis wins 8", "up 4", "Ana wins 9", "up 3"]
     correct("Luis wins the 8, for 8 points.", "Remove it")
-    tap(page, "Leave it out")
+    expect(page.locator(".news")).to_have_text("The correction is saved.")
     assert steps()[3:] == ["Luis wins 7", "up 8", "Ana wins 9", "up 3"]
 
 

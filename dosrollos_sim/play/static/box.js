@@ -120,7 +120,7 @@ export async function showBox(signal) {
       editor.draw(),
       drawEdition(),
       el("h2", {}, `${countOf(contents)}${isChanged ? ", not saved yet" : ""}`),
-      !isChanged && box.runsOut.length > 0 && el("p", { class: "hint" }, warningOf(box)),
+      !isChanged && !draft.said.includes(warningOf(box)) && el("p", { class: "hint" }, warningOf(box)),
       contents.cards.length > 0 && el("p", { class: "soft" }, "Tap a card to correct it."),
       el("div", { class: "kinds" }, contents.cards.map(drawKind)),
       el(

@@ -12,7 +12,7 @@ export function drawCorrection(sitting) {
   if (!correction) return null;
   const choices = [
     sitting.buttonFor("Leave it out", { kind: "leave out" }),
-    sitting.buttonFor("Leave out all the rest", { kind: "leave all out" }),
+    sitting.buttonFor("End the game's entries here", { kind: "leave all out" }),
   ];
   return drawSaid(
     correction,

@@ -38,8 +38,12 @@ function drawHolder(sitting) {
       : (sitting.offer({ kind: "holds", seat: holder, card }) ??
         sitting.offer({ kind: "now holds", seat: holder, card }));
   const whose = holder === null ? "the row" : game.players[holder].name;
+  const asked = (/** @type {string} */ name) =>
+    game.isBeingLaid ? `Tap the cards of ${name}.` : `Which card is missing from the hand of ${name}?`;
+  const done = !game.isBeingLaid && !game.correction && link("Done", `#game/${sitting.id}`, true);
+  const heading = el("h2", { tabindex: -1 }, holder === null ? "Tap each card of the row." : asked(names[holder]));
   return [
-    el("h2", { tabindex: -1 }, holder === null ? "Tap each card of the row." : `Tap the cards of ${names[holder]}.`),
+    el("div", { class: "entry" }, heading, done),
     el("div", { class: "buttons holders" }, hasRow(game) && tab(null, "Row", "The row"), tabs),
     el("div", { class: "cards place", role: "group", "aria-label": `Cards of ${whose}` }, laid),
     drawPicker(sitting, lay),
@@ -73,7 +77,7 @@ export function drawJoining(sitting) {
     !game.correction || sitting.saved.open.some((tap) => tap.kind === kind);
   const help = game.isBeingLaid
     ? "To put a card back, tap it in the line under the names."
-    : "A card that you add is held from now on.";
+    : "A card that you add is held from now on. To put it back, tap it in the line under the names.";
   return el(
     "div",
     { class: "columns joining" },
@@ -84,7 +88,7 @@ export function drawJoining(sitting) {
       !game.correction && el("p", { class: "soft" }, said || help),
       drawHands({ ...game, chooser: null }, null, {}),
       game.isBeingLaid && asks("rolls") && drawTurns(sitting),
-      !game.correction && buttons({ wide: true }, link("Done", `#game/${id}`, !game.isBeingLaid)),
+      !game.correction && game.isBeingLaid && buttons({ wide: true }, link("Done", `#game/${id}`)),
     ),
   );
 }

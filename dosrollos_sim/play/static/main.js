@@ -12,7 +12,7 @@ import { watchPresses } from "./presses.js";
 import { showPuzzles } from "./puzzles.js";
 import { showReview } from "./review.js";
 import { showSeating } from "./seating.js";
-import { notify } from "./status.js";
+import { notify, speak } from "./status.js";
 
 /** @param {Visit["mode"]} mode @returns {Shower} */
 const game = (mode) => (signal, _, id, at) => showGame(signal, { id, mode, at: at || null });
@@ -41,6 +41,7 @@ async function route() {
   fill(part("main"), el("p", { class: "soft", role: "status", tabindex: -1 }, "Loading…"));
   document.querySelector("dialog")?.close();
   notify("");
+  speak("");
   try {
     const about = await ask("GET about", signal);
     showConditions(about);

@@ -21,7 +21,12 @@ function question(sitting) {
   const { game, id, said, praise } = sitting;
   const latest = game.log.findLast(({ kind }) => kind !== "up")?.words ?? "";
   const news = [
-    el("p", { class: "soft news" }, game.isLastRound && el("b", {}, "Last round. "), said || latest),
+    el(
+      "p",
+      { class: "soft news" },
+      game.isLastRound && el("b", {}, "Last round. "),
+      said || (!game.correction && latest),
+    ),
     praise && el("p", { class: "soft praise" }, `Your last move: ${praise}`),
   ];
   /** A button keeps its place while its tap is closed. @param {string} label @param {Tap["kind"]} kind */
@@ -158,14 +163,18 @@ function drawHeadline({ game, hint, showsHints, said: told, praise }) {
   const said = told || praise;
   const task = `${said} Tap ${game.due === "steals" ? "the card to take" : "whom to explode"}.`;
   const more = hint && (!hint.isSharp ? "Still sharpening…" : hint.rolls.length ? "It depends: see below." : "");
-  const words = !showsHints ? task : hint ? [el("b", {}, hint.headline), ` ${more} ${said}`] : `Thinking… ${said}`;
+  const words = !showsHints
+    ? task
+    : hint
+      ? [el("b", {}, hint.headline), ` ${more} `, said && el("span", { class: "soft" }, `(${said})`)]
+      : `Thinking… ${said}`;
   return el("p", { class: `headline ${showsHints ? "hint" : "soft"}` }, words);
 }
 
 /** @param {Sitting} sitting */
 export function drawAdvice(sitting) {
   const { hint, showsHints, game, id, mode } = sitting;
-  const canChange = game.open.some(({ kind }) => kind === "rename");
+  const canChange = !game.past && !game.correction;
   const extras = [
     sitting.buttonFor("One more steal", { kind: "to steal", more: true }),
     sitting.buttonFor("One more explosion", { kind: "to explode", more: true }),

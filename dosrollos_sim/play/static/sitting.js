@@ -72,6 +72,7 @@ export class Sitting {
 
   /** Against bots, hints begin hidden, since the tutor speaks afterwards. */
   get showsHints() {
+    if (this.saved.correction) return false; // the question is what happened, not what is best
     return this.mode === "then" || recall(`hints ${this.saved.onScreen}`, !this.saved.onScreen);
   }
 
