@@ -27,9 +27,8 @@ BotLike = Bot | str | os.PathLike
 BotsLike = BotLike | Iterable[BotLike]
 
 _import_lock = threading.RLock()
-_being_read: ContextVar[tuple[Path, ...]] = ContextVar(
-    "being_read", default=()
-)  # by this thread; a bot may load others
+# The files that this thread is reading. There can be several, since a bot may load others.
+_being_read: ContextVar[tuple[Path, ...]] = ContextVar("being_read", default=())
 
 
 def shipped_folder() -> Path:
@@ -106,7 +105,7 @@ def sides_in(spec: str, folder: Path = Path()) -> list[str]:
     if not cuts or is_a_bot(spec):
         return [spec]
     cuts = [sides for sides in cuts if all(map(is_a_bot, sides))][:1] or cuts
-    if cuts[1:]:
+    if len(cuts) > 1:
         count = len(cuts) + 1
         raise InputError(f"{shown(spec)} joins {count} bots; name one that steals and one that explodes, as in A+B.")
     return cuts[0]

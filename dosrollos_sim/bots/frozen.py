@@ -81,11 +81,15 @@ class FrozenBot:
         """These are for reading and compiling. `instance_at` gives functions to call."""
         return self.copy.value
 
+    @property
+    def param_values(self) -> tuple[object, ...]:
+        return tuple(map(comparable, self.params.values()))
+
     def instance_at(self, *table: object) -> Instance:
         """Each set of parameters has an instance of its own, for each deck, set of rules and table size."""
         if self.version:  # a shipped bot keeps nothing
             return Instance(self.functions)
-        return self.copy.instance_for((*map(comparable, self.params.values()), *table))
+        return self.copy.instance_for((*self.param_values, *table))
 
     @property
     def version(self) -> str | None:
@@ -109,7 +113,7 @@ class FrozenBot:
             thief, bomber = (side.identity for side in self.joined)
             return thief if thief == bomber else (thief, bomber)
         source = (self.origin, self.digest.of_build) if self.origin and self.copy.digest else self.token
-        return source, *map(comparable, self.params.values())
+        return source, *self.param_values
 
     @cached_property
     def build(self) -> tuple[object, ...]:

@@ -16,7 +16,6 @@ import numpy as np
 from dosrollos_sim.bots.choosers import THIS_PROCESS, Sample, UncompiledChooser
 from dosrollos_sim.bots.faults import Fault, at_function
 from dosrollos_sim.bots.frozen import FrozenBot
-from dosrollos_sim.bots.parameters import comparable
 from dosrollos_sim.bots.turns import turn
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.errors import BotError
@@ -49,8 +48,8 @@ _LOOKS_AROUND = (
     "keep no state, fit any scaler beforehand, and group by game and choice."
 )
 _VARIES = (
-    "rates a choice otherwise in another process. The order of a set of strings does that, and so do hash() and "
-    "id(); use sorted() or a list."
+    "rates a choice otherwise in another process. The order of a set of strings does that, and so does hash(); "
+    "use sorted() or a list."
 )
 
 _alike_in_all_processes: set[Hashable] = set()  # builds
@@ -77,7 +76,7 @@ class Checks:
                 log.warning(doubt)
 
     def _check_of(self, bot: FrozenBot, match: Match) -> "_Check":
-        key = bot.copy, *map(comparable, bot.params.values()), match.deck, match.rules, match.players
+        key = bot.copy, *bot.param_values, match.deck, match.rules, match.players
         check = recent(self._checks, key, partial(_Check, bot, match))
         check.match = match
         return check
@@ -185,7 +184,7 @@ class _Check:
 
     def _twins_part(self, sample: Sample) -> bool:
         """Two fresh instances have the same past, so only chance can part them, whatever its source."""
-        if self._bot.copy.is_original:  # there are no two, and a bot that only counts would part from itself
+        if self._bot.copy.shares_data:  # there are no two, and a bot that only counts would part from itself
             return False
         twins = [_Second(self._bot, self.match) for _ in range(2)]
         rounds = _TWIN_RATINGS // (len(sample.ratings) + 10) if self._bot.is_model else _TWIN_RATINGS

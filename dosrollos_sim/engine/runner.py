@@ -204,7 +204,7 @@ class Engine:
         Returns what it cannot do, and refuses what could give a wrong result.
         """
         cause = f"cannot be copied whole, since {bot.copy.obstacle}"
-        if bot.copy.is_original and self._only_params.setdefault(bot.token, bot.identity) != bot.identity:
+        if bot.copy.shares_data and self._only_params.setdefault(bot.token, bot.identity) != bot.identity:
             raise BotError(f"bot {bot.name} {cause}, so its parameters' values would share any cache; change that.")
         limits = "It plays here on one core, but not on a cluster, and a saved run of it cannot be replayed or resumed"
         return f"Bot {bot.label} {cause}. {limits}."

@@ -7,9 +7,11 @@ import dis
 import io
 import itertools
 import linecache
+import math
 import pickle
 import random
 import secrets
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
@@ -29,6 +31,8 @@ from dosrollos_sim.jit.pickling import Pickler
 T = TypeVar("T")
 
 _MOST_RECENT, _COPIES_KEPT = 16, 8
+_LOCKS = (type(threading.Lock()), type(threading.RLock()))
+_NANS = (math.nan, np.nan)  # which equal nothing, and so are told by `is`
 _GENERATORS = (random.Random, np.random.BitGenerator)
 
 
@@ -50,6 +54,11 @@ class Copy:
 
     def __init__(self, original: Any) -> None:
         self.original, self.token = original, secrets.token_hex(8)
+        self.value = original  # to read and to compile, never to call
+        self.obstacle = ""
+        self._data = b""  # the pickle; without one, the original serves
+        self._shared: list[object] = []
+        self._generators: list[object] = []  # of the original
         self.digest: Digest | None = None
         self.words: frozenset[str] | None = None  # see `Contents`; None if any word may be there
         self.may_order_text = False  # by its hashes, which differ between processes
@@ -59,16 +68,19 @@ class Copy:
             self._take()
         except Exception as error:  # pickling runs the user's own methods, which may raise anything
             reason = " ".join(str(error).split())[:200]
-            self.obstacle = reason if isinstance(error, _NotWhole) else f"pickling it fails ({reason})"
+            self.obstacle = f"pickling it fails ({reason})"
             self._data, self.value = b"", original
 
     def _take(self) -> None:
         copier = _Copier(self.original)
         if overlapping := copier.overlapping_arrays():
             copier = _Copier(self.original, overlapping)
+        if copier.out_of_reach:
+            self.obstacle, self._generators = copier.out_of_reach, copier.generators
+            return
         self._data, self._shared = copier.data, copier.shared
         self._sources = {file: linecache.getlines(file) for file in copier.files}
-        self.value = self.new_instance().value  # to read and to compile, never to call
+        self.value = self.new_instance().value
         self.obstacle = f"it holds a {type(self._shared[0]).__name__}" if self._shared else ""
         if not self.obstacle:
             self.digest, contents = examine(self.value)
@@ -79,9 +91,14 @@ class Copy:
     def is_original(self) -> bool:
         return not self._data
 
+    @property
+    def shares_data(self) -> bool:
+        """Tells whether what one instance stores could reach another. A lock stores nothing."""
+        return self.is_original or not all(isinstance(one, _LOCKS) for one in self._shared)
+
     def new_instance(self) -> Instance:
         if self.is_original:
-            return Instance(self.original)
+            return Instance(self.original, generators=self._generators)
         unpickler = _Unpickler(self._data, self._shared)
         return Instance(unpickler.load(), *unpickler.load())
 
@@ -122,36 +139,40 @@ def _received(token: str, data: bytes, facts: Any, sources: tuple[tuple[str, tup
     return copy
 
 
-class _NotWhole(Exception):
-    """Says why a copy would miss something."""
-
-
 class _Copier(Pickler):
     def __init__(self, value: object, overlapping: Collection[int] = ()) -> None:
         """Views of the arrays whose ids are `overlapping` stay views."""
         super().__init__(file := io.BytesIO())
-        self.shared, self.files, self._generators = list[object](), set[str](), list[object]()
+        self.shared, self.files, self.generators = list[object](), set[str](), list[object]()
+        self.out_of_reach = ""  # why the copy would miss something
         self._overlapping, self._views = overlapping, defaultdict[int, list[np.ndarray]](list)
         self.dump(value)
-        self.dump((list(self.namespaces.values()), self._generators))
+        self.dump((list(self.namespaces.values()), self.generators))
         self.data = file.getvalue()
 
     def reduce_function(self, function: FunctionType) -> Any:
         reduced, file = super().reduce_function(function), function.__code__.co_filename
         if reduced is not NotImplemented and not is_library_file(file):
             self.files.add(file)
-            _check_reach(function)
+            self.out_of_reach = self.out_of_reach or _out_of_reach(function)
         return reduced
+
+    def persistent_id(self, one: object) -> int | None:
+        if type(one) is float and one != one:
+            return next((n for n, nan in enumerate(_NANS) if one is nan), None)
+        return None
 
     def reduce_object(self, one: object) -> Any:
         if isinstance(one, _GENERATORS) and not isinstance(one, random.SystemRandom):
-            self._generators.append(one)
+            self.generators.append(one)
         if type(one) is np.ndarray and one.flags.writeable and not one.dtype.hasobject:
             base = one.base if type(one.base) is np.ndarray and one.base.flags.forc else one
             self._views[id(base)].append(one)
             if base is not one and id(base) in self._overlapping:
                 return _view_of, (base, one.shape, one.dtype, one.ctypes.data - base.ctypes.data, one.strides)
         try:
+            if isinstance(one, io.IOBase) and hasattr(one, "name") and one not in (sys.stdout, sys.stderr):
+                raise TypeError("cloudpickle would read the open file")
             reducer = self.dispatch_table.get(type(one))
             return reducer(one) if reducer else one.__reduce_ex__(5)
         except Exception:
@@ -170,6 +191,9 @@ class _Unpickler(pickle.Unpickler):
         super().__init__(io.BytesIO(data))
         self._shared = shared
 
+    def persistent_load(self, n: int) -> float:
+        return _NANS[n]
+
     def find_class(self, module: str, name: str) -> Any:
         found = super().find_class(module, name)
         return self._shared.__getitem__ if found is _shared_object else found
@@ -183,17 +207,18 @@ def _view_of(base: np.ndarray, shape: Any, dtype: np.dtype, offset: int, strides
     return np.ndarray(shape, dtype, base.ravel(order="K"), offset, strides)
 
 
-def _check_reach(function: FunctionType) -> None:
+def _out_of_reach(function: FunctionType) -> str:
     """A copy holds the globals that the code names, so it would miss any that the code finds in another way."""
-    for name in ("globals", "eval", "exec"):
+    for name in ("globals", "eval", "exec", "id"):
         if name in global_names(function.__code__) and name not in function.__globals__:
-            raise _NotWhole(f"it calls {name}()")
+            return f"it calls {name}()"
     for code in nested_code(function.__code__):
         if {"eval", "query"} & set(code.co_names) and any("@" in text for text in texts_in(code.co_consts)):
-            raise _NotWhole("it has pandas look a name up, with @")
+            return "it has pandas look a name up, with @"
         for step in dis.get_instructions(code):
             if step.opname == "IMPORT_NAME" and _is_users_package(step.argval.partition(".")[0]):
-                raise _NotWhole(f"it imports {step.argval or 'a file'} inside a function")
+                return f"it imports {step.argval or 'a file'} inside a function"
+    return ""
 
 
 def _is_users_package(name: str) -> bool:

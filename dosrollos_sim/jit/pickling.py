@@ -4,6 +4,7 @@ Left alone, cloudpickle aims to send code to another process. A copy that plays 
 it must share nothing with the original, and its own parts must share what the original's parts shared.
 """
 
+import importlib
 import io
 import marshal
 import pickle
@@ -80,6 +81,8 @@ class Pickler(cloudpickle.Pickler):
         for n, generator in enumerate(shared_generators()):
             if one is generator:
                 return _shared_generator, (n,)
+        if place := _place_in_its_library(one):
+            return _from_library, place
         return self.reduce_object(one)
 
     def reduce_function(self, function: FunctionType) -> Any:
@@ -114,6 +117,18 @@ class Pickler(cloudpickle.Pickler):
 
 def is_dunder(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
+
+
+def _place_in_its_library(one: object) -> tuple[str, str] | None:
+    """Finds a marker such as `dataclasses.MISSING`, which code tells by `is`, and which therefore must stay itself."""
+    home = sys.modules.get(type(one).__module__)
+    if home is None or getattr(one, "__dict__", None) != {} or is_users_module(home):
+        return None
+    return next(((home.__name__, name) for name, value in list(vars(home).items()) if value is one), None)
+
+
+def _from_library(module: str, name: str) -> object:
+    return getattr(importlib.import_module(module), name)
 
 
 def _home_of(one: Any) -> ModuleType | None:

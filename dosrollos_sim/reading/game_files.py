@@ -27,17 +27,16 @@ from dosrollos_sim.reading.text_files import beside, decode, read_bytes, toml_te
 
 FORMAT_VERSION = 2  # which has comments on headings, and so quotes any name that holds a #
 MAX_STEPS, MAX_NAME = 3000, 24
-_OF_PLAYERS, _OF_THE_DECK, _OF_RULES = (
-    ("player", "players", "bot"),
-    ("deck", "symbol", "cards", "name"),
-    ("rule", "rules"),
-)
+_OF_PLAYERS = ("player", "players", "bot")
+_OF_THE_DECK = ("deck", "symbol", "cards", "name")
+_OF_RULES = ("rule", "rules")
 _KEYS = ("format", *_OF_PLAYERS, *_OF_THE_DECK, *_OF_RULES, "started", "seed")
 _UNKEYED_TITLE = "a title"  # the key of a line above the players that is no heading
 _NOTES = "note notes comment title date time when where place winner result score scores".split()
 _HEADING = re.compile(r"(?:house (?=rule))?([a-z]+) ?: ?(.*)", re.I)
 _BULLET = re.compile(r"^([-*\u2022\u2013\u2014\u00b7>]+ ?|\(?\d{1,4}[.)] )")
 _NEXT_GAME = re.compile(r"\W*game (no\.? ?)?\d+(\W*|\s*[-:,(\u2013\u2014].*)", re.I)
+_GAMES_NUMBER = re.compile(r"^\D*\d+\W*")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = rf"\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|(\w+day,? )?(\d\d?\w* {_MONTH}|{_MONTH} \d\d?\w*)(,? \d{{4}})?"
 _DECORATION = re.compile(rf"[\W_]*|{_DATE}", re.I)  # such as a rule across the page
@@ -54,7 +53,11 @@ _NO_TITLES = (
         re.compile(rf"\b({_A_RULE})\b ?([=:]|(is |of )?(\d|true|false|on\b|off\b))|\brules?\b.*=|\b[a-z]+_[a-z_]+ ?="),
         "rule: target=50",
     ),
-    ("a rule", re.compile(r"\b(equal[_ -]turns|(play|playing|played|first|game) to \d)"), "rule: target=50"),
+    (
+        "a rule",
+        re.compile(r"\b(equal[_ -]turns|(play|playing|played|first|game) to \d|\d points to win)|^to \d"),
+        "rule: target=50",
+    ),
     (
         "a deck",
         re.compile(rf"^(the )?(deck|edition)\b|\b({_A_DECK})\b|\.(csv|tsv|xlsx|ods|toml)\b"),
@@ -224,6 +227,8 @@ def _with_steps(record: GameRecord, lines: list[_Line], path: Path, problems: Pr
     reader, steps, known = StepReader(record.names, record.deck), list[Step](), len(problems)
     lines = [_step_or_note(line, reader) if line.key == _UNKEYED_TITLE else line for line in lines]
     for line in lines:
+        if line.key == "game" and reader.is_meant_as_a_step(_GAMES_NUMBER.sub("", line.text)):
+            problems.append(f"{path}, line {line.number}: give the step after the game's number a line of its own.")
         if not line.key and len(problems) < _MOST_PROBLEMS:
             with problems.noted(f"{path}, line {line.number}"):
                 found = [step._replace(line=line.number) for step in reader.read(line.text)]

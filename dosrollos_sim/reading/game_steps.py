@@ -43,6 +43,7 @@ _GRAMMAR: tuple[tuple[Kind, str], ...] = (
     ("up", "{up}( ?: ?| )(?P<cards>.+)"),
 )
 _TIME = re.compile(r" ?@ ?(\d{1,5}):([0-5]\d)(?::([0-5]\d))?$")
+_BEFORE_A_HAND = "('s (hand|cards)( is| are| was| were)?| rolls| rolled| (starts|started|begins) with)?"
 _LONGEST_LINE = 4000  # a hand of all 250 cards fits
 
 
@@ -85,7 +86,7 @@ class StepReader:
         words = plain(_TIME.sub("", line))[:_LONGEST_LINE].rstrip(".!,; ")
         with suppress(InputError):
             return bool(self._clauses(words))
-        is_a_hand = re.match(rf"{_any_of(self._names)}('s (hand|cards))?:? (an? )?\d\d?\b", words)
+        is_a_hand = re.match(rf"{_any_of(self._names)}{_BEFORE_A_HAND}:? (an? )?\d\d?\b", words)
         found = (pattern.fullmatch(words) for _, pattern in _WITH_ANY_NAME)
         cards = (one.groupdict().get("cards") or one.groupdict().get("total") or "" for one in found if one)
         return bool(is_a_hand) or any(re.match(r"(an? |the )?\d\d?\b", text) for text in cards)

@@ -60,7 +60,10 @@ class Folder:
         if taken:
             fix = "choose another folder"
             if taken[0] in (RESULT, CHECKPOINT):
-                fix += f", or continue that run with {resuming(self.path)}"
+                fix += (
+                    " for a run with another seed, other settings or edited bots, "
+                    f"or continue that one with {resuming(self.path)}"
+                )
             raise InputError(f"{self.path} already holds {taken[0]}, which will not be overwritten; {fix}.")
 
     def write(self, files: Mapping[str, str | bytes]) -> None:

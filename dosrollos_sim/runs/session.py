@@ -26,7 +26,7 @@ from dosrollos_sim.runs.checkpoints import Checkpoints, Resumed
 from dosrollos_sim.runs.folder import CHECKPOINT, PAGE, RESULT, Folder, NewFolder
 from dosrollos_sim.runs.formats import RunRecord
 from dosrollos_sim.runs.settings import check_same, encode
-from dosrollos_sim.runs.study import Study, record_class, write_page, write_tables
+from dosrollos_sim.runs.study import Study, record_class, write_missing_plots, write_page, write_tables
 from dosrollos_sim.threads import in_background
 from dosrollos_sim.words import plural
 
@@ -163,6 +163,8 @@ class Session(Generic[S]):
             study = self._kind(record)
             study.folder = folder
             study.keep(self._match)
+            if self._plots:
+                write_missing_plots(study, folder)
             raise AlreadyRun(study)
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:

@@ -9,6 +9,7 @@ import msgspec
 import pandas as pd
 
 from dosrollos_sim.engine.match import Match
+from dosrollos_sim.files import write_atomically
 from dosrollos_sim.reading.values import one_of
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.report.text import csv_text, flat, for_files
@@ -213,6 +214,12 @@ def write_page(study: Study, folder: Folder, plots: bool) -> None:
     folder.write({f"{name}.png": picture for name, picture in pictures.items()})
     if study._has_page:
         folder.write({PAGE: study._report.as_html(pictures, whole_page=True)})
+
+
+def write_missing_plots(study: Study, folder: Path) -> None:
+    if not any((folder / f"{name}.png").exists() for name in study.plots):
+        for name, picture in study._report.pictures().items():
+            write_atomically(folder / f"{name}.png", picture)
 
 
 def missing_files(study: Study, folder: Path) -> dict[str, str | bytes]:

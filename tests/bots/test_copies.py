@@ -220,3 +220,31 @@ def test_a_list_comprehension_compiles(body, caplog):
     bots = [write_bot("mine.py", body, top="import numpy as np"), "greedy"]
     assert counts(dr.simulate(bots, 30, seed=1)) == counts(dr.simulate(bots, 30, seed=1, backend="python"))
     assert "ordinary Python" not in caplog.text
+
+
+def test_a_sweep_is_refused_where_its_values_would_share_what_cannot_be_copied():
+    cached = "return KEPT.__dict__.setdefault(str(card), table.params.k * card.points)"
+    bot = write_bot("local.py", cached, top="import threading; KEPT, PARAMS = threading.local(), {'k': 1.0}")
+    plan = {"grid": {"bots": [f"{bot},greedy"], "params": {"local": {"k": [1.0, -1.0]}}}}
+    with pytest.raises(dr.BotError, match="would share any cache"):
+        dr.experiment(plan, 30, backend="python")
+
+
+@pytest.mark.parametrize("marker", ["np.nan", "math.nan", "dataclasses.MISSING"])
+def test_a_librarys_marker_stays_itself(marker):
+    top = f"import dataclasses, math, numpy as np; BONUS = {{5: {marker}}}"
+    bot = write_bot("marked.py", f"return -card.points if BONUS[5] is {marker} else card.points", top=top)
+    plain = write_bot("plain.py", "return -card.points")
+    marked, expected = (dr.simulate([one, "greedy"], 60, seed=1, backend="python") for one in (bot, plain))
+    assert counts(marked) == counts(expected)
+
+
+def test_chance_is_told_from_state_in_a_bot_that_cannot_be_copied(caplog):
+    counting = write_bot("counting.py", "return card.points + next(N) % 7", top="N = (n for n in range(10**9))")
+    with pytest.raises(dr.BotError, match="keeps state"):
+        dr.simulate([counting, "greedy"], 60, seed=1, backend="python")
+    drawing = write_bot(
+        "drawing.py", "return eval('card.points') + R.random()", top="import random; R = random.Random(3)"
+    )
+    dr.simulate([drawing, "greedy"], 60, seed=1, backend="python")
+    assert "draws its own random numbers" in caplog.text

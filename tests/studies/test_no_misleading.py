@@ -131,3 +131,18 @@ def test_the_returned_run_replays_and_an_edited_bot_is_another_call():
     edited = dr.Bot("mine", steal=lambda table, victim, card: -victim, explode=lambda table, victim: 0)
     with pytest.raises(dr.InputError, match="will not be overwritten"):
         dr.simulate([edited, "greedy"], 60, seed=1, out="run")
+
+
+def test_a_run_that_is_asked_for_again_gains_the_plots_that_it_lacked():
+    for plots in (False, True):
+        dr.simulate(games=60, seed=1, out="run", plots=plots)
+        assert Path("run/win_rates.png").exists() == plots
+
+
+@pytest.mark.parametrize(
+    "line", ["Game 2 - Ana holds 9", "Ana's hand is 7, 8", "Ana rolls 7", "to 50", "50 points to win"]
+)
+def test_no_hand_step_or_rule_passes_for_a_title(line):
+    Path("game.txt").write_text(f"{line}\nplayers: Ana, Luis\nup 7, 5, 9")
+    with pytest.raises(dr.InputError, match="line 1"):
+        dr.review("game.txt")

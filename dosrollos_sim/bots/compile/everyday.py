@@ -1,8 +1,7 @@
 """Rewrites everyday Python that numba lacks into Python that it has.
 
 A comprehension, or a generator expression inside `sum`, becomes a loop in a helper. All new code carries the
-line of what
-it replaces, so errors still point at the user's. Only names that are known to be Python's built-ins, or
+line of what it replaces, so errors still point at the user's. Only names that are known to be Python's built-ins, or
 constants of the bot's, are rewritten. Whatever numba still lacks plays as Python.
 """
 

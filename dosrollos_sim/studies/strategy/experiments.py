@@ -114,11 +114,12 @@ def _check_resumable(grid: grids.Grid, run: Resumed) -> None:
 
 
 def _check_has_gaps(cells: list[grids.Cell]) -> None:
-    if alone := next((cell.match.labels[0] for cell in cells if len(cell.match.bots) == 1), None):
-        raise InputError(
-            f"a gap is between two bots, but one line-up has only {alone}. Each item of bots is a whole line-up, "
-            'as in bots = ["greedy,revenge"].'
-        )
+    for cell in cells:
+        if len(cell.match.bots) == 1:
+            fix = 'Each item of bots is a whole line-up, as in bots = ["greedy,revenge"].'
+            if "," in cell.labels.get("bots", ""):
+                fix = "Its names are one bot there; leave out the value of the sweep that makes them so."
+            raise InputError(f"a gap is between two bots, but one line-up has only {cell.match.labels[0]}. {fix}")
 
 
 def _readings(trial: Trial, measures: list[Measure]) -> dict[tuple[str, int], tuple[str, Reading]]:
@@ -209,7 +210,7 @@ def _report(
 def _short(value: object) -> str:
     """Spells 0.30000000000000004, as `np.linspace` gives it, as 0.3."""
     return (
-        value if isinstance(value, str) else spell_value(float(f"{value:.6g}") if isinstance(value, float) else value)
+        value if isinstance(value, str) else spell_value(float(f"{value:.12g}") if isinstance(value, float) else value)
     )
 
 
