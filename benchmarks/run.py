@@ -38,6 +38,7 @@ COMMAND = [sys.executable, "-m", "dosrollos_sim.cli"]
 ONE_PLOT = "import numba, pandas, matplotlib.pyplot as p; p.plot([1, 2]); p.savefig('plot.png')"
 HERE = Path(__file__).resolve().parent
 EDITION = HERE.parent / "experiments" / "editions" / "second.toml"
+AS_PYTHON = "if victim < 0: print(victim)"  # a line that does not compile
 Figure = Callable[[], float]
 DEFAULT_COMMANDS = (
     "compare leader-hunter greedy",
@@ -305,15 +306,30 @@ def decisions() -> None:
         side_by_side(f"Decisions to {what}, against games played", partial(per_second, export), fixed, "a second", 3)
 
 
+def bot_file(name: str, first_line: str, rating: str) -> Path:
+    steal = f"def steal(table, victim, card):\n    {first_line}\n    return {rating}\n"
+    path = Path(f"{name}.py")
+    path.write_text(f"{steal}def explode(table, victim):\n    return table.score[victim]\n")
+    return path
+
+
+def tuples() -> None:
+    number, pair = (
+        partial(fixed, bot_file(name, "pass", rating))
+        for name, rating in (
+            ("number", "0.001 * table.score[victim] + card.points"),
+            ("pair", "card.points, table.score[victim]"),
+        )
+    )
+    side_by_side("Four bots that rate by a number, against by a tuple", number, pair, "games/s", SHORT_ROUNDS)
+
+
 def python_bots() -> None:
     from sklearn.ensemble import HistGradientBoostingRegressor
 
-    def steal(table: dr.Table, victim: int, card: dr.Card) -> object:
-        return card.points, table.score[victim]  # a tuple, which does not compile
-
     options, columns = dr.simulate(BOTS, 3000, seed=1).decisions(), ["points", "own_score", "victim_score", "roll"]
     model = HistGradientBoostingRegressor(early_stopping=False).fit(options[columns], options["won"])
-    plain = dr.Bot("plain", steal=steal, explode=lambda table, victim: (table.score[victim],))
+    plain = dr.load_bot(bot_file("plain", AS_PYTHON, "0.001 * table.score[victim] + card.points"))
     trees = dr.Bot("trees", rate=lambda options: model.predict(options[columns]))
     alone = {bot.name: partial(fixed, [bot, "greedy", "greedy", "greedy"]) for bot in (plain, trees)}
     for what, one, other in (
@@ -322,6 +338,20 @@ def python_bots() -> None:
         ("100 trees of scikit-learn among three, against the kernel", partial(alone["trees"], 3e4), fixed),
     ):
         side_by_side(what, one, other, "games/s", 3)
+
+    def in_checkout(checkout: Path, bot: Path) -> float:
+        match = f"dr.simulate([{str(bot)!r}] + ['greedy'] * 3, {sized(1.5e5)}, seating='fixed', threads=1)"
+        code = f"import dosrollos_sim as dr; run = {match}; print(run.games / run.play_seconds)"
+        environment = os.environ | {"PYTHONPATH": str(checkout)}
+        return float(subprocess.check_output([sys.executable, "-c", code], env=environment, stderr=subprocess.DEVNULL))
+
+    if release:
+        for kind, bot in (
+            ("a number", Path("plain.py")),
+            ("a tuple", bot_file("slow", AS_PYTHON, "card.points, table.score[victim]")),
+        ):
+            now, then = (partial(in_checkout, checkout, bot) for checkout in (HERE.parent, release))
+            side_by_side(f"A Python bot that rates by {kind}, against the release", now, then, "games/s", 3)
 
     def unchecked(figure: Figure) -> float:
         with mock.patch.object(UncompiledChooser, "_gap", lambda _: math.inf):
@@ -392,7 +422,7 @@ PARTS = {
     part.__name__: part
     for part in (
         *(kernel, forks, precision, command, defaults, memory, long_games, studies, gains, decisions),
-        *(python_bots, environment, table, cluster, gpu),
+        *(tuples, python_bots, environment, table, cluster, gpu),
     )
 }
 
@@ -404,7 +434,7 @@ PARTS = {
     "--release",
     "checkout",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="A checkout of another version, for the part `defaults` to be timed against.",
+    help="A checkout of another version, for the parts `defaults` and `python_bots` to be timed against.",
 )
 def main(parts: tuple[str, ...], is_tiny: bool, checkout: Path | None) -> None:
     global tiny, release

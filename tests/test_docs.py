@@ -20,6 +20,10 @@ def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
 
 
+def unexplained(names, file):
+    return [name for name in names if not re.search(rf"`{re.escape(name)}(?![\w-])", page(file))]
+
+
 def example(name, language):
     return re.search(f"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
 
@@ -59,10 +63,12 @@ def test_links_lead_somewhere(path):
 
 
 def test_the_public_surface_is_listed():
-    assert all(getattr(dosrollos_sim, name) and f"`{name}" in page("library.md") for name in dosrollos_sim.__all__)
-    assert [name for name in [*Table._fields, *SHIPPED] if f"`{name}" not in page("bots.md")] == []
+    assert all(getattr(dosrollos_sim, name) for name in dosrollos_sim.__all__)
+    assert unexplained(dosrollos_sim.__all__, "library.md") == []
+    assert unexplained([*Table._fields, *SHIPPED], "bots.md") == []
+    assert unexplained(["load_b", "simul"], "library.md") == ["load_b", "simul"]
 
 
 def test_every_rule_and_measure_is_explained():
-    assert [name for name in Rules._fields if f"`{name}" not in page("rules.md")] == []
-    assert [name for name in MEASURES if f"`{name}`" not in page("studies.md")] == []
+    assert unexplained(Rules._fields, "rules.md") == []
+    assert unexplained(MEASURES, "studies.md") == []

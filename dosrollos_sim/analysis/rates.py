@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from dosrollos_sim.analysis.intervals import Estimate, Resampled, Sums, z_at_any_time, z_for
+from dosrollos_sim.analysis.intervals import Estimate, Sums, z_at_any_time, z_for
 from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.game.rules import MAX_PLAYERS
@@ -19,7 +19,7 @@ from dosrollos_sim.kernel.counts import SIDE
 from dosrollos_sim.kernel.luck.ledger import SHAPE, UNIT
 from dosrollos_sim.kernel.state import NOBODY
 
-WORTH = 4  # one game with its luck cancelled tells as much as so many plain ones, or more, among sensible bots
+WORTH = 5  # among sensible bots, a game with its luck cancelled tells about as much as so many plain ones
 _ONLY = np.eye(SIDE)  # row n has the weights that count the wins of bot or seat n alone
 _STEEPEST = 1.25
 _FEWEST_DEALS = 16  # in a half; fewer say too little of how luck goes with wins
@@ -170,11 +170,6 @@ class Rates:
         together = replace(self, comparisons=len(pairs))
         rows = [(names[bot], names[other], *together.gap(bot, other)[:3]) for bot, other in pairs]
         return pd.DataFrame(rows, columns=["bot", "other", "gap", "gap_low", "gap_high"])
-
-
-def first_bots_rate(batches: Sequence[Tally], line_up: LineUp[int]) -> Resampled:
-    """Returns the win rate in a form that can be compared with another match's on the same deals."""
-    return Resampled.of(lambda tally: Rates(tally, line_up).of(0).value, batches, lambda whole: 1 / whole.games)
 
 
 def length_table(tally: Tally) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Asks a bot from Python: as it is written, or as its machine code."""
 
+import itertools
 import math
 import numbers
 import secrets
@@ -34,7 +35,6 @@ from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.watchers.options_log import FIELDS, rows_of_options
 from dosrollos_sim.threads import in_background, result_of
 
-_USUAL_RATINGS = {int, float, bool, np.int64, np.float64}
 _best_rated = Linker(
     swaps={
         hooks.rate_steal: lambda game, setup, ratings, victim, card: ratings[card],
@@ -133,7 +133,7 @@ class UncompiledChooser:
                     given.append(function(table, victim, deck[card]))
         except (Exception, SystemExit) as error:
             raise self._fault(error, function) from error
-        ratings = given if _are_usual(given) else self._as_numbers(given, function)
+        ratings = given if type(given[0]) is not tuple and _are_usual(given) else self._as_numbers(given, function)
         if self._instance.calls >= self._instance.next_sample:
             self._keep((game.copy(), victims, cards), ratings, cards is not None)
         return ratings
@@ -171,8 +171,9 @@ class UncompiledChooser:
 
     def _as_numbers(self, given: list[Any], function: Callable[..., Any]) -> list[float]:
         """Tuples are compared as Python compares them, and each is rated by its place among the choice's, from 0."""
-        are_tuples = all(isinstance(rating, tuple) for rating in given)
-        for part in [part for rating in given for part in rating] if are_tuples else given:
+        are_tuples = all(map(isinstance, given, itertools.repeat(tuple)))
+        parts = list(itertools.chain.from_iterable(given)) if are_tuples else given
+        for part in () if _are_usual(parts) else parts:
             if not isinstance(part, numbers.Real | np.bool_) and not (are_tuples and isinstance(part, tuple | str)):
                 raise self._returned("nothing" if part is None else shown(part), function)
             if part != part:
@@ -198,10 +199,12 @@ class UncompiledChooser:
 
 
 def _are_usual(ratings: list[Any]) -> bool:
+    """Tells quickly whether all are plain numbers, and none is NaN. If in doubt, it says no."""
     try:
-        return {*map(type, ratings)} <= _USUAL_RATINGS and not math.isnan(math.fsum(map(abs, ratings)))
-    except OverflowError:
+        total = sum(ratings, 0.0)
+    except (TypeError, OverflowError, ValueError):
         return False
+    return isinstance(total, float) and total == total
 
 
 def _first_choices(log: np.ndarray, count: int) -> int:

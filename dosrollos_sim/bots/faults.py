@@ -1,7 +1,6 @@
 """Looks into a bot's code: what it reads, what keeps it from compiling, and where it went wrong."""
 
 import dis
-import itertools
 import linecache
 import random
 import re
@@ -132,13 +131,6 @@ def uncompilable(function: FunctionType) -> tuple[str, str] | None:
 def _first_use(function: FunctionType, names: set[str]) -> str:
     steps = dis.get_instructions(function)
     return _at_first(function, (step for step in steps if isinstance(step.argval, str) and step.argval in names))
-
-
-def tuple_returned(function: FunctionType) -> str:
-    """Returns where the function spells out a tuple and returns it, if it does."""
-    pairs = itertools.pairwise(dis.get_instructions(function))
-    steps = [one for one, after in pairs if (one.opname, after.opname) == ("BUILD_TUPLE", "RETURN_VALUE")]
-    return _at_first(function, steps) if steps else ""
 
 
 def _at_first(function: FunctionType, steps: Iterable[dis.Instruction]) -> str:

@@ -77,8 +77,11 @@ class Scores(np.ndarray):
         return repr(np.asarray(self))
 
 
+_INT64, _PACKERS = np.dtype(np.int64), [struct.Struct(f"{count}q").pack for count in range(MAX_PLAYERS + 1)]
+
+
 def read_only(numbers: list[int]) -> np.ndarray:
-    return Scores(len(numbers), np.int64, struct.pack(f"{len(numbers)}q", *numbers))
+    return Scores(len(numbers), _INT64, _PACKERS[len(numbers)](*numbers))
 
 
 def card_at(game: Game, setup: Setup, seat: int, index: int) -> Card:

@@ -8,7 +8,7 @@ from dosrollos_sim.game.rules import MAX_PLAYERS, Rules
 from dosrollos_sim.kernel.choices import is_ally
 from dosrollos_sim.kernel.dice import clock
 from dosrollos_sim.kernel.row import row_of
-from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup, is_action_due
 from dosrollos_sim.reading.position_files import Position
 
 
@@ -33,7 +33,7 @@ def cards_and_wrongs(game: Game, setup: Setup) -> dict[str, Any]:
 
 
 def position_of(game: Game, setup: Setup, deck: Deck, rules: Rules) -> Position:
-    latest = game.rolls if game.steals_left or game.explosions_left else game.rolls + 1
+    latest = game.rolls if is_action_due(game) else game.rolls + 1
     turns, roll = divmod(clock(game, latest) - 1, rules.rolls_per_turn)
     return Position(
         **cards_and_wrongs(game, setup),

@@ -18,7 +18,7 @@ from dosrollos_sim.kernel.choices import NO_OPTION, has_option
 from dosrollos_sim.kernel.dice import rolls_left_in, seat_at
 from dosrollos_sim.kernel.row import row_of
 from dosrollos_sim.kernel.setups import make_setup, new_game
-from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup, is_action_due
 from dosrollos_sim.words import in_words, with_verb
 
 Due = Literal["up", "wins", "steals", "explodes", "over"]  # the kind of step that the game waits for
@@ -116,7 +116,7 @@ class Follower:
     @property
     def roller(self) -> int:
         """Returns the seat that is to act or, with no action due, to make the next roll."""
-        has_action = self.game.steals_left or self.game.explosions_left
+        has_action = is_action_due(self.game)
         return self.game.me if has_action else seat_at(self.game, self.setup, self.game.rolls + 1)
 
     @property
@@ -134,7 +134,7 @@ class Follower:
 
     def _allows(self, step: Step) -> bool:
         if step.kind in ("steals", "explodes"):  # also before the row is refilled, as people often write it
-            return bool(self.game.steals_left or self.game.explosions_left)
+            return is_action_due(self.game)
         if step.kind in ("wins", "one miss") and self._next == "over" and self.record.rules.equal_turns:
             return len(self._timings) > 1  # then the last round may not be over after all
         return self._next == ("up" if step.kind == "up" else "wins")
@@ -200,7 +200,7 @@ class Follower:
 
     def _set_turn(self, game: Game, step: Step) -> None:
         """A joined game is taken to be in its first round."""
-        turn, has_action = self.record.rules.rolls_per_turn, bool(game.steals_left or game.explosions_left)
+        turn, has_action = self.record.rules.rolls_per_turn, is_action_due(game)
         first = step.seat * turn + 1
         if has_action and (step.kind == "rolls" or step.seat != game.me):
             raise InputError(f"{with_verb(self.record.names[game.me], 'has')} an action to make first.")
@@ -220,7 +220,7 @@ class Follower:
 
     def _lay_the_row(self, game: Game, setup: Setup) -> int:
         """Under rules that refill after the actions, the place of the card that gave them stays empty."""
-        is_waiting = (game.steals_left or game.explosions_left) and not setup.rules.refill_before_actions
+        is_waiting = is_action_due(game) and not setup.rules.refill_before_actions
         empty = 1 << setup.rules.row_size - 1 if is_waiting else 0
         game.gaps &= ~empty
         self._refill(game, setup)
@@ -276,4 +276,4 @@ class Follower:
         self._begin(step, game, partial(self._act_on, option=moves[move]), moves[move])
 
     def _has_action(self, game: Game) -> bool:
-        return bool(game.steals_left or game.explosions_left) and has_option(game, self.setup)
+        return is_action_due(game) and has_option(game, self.setup)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from dosrollos_sim.game.cards import Card
-from dosrollos_sim.game.position import Move, Tableau, action_is_due, rolls_made
+from dosrollos_sim.game.position import Move, Tableau, rolls_made
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.jit.link import unchanged
 from dosrollos_sim.kernel.choices import NO_OPTION, legal_options
@@ -13,7 +13,7 @@ from dosrollos_sim.kernel.dice import lengthen_turn
 from dosrollos_sim.kernel.play import OVER, act_on, carry_out, give, play_on, settle, winner_of
 from dosrollos_sim.kernel.row import lay
 from dosrollos_sim.kernel.setups import new_game
-from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup, is_action_due
 
 _MOST_ENDINGS = 1000  # of one roll, to try
 
@@ -69,7 +69,7 @@ def game_of(position: Tableau, setup: Setup) -> Game:
     game.steals_left, game.explosions_left = position.steals, position.explosions
     game.clear_at = game.rolls - position.misses + setup.patience
     if position.extra_rolls:
-        lengthen_turn(game, setup, game.rolls + (not action_is_due(position)), position.extra_rolls)
+        lengthen_turn(game, setup, game.rolls + (not position.is_action_due), position.extra_rolls)
     for name in ("last_robbed_by", "last_exploded_by"):
         getattr(game, name)[: position.players] = (seat - 1 if seat else NOBODY for seat in getattr(position, name))
     for points, given in ((game.stolen_points, position.stolen), (game.exploded_points, position.exploded)):
@@ -93,7 +93,7 @@ def certain_winner(game: Game, setup: Setup) -> int:
     for _ in range(_MOST_ENDINGS):
         game = games.pop()
         winner = winner_of(game, setup)
-        if winner == game.me or not game.steals_left | game.explosions_left:  # no action can harm the roller
+        if winner == game.me or not is_action_due(game):  # no action can harm the roller
             winners.add(winner)
         else:
             games += [after(game, setup, option) for option in legal_options(game, setup)[::-1] or [NO_OPTION]]
@@ -111,4 +111,4 @@ def best_options(ratings: dict[int, float]) -> list[int]:
 
 def is_over(game: Game, setup: Setup) -> bool:
     """Tells whether someone has won. While an action is due, who leads can still change."""
-    return not game.steals_left | game.explosions_left and winner_of(game, setup) != NOBODY
+    return not is_action_due(game) and winner_of(game, setup) != NOBODY

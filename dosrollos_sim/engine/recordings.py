@@ -47,7 +47,7 @@ def read_recordings(files: Files) -> Recordings:
             problems += str(error).split("\n")
             found.left_out.append(f"Left out: {' '.join(str(error).splitlines())}")
         else:
-            found.games.update({f"{name}, game {n}" if games[1:] else name: one for n, one in enumerate(games, 1)})
+            found.games.update({f"{name}, game {n}" if len(games) > 1 else name: one for n, one in enumerate(games, 1)})
     if not found.games:
         problems.raise_if_any()
     return found

@@ -18,7 +18,7 @@ from dosrollos_sim.kernel import hooks
 from dosrollos_sim.kernel.choices import NO_OPTION, side_of
 from dosrollos_sim.kernel.deals import begin
 from dosrollos_sim.kernel.dice import each_roll
-from dosrollos_sim.kernel.state import Game, Setup
+from dosrollos_sim.kernel.state import Game, Setup, is_action_due
 from dosrollos_sim.kernel.watchers import events
 
 
@@ -37,7 +37,7 @@ class Trace:
     @property
     def states(self) -> list[Game]:
         """Returns the game after each roll that changed the table."""
-        return [one.after for one in self.moments if not one.after.steals_left | one.after.explosions_left]
+        return [one.after for one in self.moments if not is_action_due(one.after)]
 
 
 class Tracer:

@@ -201,7 +201,7 @@ def totals_of(card: Card) -> list[int]:
 def effects_in_words(effects: Effects) -> str:
     def words(name: str, value: Any) -> str:
         return EFFECTS[name].words.format(
-            n=in_words(value, "or") if type(value) is tuple else value, s="s" * (value != 1)
+            n=in_words(value, "or") if type(value) is tuple else value, s="" if value == 1 else "s"
         )
 
     return in_words([words(name, value) for name, value in effects._asdict().items() if value] or ["does nothing"])

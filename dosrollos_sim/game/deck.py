@@ -127,7 +127,9 @@ def unseen_by_bots(deck: Deck, rules: Rules, only_champion: bool = False) -> str
     """Returns a sentence about whatever in this game the shipped bots were not made for."""
     used = {name: effects for name, effects in deck.own_symbols if deck.symbol_counts[name]}
     by_all = [name for name, effects in used.items() if not all(one.learnt for one in effects.declared)]
-    by_most = [name for name in used if name not in by_all] + ["clear_row_after"] * bool(rules.clear_row_after)
+    by_most = [name for name in used if name not in by_all]
+    if rules.clear_row_after:
+        by_most.append("clear_row_after")
     sentences = [f"No shipped bot can see {in_words(by_all)}."] if by_all else []
     if by_most and not only_champion:
         sentences.append(

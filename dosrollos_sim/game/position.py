@@ -42,6 +42,10 @@ class Tableau:
         return len(self.held)
 
     @property
+    def is_action_due(self) -> bool:
+        return bool(self.steals or self.explosions)
+
+    @property
     def scores(self) -> list[int]:
         parts = zip(self.held, self.unlisted, by_seat(self.rules.head_start, self.players), strict=True)
         return [sum(card.points for card in cards) + unlisted + start for cards, unlisted, start in parts]
@@ -104,14 +108,10 @@ def cards_out(position: Tableau) -> list[Card]:
     return [*(card for cards in position.held for card in cards), *filter(None, position.row), *position.under]
 
 
-def action_is_due(position: Tableau) -> bool:
-    return bool(position.steals or position.explosions)
-
-
 def rolls_made(position: Tableau) -> int:
     turns = (position.round - 1) * position.players + position.roller - 1
     earlier = turns * position.rules.rolls_per_turn + position.roll - 1
-    return earlier + 1 if action_is_due(position) else earlier
+    return earlier + 1 if position.is_action_due else earlier
 
 
 def inconsistencies(position: Tableau) -> Iterator[str]:
@@ -122,7 +122,7 @@ def inconsistencies(position: Tableau) -> Iterator[str]:
     for seat, (cards, score) in enumerate(zip(position.held, position.scores, strict=True), 1):
         for gone in (card for card in cards if not can_be_kept(card)):
             yield f"{subject(position, seat, 'cannot')} hold '{gone}': that card goes under the pile. List it in under."
-        still_acting = seat == position.roller and action_is_due(position)
+        still_acting = seat == position.roller and position.is_action_due
         if score >= rules.target and not rules.equal_turns and not still_acting:
             yield f"{subject(position, seat, 'has')} {score} points and would already have won; check the cards."
     for kept in filter(can_be_kept, () if rules.clear_row_after else position.under):
@@ -132,7 +132,7 @@ def inconsistencies(position: Tableau) -> Iterator[str]:
 
 
 def check_choice_is_due(position: Tableau) -> None:
-    if not action_is_due(position):
+    if not position.is_action_due:
         raise InputError(
             "no steal or explosion is due, so there is nothing to choose; list the cards just won in won, "
             "or ask `odds` who is likely to win."
@@ -143,7 +143,7 @@ def check_reachable(position: Tableau) -> None:
     """Refuses a position that no roll could have led to. A bot can be asked about such a one; advice would mislead."""
     rules, row = position.rules, [card for card in position.row if card]
     pile = len(position.deck) - len(cards_out(position)) + len(position.under)
-    if not action_is_due(position):
+    if not position.is_action_due:
         if 0 < len(row) < rules.row_size and pile:
             raise InputError(f"the row is refilled after every roll; list its {rules.row_size} cards, or leave it out.")
         leaders = [score for score in position.scores if score >= max(rules.target, *position.scores)]

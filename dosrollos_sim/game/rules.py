@@ -9,6 +9,8 @@ MAX_ROLLS = 1_000_000
 MAX_TARGET = 250_000
 MAX_ROW_SIZE = 4
 
+LATE = 0.7  # it is late in a game once someone has this share of the target
+
 BySeat = tuple[int, ...]  # seats past its end get its last value
 
 

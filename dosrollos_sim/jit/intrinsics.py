@@ -8,7 +8,6 @@ from llvmlite import ir
 from llvmlite.ir import IRBuilder
 from numba import types
 from numba.core import cgutils
-from numba.core.errors import TypingError
 from numba.extending import intrinsic
 
 from dosrollos_sim.kernel import bits
@@ -170,19 +169,6 @@ def call_chooser(typing_context: Any, address: Any, game: Any, setup: Any, bot: 
         return option
 
     return types.int64(types.int64, game, setup, types.int64, types.int64), codegen
-
-
-@intrinsic
-def as_rating(typing_context: Any, value: Any) -> Any:
-    """Returns any real number as a float64. Where a bot may return nothing, the conversion raises."""
-    kind = value.type if isinstance(value, types.Optional) else value
-    if not isinstance(kind, types.Integer | types.Float | types.Boolean):
-        raise TypingError(f"a rating must be a number, not {kind}")
-
-    def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
-        return context.cast(builder, values[0], value, types.float64)
-
-    return types.float64(value), codegen
 
 
 @intrinsic

@@ -121,8 +121,16 @@ def best_option(game: Game, setup: Setup, view: object) -> int:
     return best_steal(game, setup, view) if game.steals_left else best_explosion(game, setup, view)
 
 
+_SEAT_BITS, _BOT_MASK = 4, 7  # a seating has so many bits for each seat, of which these hold the bot's number
+
+
 def bot_in(seating: int, seat: int) -> int:
-    return wide(seating) >> 4 * wide(seat) & 7
+    return (wide(seating) >> _SEAT_BITS * wide(seat)) & _BOT_MASK
+
+
+def with_bot_in(seating: int, seat: int, bot: int) -> int:
+    shift = _SEAT_BITS * wide(seat)
+    return (wide(seating) & ~(_BOT_MASK << shift)) | (bot << shift)
 
 
 def side_of(game: Game, bot: int) -> int:

@@ -33,7 +33,7 @@ from dosrollos_sim.kernel.row import (
     places_with,
     total_in,
 )
-from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup, is_action_due
 from dosrollos_sim.kernel.watchers import events
 
 ROLL, THROW, OVER, ACT, WIN = range(5)  # the stages, numbered so that choosing between them is cheap
@@ -215,21 +215,21 @@ def carry_out(game: Game, setup: Setup, option: int) -> None:
 
 def settle(game: Game, setup: Setup) -> int:
     """Ends the roll in hand, unless an action is still due."""
-    if unlikely(game.gaps) and not game.steals_left | game.explosions_left:
+    if unlikely(game.gaps) and not is_action_due(game):
         refill(game, setup)  # 6
     return _stage_due(game, setup, matching_throws(game))
 
 
 def _stage_due(game: Game, setup: Setup, matching: int) -> int:
     """`matching` is `matching_throws`, which a caller may know sooner than it could be read back."""
-    actions, cards_to_take = game.steals_left | game.explosions_left, matching & ~game.throws
-    if not actions and not cards_to_take:
+    is_due, cards_to_take = is_action_due(game), matching & ~game.throws
+    if not is_due and not cards_to_take:
         note(game, setup, events.SETTLED, 0, 0)
         if _has_equal_turns(setup):
             _plan_the_end(game, setup)
     next_roll = either(matching, ROLL, THROW)
     once_settled = either(winner_of(game, setup) == NOBODY, next_roll, OVER)  # 7
-    return either(cards_to_take, ROLL, either(actions, ACT, once_settled))
+    return either(cards_to_take, ROLL, either(is_due, ACT, once_settled))
 
 
 def _plan_the_end(game: Game, setup: Setup) -> None:

@@ -71,7 +71,7 @@ def _layout(record: Any, capacity: int, unit: int, remembers: bool) -> np.dtype:
         "cards": capacity,
         "words": words,
         "seat words": words * MAX_PLAYERS,
-        "seat pairs": remembers * MAX_PLAYERS**2,
+        "seat pairs": MAX_PLAYERS**2 if remembers else 0,
     }
     fields: list[tuple[Any, ...]] = []
     for name, hint in get_type_hints(record, include_extras=True).items():

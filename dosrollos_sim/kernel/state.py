@@ -122,3 +122,8 @@ class Game(Record):
     stolen_points: Annotated[list[int], "u4", "seat pairs"]  # so far, at taker * MAX_PLAYERS + victim
     exploded_points: Annotated[list[int], "u4", "seat pairs"]
     throws_of: Annotated[list[int], "i8", 13, SCRATCH]  # by total; of no meaning while `throws` is 0
+
+
+def is_action_due(game: Game) -> bool:
+    """Tells whether the roller still has a steal or an explosion to make."""
+    return (game.steals_left | game.explosions_left) != 0

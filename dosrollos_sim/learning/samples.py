@@ -15,7 +15,7 @@ from dosrollos_sim.kernel.hooks import out_of_line
 from dosrollos_sim.kernel.luck.ledger import FINE_UNIT, LuckyGame, luck_in
 from dosrollos_sim.kernel.luck.rolls import with_luck
 from dosrollos_sim.kernel.play import winner_of
-from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup, is_action_due
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.kernel.watchers.watcher import Watcher, floats_at, new_rows
 from dosrollos_sim.learning.gradients import chances
@@ -55,7 +55,7 @@ class Sampler:
 
         def note(game: LuckyGame, setup: Setup, event: np.int64, first: int, second: int) -> None:
             # Where the rules refill late, a bot judges a row that still has its gaps, so those states count too.
-            acted = (event == events.STOLE or event == events.EXPLODED) and not game.steals_left | game.explosions_left
+            acted = (event == events.STOLE or event == events.EXPLODED) and not is_action_due(game)
             if (event == events.SETTLED or (acted and game.gaps != 0)) and winner_of(game, setup) == NOBODY:
                 log_state(game, setup)
 
@@ -75,13 +75,14 @@ class Sampler:
         if learner is not None:
             states[:, learner, self.learner] = 1
         games = log[:, 0, _DEAL].astype(np.int64) - first
-        luck = log[:, :, _LUCK].astype(np.float32) * self.cancels_luck
+        luck = log[:, :, _LUCK].astype(np.float32) if self.cancels_luck else np.zeros(log.shape[:2], np.float32)
         values, order = chances(weights, states), np.argsort(games, kind="stable")
         lengths = np.bincount(games, minlength=len(chunk.rows))
         ends, targets = lengths.cumsum(), np.empty_like(values)
         playing: np.ndarray = np.arange(len(lengths))
         ahead = (chunk.rows[:, :1] == np.arange(players)).astype(np.float32)
-        ahead -= luck_in(chunk.rows)[:, :players].astype(np.float32) * self.cancels_luck
+        if self.cancels_luck:
+            ahead -= luck_in(chunk.rows)[:, :players].astype(np.float32)
         for back in range(1, lengths.max() + 1):  # all games step back from their ends together
             going = lengths[playing] >= back
             playing, ahead = playing[going], ahead[going]

@@ -6,6 +6,7 @@ from typing import Any
 from dosrollos_sim.engine.following import Follower
 from dosrollos_sim.game.cards import Card, can_be_kept, effects_of, most_actions, totals_of
 from dosrollos_sim.game.steps import SETTING, Step
+from dosrollos_sim.kernel.state import is_action_due
 from dosrollos_sim.play import dealer
 from dosrollos_sim.play.corrections import Correction
 
@@ -98,7 +99,7 @@ def _is_plain(game: Follower) -> bool:
 
 def fills_the_row(game: Follower) -> bool:
     """Tells whether, once a card is asked for, one is surely asked for each empty place."""
-    has_action = game.game.steals_left or game.game.explosions_left
+    has_action = is_action_due(game.game)
     return game.cards_left.total() >= game.record.rules.row_size and (
         game.record.rules.refill_before_actions or not has_action
     )
@@ -106,7 +107,7 @@ def fills_the_row(game: Follower) -> bool:
 
 def wins_come_next(game: Follower, correction: Correction | None) -> bool:
     """Tells whether a win is surely asked for once the row is full."""
-    return not (correction or game.game.steals_left or game.game.explosions_left) and _is_plain(game)
+    return not (correction or is_action_due(game.game)) and _is_plain(game)
 
 
 def is_being_laid(game: Follower) -> bool:

@@ -56,7 +56,8 @@ def answer() -> View:
     is_right, verdict, said = judge(coach, found, moves[0])
     with shelf().locked():
         if (score := shelf().score).asked == given.number:
-            shelf().save_score(score := Score(score.asked + 1, score.right + is_right, (score.streak + 1) * is_right))
+            score = Score(score.asked + 1, score.right + is_right, score.streak + 1 if is_right else 0)
+            shelf().save_score(score)
     figures = {"cost": text.percentage_points(verdict.cost[:3]), "score": structs.asdict(score)}
     return said._asdict() | figures | {"right": is_right, "best": views.move_view(verdict.best), "picked": picked}
 

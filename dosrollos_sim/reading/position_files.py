@@ -82,7 +82,9 @@ class Position(Tableau):
             "explosions": lambda: values.whole_number(explosions, "explosions", 0, most),
             "roll": lambda: values.whole_number(roll, "roll", 1, self.rules.rolls_per_turn),
             "round": lambda: values.whole_number(round, "round", 1, self.rules.max_rolls),
-            "extra_rolls": lambda: values.whole_number(extra_rolls, "extra_rolls", 0, 10_000 * has_extra_rolls),
+            "extra_rolls": lambda: values.whole_number(
+                extra_rolls, "extra_rolls", 0, (10_000 if has_extra_rolls else 0)
+            ),
             "misses": lambda: values.whole_number(misses, "misses", 0, max(0, self.rules.clear_row_after - 1)),
             "last_robbed_by": lambda: self._seats(last_robbed_by, "last_robbed_by"),
             "last_exploded_by": lambda: self._seats(last_exploded_by, "last_exploded_by"),

@@ -19,8 +19,13 @@ class Question(NamedTuple):
     is_settled: Callable[[], bool]  # by these jobs, and by any that were finished before them
 
 
+def reach(estimate: Estimate) -> float:
+    """Returns how far its interval reaches, on the longer side."""
+    return max(estimate.high - estimate.value, estimate.value - estimate.low)
+
+
 def is_clear(estimate: Estimate) -> bool:
-    return max(estimate.high - estimate.value, estimate.value - estimate.low) <= CLEAR * abs(estimate.value)
+    return reach(estimate) <= CLEAR * abs(estimate.value)
 
 
 def shares(growth: float, steps: int) -> tuple[float, ...]:

@@ -22,8 +22,8 @@ from dosrollos_sim.engine.runner import BATCHES, STRIDE, Engine, Job, batched, t
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.watchers.stays import STAYS
 from dosrollos_sim.report import text
+from dosrollos_sim.studies.measured_match import MeasuredMatch
 from dosrollos_sim.studies.strategy.regret import LARGE_MISTAKE
-from dosrollos_sim.studies.trials import Trial
 
 SHORT = {"target": 30}
 
@@ -63,7 +63,8 @@ def pairs_of_trials(games, count):
     new = make_match(fill_table(gather("leader-hunter,random"), 3), deck, rules._replace(swept_cards_act=False), 1)
     firsts = (n * BATCHES * STRIDE for n in range(count))
     return [
-        played([Trial(match, MEASURES.values(), games, Pace.of(8), first) for match in (old, new)]) for first in firsts
+        played([MeasuredMatch(match, MEASURES.values(), games, Pace.of(8), first) for match in (old, new)])
+        for first in firsts
     ]
 
 

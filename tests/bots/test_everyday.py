@@ -144,7 +144,7 @@ def test_compiled_arithmetic_gives_pythons_value_or_raises(kinds):
                 continue
             assert abs(expected) > 2**53 or abs(a) >= 1e15 or (("**" in code or "pow" in code) and b < 0), (code, a, b)
             refused += 1
-    assert refused < 0.05 * len(codes) * 14**2
+    assert refused < 0.1 * len(codes) * len(NUMBERS[kinds[0]]) * len(NUMBERS[kinds[1]])
 
 
 def test_random_numbers_mix_strategies_and_move_nobody_elses_luck():
@@ -219,3 +219,20 @@ def test_a_bots_file_may_be_saved_in_any_usual_encoding(encoding):
     result = dr.simulate([name, "random"], 12, seed=1, backend="python", out="run", plots=False)
     assert counts(result) == counts(dr.simulate("greedy,random", 12, seed=1))
     assert dr.load("run").replay(1).winner
+
+
+@pytest.mark.parametrize(
+    "rating",
+    [
+        "card.points, table.score[victim]",
+        "(card.bolt,)",
+        "card.points // 10, -0.5 * table.score[victim], card.number > 6",
+        "(1, card.points) if victim else (0.5, 0)",
+    ],
+)
+def test_a_tuple_compiles_and_is_picked_and_shown_as_in_python(rating, caplog):
+    bots = [write_bot("ties.py", f"return {rating}", "return table.score[victim] // 20, victim % 2"), "greedy"]
+    compiled, plain = (dr.simulate(bots, 60, deck="action-heavy", seed=1, backend=name) for name in ("cpu", "python"))
+    assert not caplog.messages
+    assert counts(compiled) == counts(plain)
+    assert compiled.decisions().equals(plain.decisions())

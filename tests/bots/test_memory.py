@@ -17,7 +17,7 @@ def test_compiled_python_and_whole_games_agree(bot, caplog):
     expected = counts(dr.simulate([write_bot("mine.py", *bot), "greedy"], 300, seed=1))
     assert caplog.messages == []
     assert counts(dr.simulate(["mine.py", "greedy"], 300, seed=1, backend="python")) == expected
-    as_tuples = write_bot("slow.py", *(f"{code}, 0" for code in bot))
+    as_tuples = write_bot("slow.py", *(f"{code}, 'text does not compile'" for code in bot))
     assert counts(dr.simulate([as_tuples, "greedy"], 300, seed=1)) == expected
     assert counts(dr.simulate(["random+greedy", "greedy"], 300, seed=1)) != expected
 

@@ -1,21 +1,28 @@
 """What holds in every game, whatever its edition and rules. A new effect or rule is covered once it is declared."""
 
 import re
+from functools import cache, partial
+from unittest import mock
 
 import numpy as np
+import pytest
 from generated import editions, rules_for
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dosrollos_sim import Deck, read_deck
 from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.backends.chunks import NEVER_STOP
+from dosrollos_sim.engine.backends.tables import play_paused
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.positions import game_of, is_over
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.engine.trace import Tracer
-from dosrollos_sim.game.rules import by_seat
+from dosrollos_sim.game.cards import Effects, OwnSymbol, bearing
+from dosrollos_sim.game.rules import DEFAULTS, RULES, Rules, by_seat
+from dosrollos_sim.kernel import play
 from dosrollos_sim.kernel.state import NOBODY
 from dosrollos_sim.kernel.watchers.flow import FLOW
 from dosrollos_sim.reading.position_files import parse_position
@@ -99,3 +106,47 @@ def test_the_invariants_hold(data, deck, bots):
             check_it_exports_and_reads_back(game, match)
     tally, lines = Tally.of(compiled.counts, FLOW.all_sizes), list(Story(match, trace).lines())
     check_counts_against_the_story(tally, lines, match, trace.winner != NOBODY)
+
+
+def games_on_each_path(deck, rules):
+    """Returns how some games ended: by the CPU's lanes, its kernel that pauses, Python, and Python's general `win`."""
+    match = make_match(BOTS, deck, rules, 1, "fixed", FLOW)
+    chunk = partial(backend_named("python").play, match, 0, 25, True, NEVER_STOP)
+    paths = [backend_named("cpu").play(match, 0, 25, True, NEVER_STOP), play_paused(match, (), 0, 25, True, NEVER_STOP)]
+    with mock.patch.object(play, "_can_go_card_by_card", lambda game, setup, hit: False):
+        paths.append(chunk())
+    first, *others = (path.rows.tolist() for path in [*paths, chunk()])
+    assert all(other == first for other in others)
+    return first
+
+
+@cache
+def usual_games():
+    return games_on_each_path(read_deck("action-heavy"), Rules(target=60))
+
+
+@pytest.mark.parametrize("name", Rules._fields)
+def test_each_declared_rule_changes_some_game_on_every_path(name):
+    usual = DEFAULTS[name]
+    value = (not usual) if isinstance(usual, bool) else (9, 0) if isinstance(usual, tuple) else RULES[name].low + 2
+    deck, rules = read_deck("action-heavy"), Rules(target=60)._replace(**{name: value})
+    assert games_on_each_path(deck, rules) != usual_games()
+
+
+@pytest.mark.parametrize("name", Effects._fields)
+def test_each_declared_effect_changes_some_game_on_every_path(name):
+    value = {bool: True, int: 1, tuple: (7,)}[type(Effects._field_defaults[name])]
+    plain = read_deck("action-heavy")
+
+    def deck_with(effects):
+        """Both decks have the symbol, so that their cards are in one order and their games part only if it acts."""
+        symbol = OwnSymbol("own", effects)
+        return Deck(
+            tuple(bearing(card, [symbol]) if card.number == 6 and not card.hand else card for card in plain.cards),
+            "own",
+        )
+
+    idle, acting = (
+        games_on_each_path(deck_with(one), Rules(target=60)) for one in (Effects(), Effects(**{name: value}))
+    )
+    assert idle != acting

@@ -216,7 +216,7 @@ def test_a_solve_that_is_worse_than_master_says_so_and_its_check_is_that_of_whol
 
 def test_a_solves_damaged_state_is_refused_and_its_weights_come_back(monkeypatch, caplog):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("dosrollos_sim.studies.solve.exams.Exam.check", mock.Mock(side_effect=KeyboardInterrupt))
+        patch.setattr("dosrollos_sim.studies.solve.exams.Exams.check", mock.Mock(side_effect=KeyboardInterrupt))
         dr.solve(games=64, out="run", **SHORT)
     whole = Path("run/checkpoint.json").read_text()
     for field, value, checksum in [("mean", 0.5, {}), ("square", -1.0, {"learnt_checksum": None})]:

@@ -273,7 +273,7 @@ def check(state: Any, seen: Seen) -> None:
     function = _Function(state, seen)
     for block in state.func_ir.blocks.values():
         for statement in block.body:
-            for what in function.statement(statement):
+            if what := next(function.statement(statement), None):
                 where = at_line(statement.loc.filename, statement.loc.line)
                 raise Fault(seen.bot, f"{what} might not mean the same compiled", where)
     if seen.views and seen.arrays_in_place:

@@ -10,21 +10,20 @@ from dosrollos_sim.bots import faults
 from dosrollos_sim.bots.compile import everyday, lazy_lists
 from dosrollos_sim.bots.compile.allowed import Seen
 from dosrollos_sim.bots.compile.lazy_lists import table_linker
+from dosrollos_sim.bots.compile.ratings import as_number, new_scratch
 from dosrollos_sim.bots.compile.structures import compiled_form, params_reader
 from dosrollos_sim.bots.compile.users_code import users_code
-from dosrollos_sim.bots.faults import Fault, at_function, tuple_returned, uncompilable
+from dosrollos_sim.bots.faults import Fault, at_function, uncompilable
 from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.bots.lists import LISTINGS, card_at
 from dosrollos_sim.bots.parameters import kind_of, params_class
 from dosrollos_sim.bots.table import OnTheGame, for_option, table_of, with_params, with_prepared
 from dosrollos_sim.jit.build import machine_code, own_code
-from dosrollos_sim.jit.intrinsics import as_rating
 from dosrollos_sim.jit.link import Linker, RecursiveFunction, all_names
 from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel import choices, hooks
-from dosrollos_sim.kernel.records import CAPACITY, layout
+from dosrollos_sim.kernel.records import layout
 from dosrollos_sim.kernel.state import MAX_PARAMS, MAX_SIDES, Game, Setup
-from dosrollos_sim.kernel.watchers.watcher import floats_at
 from dosrollos_sim.threads import without_warnings
 
 
@@ -33,20 +32,12 @@ def _arguments(bot: FrozenBot, capacity: int) -> tuple[Any, ...]:
     return (*map(numba.from_dtype, records), numba.int64, numba.int64)
 
 
-def _shown(ratings: int, option: int, rating: Any) -> float:
-    number = as_rating(rating)
-    if ratings:
-        floats_at(ratings, CAPACITY)[option & (CAPACITY - 1)] = number
-    return number
-
-
 @cache
 def _scaffolding() -> dict[Any, Any]:
     """What is the same for every bot is linked once, so that numba compiles it once."""
     link = table_linker({}, allocates=True)  # the table may carry an array
-    return {
-        function: link(function) for function in (table_of, for_option, card_at, _shown, *choices.SAME_FOR_ALL_BOTS)
-    }
+    shared = (table_of, for_option, card_at, new_scratch, as_number, *choices.SAME_FOR_ALL_BOTS)
+    return {function: link(function) for function in shared}
 
 
 def _constant(value: Any) -> Any:
@@ -80,21 +71,21 @@ def _chooser(bot: FrozenBot, functions: list[Any], whole_lists: list[Any]) -> An
     read_params = params_reader(params_class(tuple(bot.params)), tuple(map(kind_of, bot.params.values())))
 
     def rate_steal(game: Game, setup: Setup, view: Any, victim: int, card: int) -> float:
-        return _shown(view[1], card, steal(for_option(view[0], game, card), victim, card_at(game, setup, 0, card)))
+        return as_number(view[1], card, steal(for_option(view[0], game, card), victim, card_at(game, setup, 0, card)))
 
     def rate_explosion(game: Game, setup: Setup, view: Any, victim: int) -> float:
-        return _shown(view[1], victim, explode(for_option(view[0], game, victim), victim))
+        return as_number(view[1], victim, explode(for_option(view[0], game, victim), victim))
 
     def plain(game: Game, setup: Setup, side: int, ratings: int) -> int:
         params = read_params(setup.params, side % MAX_SIDES * MAX_PARAMS, setup.arrays)
-        return choices.best_option(game, setup, (with_params(table_of(game, setup), params), ratings))
+        return choices.best_option(game, setup, (with_params(table_of(game, setup), params), new_scratch(ratings)))
 
     def preparing(game: Game, setup: Setup, side: int, ratings: int) -> int:
         if not choices.has_option(game, setup):
             return choices.NO_OPTION
         params = read_params(setup.params, side % MAX_SIDES * MAX_PARAMS, setup.arrays)
         table = with_params(table_of(game, setup), params)
-        return choices.best_option(game, setup, (with_prepared(table, prepare(table)), ratings))
+        return choices.best_option(game, setup, (with_prepared(table, prepare(table)), new_scratch(ratings)))
 
     swaps = {hooks.rate_steal: rate_steal, hooks.rate_explosion: rate_explosion, **_scaffolding()}
     swaps |= {function: function for function in functions if function}
@@ -133,9 +124,6 @@ def compile_chooser(bot: FrozenBot, capacity: int) -> MachineCode:
 
 
 def compile_fault(bot: FrozenBot, error: Exception) -> Fault:
-    for function in bot.functions[:2]:
-        if isinstance(function, FunctionType) and (where := tuple_returned(function)):
-            return Fault(bot.label, "a tuple as a rating does not compile", where)
     return Fault(
         bot.label, "this does not compile", faults.line_of_compile_error(error) or at_function(bot.functions.steal)
     )

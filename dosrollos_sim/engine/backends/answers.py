@@ -17,7 +17,7 @@ from dosrollos_sim.kernel.streams import hashed, word_at
 from dosrollos_sim.kernel.watchers.watcher import words_at
 
 _PLACES = 2**20
-_PICK = _PLACES - 1  # the low bits of a hash say where it is kept, so there they are free for the pick
+_LOW_BITS = _PLACES - 1  # of a hash, these say where it is kept; the word has the rest as a tag, and the pick in them
 TABLE = np.zeros(_PLACES, np.int64)  # what stays unwritten takes no memory
 
 
@@ -32,15 +32,16 @@ def key_of(bot: FrozenBot, match: Match) -> int:
 def remembering(ask: Callable[[Game, Setup, int], int]) -> Callable[[Game, Setup, int], int]:
     def ask_once(game: Game, setup: Setup, bot: int) -> int:
         bots_key = setup.answer_keys[side_of(game, bot)]
-        key, kept = 0, words_at(setup.answers, _PLACES)
+        kept, slot, tag = words_at(setup.answers, _PLACES), 0, 0
         if bots_key:
             key = word_at(word_at(game.picks ^ bots_key, 0) ^ game.tie_stream, 0)
-            word = kept[key & _PICK]
-            if word & ~_PICK == key & ~_PICK:
-                return (word & _PICK) + NO_OPTION
+            slot, tag = key & _LOW_BITS, key & ~_LOW_BITS
+            word = kept[slot]
+            if word & ~_LOW_BITS == tag:
+                return (word & _LOW_BITS) + NO_OPTION
         option = ask(game, setup, bot)
         if bots_key:
-            kept[key & _PICK] = key & ~_PICK | option - NO_OPTION
+            kept[slot] = tag | (option - NO_OPTION)
         return option
 
     return ask_once

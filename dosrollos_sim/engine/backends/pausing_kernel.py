@@ -83,7 +83,7 @@ def _table_player(build: Build) -> Callable[..., int]:
         """Does what each table's order says. Returns the rows that it wrote to `options`, for the `listed` sides."""
         cycle = array_at(seatings, (setup.deals_per_cycle * DEAL_WORDS,))
         games, orders = (
-            array_at(first_game, (tables + has_detours * tables,)),
+            array_at(first_game, (2 * tables if has_detours else tables,)),
             array_at(first_order, (tables, OPTION + 1)),
         )
         counts, table = array_at(tally, (counts_length,)), array_at(rows, (row_count, row_width))
@@ -97,7 +97,7 @@ def _table_player(build: Build) -> Callable[..., int]:
                     begin(game, start, setup, cycle, orders[n, NUMBER] // per_deal, 1 << orders[n, NUMBER] % per_deal)
                 elif stage == RATED:
                     option = best_option(game, setup, ratings + 8 * capacity * n)
-                aside = games[n + has_detours * tables]
+                aside = games[tables + n if has_detours else n]
                 orders[n, STAGE] = _play_on(game, aside, setup, BEGIN if stage == BEGIN else ACT, option, paused)
                 if orders[n, STAGE] == OVER:
                     orders[n, OPTION] = play.winner_of(game, setup)

@@ -3,7 +3,7 @@
 Bots that play as Python are answered here, and an environment answers for its learner.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any, cast
 
@@ -26,8 +26,10 @@ from dosrollos_sim.engine.backends.seated import (
 )
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.jit import loading
+from dosrollos_sim.jit.helper import without_collecting
 from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.jit.pickling import made_again
+from dosrollos_sim.kernel.choices import bot_in
 from dosrollos_sim.kernel.play import OVER
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers.options_log import CARD, VICTIM, WIDTH
@@ -72,7 +74,8 @@ class _GameView:
     """Reads as a `Game`, and unpacks only the fields that are read."""
 
     def __init__(self, columns: _Columns, index: int) -> None:
-        self.columns, self.index = columns, index
+        self.columns = columns
+        self.index = index
 
     def copy(self) -> "_GameView":
         """Returns a view that holds on to this game alone."""
@@ -84,9 +87,14 @@ for _name in Game.__annotations__:
     setattr(_GameView, _name, _Field(_name))
 
 
-def views_of(games: np.ndarray) -> list[Game]:
+def _some_of(games: np.ndarray, which: np.ndarray) -> np.ndarray:
+    """As plain bytes, they are copied many times faster than field by field."""
+    return games.view(np.uint8).reshape(len(games), -1)[which].view(games.dtype)[:, 0]
+
+
+def views_of(games: np.ndarray) -> Iterator[Game]:
     """Takes packed games that nothing else will write to."""
-    return cast(list[Game], list(map(partial(_GameView, _Columns(games)), range(len(games)))))
+    return cast(Iterator[Game], map(partial(_GameView, _Columns(games)), range(len(games))))
 
 
 class Tables:
@@ -146,14 +154,14 @@ class Tables:
     def _answer(self, options: np.ndarray) -> np.ndarray:
         """Has the listed options rated. Returns their tables."""
         waiting = np.flatnonzero(self.orders[:, STAGE] == LISTED)
-        games, sizes = self.games[waiting], self.orders[waiting, OPTION]
-        bots = games["seating"] >> 4 * games["me"].astype(np.uint32) & 7
+        games, sizes = _some_of(self.games, waiting), self.orders[waiting, OPTION]
+        bots = bot_in(cast(int, games["seating"]), cast(int, games["me"].astype(np.uint32)))  # for all at once
         for chooser in self._choosers:
             own = np.isin(2 * bots + (games["steals_left"] == 0), self._sides[chooser.bot])
             if own.any():
                 rows = options if own.all() else options[np.repeat(own, sizes)]
-                with chooser.watched():
-                    ratings = self._ratings_by(chooser, waiting[own], games[own], rows, sizes[own])
+                with chooser.watched(), without_collecting():
+                    ratings = self._ratings_by(chooser, waiting[own], _some_of(games, own), rows, sizes[own])
                 chosen_among = np.where(rows[:, CARD] < 0, rows[:, VICTIM], rows[:, CARD]).astype(int)
                 places = np.repeat(waiting[own], sizes[own]), chosen_among
                 self._ratings[places] = ratings
@@ -176,7 +184,7 @@ class Tables:
                 raise self._failure(tables[0], fault) from None
         ratings: list[float] = []
         victims, cards = rows[:, VICTIM].astype(int).tolist(), rows[:, CARD].astype(int).tolist()
-        for table, game, first, end in zip(tables, views_of(games), [0, *ends], ends, strict=False):
+        for table, game, first, end in zip(tables.tolist(), views_of(games), [0, *ends], ends, strict=False):
             try:
                 ratings += chooser.rate(game, victims[first:end], cards[first:end] if cards[first] >= 0 else None)
             except Fault as fault:

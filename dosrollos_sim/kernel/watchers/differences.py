@@ -18,9 +18,10 @@ from typing import Annotated
 
 import numpy as np
 
+from dosrollos_sim.game.rules import LATE
 from dosrollos_sim.kernel import hooks
 from dosrollos_sim.kernel.bits import either, lowest, wide, without_lowest
-from dosrollos_sim.kernel.choices import NO_OPTION, biggest_points, bot_in, options_in, words
+from dosrollos_sim.kernel.choices import NO_OPTION, biggest_points, bot_in, options_in, with_bot_in, words
 from dosrollos_sim.kernel.counts import offsets
 from dosrollos_sim.kernel.forks import copy_game
 from dosrollos_sim.kernel.hooks import DONE, add, luck_of
@@ -45,11 +46,13 @@ GROUPS = {
 FIRST_GROUPS = offsets({by: len(groups) for by, groups in GROUPS.items()}, 0)
 _ALL, _ACTION, _PHASE, _STANDING, _WINNING_MOVE, _BOLT, _EXPLOSIVA = FIRST_GROUPS
 _GROUP_COUNT = sum(map(len, GROUPS.values()))
-MIDDLE, LATE = 0.5, 0.75  # the highest score, as a share of the target, at which these phases begin
+MIDDLE = 0.5  # of the target: the highest score at which that phase begins
 
 # Deals are counted in so many clusters, by their remainder, and intervals come from the spread between those.
 # Agreement is counted for steals and then explosions: choices with several moves, that differ, and that clash.
-CLUSTERS, _AGREEMENTS = 1024, 2 * 3
+CLUSTERS = 1024
+_OPEN, _DIFFERING, _CLASHING, _FIGURES = range(4)
+_AGREEMENTS = 2 * _FIGURES
 SIZES = {"agreement": CLUSTERS * _AGREEMENTS, "gains": CLUSTERS * _GROUP_COUNT, "differences": _GROUP_COUNT}
 _AGREEMENT, _GAINS, _DIFFERENCES = offsets(SIZES)
 
@@ -80,7 +83,7 @@ class ComparedGame(RatedGame):
 
 
 def _seat(game: ComparedGame, bot: int) -> None:
-    game.seating = wide(game.seating) & ~(15 << 4 * game.chooser) | bot << 4 * game.chooser
+    game.seating = with_bot_in(game.seating, game.chooser, bot)
 
 
 def _take_pick(game: ComparedGame, aside: ComparedGame, setup: Setup, option: int) -> int:
@@ -145,14 +148,15 @@ def _count_agreement(game: ComparedGame, setup: Setup, pick: int) -> None:
             if game.steals_left:
                 kind, victim = wide(setup.first_copy[64 * word + bit]), wide(game.owner[64 * word + bit])
             if kind != latest:
-                kinds, differ, latest, ours, theirs = kinds + 1, differ | ours ^ theirs, kind, 0, 0
+                kinds, differ = kinds + 1, differ | (ours ^ theirs)
+                latest, ours, theirs = kind, 0, 0
             ours |= either(game.own_best[word] >> bit & 1, 1 << victim, 0)
             theirs |= either(game.ratings[64 * word + bit] == game.ratings[pick], 1 << victim, 0)
-            victims, shared = victims | 1 << victim, shared | ours & theirs
-    first = either(game.steals_left, 0, 3)
-    game.agreement[first] += kinds > 1 or without_lowest(victims) != 0
-    game.agreement[first + 1] += differ | ours ^ theirs != 0
-    game.agreement[first + 2] += shared == 0
+            victims, shared = victims | (1 << victim), shared | (ours & theirs)
+    first = 0 if game.steals_left else _FIGURES
+    game.agreement[first + _OPEN] += kinds > 1 or without_lowest(victims) != 0
+    game.agreement[first + _DIFFERING] += differ != 0 or ours != theirs
+    game.agreement[first + _CLASHING] += shared == 0
 
 
 def _groups_of(game: ComparedGame, setup: Setup) -> int:
@@ -161,15 +165,20 @@ def _groups_of(game: ComparedGame, setup: Setup) -> int:
     for seat in range(wide(setup.players)):
         top, bottom = max(top, game.score[seat]), min(bottom, game.score[seat])
         loot = max(loot, either(seat == game.chooser, 0, biggest_points(game, setup, seat)))
-    return (
-        1 << _ALL
-        | 1 << _ACTION + (game.steals_left == 0)
-        | 1 << _PHASE + (top >= MIDDLE * target) + (top >= LATE * target)
-        | 1 << _STANDING + either(own == top, 0, 1 + (own == bottom))
-        | 1 << _WINNING_MOVE + (game.steals_left == 0 or own + loot < target)
-        | 1 << _BOLT + (places_with(game, setup, setup.steals) == 0)
-        | 1 << _EXPLOSIVA + (places_with(game, setup, setup.explosions) == 0)
+    is_stealing = game.steals_left > 0
+    groups = (
+        _ALL,
+        _ACTION + (0 if is_stealing else 1),
+        _PHASE + (2 if top >= LATE * target else 1 if top >= MIDDLE * target else 0),
+        _STANDING + (0 if own == top else 2 if own == bottom else 1),
+        _WINNING_MOVE + (0 if is_stealing and own + loot >= target else 1),
+        _BOLT + (0 if places_with(game, setup, setup.steals) else 1),
+        _EXPLOSIVA + (0 if places_with(game, setup, setup.explosions) else 1),
     )
+    members = 0
+    for group in groups:
+        members |= 1 << group
+    return members
 
 
 def _log(game: ComparedGame, setup: Setup, second_pick: int) -> int:

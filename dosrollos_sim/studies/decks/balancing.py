@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any, Unpack
 
 import pandas as pd
@@ -11,7 +11,7 @@ import pandas as pd
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.card_figures import card_rows, number_rows
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, length_quantile
-from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, Needs, Reading
+from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, Measure, Needs
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.finding import BotLike
 from dosrollos_sim.bots.roster import gather
@@ -32,9 +32,12 @@ from dosrollos_sim.studies import stopping
 from dosrollos_sim.studies.conditions import Conditions, GameSettings
 from dosrollos_sim.studies.decks.balance_report import Edition, balance_report
 from dosrollos_sim.studies.decks.playtests import PlaytestsLike, pace_of, placed, read_playtests
+from dosrollos_sim.studies.measured_match import MeasuredMatch
 from dosrollos_sim.studies.public import public
-from dosrollos_sim.studies.trials import Trial
+from dosrollos_sim.studies.stopping import Question
 from dosrollos_sim.words import plural
+
+_SHARES = stopping.shares(growth=1.5, steps=8)
 
 
 class _Settings(GameSettings):
@@ -84,8 +87,8 @@ def balance(
     `verdict`.
 
     other: a second deck or edition.
-    games: for each deck, table size and removed symbol. By default 200,000, or fewer where that settles what a
-        symbol changes.
+    games: for each deck, table size and removed symbol. By default, until its figures are precise enough, and
+        200,000 at most.
     players: one table size or several.
     bot: who plays, in every seat.
     other_rules: the second edition's changes to `rules`. Given alone, they set the deck beside itself.
@@ -102,25 +105,27 @@ def balance(
     sizes = sorted({*sizes, *(game["players"] for game in real if game["edition"])})
     timing = pace_of(real, pace)
     seconds = timing.pace.roll
-    player, first, second = gather([bot])[0], editions[0], editions[1] if editions[1:] else None
+    player, first, second = gather([bot])[0], editions[0], editions[1] if len(editions) > 1 else None
     if by_size and first.rules.target != editions[-1].rules.target:
         raise InputError("targets would replace the two editions' different targets; give one or the other.")
 
     cancel_luck = values.switch(cancel_luck, "cancel_luck")
 
-    def trial(cards: Deck, its_rules: Rules, size: int) -> Trial:
+    def measure_match(cards: Deck, its_rules: Rules, size: int) -> MeasuredMatch:
         match = make_match([player] * size, cards, rules_at(its_rules, by_size, size), seed, "fixed")
-        return Trial(match, DECK_MEASURES.values(), count, timing.pace, cancel_luck=cancel_luck)
+        return MeasuredMatch(match, DECK_MEASURES.values(), count, timing.pace, cancel_luck=cancel_luck)
 
-    trials = {
-        (cards.name, symbol, size): trial(without_symbols(cards, [symbol]) if symbol else cards, its_rules, size)
+    measured = {
+        (cards.name, symbol, size): measure_match(
+            without_symbols(cards, [symbol]) if symbol else cards, its_rules, size
+        )
         for cards, its_rules in editions
         for symbol in ["", *(symbol for symbol, cards_with in cards.symbol_counts.items() if cards_with)]
         for size in sizes
     }
     stays = {
         (name, size): batched(replace(one.match, watcher=STAYS), count)
-        for (name, symbol, size), one in trials.items()
+        for (name, symbol, size), one in measured.items()
         if not symbol
     }
     settings = Conditions(*first, seed, cancel_luck, by_size).settings(games=given, players=sizes, bot=player)
@@ -128,66 +133,78 @@ def balance(
     settings |= {"other_rules": second.rules if second and second.rules != first.rules else None}
     with Session(Balance, settings | {"pace": None if seconds == DEFAULT_PACE else seconds}, how) as session:
         # A checkpoint knows a job by its place, so those of the newest measure come last.
-        depth = [job for one in trials.values() for job in one.jobs_for[Needs.CAREFUL_RIVALS]]
-        others = [job for one in trials.values() for job in one.jobs if job not in one.jobs_for[Needs.CAREFUL_RIVALS]]
+        depth = [job for one in measured.values() for job in one.jobs_for[Needs.CAREFUL_RIVALS]]
+        others = [job for one in measured.values() for job in one.jobs if job not in one.jobs_for[Needs.CAREFUL_RIVALS]]
         jobs = [*others, *itertools.chain(*stays.values()), *depth]
-        session.play(jobs, None if given else _rounds(jobs, trials))
-        fewer = "" if given else " of a whole deck"
-        about = f"Each figure{fewer} is worth {plural(count, 'game')} or more, played by {player.label}."
-        whole = {(name, size): one for (name, symbol, size), one in trials.items() if not symbol}
-        tables = _tables(trials, stays) | {"lengths": _lengths(whole), "seats": _seats(whole)}
+        session.play(jobs, None if given else stopping.rounds(list(_questions(measured, stays)), _SHARES))
+        about = f"The games were played by {player.label}."
+        if given:
+            about = f"Each figure is worth {plural(count, 'game')} or more, played by {player.label}."
+        whole = {(name, size): one for (name, symbol, size), one in measured.items() if not symbol}
+        tables = _tables(measured, stays) | {"lengths": _lengths(whole), "seats": _seats(whole)}
         tables["playtests"] = placed(real, {key: one.whole for key, one in whole.items()})
         return session.finish(balance_report(editions, tables, about, seed, by_size, timing))
 
 
-def _rounds(jobs: list[Job], trials: dict[tuple[str, str, int], Trial]) -> Iterator[list[Job]]:
-    """Whole decks play all their games. One that lacks a symbol then plays until it is settled what that changes."""
+def _questions(
+    measured: dict[tuple[str, str, int], MeasuredMatch], stays: dict[tuple[str, int], list[Job]]
+) -> Iterator[Question]:
+    """A deck without a symbol plays until each change is clear, or known to within a trifle.
 
-    @cache
-    def of_the_whole(deck: str, size: int, name: str) -> Reading:
-        return trials[deck, "", size].reading(DECK_MEASURES[name])
+    A whole deck plays until its own measures are known to within a trifle, and as long as any of those.
+    """
+    settled = set[tuple[str, str, int, Needs]]()
 
-    def is_settled(deck: str, symbol: str, size: int, need: Needs) -> bool:
-        trial = trials[deck, symbol, size]
-        return all(
-            stopping.is_clear(change := trial.reading(measure).change_from(of_the_whole(deck, size, name)))
-            or max(-change.low, change.high) < measure.trifle
-            for name, measure in DECK_MEASURES.items()
-            if trial.jobs_of(measure) is trial.jobs_for[need] and not measure.method.jumps  # which follow the rest
-        )
+    def measures_from(one: MeasuredMatch, need: Needs) -> list[Measure]:
+        return [measure for measure in DECK_MEASURES.values() if one.jobs_of(measure) is one.jobs_for[need]]
 
-    questions = [
-        stopping.Question(some, partial(is_settled, deck, symbol, size, need))
-        for (deck, symbol, size), trial in trials.items()
-        for need, some in trial.jobs_for.items()
-        if symbol
-    ]
-    asked = {job for question in questions for job in question.jobs}
-    yield [job for job in jobs if job not in asked]
-    yield from stopping.rounds(questions)
+    def is_change_known(deck: str, symbol: str, size: int, need: Needs) -> bool:
+        without, whole = measured[deck, symbol, size], measured[deck, "", size]
+        for measure in measures_from(without, need):
+            if not measure.method.jumps:  # those follow the rest
+                change = without.reading(measure).change_from(whole.reading(measure))
+                if not stopping.is_clear(change) and not stopping.reach(change) <= measure.trifle:
+                    return False
+        settled.add((deck, symbol, size, need))
+        return True
+
+    def is_whole_known(deck: str, size: int, need: Needs) -> bool:
+        whole = measured[deck, "", size]
+        others = [(*key, need) for key in measured if key[1] and (key[0], key[2]) == (deck, size)]
+        estimates = ((one, whole.reading(one).estimate()) for one in measures_from(whole, need))
+        return settled.issuperset(others) and all(stopping.reach(found) <= one.trifle for one, found in estimates)
+
+    # Whole decks are asked last, since they wait for the others.
+    for (deck, symbol, size), one in sorted(measured.items(), key=lambda item: not item[0][1]):
+        for need, jobs in one.jobs_for.items():
+            if symbol:
+                yield Question(jobs, partial(is_change_known, deck, symbol, size, need))
+            else:
+                with_cards = jobs + stays[deck, size] if need is Needs.ANY_GAMES else jobs
+                yield Question(with_cards, partial(is_whole_known, deck, size, need))
 
 
-def _seats(trials: dict[tuple[str, int], Trial]) -> pd.DataFrame:
+def _seats(measured: dict[tuple[str, int], MeasuredMatch]) -> pd.DataFrame:
     return pd.DataFrame(
         {"deck": name, "players": size, "seat": seat + 1}
-        | Rates(trial.whole, trial.match.line_up).of_seat(seat).columns("win_rate")
-        for (name, size), trial in trials.items()
+        | Rates(one_match.whole, one_match.match.line_up).of_seat(seat).columns("win_rate")
+        for (name, size), one_match in measured.items()
         for seat in range(size)
     )
 
 
-def _lengths(trials: dict[tuple[str, int], Trial]) -> pd.DataFrame:
+def _lengths(measured: dict[tuple[str, int], MeasuredMatch]) -> pd.DataFrame:
     """Returns the share of finished games that are over by each of some round numbers of minutes.
 
     Each game is taken to have the usual number of actions for its rolls.
     """
     lengths, longest = {}, []
-    for key, trial in trials.items():
-        minutes, rolls = (trial.reading(DECK_MEASURES[name]).estimate().value for name in ("minutes", "mean_rolls"))
-        _, ends, games = trial.whole.lengths()
+    for key, one_match in measured.items():
+        minutes, rolls = (one_match.reading(DECK_MEASURES[name]).estimate().value for name in ("minutes", "mean_rolls"))
+        _, ends, games = one_match.whole.lengths()
         lengths[key] = ends * minutes / rolls, games
         if len(games):
-            longest.append(length_quantile(trial.whole, 0.99) * minutes / rolls)
+            longest.append(length_quantile(one_match.whole, 0.99) * minutes / rolls)
     step = float(f"{max(longest, default=1) / 20:.1g}")
     marks = [round(step * n, 6) for n in range(int(max(longest, default=1) / step) + 2)]
     rows = [
@@ -209,15 +226,16 @@ def _editions(deck: DeckLike, other: DeckLike, rules: RulesLike, other_rules: Ru
 
 
 def _tables(
-    trials: dict[tuple[str, str, int], Trial], stays: dict[tuple[str, int], list[Job]]
+    measured: dict[tuple[str, str, int], MeasuredMatch], stays: dict[tuple[str, int], list[Job]]
 ) -> dict[str, pd.DataFrame]:
     rows: dict[str, list[dict[str, Any]]] = {
         name: [] for name in ("summary", "numbers", "measures", "symbols", "cards", "differences")
     }
     readings = {
-        key: {name: trial.reading(measure) for name, measure in DECK_MEASURES.items()} for key, trial in trials.items()
+        key: {name: one_match.reading(measure) for name, measure in DECK_MEASURES.items()}
+        for key, one_match in measured.items()
     }
-    first = next(iter(trials))[0]
+    first = next(iter(measured))[0]
     for (deck, symbol, size), own in readings.items():
         row: dict[str, Any] = {"deck": deck, "players": size}
         if symbol:
@@ -232,7 +250,7 @@ def _tables(
             if deck != first:
                 change = own[name].change_from(readings[first, "", size][name], len(DECK_MEASURES))
                 rows["differences"].append(row | {"name": name} | change.columns("difference"))
-        cards, batches = trials[deck, "", size].match.deck, tallies(stays[deck, size])
+        cards, batches = measured[deck, "", size].match.deck, tallies(stays[deck, size])
         rows["numbers"] += [row | figures for figures in number_rows(cards, batches)]
         rows["cards"] += [
             row | {"words": words} | figures

@@ -37,13 +37,13 @@ from dosrollos_sim.studies.conditions import Conditions, GameSettings, StudyOfAG
 from dosrollos_sim.studies.decks import verdict
 from dosrollos_sim.studies.decks.edits import CHANGES, Edit, Edited, locked_cards, possible_edits, symbol_floors
 from dosrollos_sim.studies.decks.search import Goal, Search
+from dosrollos_sim.studies.measured_match import MeasuredMatch
 from dosrollos_sim.studies.public import public
-from dosrollos_sim.studies.trials import Trial
 from dosrollos_sim.words import in_words, plural
 
 _ROUNDS = 8
 _ROLLS_IN_A_ROUND = 1.3e9  # which two cores play in some ten seconds
-_CHECK = 10.0  # times a trial's games
+_CHECK = 10.0  # times a one_match's games
 
 
 class DesignRecord(RunRecord, kw_only=True):
@@ -171,7 +171,7 @@ class _Workshop:
 
     def _trials(
         self, amounts: np.ndarray, deals: int, scale: float, measures: Collection[Measure] = ()
-    ) -> dict[int, Trial]:
+    ) -> dict[int, MeasuredMatch]:
         """Returns one for each table size, by default for the goals' measures."""
         one, measures = self.edited(amounts), measures or [goal.measure for goal in self.goals]
         game, games = (
@@ -180,14 +180,17 @@ class _Workshop:
         )
         matches = {goal.players: game.match(LineUp((self.player,) * goal.players), "fixed") for goal in self.goals}
         first, cancel_luck = deals * BATCHES * STRIDE, self.game.cancel_luck
-        return {size: Trial(match, measures, games, self.pace, first, cancel_luck) for size, match in matches.items()}
+        return {
+            size: MeasuredMatch(match, measures, games, self.pace, first, cancel_luck)
+            for size, match in matches.items()
+        }
 
-    def _play(self, candidates: Iterable[dict[int, Trial]]) -> list[Job]:
-        self.session.run(jobs := [job for one in candidates for trial in one.values() for job in trial.jobs])
+    def _play(self, candidates: Iterable[dict[int, MeasuredMatch]]) -> list[Job]:
+        self.session.run(jobs := [job for one in candidates for one_match in one.values() for job in one_match.jobs])
         return jobs
 
-    def _readings(self, trials: dict[int, Trial]) -> list[Reading]:
-        return [trials[goal.players].reading(goal.measure) for goal in self.goals]
+    def _readings(self, measured: dict[int, MeasuredMatch]) -> list[Reading]:
+        return [measured[goal.players].reading(goal.measure) for goal in self.goals]
 
     def choose_size(self, games: int | None) -> None:
         """Unless it is given, a pilot tells how many games a round has time for."""
@@ -196,7 +199,7 @@ class _Workshop:
         self.games = games or round(max(5000, min(400_000, _ROLLS_IN_A_ROUND / rolls / (len(self.edits) + 5))))
 
     def _measure(self, candidates: list[np.ndarray], deals: int, scale: float) -> list[list[Reading] | None]:
-        played: dict[int, dict[int, Trial]] = {}
+        played: dict[int, dict[int, MeasuredMatch]] = {}
         for n, amounts in enumerate(candidates):
             with suppress(InputError):  # such as a deck with too few points to win
                 played[n] = self._trials(amounts, deals, scale)
@@ -247,7 +250,7 @@ def _check(goals: list[Goal], before: list[Reading], after: list[Reading]) -> pd
     return pd.DataFrame(rows)
 
 
-def _moved(old: dict[int, Trial], new: dict[int, Trial], goals: set[str]) -> pd.DataFrame:
+def _moved(old: dict[int, MeasuredMatch], new: dict[int, MeasuredMatch], goals: set[str]) -> pd.DataFrame:
     """Measures all that no goal watched."""
     rows = []
     for size, (name, measure) in itertools.product(old, DECK_MEASURES.items()):
@@ -312,8 +315,8 @@ def _report(
         Section(
             name="moved",
             title="What else moved",
-            cells=side_effects if side_effects[1:] else [],
-            lines=[] if side_effects[1:] else ["Nothing that would be noticed."],
+            cells=side_effects if len(side_effects) > 1 else [],
+            lines=[] if len(side_effects) > 1 else ["Nothing that would be noticed."],
         ),
         *([Section(name="locks", title="Locked", lines=list(map(deck.describe, locked)))] if locked else []),
         Section(

@@ -54,7 +54,7 @@ def read_playtests(
     found = [
         _playtest(name, game, [(deck, rules_at(rules, targets, len(game.record.names))) for deck, rules in editions])
         for name, game in games.items()
-        if game.record.seed is None and game.moments[1:]
+        if game.record.seed is None and len(game.moments) > 1
     ]
     if not found:
         raise InputError(f"{place} has no game that was played with real dice; record some with `dosrollos play`.")

@@ -111,46 +111,46 @@ class Search:
     def _cheapest(
         self, amounts: np.ndarray, now: np.ndarray, slopes: np.ndarray, margins: list[float], reach: float
     ) -> np.ndarray:
+        """Solves this program, in which a goal's value is its value now, plus its slopes times the amounts' changes:
+
+        minimise    cost · size  +  cost · move / 20  +  _MISS_COST · miss
+        such that   low - miss <= value <= high + miss       for each goal, in trifles
+                    size >= |amount|                         for each edit
+                    move >= |amount - the amount now|
+                    cost · move <= reach
+                    the deck has as many cards as before, and each floor holds
+        """
         from scipy.optimize import Bounds, LinearConstraint, milp
 
-        size, goals, trifles = len(amounts), len(self.goals), np.array([goal.measure.trifle for goal in self.goals])
+        edits, goals = len(amounts), len(self.goals)
         costs, steps, lows, highs = (
             np.array([getattr(edit, name) for edit in self.edits]) for name in ("cost", "step", "low", "high")
         )
-        slopes, ends = (
-            slopes / trifles[:, None],
-            np.array([g.narrowed(m) for g, m in zip(self.goals, margins, strict=True)]),
-        )
-        ends = (ends - now[:, None]) / trifles[:, None] + (slopes @ amounts)[:, None]
-        # The variables: the amounts, their sizes, how far each moves, and each goal's miss.
-        one, none, no_goals, rest = (
-            np.eye(size),
-            np.zeros((size, size)),
-            np.zeros((size, goals)),
-            np.zeros((goals, 2 * size)),
-        )
-        counts = np.array([edit.what == "count" for edit in self.edits], float)
+        # Each of these picks one block out of the vector of variables.
+        amount, size, move, miss = np.split(np.eye(3 * edits + goals), [edits, 2 * edits, 3 * edits])
+        trifles = np.array([goal.measure.trifle for goal in self.goals])
+        slopes = slopes / trifles[:, np.newaxis]
+        ends = np.array([goal.narrowed(margin) for goal, margin in zip(self.goals, margins, strict=True)])
+        low, high = (ends.T - now) / trifles + slopes @ amounts
+        is_a_count = np.array([edit.what == "count" for edit in self.edits], float)
         constraints = [
-            LinearConstraint(np.hstack([slopes, rest, np.eye(goals)]), lb=ends[:, 0]),
-            LinearConstraint(np.hstack([slopes, rest, -np.eye(goals)]), ub=ends[:, 1]),
-            *(LinearConstraint(np.hstack([sign * one, one, none, no_goals]), lb=0) for sign in (1, -1)),
-            *(LinearConstraint(np.hstack([sign * one, none, one, no_goals]), lb=sign * amounts) for sign in (1, -1)),
-            LinearConstraint(np.concatenate([np.zeros(2 * size), costs, np.zeros(goals)]), ub=reach),
-            LinearConstraint(np.concatenate([counts, np.zeros(2 * size + goals)]), 0, 0),  # as many cards as before
-            *(
-                LinearConstraint(np.concatenate([gains, np.zeros(2 * size + goals)]), lb=least)
-                for gains, least in self.floors
-            ),
+            LinearConstraint(slopes @ amount + miss, lb=low),
+            LinearConstraint(slopes @ amount - miss, ub=high),
+            LinearConstraint(size + amount, lb=0),
+            LinearConstraint(size - amount, lb=0),
+            LinearConstraint(move + amount, lb=amounts),
+            LinearConstraint(move - amount, lb=-amounts),
+            LinearConstraint(costs @ move, ub=reach),
+            LinearConstraint(is_a_count @ amount, 0, 0),
+            *(LinearConstraint(gains @ amount, lb=floor) for gains, floor in self.floors),
         ]
-        others = np.zeros(2 * size + goals)
+        least, most = np.zeros(amount.shape[1]), np.full(amount.shape[1], np.inf)
+        least[:edits], most[:edits] = np.maximum(lows, amounts - steps), np.minimum(highs, amounts + steps)
         found = milp(
-            np.concatenate([np.zeros(size), costs, costs / 20, np.full(goals, _MISS_COST)]),
-            integrality=np.concatenate([np.ones(size), others]),
-            bounds=Bounds(
-                np.concatenate([np.maximum(lows, amounts - steps), others]),
-                np.concatenate([np.minimum(highs, amounts + steps), others + np.inf]),
-            ),
+            costs @ size + costs / 20 @ move + _MISS_COST * miss.sum(axis=0),
+            integrality=amount.sum(axis=0),
+            bounds=Bounds(least, most),
             constraints=constraints,
             options={"node_limit": 2000, "mip_rel_gap": 0.01},
         )
-        return amounts if found.x is None else np.rint(found.x[:size]).astype(int)
+        return amounts if found.x is None else np.rint(found.x[:edits]).astype(int)

@@ -32,7 +32,10 @@ class Yardstick(NamedTuple):
         if high - low > 1:
             return f"Too few games were played to judge {self.title.partition(':')[0].lower()}."
         ends = [f"{100 * mark:g}" for mark in self.marks[max(0, band - 1) : band + 1]]
-        span = f"From {ends[0]} to {ends[1]}" if ends[1:] else f"{ends[0]} or more" if band else f"Under {ends[0]}"
+        if len(ends) == 2:
+            span = f"From {ends[0]} to {ends[1]}"
+        else:
+            span = f"{ends[0]} or more" if band else f"Under {ends[0]}"
         hedge = "" if low == high else " (a close call)"
         return f"{headline or self.headlines[band]}{hedge}: {figures}. {span} counts as {self.bands[band]}."
 
@@ -129,8 +132,9 @@ def _by_seat(row: pd.Series, seats: pd.DataFrame) -> str:
     names: dict[tuple[int, ...], str] = {(1,): "The first seat", (last,): "The last seat"}
     if last > 2:
         names[tuple(range(2, last))] = "The middle seat" if last == 3 else "The middle seats"
-    who = names.get(tuple(best), f"{'Seats' if best[1:] else 'Seat'} {in_words(best)}")
-    return _SEATS.judge(row, figures, f"{who} {'are' if best[1:] else 'is'} favoured")
+    noun, verb = ("Seats", "are") if len(best) > 1 else ("Seat", "is")
+    who = names.get(tuple(best), f"{noun} {in_words(best)}")
+    return _SEATS.judge(row, figures, f"{who} {verb} favoured")
 
 
 def _clogging(numbers: pd.DataFrame) -> str:

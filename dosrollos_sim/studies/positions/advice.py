@@ -30,7 +30,7 @@ from dosrollos_sim.studies.positions.coach import NetworkJudge
 from dosrollos_sim.studies.positions.ranking import (
     FEWEST_ROLLOUTS,
     NO_GAP,
-    Contest,
+    Alternatives,
     Rated,
     Round,
     measure,
@@ -83,7 +83,7 @@ def advise(
         session.engine.prepare([match, watched, *companies.values()])
         effort = 1.0 if count else affordable(_SEQUELS, replace(match, start=ways[0].game)) / _SEQUELS
         budget = [Round(count)] if count else _default_budget(effort / (WORTH if match.cancels_luck else 1))
-        (ranked,) = rank(session.run, [Contest(match, [way.game for way in ways])], budget)
+        (ranked,) = rank(session.run, [Alternatives(match, [way.game for way in ways])], budget)
         ways, ranks_by_worth = [ways[one.place] for one in ranked], dict[object, list[int]]()
         for place, way in enumerate(ways, 1):
             ranks_by_worth.setdefault(worth_of(way.game, match), []).append(place)
@@ -121,8 +121,8 @@ def _companies(match: Match, seat: int) -> dict[str, Match]:
 def _in_company(session: Session, companies: dict[str, Match], leaders: dict[int, Game], budget: Round) -> pd.DataFrame:
     """Finds the best way among each kind of rival, and its lead there over the way that was ranked first."""
     ranks, rows = list(leaders)[:_TRIED_IN_COMPANY], []
-    contests = [Contest(match, [leaders[place] for place in ranks]) for match in companies.values()]
-    for name, chances in zip(companies, measure(session.run, contests, budget), strict=True):
+    all_alternatives = [Alternatives(match, [leaders[place] for place in ranks]) for match in companies.values()]
+    for name, chances in zip(companies, measure(session.run, all_alternatives, budget), strict=True):
         best = chances.best_first()[0]
         lead = chances.gap(best, 0, len(companies) * (len(ranks) - 1))
         rows.append({"rivals": name, "rank": ranks[best], **lead.columns("lead")})

@@ -24,14 +24,14 @@ from dosrollos_sim.game.position import Move
 from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.play import winner_of
 from dosrollos_sim.kernel.setups import make_setup
-from dosrollos_sim.kernel.state import Game
+from dosrollos_sim.kernel.state import Game, is_action_due
 from dosrollos_sim.kernel.watchers.sequels import SEQUELS, watching
 from dosrollos_sim.learning import gradients
 from dosrollos_sim.learning.samples import sampler_for
 from dosrollos_sim.studies.positions.ranking import (
     FEWEST_ROLLOUTS,
     NO_GAP,
-    Contest,
+    Alternatives,
     Rated,
     Round,
     measure,
@@ -73,7 +73,7 @@ class NetworkJudge:
 
     def chances(self, game: Game, timings: Timings = KNOWN) -> list[Estimate]:
         """Returns each seat's, once any actions that are due have been made as the network would make them."""
-        while game.steals_left or game.explosions_left:
+        while is_action_due(game):
             game = after(game, self.setup, self._chooser(game, self.setup, 0))
         weights = self.bot.params["weights"]
         if is_over(game, self.setup):
@@ -134,7 +134,7 @@ class Coach:
 
     def depends_on_the_roll(self, game: Game, best: Move, timings: Timings) -> bool:
         """Tells whether another move is clearly better on one of the rolls that it could be."""
-        known = ((one._replace(weight=1.0),) for one in timings if timings[1:])
+        known = ((one._replace(weight=1.0),) for one in timings if len(timings) > 1)
         return any(self.hint(game, QUICK, one).ranked[best].is_worse for one in known)
 
     def chances(self, game: Game, timings: Timings = KNOWN, rollouts: int = 0) -> list[Estimate]:
@@ -154,7 +154,7 @@ class Coach:
             return self._network.chances(games[n])[game.me].value, games[n].score[game.me]
 
         budget = [self._round(count) for count in sorted({min(rollouts, QUICK), rollouts})]
-        (ranked,) = rank(play_here, [Contest(self.match, games, STRIDE, timings, appeal)], budget)
+        (ranked,) = rank(play_here, [Alternatives(self.match, games, STRIDE, timings, appeal)], budget)
         best = games[ranked[0].place]
         rivals = (
             moves[one.place] for one in ranked if worth_of(games[one.place], self.match) != worth_of(best, self.match)
@@ -180,7 +180,7 @@ class Coach:
         if best == picked:
             return no_mistake
         games = [self.after(game, move) for move in (picked, best)]
-        (chances,) = measure(play_here, [Contest(self.match, games, STRIDE, timings)], self._round(rollouts))
+        (chances,) = measure(play_here, [Alternatives(self.match, games, STRIDE, timings)], self._round(rollouts))
         if (cost := chances.gap(1, 0)).sign <= 0:
             return no_mistake._replace(cost=cost)
         ours, theirs = (values_of(self.chances(one, timings, math.ceil(rollouts * self._share / 4))) for one in games)

@@ -76,7 +76,7 @@ def _played_until(match: Match, rolls: int, deals: np.ndarray, engine: Engine) -
     tables = Tables(cut_short, len(deals), in_python)
     tables.begin(slice(None), deals)
     tables.play_on()
-    return views_of(tables.games)
+    return list(views_of(tables.games))
 
 
 def _filled_in(position: Tableau, seen: dict[str, Any]) -> Tableau:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import share_in_clusters
-from dosrollos_sim.analysis.rates import Luck, Rates
+from dosrollos_sim.analysis.rates import WORTH, Luck, Rates
 from dosrollos_sim.bots.finding import BotsLike
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.positions import game_of
@@ -30,9 +30,6 @@ from dosrollos_sim.studies.positions.near_scores import NEAR, Visit, moments_nea
 from dosrollos_sim.studies.positions.ways import affordable, match_at
 from dosrollos_sim.studies.public import public
 from dosrollos_sim.words import in_words, plural
-
-# A rollout with its luck cancelled tells as much as this many plain ones, so it needs as many games to start from.
-_WORTH = 5
 
 
 class Odds(StudyOfAPosition, kind="odds"):
@@ -66,7 +63,8 @@ def odds(
         moments, remarks = [Visit(0, 1, position)], []
         if any(position.unlisted):
             with Engine(Compute(session.engine.local_backend, how.get("threads"), None, how.get("progress"))) as local:
-                moments, session.games = moments_near(position, match, local, count * (_WORTH if cancel_luck else 1))
+                starts = WORTH * count if cancel_luck else count  # so that their noise is no more than the rollouts'
+                moments, session.games = moments_near(position, match, local, starts)
             remarks = [_nearness(position, moments, session.games)]
         match = match.cancelling_luck(cancel_luck)
         setup, each = match.make_setup(), -(-count // sum(moment.visits for moment in moments))

@@ -25,7 +25,7 @@ from dosrollos_sim.kernel.state import Game
 FEWEST_ROLLOUTS = 30
 NO_GAP = Estimate(0, 0, 0, 0)
 _MOST_ROUNDS = 2
-_MOST_PREFERRED = 5  # moves that a contest's `appeal` is asked about
+_MOST_PREFERRED = 5  # moves that a choice's `appeal` is asked about
 
 Run = Callable[[list[Job]], object]
 
@@ -40,7 +40,7 @@ class Round(NamedTuple):
         return min(self.each, max(FEWEST_ROLLOUTS, self.in_all // moves))
 
 
-class Contest(NamedTuple):
+class Alternatives(NamedTuple):
     """Holds the game after each move that the roller could make."""
 
     match: Match  # whose bots play on
@@ -51,7 +51,7 @@ class Contest(NamedTuple):
 
 
 class Rated(NamedTuple):
-    place: int  # among the contest's games
+    place: int  # among the choice's games
     chance: Estimate
     behind: Estimate  # the best
     is_worse: bool
@@ -96,8 +96,8 @@ def shares(timings: Timings, rollouts: int) -> Iterator[tuple[Timing, int, int]]
     )
 
 
-def measure(run: Run, contests: Sequence[Contest], budget: Round, dice: int = _MOST_ROUNDS) -> list[Chances]:
-    """Plays each contest's games on. By default its dice are none that a ranking has seen."""
+def measure(run: Run, choices: Sequence[Alternatives], budget: Round, dice: int = _MOST_ROUNDS) -> list[Chances]:
+    """Plays each choice's games on. By default its dice are none that a ranking has seen."""
     jobs = [
         [
             Job(
@@ -107,23 +107,21 @@ def measure(run: Run, contests: Sequence[Contest], budget: Round, dice: int = _M
             )
             for timing, count, first in shares(one.timings, budget.rollouts(len(one.games)))
         ]
-        for one in contests
+        for one in choices
     ]
     run([job for some in jobs for job in some])
     return [Chances(np.sum([job.counts for job in some], axis=0), len(some[0].work.matches)) for some in jobs]
 
 
-def rank(run: Run, contests: Sequence[Contest], budget: Sequence[Round]) -> list[list[Rated]]:
-    """Returns each contest's moves, best first."""
-    ranked = [[Rated(n, UNKNOWN, NO_GAP, False, 0) for n in range(len(one.games))] for one in contests]
+def rank(run: Run, choices: Sequence[Alternatives], budget: Sequence[Round]) -> list[list[Rated]]:
+    """Returns each choice's moves, best first."""
+    ranked = [[Rated(n, UNKNOWN, NO_GAP, False, 0) for n in range(len(one.games))] for one in choices]
     for dice, its_budget in enumerate(budget):
         running = {n: [one.place for one in some if not one.is_worse] for n, some in enumerate(ranked)}
-        running = {n: places for n, places in running.items() if not dice or _differ(contests[n], places)}
-        heats = [
-            contests[n]._replace(games=[contests[n].games[place] for place in some]) for n, some in running.items()
-        ]
+        running = {n: places for n, places in running.items() if not dice or _differ(choices[n], places)}
+        heats = [choices[n]._replace(games=[choices[n].games[place] for place in some]) for n, some in running.items()]
         for (n, places), chances in zip(running.items(), measure(run, heats, its_budget, dice), strict=True):
-            ranked[n] = _joined(_rated(contests[n], places, chances), ranked[n])
+            ranked[n] = _joined(_rated(choices[n], places, chances), ranked[n])
     return ranked
 
 
@@ -134,16 +132,16 @@ def _joined(final: list[Rated], heat: list[Rated]) -> list[Rated]:
     return final + [one._replace(behind=difference(one.behind, lead)) for one in heat if one.is_worse]
 
 
-def _differ(contest: Contest, places: list[int]) -> bool:
-    return len({worth_of(contest.games[place], contest.match) for place in places}) > 1
+def _differ(choice: Alternatives, places: list[int]) -> bool:
+    return len({worth_of(choice.games[place], choice.match) for place in places}) > 1
 
 
-def _rated(contest: Contest, places: list[int], chances: Chances) -> list[Rated]:
+def _rated(choice: Alternatives, places: list[int], chances: Chances) -> list[Rated]:
     # The best is picked from the same rollouts, so any pair might have come up.
     order, pairs = chances.best_first(), _MOST_ROUNDS * math.comb(len(places), 2)
     close = [n for n in order[:_MOST_PREFERRED] if chances.gap(order[0], n, pairs).sign <= 0]
-    appeal = contest.appeal
-    best = max(close, key=lambda n: appeal(places[n])) if appeal and close[1:] else order[0]
+    appeal = choice.appeal
+    best = max(close, key=lambda n: appeal(places[n])) if appeal and len(close) > 1 else order[0]
     gaps = {n: chances.gap(best, n, pairs) for n in [best, *order]}
     return [Rated(places[n], chances.of(n), gap, gap.sign > 0, chances.rollouts) for n, gap in gaps.items()]
 

@@ -12,7 +12,7 @@ from dosrollos_sim.game.position import Move
 from dosrollos_sim.kernel.choices import NO_OPTION
 from dosrollos_sim.kernel.dice import seat_at
 from dosrollos_sim.kernel.row import row_of
-from dosrollos_sim.kernel.state import NOBODY, Game, Setup
+from dosrollos_sim.kernel.state import NOBODY, Game, Setup, is_action_due
 from dosrollos_sim.words import capitalised, in_words, plural
 
 _INDENT = " " * 8
@@ -45,7 +45,7 @@ class Story:
         yield f"The row is dealt: {self._row(first.after)}."
         for moment in moments:
             yield from self._rolls(moment) if moment.option == NO_OPTION else self._choice(moment)
-            if not moment.after.steals_left | moment.after.explosions_left:
+            if not is_action_due(moment.after):
                 scores = " ".join(map(str, moment.after.score[: len(self._bots)]))
                 yield f"{_INDENT}Scores: {scores}. Row: {self._row(moment.after)}."
         if self._trace.winner is not None:  # else a bot failed

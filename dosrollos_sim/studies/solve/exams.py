@@ -7,61 +7,58 @@ import numpy as np
 import pandas as pd
 
 from dosrollos_sim.analysis.intervals import share_in_clusters
-from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
-from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.bots.roster import shipped_bot
-from dosrollos_sim.engine.match import Match, against, make_match
-from dosrollos_sim.engine.runner import BATCHES, STRIDE, Compute, batched, tallies
-from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.engine.match import against, make_match
+from dosrollos_sim.engine.runner import Compute
+from dosrollos_sim.game.rules import LATE, Rules
 from dosrollos_sim.kernel.streams import hashed
 from dosrollos_sim.kernel.watchers.options_log import OPTIONS_LOG
 from dosrollos_sim.kernel.watchers.watcher import UNWATCHED
 from dosrollos_sim.learning.training import Lesson, within_memory
 from dosrollos_sim.runs.session import Session
+from dosrollos_sim.studies.conditions import Conditions
+from dosrollos_sim.studies.lone_bots import LoneBot
 from dosrollos_sim.studies.match.rows import DecisionRows
 from dosrollos_sim.studies.strategy.regret import judged_choices, regret_per_game
 
-_LATE = 0.7  # of the target
 
+class Exams:
+    """Holds all the ways in which a solve looks at its weights."""
 
-class Exam:
     def __init__(self, session: Session, lesson: Lesson, pupil: FrozenBot, seed: int, cancel_luck: bool) -> None:
         """`pupil` is the shipped bot that plays by the same network."""
-        self._session, self._lesson, self._seed, self._cancel_luck = session, lesson, hashed("exam", seed), cancel_luck
+        self._session, self._lesson = session, lesson
+        self._game = Conditions(lesson.deck, lesson.rules, hashed("exam", seed), cancel_luck, {})
         self._pupil = replace(pupil, label="the solved bot")
         shipped = [shipped_bot(name) for name in ("expert", "greedy", "master")]
         self._fields = list({bot.identity: bot for bot in [*filter(None, [lesson.field]), *shipped]}.values())
-        self.matches = [self._match(self._pupil, field) for field in self._fields]
+        self.matches = [self._alone(self._pupil, field).match for field in self._fields]
         self.matches.append(replace(self.matches[0], watcher=OPTIONS_LOG))
 
-    def _match(self, bot: FrozenBot, field: FrozenBot) -> Match:
-        deck, rules, players, _ = self._lesson
-        return make_match(against(bot, [field], players), deck, rules, self._seed).cancelling_luck(self._cancel_luck)
+    def _alone(self, bot: FrozenBot, field: FrozenBot) -> LoneBot:
+        return LoneBot(bot, [field], self._lesson.players, self._game)
 
     def _bot(self, weights: np.ndarray) -> FrozenBot:
         return self._pupil.with_values({"weights": weights, "reply": self._lesson.field is not None})
 
-    def _play(self, bot: FrozenBot, field: FrozenBot, games: int, first: int = 0) -> Reading:
-        match = self._match(bot, field)
-        jobs = batched(match, games, first)
-        self._session.run(jobs)
-        return Reading(MEASURES["skill"], tallies(jobs), Context(match.line_up, match.rules.max_rolls))
-
     def quiz(self, weights: np.ndarray, trained: int) -> dict[str, float]:
         """Sets a short exam, for the learning curve. It has deals of its own, the same each time."""
-        games = max(200, min(trained // 10, 10**6))
-        return self._play(self._bot(weights), self._fields[0], games, BATCHES * STRIDE).estimate().columns("edge")
+        alone = self._alone(self._bot(weights), self._fields[0])
+        self._session.run(alone.add_games(max(200, min(trained // 10, 10**6)), lap=1))
+        return alone.edge().estimate().columns("edge")
 
     def check(self, weights: np.ndarray, trained: int) -> pd.DataFrame:
         """Plays them alone among each field, beside `master` and `champion` on the same deals."""
         rows, games = [], max(2000, min(trained, 10**7))
         bots = [self._bot(weights), *(shipped_bot(name) for name in ("master", "champion"))]
         for field in self._fields:
-            new, master, champion = (self._play(bot, field, games) for bot in bots)
+            alone = [self._alone(bot, field) for bot in bots]
+            self._session.run([job for one in alone for job in one.add_games(games)])
+            new, master, champion = (one.edge() for one in alone)
             rows.append(
                 {"field": field.label, "games": new.whole.games}
-                | Rates(new.whole, self._match(self._pupil, field).line_up).of(0).columns("win_rate")
+                | alone[0].win_rate().estimate().columns("win_rate")
                 | new.estimate().columns("edge")
                 | master.estimate().columns("master_edge")
                 | new.change_from(master, len(self._fields)).columns("gain")
@@ -73,8 +70,8 @@ class Exam:
         """Judges the bot that a reply was trained against, or else the solved one, among its own kind."""
         bot = self._lesson.field or self._bot(weights)
         games, rollouts = (int(np.clip(trained // 1500, least, 5000)) for least in (30, 100))
-        match = replace(self._match(bot, bot), watcher=UNWATCHED)
-        choices = judged_choices(self._session, match, games, rollouts, self._cancel_luck)
+        match = replace(self._alone(bot, bot).match, watcher=UNWATCHED)
+        choices = judged_choices(self._session, match, games, rollouts, self._game.cancel_luck)
         sizes = {"bot": bot.label, "games": games, "rollouts": rollouts}
         return pd.DataFrame([sizes | regret_per_game(choices, games).columns("regret")])
 
@@ -83,7 +80,7 @@ class Exam:
         deck, rules, players, field = self._lesson
         bot = self._bot(weights)
         seated = against(bot, [field], players) if field else [bot] * players
-        match = make_match(seated, deck, within_memory(rules), self._seed, "fixed")
+        match = make_match(seated, deck, within_memory(rules), self._game.seed, "fixed")
         parts: list[pd.DataFrame] = []
         rows = DecisionRows(match, None, Compute(progress=False), max(200, min(trained // 100, 10_000)))
         rows.stream(lambda options: parts.append(_by_game(options[options["seat"] == 1] if field else options, rules)))
@@ -103,9 +100,9 @@ def _by_game(options: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     if not rules.equal_turns:  # a move that wins the game shows no habit
         made = made[made["own_score"] + made["points"] < rules.target]
     steals = made["action"] == "steal"
-    late = made.filter(regex=r"^score_\d").max(axis=1) >= _LATE * rules.target
+    late = made.filter(regex=r"^score_\d").max(axis=1) >= LATE * rules.target
     bolt, explosiva = (made.filter(regex=rf"^row_\d_{symbol}").any(axis=1) for symbol in ("bolt", "explosiva"))
-    near = f"someone has {math.ceil(_LATE * rules.target)} points"
+    near = f"someone has {math.ceil(LATE * rules.target)} points"
     situations = {
         ("steal", "in all"): steals,
         ("steal", f"with a bolt in the row, before {near}"): steals & bolt & ~late,

@@ -26,7 +26,7 @@ from dosrollos_sim.runs.formats import Damaged, Natural, RunRecord, checksum_of,
 from dosrollos_sim.runs.session import Computing, Session
 from dosrollos_sim.studies.conditions import Conditions, GameSettings, StudyOfAGame
 from dosrollos_sim.studies.public import public
-from dosrollos_sim.studies.solve.exams import Exam
+from dosrollos_sim.studies.solve.exams import Exams
 from dosrollos_sim.studies.solve.report import solution_report
 from dosrollos_sim.studies.strategy import crib
 from dosrollos_sim.threads import usable_cores
@@ -134,7 +134,7 @@ def solve(
         start = _first_weights(field if field and field.build == pupil.build else pupil)
         network = weight_files.network_of(start)
         course = Course(pupil, lambda part: lesson, _PARTS, 16, 1, seed, _FIRST_RATES[network])
-        exam = Exam(session, lesson, pupil, seed, game.cancel_luck)
+        exam = Exams(session, lesson, pupil, seed, game.cancel_luck)
         session.engine.prepare([course.match(0, start)[0], *exam.matches])
         stored_rounds = session.resumed and releases.default_rounds(session.resumed.versions, network)
         _size(course, start, count, stored_rounds or _DEFAULT_ROUNDS)
@@ -173,7 +173,7 @@ def _first_weights(bot: FrozenBot) -> np.ndarray:
 
 
 def _train(
-    session: Session, course: Course, start: np.ndarray, exam: Exam, threads: int
+    session: Session, course: Course, start: np.ndarray, exam: Exams, threads: int
 ) -> tuple[np.ndarray, list[dict[str, float]]]:
     state, curve = Progress.starting_at(start), []
     if isinstance(session.resumed, SolutionRecord) and (stored := session.resumed.training):

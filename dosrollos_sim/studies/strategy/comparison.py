@@ -25,6 +25,7 @@ from dosrollos_sim.engine.trace import Tracer
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.position import Move, move_columns
 from dosrollos_sim.game.rules import MAX_PLAYERS
+from dosrollos_sim.kernel.choices import with_bot_in
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.kernel.watchers.differences import CLUSTERS, DIFFERENCES
 from dosrollos_sim.reading import values
@@ -191,7 +192,7 @@ def _example_in(tracer: Tracer, deal: int, clashing: bool) -> _Example | None:
 def _with(bot: int, game: Game) -> Game:
     """Returns the game with this bot in the chooser's seat, which decides who its allies are."""
     game = game.copy()
-    game.seating = game.seating & ~(15 << 4 * game.me) | bot << 4 * game.me
+    game.seating = with_bot_in(game.seating, game.me, bot)
     return game
 
 

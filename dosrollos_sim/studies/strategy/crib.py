@@ -8,21 +8,19 @@ from typing import NamedTuple
 import pandas as pd
 
 from dosrollos_sim.analysis.intervals import Resampled
-from dosrollos_sim.analysis.rates import first_bots_rate
 from dosrollos_sim.bots.bot import Bot
 from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.bots.table import Table
-from dosrollos_sim.engine.match import against, make_match
-from dosrollos_sim.engine.runner import Job, batched, tallies
+from dosrollos_sim.engine.runner import Job
 from dosrollos_sim.game.cards import SYMBOLS, Card, effects_of
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.game.rules import LATE, Rules
 from dosrollos_sim.report.layout import Section
+from dosrollos_sim.studies.conditions import Conditions
+from dosrollos_sim.studies.lone_bots import LoneBot
 from dosrollos_sim.studies.positions.coach import Coach
 from dosrollos_sim.words import one_game_in
-
-LATE = 0.7  # of the target
 
 
 def steal(table: Table, victim: int, card: Card) -> float:
@@ -155,11 +153,12 @@ def measure_crib(
     """
     games, field = Coach(deck, rules, players).affordable(games), gather("greedy")
 
+    game = Conditions(deck, rules, seed, cancel_luck, {})
+
     def win_rate(followed: Sequence[str]) -> Resampled:
-        seated = against(FrozenBot.of(following(followed)), field, players)
-        match = make_match(seated, deck, rules, seed).cancelling_luck(cancel_luck)
-        run(jobs := batched(match, games))
-        return first_bots_rate(tallies(jobs), match.line_up)
+        alone = LoneBot(FrozenBot.of(following(followed)), field, players, game)
+        run(alone.add_games(games))
+        return alone.win_rate().resampled
 
     kept, so_far, rows = list[str](), win_rate([]), []
     for name, tip in RULES_OF_THUMB.items():

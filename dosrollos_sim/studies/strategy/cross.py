@@ -8,25 +8,25 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import Estimate, Resampled
-from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
 from dosrollos_sim.bots.finding import BotsLike, bot_list
 from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.bots.roster import Roster, names_of
-from dosrollos_sim.engine.match import against
-from dosrollos_sim.engine.runner import Job, batched, tallies
-from dosrollos_sim.engine.tally import pooled
+from dosrollos_sim.engine.runner import Job
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
+from dosrollos_sim.studies import stopping
 from dosrollos_sim.studies.conditions import Conditions
+from dosrollos_sim.studies.lone_bots import LoneBot
 from dosrollos_sim.studies.stopping import Question, is_clear
 from dosrollos_sim.words import a_few, one_game_in
 
 
 class Cross:
-    """Each pairing sits alone among the field, and all meet the same deals."""
+    """In this format of a tournament, each pairing sits alone among the field, and all meet the same deals."""
 
     def __init__(
         self,
@@ -36,14 +36,17 @@ class Cross:
         roster: Roster,
         sizes: list[int],
         game: Conditions,
-        games: int,
+        games: int | None,
     ) -> None:
         self._thieves, self._bombers = _ways(steal, "steal", roster), _ways(explode, "explode", roster)
         self._field, self._game = field, game
         bots = [FrozenBot.joining(*pair) for pair in itertools.product(self._thieves.values(), self._bombers.values())]
         if len(bots) < 2:
             raise InputError("a cross needs at least two pairings; name another way to steal or to explode.")
-        self._jobs = {size: [batched(game.match(against(bot, field, size)), games) for bot in bots] for size in sizes}
+        self._pairings = {size: [LoneBot(bot, field, size, game) for bot in bots] for size in sizes}
+        most = games or defaults.TOURNAMENT.most
+        self._jobs = {size: [job for one in self._pairings[size] for job in one.add_games(most)] for size in sizes}
+        self._stops_early = games is None
 
     @property
     def settings(self) -> dict[str, object]:
@@ -52,30 +55,26 @@ class Cross:
 
     @property
     def jobs(self) -> list[Job]:
-        return [job for pairings in self._jobs.values() for jobs in pairings for job in jobs]
+        return [job for jobs in self._jobs.values() for job in jobs]
 
-    @property
-    def questions(self) -> list[Question]:
+    def rounds(self) -> Iterator[list[Job]] | None:
         """The pairings of one table size are compared on the same deals, so they stop together."""
-        return [
-            Question([job for jobs in pairings for job in jobs], partial(self._is_settled, pairings))
-            for pairings in self._jobs.values()
-        ]
+        questions = [Question(jobs, partial(self._is_settled, size)) for size, jobs in self._jobs.items()]
+        return stopping.rounds(questions) if self._stops_early else None
 
-    def _is_settled(self, pairings: list[list[Job]]) -> bool:
-        edges = [_edge(jobs).resampled for jobs in pairings]
+    def _is_settled(self, size: int) -> bool:
+        edges = [pairing.edge().resampled for pairing in self._pairings[size]]
         leads = (_lead(a, b, len(edges)) for a, b in itertools.combinations(edges, 2))
         return all(map(is_clear, leads)) and all(is_clear(effect) for *_, effect in self._effects(edges))
 
     def report(self) -> Report:
         rows, effects, finding = [], [], []
-        for size, pairings in self._jobs.items():
-            edges = [_edge(jobs) for jobs in pairings]
+        for size, pairings in self._pairings.items():
+            edges = [pairing.edge() for pairing in pairings]
             names = list(itertools.product(self._thieves, self._bombers))
-            for (thief, bomber), jobs, edge in zip(names, pairings, edges, strict=True):
-                games = pooled(tallies(jobs)).games
+            for (thief, bomber), edge in zip(names, edges, strict=True):
                 rows.append(
-                    {"players": size, "steal": thief, "explode": bomber, "games": games}
+                    {"players": size, "steal": thief, "explode": bomber, "games": edge.whole.games}
                     | edge.estimate(len(edges)).columns("edge")
                 )
             by_name = {"+".join(pair): edge.resampled for pair, edge in zip(names, edges, strict=True)}
@@ -102,7 +101,7 @@ class Cross:
             ("steal", list(self._thieves), by_thief),
             ("explode", list(self._bombers), by_bomber),
         ):
-            if names[1:]:
+            if len(names) > 1:
                 high, low = means[:, 0].argmax(), means[:, 0].argmin()
                 yield what, names[high], names[low], estimate(means[high] - means[low], math.comb(len(names), 2))
         if min(shape) > 1:
@@ -120,10 +119,6 @@ def _ways(bots: BotsLike | None, role: str, roster: Roster) -> dict[str, FrozenB
     return {side.label: side for side in map(roster.freeze, sides)}
 
 
-def _edge(jobs: list[Job]) -> Reading:
-    return Reading(MEASURES["edge"], tallies(jobs), Context(jobs[0].match.line_up, jobs[0].match.rules.max_rolls))
-
-
 def _lead(edge: Resampled, other: Resampled, pairings: int) -> Estimate:
     return edge.change_from(other, math.comb(pairings, 2))
 
@@ -131,7 +126,7 @@ def _lead(edge: Resampled, other: Resampled, pairings: int) -> Estimate:
 def _the_best(edges: dict[str, Resampled]) -> str:
     ranked = sorted(edges, key=lambda name: -edges[name].value)
     best = [name for name in ranked if _lead(edges[ranked[0]], edges[name], len(edges)).sign <= 0]
-    return f"{a_few(best)} share first place, too close to call" if best[1:] else f"{best[0]} did best"
+    return f"{a_few(best)} share first place, too close to call" if len(best) > 1 else f"{best[0]} did best"
 
 
 def _in_words(what: str, best: str, worst: str, effect: Estimate) -> str:

@@ -24,9 +24,9 @@ from dosrollos_sim.runs.checkpoints import Resumed
 from dosrollos_sim.runs.session import Computing, Session, takes_turns
 from dosrollos_sim.runs.study import RowConditions, Study
 from dosrollos_sim.studies.conditions import conditions, rules_in
+from dosrollos_sim.studies.measured_match import MeasuredMatch
 from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.strategy import grids
-from dosrollos_sim.studies.trials import Trial
 from dosrollos_sim.words import in_words, own_label, plural
 
 _ALWAYS = ("win_rate", "gap", "seat_gap", "mean_rolls", "unfinished")  # in `results`, whether or not they are plotted
@@ -81,13 +81,13 @@ def experiment(
     plotted = values.listed(plan.get("measures", ["edge"] if "against" in cells[0].labels else _PLOTTED))
     measures = [MEASURES[name] for name in dict.fromkeys([*_ALWAYS, *plotted])]
     cancel_luck = values.switch(cancel_luck, "cancel_luck")
-    trials = [Trial(cell.match, measures, count, pace, cancel_luck=cancel_luck) for cell in cells]
+    measured = [MeasuredMatch(cell.match, measures, count, pace, cancel_luck=cancel_luck) for cell in cells]
     settings = {"plan": grid.stored_plan(), "games": count, "seed": seed, "cancel_luck": cancel_luck}
     with Session(Experiment, settings, how) as session:
-        session.play([job for trial in trials for job in trial.jobs])
+        session.play([job for one_match in measured for job in one_match.jobs])
         # Where only the table size varies, there is nothing to compare within one.
         by_size = len({cell.match.players for cell in cells}) < len(cells)
-        results = pd.DataFrame(_rows(cells, trials, measures, by_size))
+        results = pd.DataFrame(_rows(cells, measured, measures, by_size))
         rules, decks = {cell.match.rules for cell in cells}, {cell.match.deck.name: cell.match.deck for cell in cells}
         about = [str(plan["question"])] if "question" in plan else []
         about.append(f"{plural(len(cells), 'cell')} of at least {plural(count, 'game')} each, on common deals.")
@@ -122,26 +122,26 @@ def _check_has_gaps(cells: list[grids.Cell]) -> None:
             raise InputError(f"a gap is between two bots, but one line-up has only {cell.match.labels[0]}. {fix}")
 
 
-def _readings(trial: Trial, measures: list[Measure]) -> dict[tuple[str, int], tuple[str, Reading]]:
+def _readings(one_match: MeasuredMatch, measures: list[Measure]) -> dict[tuple[str, int], tuple[str, Reading]]:
     """Returns the readings by measure and bot, each with the words for its column `bot`."""
-    names = trial.match.labels
+    names = one_match.match.labels
     readings: dict[tuple[str, int], tuple[str, Reading]] = {}
     for measure in measures:
         pair = [" over ".join(names[:2])] if len(names) > 1 else []
         whose = {"win_rate": names, "gap": pair, "edge": names[:1]}.get(measure.name, [""])
-        readings |= {(measure.name, bot): (words, trial.reading(measure, bot)) for bot, words in enumerate(whose)}
+        readings |= {(measure.name, bot): (words, one_match.reading(measure, bot)) for bot, words in enumerate(whose)}
     return readings
 
 
 def _rows(
-    cells: list[grids.Cell], trials: list[Trial], measures: list[Measure], by_size: bool
+    cells: list[grids.Cell], measured: list[MeasuredMatch], measures: list[Measure], by_size: bool
 ) -> Iterator[dict[str, Any]]:
     bases: dict[int, dict[tuple[str, int], tuple[str, Reading]]] = {}
     sweep = iter(sweep_columns([bot for cell in cells for bot in cell.match.bots]))
-    for number, (cell, trial) in enumerate(zip(cells, trials, strict=True)):
+    for number, (cell, one_match) in enumerate(zip(cells, measured, strict=True)):
         bots = list(itertools.islice(sweep, len(cell.match.bots)))
         params = {key: value for bot in reversed(bots) for key, value in bot.items()}
-        readings = _readings(trial, measures)
+        readings = _readings(one_match, measures)
         base = bases.setdefault(cell.match.players if by_size else 0, readings)
         for key, (bot, reading) in readings.items():
             change = reading.change_from(base[key][1]) if key in base and base is not readings else UNKNOWN

@@ -11,6 +11,7 @@ from dosrollos_sim.analysis.intervals import Sums
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.game.cards import Card
+from dosrollos_sim.game.rules import LATE
 from dosrollos_sim.kernel.luck.ledger import FINE_UNIT
 from dosrollos_sim.kernel.watchers.differences import (
     CLUSTERS,
@@ -19,7 +20,6 @@ from dosrollos_sim.kernel.watchers.differences import (
     GAIN,
     GROUPS,
     ITS_GROUPS,
-    LATE,
     LOG_WIDTH,
     MIDDLE,
     SECOND_CARD,

@@ -2,60 +2,90 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, Resampled
-from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
-from dosrollos_sim.analysis.rates import Rates, first_bots_rate
-from dosrollos_sim.bots.roster import sweep_columns
-from dosrollos_sim.engine.match import Match
-from dosrollos_sim.engine.runner import BATCHES, STRIDE, Job, batched
-from dosrollos_sim.engine.tally import Tally, pooled
+from dosrollos_sim.bots.frozen import FrozenBot
+from dosrollos_sim.bots.roster import names_of, sweep_columns
+from dosrollos_sim.engine.runner import Job
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
+from dosrollos_sim.report.reports import Report
+from dosrollos_sim.studies.conditions import Conditions
+from dosrollos_sim.studies.lone_bots import LoneBot
+from dosrollos_sim.studies.strategy import formats
 from dosrollos_sim.words import a_few, one_game_in, plural
 
 _LAPS = (1 / 64, 3 / 64, 12 / 64, 16 / 64, 32 / 64)  # each one's share of the games
 
 
 class Race:
-    """Takes a match for each bot at one table size. Its jobs are declared at once, so that it can be resumed."""
+    """This format of a tournament has one race at each table size.
 
-    def __init__(self, matches: Sequence[Match], games: int) -> None:
-        self.matches = matches
-        self._laps = [
-            [batched(match, math.ceil(games * share), lap * BATCHES * STRIDE) for match in matches]
-            for lap, share in enumerate(_LAPS)
+    It does not stop by `stopping.rounds`, which makes the same jobs longer: stored checkpoints hold a job for each lap.
+    """
+
+    def __init__(
+        self,
+        bots: list[FrozenBot],
+        field: list[FrozenBot],
+        sizes: list[int],
+        game: Conditions,
+        games: int,
+        take_turns: bool,
+    ) -> None:
+        self._sizes = [
+            _AtOneSize([LoneBot(bot, field, size, game, take_turns) for bot in bots], games) for size in sizes
         ]
-        # Any pair may be compared after any lap.
-        self._comparisons = len(_LAPS) * math.comb(len(matches), 2)
-        self._running = list(range(len(matches)))
-        self._behind: dict[int, tuple[int, int, Estimate]] = {}  # after the bot's last lap: who led, the laps, the gap
+        self._field, self._about = names_of(field), formats.about(len(bots), game)
 
     @property
     def jobs(self) -> list[Job]:
-        return [job for lap in self._laps for jobs in lap for job in jobs]
+        return [job for one in self._sizes for lap in one.laps for jobs in lap for job in jobs]
 
     def rounds(self) -> Iterator[list[Job]]:
-        for done, lap in enumerate(self._laps, 1):
+        for one in self._sizes:
+            yield from one.rounds()
+
+    def report(self) -> Report:
+        ranking = pd.concat([one.ranking() for one in self._sizes], ignore_index=True)
+        played = ((bot.match, bot.rates(one.estimates)) for one in self._sizes for bot in one.bots)
+        tables = {"ranking": ranking, "win_rates": formats.win_rates(played)}
+        said = list(finding(ranking, self._field))
+        return Report(title="Tournament", finding=said, about=self._about, tables=tables, sections=[_SECTION])
+
+
+class _Gap(NamedTuple):
+    """Holds how a bot stood after its last lap."""
+
+    leader: int
+    laps: int
+    behind: Estimate
+
+
+class _AtOneSize:
+    def __init__(self, bots: list[LoneBot], games: int) -> None:
+        self.bots = bots
+        self.laps = [[bot.add_games(math.ceil(games * share), lap) for bot in bots] for lap, share in enumerate(_LAPS)]
+        self.estimates = len(_LAPS) * len(bots)  # that must hold together, as a bot may stop after any lap
+        self._comparisons = len(_LAPS) * math.comb(len(bots), 2)
+        self._running = list(range(len(bots)))
+        self._gaps: dict[int, _Gap] = {}
+
+    def rounds(self) -> Iterator[list[Job]]:
+        for done, lap in enumerate(self.laps, 1):
             yield [job for bot in self._running for job in lap[bot]]
-            rates = {bot: self._win_rate(bot, done) for bot in self._running}
+            # Allowing for an unseen game, and not a deal, decides where stored checkpoints stopped a bot.
+            readings = {bot: self.bots[bot].win_rate(done) for bot in self._running}
+            rates = {bot: one.resampled._replace(step=1 / one.whole.games) for bot, one in readings.items()}
             leader = max(rates, key=lambda bot: rates[bot].value)
             for bot, rate in rates.items():
-                self._behind[bot] = leader, done, rates[leader].change_from(rate, self._comparisons)
-            self._running = [bot for bot in self._running if self._behind[bot][2].sign <= 0]
+                self._gaps[bot] = _Gap(leader, done, rates[leader].change_from(rate, self._comparisons))
+            self._running = [bot for bot in self._running if self._gaps[bot].behind.sign <= 0]
             if len(self._running) == 1:
                 return
-
-    def _batches(self, bot: int, laps: int = len(_LAPS)) -> list[Tally]:
-        return [pooled([lap[bot][batch].tally for lap in self._laps[:laps]]) for batch in range(BATCHES)]
-
-    def _win_rate(self, bot: int, laps: int) -> Resampled:
-        return first_bots_rate(self._batches(bot, laps), self.matches[bot].line_up)
-
-    def rates(self, bot: int) -> Rates:
-        return Rates(pooled(self._batches(bot)), self.matches[bot].line_up, len(_LAPS) * len(self.matches))
 
     def _edge(self, bot: int) -> Resampled:
         """A bot that stopped early met fewer deals, whose luck would swamp its gap to the others.
@@ -63,28 +93,24 @@ class Race:
         So its edge is that of the bot that it fell behind, less the gap between them on the deals that both played.
         """
         if bot in self._running:
-            return self._own_edge(bot, len(_LAPS))
-        leader, laps, _ = self._behind[bot]
-        parts = self._edge(leader), self._own_edge(leader, laps), self._own_edge(bot, laps)
-        value = parts[0].value - parts[1].value + parts[2].value
-        return Resampled(value, parts[0].left_out - parts[1].left_out + parts[2].left_out, parts[2].step)
-
-    def _own_edge(self, bot: int, laps: int) -> Resampled:
-        match = self.matches[bot]
-        context = Context(match.line_up, match.rules.max_rolls)
-        return Reading(MEASURES["edge"], self._batches(bot, laps), context).resampled
+            return self.bots[bot].edge().resampled
+        leader, laps, _ = self._gaps[bot]
+        at_last = self._edge(leader)
+        ahead, own = (self.bots[one].edge(laps).resampled for one in (leader, bot))
+        value = at_last.value - ahead.value + own.value
+        return Resampled(value, at_last.left_out - ahead.left_out + own.left_out, own.step)
 
     def ranking(self) -> pd.DataFrame:
         rows = []
-        sweep = sweep_columns([match.bots[0] for match in self.matches])
-        for bot, match in enumerate(self.matches):
-            rates, (leader, _, behind) = self.rates(bot), self._behind[bot]
-            edge = self._edge(bot).estimate(len(_LAPS) * len(self.matches))
+        sweep = sweep_columns([alone.match.bots[0] for alone in self.bots])
+        for bot, alone in enumerate(self.bots):
+            rates, (leader, _, behind) = alone.rates(), self._gaps[bot]
+            edge = self._edge(bot).estimate(self.estimates)
             rows.append(
-                {"players": match.players, "bot": match.labels[0], "tied_for_best": bot in self._running}
+                {"players": alone.match.players, "bot": alone.label, "tied_for_best": bot in self._running}
                 | {"games": rates.tally.games, "win_rate": rates.fair + edge.value}
                 | edge.columns("edge")
-                | {"leader": self.matches[leader].labels[0]}
+                | {"leader": self.bots[leader].label}
                 | (UNKNOWN if bot == leader else behind).columns("behind")
                 | sweep[bot]
             )
@@ -111,7 +137,7 @@ def _edge_in_words(bot: str, edge: Sequence[float]) -> str:
     return f"{bot} wins about {one_game_in(abs(value))} {'more' if value > 0 else 'less'} than its fair share: {size}."
 
 
-SECTION = Section(
+_SECTION = Section(
     name="ranking",
     title="Each bot alone among the field",
     units={"players": "count", "rank": "count", "bot": "text", "games": "count", "edge": "pp", "behind": "pp"},

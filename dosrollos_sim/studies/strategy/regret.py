@@ -27,7 +27,7 @@ from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.session import Computing, Session
 from dosrollos_sim.studies.conditions import Conditions, StudyOfAGame
-from dosrollos_sim.studies.positions.ranking import Contest, Round, measure, rank
+from dosrollos_sim.studies.positions.ranking import Alternatives, Round, measure, rank
 from dosrollos_sim.studies.public import public
 
 _GAMES_AT_ONCE = 50
@@ -45,7 +45,7 @@ class Decision(NamedTuple):
     number: int  # of the game, from 0
     game: Game
     moves: list[Move]  # the one picked is the first
-    contest: Contest  # with the seats of that game
+    alternatives: Alternatives  # with the seats of that game
 
 
 def decisions(tracer: Tracer, games: range, cancel_luck: bool, firsts: Iterator[int]) -> Iterator[Decision]:
@@ -58,8 +58,10 @@ def decisions(tracer: Tracer, games: range, cancel_luck: bool, firsts: Iterator[
             game = choice.before
             moves = {move_of(game, setup, choice.option): choice.option} | distinct_moves(game, setup)
             if trace.seats[game.me] == 0 and len(moves) > 1:
-                contest = Contest(seated, [after(game, setup, option) for option in moves.values()], next(firsts))
-                yield Decision(number, game, list(moves), contest)
+                alternatives = Alternatives(
+                    seated, [after(game, setup, option) for option in moves.values()], next(firsts)
+                )
+                yield Decision(number, game, list(moves), alternatives)
 
 
 @public()
@@ -108,11 +110,12 @@ def judged_choices(session: Session, match: Match, games: int, rollouts: int, ca
     starts = range(0, games, _GAMES_AT_ONCE)
     for start in session.engine.counting(starts, len(starts), "lots of games"):
         found = list(decisions(tracer, range(games)[start : start + _GAMES_AT_ONCE], cancel_luck, firsts))
-        ranked = rank(session.run, [one.contest for one in found], budget)
+        ranked = rank(session.run, [one.alternatives for one in found], budget)
         # Fresh rollouts value each better move, so that luck in finding it is not counted as regret.
         better = {n: some[0].place for n, some in enumerate(ranked) if any(r.is_worse and not r.place for r in some)}
         pairs = [
-            (one := found[n].contest)._replace(games=[one.games[place], one.games[0]]) for n, place in better.items()
+            (one := found[n].alternatives)._replace(games=[one.games[place], one.games[0]])
+            for n, place in better.items()
         ]
         leads = dict(
             zip(better, (one.gap(0, 1).value for one in measure(session.run, pairs, Round(rollouts))), strict=True)
@@ -140,7 +143,7 @@ def _kind(decision: Decision, better: Move) -> str:
         return (
             "exploded the higher score, not the greater threat" if ahead else "exploded the wrong one of equal scores"
         )
-    if picked.card.points < decision.contest.match.rules.target - game.score[game.me] <= better.card.points:
+    if picked.card.points < decision.alternatives.match.rules.target - game.score[game.me] <= better.card.points:
         return "missed a steal that wins the game"
     if game.explosions_left and better.victim != picked.victim:
         return "robbed the wrong player before an explosion"

@@ -1,5 +1,6 @@
 """Does a comparison of two bots survive another deck, or another reading of the rules?"""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dosrollos_sim import defaults
-from dosrollos_sim.analysis.intervals import Estimate, mean_of, regression
+from dosrollos_sim.analysis.intervals import Estimate, mean_of, regression, z_for
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.finding import BotsLike
 from dosrollos_sim.bots.roster import gather
@@ -34,7 +35,9 @@ from dosrollos_sim.studies.stopping import Question
 from dosrollos_sim.words import plural
 
 _AS_GIVEN = "as given"
-_SHARES = stopping.shares(growth=1.12, steps=21)  # cancelled luck seldom spares over nine games in ten
+_SHARES = stopping.shares(growth=1.2, steps=21)
+_EARLY_CAUTION = 10  # all the early looks together risk a wrong verdict so many times less often than the last
+_GENEROUS = 1.5  # standard errors, by which a gap might still grow
 _AMOUNTS = ("size", "mean_points", *(f"{symbol}_share" for symbol in SHARES))
 
 
@@ -66,7 +69,8 @@ def robustness(
 
     Tables: `verdicts`, `drivers`, `decks`.
 
-    games: for each deck and ruling. By default, enough to match the precision of 250,000 with luck left in.
+    games: for each deck and ruling. By default, until the verdict is settled, and at most as many as match the
+        precision of 250,000 with luck left in.
     cancel_luck: whether each game's measured luck is taken off the rates; by default, unless `games` is given.
     decks: how many to generate, 30 or more.
     deck: the one that gives the finding to be tested.
@@ -93,7 +97,9 @@ def robustness(
     }
     # The rulings of a deck are compared on the same deals, so they stop together.
     by_deck = [[reference], *([jobs[number, ruling] for ruling in rulings] for number in range(1, size + 1))]
-    questions = [Question(some, partial(_is_settled, some, some[0].deals, len(jobs))) for some in by_deck]
+    questions = [
+        Question(some, partial(_is_settled, some, some[0].deals, len(jobs), some != [reference])) for some in by_deck
+    ]
     settings = game.settings(bots=named, games=given, decks=size, players=len(seated.seats))
     with Session(Robustness, settings, how) as session:
         session.play([reference, *jobs.values()], None if given else stopping.rounds(questions, _SHARES))
@@ -105,7 +111,7 @@ def robustness(
             rates = Rates(job.tally, job.match.line_up, len(jobs))
             gap = rates.gap(ahead, behind)
             row = {"deck": number, "ruling": ruling, **family[number - 1][1], "unfinished": rates.unfinished().value}
-            verdict = ("too close", "holds", "flips")[gap.sign]
+            verdict = {1: "holds", 0: "too close", -1: "flips"}[gap.sign]
             rows.append(row | gap.columns("gap") | {"verdict": verdict, "games": job.tally.games})
         names = [reference.match.bots[n].label for n in (ahead, behind)]
         about = [
@@ -117,19 +123,23 @@ def robustness(
         return session.finish(_report(names, game.deck.name, base, _tables(pd.DataFrame(rows)), about))
 
 
-def _is_settled(jobs: list[Job], most_deals: int, comparisons: int) -> bool:
-    """Tells whether the gaps are as precise as plain counts would make them with all the deals.
+def _is_settled(jobs: list[Job], most_deals: int, comparisons: int, needs_a_verdict_only: bool) -> bool:
+    """At most, a gap gets as precise as plain counts would make it with all the deals.
 
-    A clear gap is no reason to stop, since the rulings' effects are small differences between gaps.
+    A generated deck stops sooner once more games would not change any verdict. Its gaps go into means over all the
+    decks, and decks differ by far more than the noise that is then left.
     """
-
-    def variance(job: Job, tally: Tally) -> float:
-        return Rates(tally, job.match.line_up, comparisons).gap(0, 1).error ** 2
-
-    return all(
-        variance(job, job.tally) * most_deals <= variance(job, Tally.of(job.tally.without_luck)) * job.done
-        for job in jobs
-    )
+    for job in jobs:
+        gap, plain = (
+            Rates(tally, job.match.line_up, comparisons).gap(0, 1)
+            for tally in (job.tally, Tally.of(job.tally.without_luck))
+        )
+        error_at_most = plain.error * math.sqrt(job.done / most_deals)
+        is_decided = abs(gap.value) > z_for(_EARLY_CAUTION * comparisons * len(_SHARES)) * gap.error
+        stays_close = abs(gap.value) + _GENEROUS * gap.error < z_for(comparisons) * error_at_most
+        if gap.error > error_at_most and not (needs_a_verdict_only and (is_decided or stays_close)):
+            return False
+    return True
 
 
 def _drivers(cells: pd.DataFrame) -> pd.DataFrame:

@@ -10,14 +10,13 @@ import pandas as pd
 
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.intervals import Estimate
-from dosrollos_sim.analysis.measures import MEASURES, Context, Reading
 from dosrollos_sim.analysis.rates import Rates
 from dosrollos_sim.bots.bot import Bot
 from dosrollos_sim.bots.finding import BotLike, BotsLike, load_bot
 from dosrollos_sim.bots.parameters import Param
 from dosrollos_sim.bots.roster import Roster, names_of
 from dosrollos_sim.engine.match import Match, against
-from dosrollos_sim.engine.runner import STRIDE, Job, batched, tallies
+from dosrollos_sim.engine.runner import STRIDE, Job
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.kernel.streams import hashed
 from dosrollos_sim.reading import values
@@ -30,6 +29,7 @@ from dosrollos_sim.report.reports import Report
 from dosrollos_sim.runs.formats import RunRecord, jsonable
 from dosrollos_sim.runs.session import Computing, Session
 from dosrollos_sim.studies.conditions import Conditions, StudyOfAGame
+from dosrollos_sim.studies.lone_bots import LoneBot
 from dosrollos_sim.studies.public import public
 from dosrollos_sim.threads import without_warnings
 from dosrollos_sim.words import plural
@@ -73,11 +73,11 @@ class _Knob:
 
     @property
     def step(self) -> float:
-        return (
-            (self.high - self.low) / 3
-            if math.isfinite(self.high)
-            else max(abs(self.start), 2 * isinstance(self.start, int)) or 1
-        )
+        if math.isfinite(self.high):
+            return (self.high - self.low) / 3
+        if isinstance(self.start, int):
+            return max(abs(self.start), 2)
+        return abs(self.start) or 1
 
     def value(self, x: float) -> Param:
         number = min(self.high, max(self.low, self.start + x * self.step))
@@ -148,12 +148,11 @@ def tune(
         history = pd.DataFrame(
             session.engine.counting(_search(session, search, match, knobs, count, rounds), rounds, "generations")
         )
-        best = _params_at(
-            knobs, search.result.xfavorite
-        )  # the search's centre: its best candidate was merely the luckiest
-        check, gain = _check(
-            session, replace(match, seed=hashed("fresh", match.seed)), best, min(values.MAX_GAMES, 20 * count)
-        )
+        # This is the search's centre, since its best candidate was merely the luckiest.
+        best = _params_at(knobs, search.result.xfavorite)
+        fresh = replace(game, seed=hashed("fresh", game.seed))
+        before, after = (LoneBot(one, opponents, players, fresh) for one in (hero, hero.with_values(best)))
+        check, gain = _check(session, before, after, min(values.MAX_GAMES, 20 * count))
         tuned = loaded.with_params(**best)
         spec = roster.freeze(tuned).spec or str(tuned)
         searched = f"{plural(len(history), 'generation')} of {search.popsize} candidates"
@@ -187,12 +186,10 @@ def _search(
             return
 
 
-def _check(session: Session, match: Match, params: dict[str, Param], games: int) -> tuple[pd.DataFrame, Estimate]:
-    """Returns the win rates with the first parameters and with these, and the gain."""
-    jobs = {"start": batched(match, games), "tuned": batched(_with_params(match, params), games)}
-    session.run(jobs["start"] + jobs["tuned"])
-    context = Context(match.line_up, match.rules.max_rolls)
-    rates = {version: Reading(MEASURES["win_rate"], tallies(some), context) for version, some in jobs.items()}
+def _check(session: Session, start: LoneBot, tuned: LoneBot, games: int) -> tuple[pd.DataFrame, Estimate]:
+    """Returns the win rate of each, and the gain."""
+    session.run(start.add_games(games) + tuned.add_games(games))
+    rates = {"start": start.win_rate(), "tuned": tuned.win_rate()}
     rows = (
         {"version": name, "games": rate.whole.games} | rate.estimate().columns("win_rate")
         for name, rate in rates.items()
@@ -221,11 +218,11 @@ def _optimiser(knobs: list[_Knob], seed: int) -> Any:
 
 
 def _report(name: str, spec: str, gain: Estimate, tables: dict[str, pd.DataFrame], about: list[str]) -> Report:
-    verdict = (
-        "That is too close to call; more games may tell.",
-        "That is a real gain.",
-        "That is a loss; keep the start.",
-    )[gain.sign]
+    verdict = {
+        1: "That is a real gain.",
+        0: "That is too close to call; more games may tell.",
+        -1: "That is a loss; keep the start.",
+    }[gain.sign]
     finding = [
         f"On games that the search never saw, tuning changes the win rate by {text.percentage_points(gain)}. {verdict}",
         f"The tuned bot: {spec}",

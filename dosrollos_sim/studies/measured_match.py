@@ -5,17 +5,19 @@ from dataclasses import replace
 
 from dosrollos_sim.analysis.measures import Context, Measure, Needs, Pace, Reading
 from dosrollos_sim.bots.roster import shipped_bot
-from dosrollos_sim.engine.match import Match, against, make_match
+from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import Job, batched, tallies
 from dosrollos_sim.engine.tally import Tally, pooled
 from dosrollos_sim.kernel.watchers.flow import FLOW
+from dosrollos_sim.studies.conditions import Conditions
+from dosrollos_sim.studies.lone_bots import LoneBot
 
-# The match in which one bot sits alone: that bot, or None for the trial's own; its rivals; and how many games with
+# The match in which one bot sits alone: that bot, or None for the match's own; its rivals; and how many games with
 # luck cancelled count as one. That is less among random players, whose own noise stays.
 _ALONE = {Needs.RANDOM_RIVALS: (None, "random", 3), Needs.CAREFUL_RIVALS: ("champion", "greedy", 10)}
 
 
-class Trial:
+class MeasuredMatch:
     """`jobs_for` holds the jobs that each kind of measure needs. Most share the match's own."""
 
     def __init__(
@@ -27,15 +29,16 @@ class Trial:
         first: int = 0,
         cancel_luck: bool = False,
     ) -> None:
+        self._readings: dict[tuple[str, int, int], Reading] = {}
         needs = {measure.method.needs for measure in measures}
         self.match, self.pace = replace(match, watcher=FLOW) if Needs.FLOW in needs else match, pace
         is_worth_it = cancel_luck and any(measure.of_wins for measure in measures)
         self.jobs_for = {Needs.ANY_GAMES: batched(self.match.cancelling_luck(is_worth_it), games, first)}
         for need, (bot, rivals, worth) in _ALONE.items():
             if need in needs:
-                line_up = against(shipped_bot(bot) if bot else match.bots[0], [shipped_bot(rivals)], match.players)
-                alone = make_match(line_up, match.deck, match.rules, match.seed).cancelling_luck(cancel_luck)
-                self.jobs_for[need] = batched(alone, -(-games // worth) if cancel_luck else games, first)
+                game = Conditions(match.deck, match.rules, match.seed, cancel_luck, {})
+                alone = LoneBot(shipped_bot(bot) if bot else match.bots[0], [shipped_bot(rivals)], match.players, game)
+                self.jobs_for[need] = batched(alone.match, -(-games // worth) if cancel_luck else games, first)
 
     @property
     def jobs(self) -> list[Job]:
@@ -49,6 +52,10 @@ class Trial:
         return self.jobs_for.get(measure.method.needs, self.jobs_for[Needs.ANY_GAMES])
 
     def reading(self, measure: Measure, bot: int = 0) -> Reading:
+        """A reading is kept until more games are played, since its interval takes some work."""
         jobs = self.jobs_of(measure)
-        context = Context(jobs[0].match.line_up, self.match.rules.max_rolls, self.pace, bot)
-        return Reading(measure, tallies(jobs), context)
+        key = measure.name, bot, sum(job.done for job in jobs)
+        if key not in self._readings:
+            context = Context(jobs[0].match.line_up, self.match.rules.max_rolls, self.pace, bot)
+            self._readings[key] = Reading(measure, tallies(jobs), context)
+        return self._readings[key]
