@@ -1,4 +1,5 @@
 # The one list of public names: type checkers read it, and so does __init__.py.
+from . import sheet as sheet
 from .bots.bot import Bot as Bot
 from .bots.finding import load_bot as load_bot
 from .bots.table import Table as Table

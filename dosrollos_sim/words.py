@@ -32,13 +32,10 @@ def own_label(label: str, taken: Collection[str], longest: int = LONGEST_LABEL) 
 
 
 def one_game_in(gap: float) -> str:
-    """Returns a gap between two chances in round numbers, such as '1 game in 30'."""
-    if gap > 0.4:
-        return f"{round(10 * gap)} games in 10"
-    games = 1 / gap
-    unit = 10 ** (len(str(int(games))) - 1)
-    step = 1 if games < 15 else unit // 2 if games < 2 * unit else unit  # 150 is nearer the truth than 100 or 200
-    return f"1 game in {round(games / step) * step:,}"
+    """Returns a gap between two chances to two figures, such as '1 game in 32'."""
+    if gap > 0.1:
+        return f"{round(100 * gap)} games in 100"
+    return f"1 game in {float(f'{1 / gap:.2g}'):,.0f}"
 
 
 def capitalised(sentence: str) -> str:

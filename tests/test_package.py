@@ -21,6 +21,7 @@ LAYERS = [
     "kernel",
     "jit",
     "bots",
+    "rulebooks",
     "engine",
     "analysis",
     "learning",

@@ -100,7 +100,7 @@ def _jackknife(value: float, left_out: np.ndarray, unseen: float, comparisons: i
     """
     if math.isnan(value):
         return UNKNOWN
-    if np.isnan(left_out).any():
+    if np.isnan(left_out).any() or len(left_out) < 2:
         return Estimate(value, -math.inf, math.inf, math.inf)
     error = math.sqrt((len(left_out) - 1) * float(left_out.var()))
     margin = math.hypot(t_for(len(left_out) - 1, comparisons) * error, (_UNSEEN + math.log(comparisons)) * unseen)

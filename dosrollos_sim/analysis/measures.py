@@ -64,6 +64,7 @@ class Needs(Enum):
     FLOW = 3  # the counts of kernel/watchers/flow.py
     RANDOM_RIVALS = 4  # games of their own, with the first bot alone among random players
     CAREFUL_RIVALS = 5  # games of their own, with champion alone among greedy players
+    OWN_FUNCTIONS = 6  # the same games again, with their events handed to a user's functions
 
 
 class Context(NamedTuple):
@@ -104,6 +105,8 @@ class Measure:
 
     @property
     def bounds(self) -> tuple[float, float]:
+        if self.method.needs is Needs.OWN_FUNCTIONS:
+            return -math.inf, math.inf
         return {"rate": (0, 1), "pp": (0 if self.name == "seat_spread" else -1, 1)}.get(self.unit, (0, math.inf))
 
     @property
@@ -320,7 +323,10 @@ _ALL = [
     Measure(
         name="depth",
         title="Depth",
-        meaning="The win rate of champion, alone among greedy players, less the fair rate.",
+        meaning=(
+            "The win rate of champion, alone among greedy players, less the fair rate. A better bot may exist, "
+            "so it is a lower bound."
+        ),
         unit="pp",
         trifle=0.002,
         more="the game is deeper",

@@ -122,6 +122,15 @@ class Rates:
     def gap(self, bot: int, other: int) -> Estimate:
         return self._mean("wins", self.weights(bot) - self.weights(other))
 
+    def covariances(self) -> np.ndarray:
+        """Returns those of the bots' win rates, from the errors of their sums."""
+        weights = [self.weights(bot) for bot in range(max(self.seats) + 1)]
+        if len(weights) == 1 and not self.tally.unfinished:  # then the rate is exactly the fair one
+            return np.zeros((1, 1))
+        of_sums = np.array([[self._mean("wins", a + b).error ** 2 for a in weights] for b in weights])
+        own = of_sums.diagonal() / 4
+        return (of_sums - own[:, np.newaxis] - own) / 2
+
     def edge(self, bot: int) -> Estimate:
         """Returns the bot's win rate less the fair rate."""
         return self._mean("wins", self.edge_weights(bot))

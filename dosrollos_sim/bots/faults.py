@@ -23,12 +23,14 @@ _LATE_IMPORT = "imports belong at the top of the bot's file, not inside a functi
 class Fault(Exception):
     """A bot went wrong. Whoever knows in which game turns this into a BotError."""
 
+    subject = "bot"
+
     def __init__(self, bot: str, what: str, where: str) -> None:
         super().__init__(bot, what, where)
         self.bot, self.what, self.where = bot, what, where
 
     def message(self, when: str = "", advice: str = "") -> str:
-        lines = [f"bot {self.bot} failed{when}: {self.what}", self.where, advice]
+        lines = [f"{self.subject} {self.bot} failed{when}: {self.what}", self.where, advice]
         return "\n  ".join(line for line in lines if line)
 
 
@@ -66,7 +68,8 @@ def describe_exception(error: BaseException) -> tuple[str, str]:
     if "tuple indices must be integers" in text and ".params[" in where:
         return where, "a parameter is read with a dot, as table.params.NAME"
     if isinstance(error, AttributeError) and error.name and hasattr(error.obj, "_fields"):
-        return where, _unknown_field(type(error.obj).__name__, error.name, error.obj._fields)
+        owner = type(error.obj).__name__.removeprefix("Played")
+        return where, _unknown_field(owner, error.name, error.obj._fields)
     return where, f"{type(error).__name__}: {text}".removesuffix(": ")
 
 

@@ -165,10 +165,8 @@ def solved_bot(name: str, params: Params, origin: Origin) -> Bot:
     return with_parts(Bot(name, params=params, **functions._asdict()), origin=origin)
 
 
-def _read(path: Path) -> Bot:
-    name, path = _name_of(path.stem), path.resolve()
-    if path in _being_read.get():
-        raise BotError(f"bot {name} loads itself; have it load another bot.")
+def run_file(path: Path, what: str) -> dict[str, Any]:
+    """Runs a user's Python file, and returns all that it defines. `what` names it in messages."""
     module = ModuleType("dosrollos_bot")
     module.__file__ = str(path)
     try:
@@ -178,11 +176,18 @@ def _read(path: Path) -> Bot:
             linecache.cache[str(path)] = len(source), None, source.splitlines(keepends=True), str(path)
             exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
     except DosRollosError as error:
-        raise BotError(f"bot {name} cannot be loaded: {error}") from None
+        raise BotError(f"{what} cannot be loaded: {error}") from None
     except (Exception, SystemExit) as error:
-        where, what = describe_exception(error)
-        raise BotError(f"bot {name} cannot be loaded: {what}\n  {where or path}") from None
-    found = vars(module)
+        where, cause = describe_exception(error)
+        raise BotError(f"{what} cannot be loaded: {cause}\n  {where or path}") from None
+    return vars(module)
+
+
+def _read(path: Path) -> Bot:
+    name, path = _name_of(path.stem), path.resolve()
+    if path in _being_read.get():
+        raise BotError(f"bot {name} loads itself; have it load another bot.")
+    found = run_file(path, f"bot {name}")
     is_model = "rate" in found and not found.keys() & {"steal", "explode"}
     if not is_model and not found.keys() & {"steal", "explode"}:
         raise BotError(f"bot {name} ({path}) needs a function steal({ARGUMENTS['steal']}).")

@@ -9,6 +9,7 @@ from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROW_SIZE
 from dosrollos_sim.kernel.state import Setup
 from dosrollos_sim.kernel.watchers.options_log import FIELDS, SEAT_FIELDS
 
+_BLOCK = 512  # rows that fit a core's cache while they are turned into columns
 _ACTIONS = pd.CategoricalDtype(["explode", "steal"])
 
 
@@ -25,7 +26,9 @@ def options_frame(
     With `wide`, all numbers have 64 bits, so that a bot's arithmetic does not overflow.
     """
     with np.errstate(invalid="ignore"):  # a rating may be infinite, and empty seats hold anything
-        numbers = log.T.astype(np.int64 if wide else np.int32, order="C")
+        numbers = np.empty(log.T.shape, np.int64 if wide else np.int32)
+        for first in range(0, len(log), _BLOCK):
+            numbers[:, first : first + _BLOCK] = log[first : first + _BLOCK].T
     logged, each = dict(zip(FIELDS, numbers, strict=False)), np.arange(len(log))
     by_seat = numbers[len(FIELDS) : -MAX_ROW_SIZE].reshape(MAX_PLAYERS, len(SEAT_FIELDS), len(log))
     names = [*Card._fields, *(f"has_{symbol.name}" for symbol in deck.own_symbols)]
@@ -33,7 +36,7 @@ def options_frame(
     cards = np.array(rows, np.int64 if wide else np.int16).T  # the index -1 stands for no card
 
     def card_columns(indexes: np.ndarray, prefix: str) -> dict[str, np.ndarray]:
-        return {prefix + name: field[indexes] for name, field in zip(names, cards, strict=True)}
+        return dict(zip((prefix + name for name in names), cards.take(indexes, axis=1), strict=True))
 
     columns = {
         "game": games_in(log, setup.games_per_deal) + 1,

@@ -33,6 +33,11 @@ def watching(probe: Probe) -> AbstractContextManager[None]:
     return _watching(_Watch(probe, 4, f"Bot %s has spent over %g seconds on one choice; {_ADVICE}"))
 
 
+def watching_a_rulebook(probe: Probe) -> AbstractContextManager[None]:
+    """It waits longer than `watching`, so that a bot which hangs is named first."""
+    return _watching(_Watch(probe, 6, f"The rulebook %s has spent over %g seconds on one roll; {_ADVICE}"))
+
+
 def watching_from_afar(labels: Sequence[str]) -> AbstractContextManager[None]:
     """On a GPU or a cluster, all that shows is that some games do not come back."""
     message = f"Some games of %s have not come back in %g seconds; if the machine is not just busy, {_ADVICE}"

@@ -12,7 +12,7 @@ __all__ = ["dosrollos", "simulate"]
 _BY_JOB = {
     "Compare strategies": (simulate, reporting.tournament, matches.compare, reporting.run, reporting.robustness),
     "Build a bot": (matches.bots, matches.ask, reporting.tune, reporting.regret, reporting.solve),
-    "Work with a saved run": (matches.replay, matches.per_game, matches.decisions, reporting.resume),
+    "Work with a saved run": (matches.replay, matches.per_game, matches.events, matches.decisions, reporting.resume),
     "Play the game": (table.play, reporting.advise, reporting.odds, table.review),
     "Design a deck": (matches.deck, reporting.balance, reporting.design),
 }

@@ -108,7 +108,7 @@ rules = click.option(
     metavar="NAME=VALUE",
     multiple=True,
     callback=_rule,
-    help=f"Repeatable: {_usual}. House rules: {_house}.",
+    help=f"Repeatable: {_usual}. House rules: {_house}. book=FILE.py plays a rulebook of your own.",
 )
 other_rules = click.option(
     "--other-rule",

@@ -129,14 +129,14 @@ def replay(
         show(failure.story)
         raise
     position = export and story.position(export[0])
-    show(f"{story}\n\n{story.review}")
+    show(f"{story}\n\n{story.review}" if story.has_review else story)
     if export and position:
         position.save(export[1])
         say(f"Saved choice {export[0]} as {export[1]}")
     if not no_plots and (plot or result):
         path = Path(plot) if plot else run.folder / f"game-{story.game}.png"
         write_atomically(path, picture_of(story))
-        say(f"Plotted the scores and chances in {path}")
+        say(f"Plotted the game in {path}")
 
 
 @click.command()
@@ -149,6 +149,20 @@ def decisions(result: str, file: str, **typed: Any) -> None:
     """Write a row for each option of each choice of a saved run to a .csv or .parquet FILE."""
     _load_match(result).save_decisions(file, **given(typed))
     say(f"Wrote a row for each option to {file}")
+
+
+@click.command()
+@click.argument("result")
+@click.argument("file")
+@flags.games("Only the first so many.  [default: all]")
+@click.option("--misses", is_flag=True, help="Add the rolls that won nothing.")
+@click.option("--chances", is_flag=True, help="Add each seat's chance to win.")
+@_bots
+@flags.threads
+def events(result: str, file: str, **typed: Any) -> None:
+    """Write a row for each thing that happened in a saved run to a .csv or .parquet FILE."""
+    _load_match(result).save_events(file, **given(typed))
+    say(f"Wrote a row for each event to {file}")
 
 
 @click.command()

@@ -22,8 +22,9 @@ _sizes = flags.several("--players", "N,N,...", "Table sizes.")
 @flags.several("--against", "FIELD", "Seat each bot alone among these, and drop those that are clearly behind.")
 @flags.several("--steal", "A,B,...", "In place of --bots: pair each of these bots' steals with each way to explode.")
 @flags.several("--explode", "X,Y,...", "The ways to explode. Of these two and --against, any left out is greedy.")
+@click.option("--population", is_flag=True, default=None, help="Play every table, and see who would survive.")
 @flags.games_as_needed(
-    "For each invasion or pairing, and for each bot at the mixed tables or, at most, against a field."
+    "For each invasion, pairing or table, and for each bot at the mixed tables or, at most, against a field."
 )
 @_sizes
 @flags.targets

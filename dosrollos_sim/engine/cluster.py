@@ -170,7 +170,9 @@ class Cluster:
         with without_warnings():  # of a large task; unlike scattered data, it outlives the workers that hold it
             kept = self._reach(lambda: self._client.submit(bytes, content, key=key))
         return _Parcel(
-            kept, self._backend != "cuda" and not all(bot.version for one in matches for bot in one.policies)
+            kept,
+            self._backend != "cuda"
+            and any(one.rules.book or not bot.version for one in matches for bot in one.policies),
         )
 
     def _send(self, parcel: _Parcel, span: tuple[int, int] | None, **placement: object) -> "distributed.Future":
@@ -203,7 +205,14 @@ class Cluster:
 
     def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
         """Has every worker compile now. One that joins later compiles before its first chunk."""
-        needs = {(Build.of(match).name, *(bot.build for bot in match.policies)): match for match in matches}
+        needs = {
+            (
+                Build.of(match).name,
+                match.rules.book and match.rules.book.identity,
+                *(bot.build for bot in match.policies),
+            ): match
+            for match in matches
+        }
         if needs.keys() <= self._prepared:
             return {}
         self._prepared |= needs.keys()

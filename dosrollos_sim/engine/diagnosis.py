@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from dosrollos_sim import errors
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.positions import position_of
+from dosrollos_sim.bots.programs import Program
 from dosrollos_sim.engine import vetting
 from dosrollos_sim.engine.backends import LOCAL_BACKENDS
 from dosrollos_sim.engine.backends.chunks import DealFailed
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.trace import Trace, Tracer
 from dosrollos_sim.errors import BotError, command_line, option
-from dosrollos_sim.game.rules import changed, spell_value
+from dosrollos_sim.game.rules import BOOK, changed, spell_value
 from dosrollos_sim.kernel.state import Game
 from dosrollos_sim.reading.values import one_of
 
@@ -61,7 +62,9 @@ def _replay_call(match: Match, game: int, backend: str) -> str:
     seated = [match.bots[bot] for bot in match.seats]
     specs = [bot.spec for bot in seated]
     names = changed(match.rules, match.deck.edition_rules)
-    changes = [f"{name}={spell_value(getattr(match.rules, name))}" for name in names]
+    if isinstance(book := match.rules.book, Program):
+        names[BOOK] = book.origin or f"<{book.label}>"
+    changes = [f"{name}={spell_value(value)}" for name, value in names.items()]
     if errors.in_a_command and match.deck.source and all(spec and "," not in spec for spec in specs):
         words = ["dosrollos", "replay", "--game", game, "--bots", ",".join(map(str, specs))]
         words += ["--players", match.players, "--seed", match.seed]
@@ -73,7 +76,7 @@ def _replay_call(match: Match, game: int, backend: str) -> str:
         return command_line(*words)
     bots = ", ".join(repr(bot.spec) if bot.spec else f"<{bot.label}>" for bot in seated)
     deck = repr(match.deck.source) if match.deck.source else f"<{match.deck.name}>"
-    rules = f", rules={dict(change.split('=') for change in changes)}" if changes else ""
+    rules = f", rules={dict(change.split('=', 1) for change in changes)}" if changes else ""
     return (
         f"dosrollos_sim.replay({game}, bots=[{bots}], players={match.players}, seed={match.seed}, "
         f"seating={match.seating!r}, deck={deck}{rules}, backend={backend!r})"

@@ -21,7 +21,10 @@ from dosrollos_sim.kernel.state import MAX_PARAMS, MAX_SIDES, Game, Setup
 from dosrollos_sim.kernel.streams import stream_keys
 from dosrollos_sim.kernel.watchers.watcher import UNWATCHED, Watcher
 from dosrollos_sim.reading.values import one_of, player_count
+from dosrollos_sim.rulebooks.books import Rulebook
 from dosrollos_sim.words import in_words
+
+_PLAN_NOTHING = {"greedy", "leader-hunter", "underdog", "revenge"}  # of the shipped bots: these go by the table alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +101,7 @@ class Match:
         setup = make_setup(self.deck, self.rules, self.players).copy()
         setup.deals_per_cycle, setup.games_per_deal = self.deals_per_cycle, self.games_per_deal
         setup.parties = self.players if self.games_per_deal == 1 else len(self.bots)
+        setup.has_rulebook, setup.logs_misses = bool(self.rules.book), self.watcher.logs_misses
         setup.keys, setup.last_bot = stream_keys(self.seed), len(self.bots) - 1
         setup.reads_allies = any(not bot.version and bot.reads("allies") for bot in self.bots)
         setup.params, setup.arrays = self._params[0][:], self.arrays.ctypes.data
@@ -129,6 +133,10 @@ class Match:
         shipped = {bot.version.split()[0] for bot in self.policies if bot.version} - {"random"}
         if shipped and (unseen := unseen_by_bots(self.deck, self.rules, shipped == {"champion"})):
             found[""] = unseen
+        if isinstance(book := self.rules.book, Rulebook):
+            found[f"rulebook {book.label}"] = book.in_a_sentence()
+            for name in sorted(shipped - _PLAN_NOTHING) if book.replaced else ():
+                found[f"the plans of {name}"] = f"The bot {name} plans by the sheet's rules, not by a rulebook's."
         for bot in self.policies:
             if game := bot.trained_for:
                 differences = [
@@ -156,8 +164,12 @@ class Match:
         return bool(self.watcher.luck)
 
     def cancelling_luck(self, wanted: bool = True) -> "Match":
-        """Returns a match of the same games that, if wanted, also measures their luck."""
-        return replace(self, watcher=with_luck(self.watcher)) if wanted and not self.cancels_luck else self
+        """Returns a match of the same games that, if wanted, also measures their luck.
+
+        That is worked out for the sheet's rolls, and so would be biased under a rulebook.
+        """
+        is_new = wanted and not self.cancels_luck and not self.rules.book
+        return replace(self, watcher=with_luck(self.watcher)) if is_new else self
 
 
 def fill_table(named: Sequence[FrozenBot], players: object = None, take_turns: bool = True) -> LineUp[FrozenBot]:
@@ -192,5 +204,8 @@ def make_match(
     line_up = seated if isinstance(seated, LineUp) else LineUp(tuple(seated))
     if one_of(seating, "seating", seatings.SEATINGS) == "fixed":  # then the order given is what was asked for
         line_up = LineUp(line_up.seats)
-    check_winnable(deck, rules, len(line_up.seats))
+    if isinstance(rules.book, Rulebook):
+        rules.book.check_plays(deck, rules)
+    if not (isinstance(rules.book, Rulebook) and rules.book.replaced):  # which may give points, or end games otherwise
+        check_winnable(deck, rules, len(line_up.seats))
     return Match(tuple(dict.fromkeys(line_up.seats)), line_up.numbered(), deck, rules, seating, seed, watcher)

@@ -27,7 +27,7 @@ from dosrollos_sim.engine.diagnosis import explain_failure, refusal_of
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.tally import Tally
 from dosrollos_sim.engine.work import Games, Work
-from dosrollos_sim.errors import BotError, InputError
+from dosrollos_sim.errors import BotError, InputError, option
 from dosrollos_sim.reading import values
 from dosrollos_sim.threads import usable_cores
 
@@ -95,7 +95,7 @@ class Job:
 
     def add(self, chunk: Chunk) -> None:
         self.logged_bytes, self.logged_deals = (
-            self.logged_bytes + chunk.log.nbytes,
+            self.logged_bytes + chunk.log.nbytes + chunk.logged_bytes,
             self.logged_deals + int(chunk.counts[0]),
         )
         if self.on_chunk:
@@ -139,10 +139,23 @@ def play_here(jobs: Sequence[Job]) -> None:
             job.add(job.work.play("cpu", job.first + job.done, count, NEVER_STOP))
 
 
+def _labels_of(match: Match) -> list[str]:
+    """Returns those by which a back end says what plays as Python."""
+    return [*(bot.label for bot in match.policies), f"rulebook {match.rules.book}"]
+
+
+def _check_can_travel(jobs: Sequence[Job]) -> None:
+    for program in (program for job in jobs for program in job.work.programs):
+        if program.copy.obstacle:
+            raise InputError(f"{program} cannot be sent to a cluster, since {program.copy.obstacle}; play it here.")
+
+
 class Engine:
     """Plays any number of runs on one pool."""
 
-    def __init__(self, compute: Compute = Compute()) -> None:  # noqa: B008
+    def __init__(self, compute: Compute = Compute(), quiet: bool = False) -> None:  # noqa: B008
+        """A `quiet` one leaves it to another to say what there is to say about the bots."""
+        self._quiet = quiet
         backend, threads, self._scheduler, progress = compute
         self.backend = values.one_of(backend, "backend", BACKENDS)
         self._threads = None if threads is None else values.whole_number(threads, "threads", 1, 1024)
@@ -184,6 +197,8 @@ class Engine:
 
     def prepare(self, matches: Sequence[Match]) -> None:
         matches = list(dict.fromkeys(matches))
+        if self.backend == "cuda" and any(match.rules.book for match in matches):
+            raise InputError(f"a GPU plays only the fast kernel, and no rulebook; use {option('backend', 'cpu')}.")
         try:
             notices = self._pool.prepare(matches)
         except Fault as fault:
@@ -191,10 +206,10 @@ class Engine:
         self._as_python |= notices.keys()
         for match in matches:
             self.misfits = match.misfits() | self.misfits  # a study's variants of one game need no line each
-            slow = [notices[bot.label] for bot in match.policies if bot.label in notices]
+            slow = [notices[label] for label in _labels_of(match) if label in notices]
             uncopied = [self._limits_of(bot) for bot in match.policies if bot.copy.obstacle]
             for line in (*self.misfits.values(), *slow, *uncopied):
-                if line not in self._said:
+                if line not in self._said and not self._quiet:
                     self._said.add(line)
                     log.warning(line)
 
@@ -209,8 +224,9 @@ class Engine:
         limits = "It plays here on one core, but not on a cluster, and a saved run of it cannot be replayed or resumed"
         return f"Bot {bot.label} {cause}. {limits}."
 
-    def _is_python(self, bot: FrozenBot) -> bool:
-        return self.backend == "python" or bot.is_model or bot.label in self._as_python
+    def _has_python(self, match: Match) -> bool:
+        has_model = any(bot.is_model for bot in match.policies)
+        return self.backend == "python" or has_model or not self._as_python.isdisjoint(_labels_of(match))
 
     @contextmanager
     def progress(self, total: int | None, unit: str = "games", done: int = 0) -> Iterator["tqdm | None"]:
@@ -240,6 +256,8 @@ class Engine:
         jobs = [job for job in jobs if not job.finished]
         if not jobs:
             return
+        if self._scheduler is not None:
+            _check_can_travel(jobs)
         self.prepare([match for job in jobs for match in job.work.matches])
         total, done = (sum(job.work.games_per_deal * getattr(job, part) for job in jobs) for part in ("deals", "done"))
         try:
@@ -261,11 +279,7 @@ class Engine:
                         ahead = games_left if next_kind in self._speeds else (job.deals - sent) * per_deal
                         games = min(games, max(ahead / (2 * self._pool.workers), games / 16))
                 else:  # few enough to end soon even if every game lasts as long as the rules allow
-                    games = (
-                        1
-                        if any(map(self._is_python, job.match.policies))
-                        else min(1024, _FIRST_ROLLS / job.match.rules.max_rolls)
-                    )
+                    games = 1 if self._has_python(job.match) else min(1024, _FIRST_ROLLS / job.match.rules.max_rolls)
                 count = max(fewest, int(min(games / per_deal, job.work.max_deals)))
                 count = min(count, job.deals_that_fit(), job.deals - sent, job.next_look(sent) - sent)
                 yield job, count, self._pool.submit(job.work, job.first + sent, count)

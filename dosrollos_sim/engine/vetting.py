@@ -138,6 +138,7 @@ def stop_compiling(bot: FrozenBot, raised: Raised) -> None:
 
 def _first_difference(bot: FrozenBot, match: Match, count: int) -> str:
     rounding = 1e-4 if uses_float32(bot) else 1e-9
+    match = replace(match, rules=Rules(*match.rules))  # the choices are the sheet's, even under a rulebook
     alone = replace(match, bots=(bot,), line_up=LineUp((0,) * match.players))
     setup = alone.make_setup()
     python, compiled = (

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dosrollos_sim.bots.choosers import Sample
+from dosrollos_sim.bots.programs import Program
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.backends.chunks import Chunk
 from dosrollos_sim.engine.match import Match
@@ -26,6 +27,12 @@ class Work:
     @property
     def games_per_deal(self) -> int:
         return sum(match.games_per_deal for match in self.matches)
+
+    @property
+    def programs(self) -> list[Program]:
+        """Returns the users' code that it runs, apart from bots."""
+        books: list[object] = [match.rules.book for match in self.matches]
+        return [book for book in books if isinstance(book, Program)]
 
     @property
     def max_deals(self) -> int:

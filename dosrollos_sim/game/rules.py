@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from enum import Enum
-from typing import Annotated, Any, NamedTuple, get_type_hints
+from typing import Annotated, Any, NamedTuple, Protocol, get_type_hints
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 8
 MAX_ROLLS = 1_000_000
@@ -10,6 +10,8 @@ MAX_TARGET = 250_000
 MAX_ROW_SIZE = 4
 
 LATE = 0.7  # it is late in a game once someone has this share of the target
+
+BOOK = "book"  # where rules are given by name, this one names a rulebook
 
 BySeat = tuple[int, ...]  # seats past its end get its last value
 
@@ -43,6 +45,56 @@ class Rules(NamedTuple):
     head_start: Annotated[BySeat, Rule(Source.HOUSE, "points that each seat starts with", 0, MAX_TARGET)] = (0,)
     clear_row_after: Annotated[int, Rule(Source.HOUSE, "misses after which the row is replaced", 0, 1000)] = 0
 
+    @property
+    def book(self) -> "Book | None":
+        return None
+
+
+class Book(Protocol):
+    """A rulebook is a user's program. `rulebooks/books.py` reads one, and a stored run has only its label."""
+
+    @property
+    def identity(self) -> object: ...
+
+
+class RulesWithBook(Rules):
+    """These are the same tuple as any rules, so the kernel's record and the bots' view stay as they are."""
+
+    _book: Book
+
+    @property
+    def book(self) -> Book:
+        return self._book
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RulesWithBook) and (*self, self._book.identity) == (*other, other.book.identity)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((*self, self._book.identity))
+
+    def __repr__(self) -> str:
+        return f"{Rules(*self)} by {self._book.identity}"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return with_book, (Rules(*self), self._book)
+
+    def _asdict(self) -> dict[str, Any]:
+        return super()._asdict() | {BOOK: self._book}
+
+    def _replace(self, **changes: Any) -> Any:
+        return with_book(Rules(*self)._replace(**changes), self._book)
+
+
+def with_book(rules: Rules, book: Book | None) -> Rules:
+    if book is None:
+        return Rules(*rules)
+    both = RulesWithBook(*rules)
+    both._book = book
+    return both
+
 
 RULES: dict[str, Rule] = {
     name: hint.__metadata__[0] for name, hint in get_type_hints(Rules, include_extras=True).items()
@@ -58,15 +110,17 @@ def by_seat(values: BySeat, players: int) -> BySeat:
 def changed(rules: Rules, edition: Container[str] | None = None) -> dict[str, Any]:
     """Returns the rules that differ from their defaults, and any that this edition would otherwise set."""
     return {
-        name: value for name, value in rules._asdict().items() if value != DEFAULTS[name] or name in (edition or ())
+        name: value for name, value in rules._asdict().items() if value != DEFAULTS.get(name) or name in (edition or ())
     }
 
 
 def spell_value(value: object) -> str:
-    return ",".join(map(str, value)) if isinstance(value, tuple | list) else str(value).lower()
+    if isinstance(value, tuple | list):
+        return ",".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def spell_changes(rules: Rules, house: bool | None = None) -> list[str]:
     """Spells changed rules as `--rule` takes them. With `house`, it keeps only the house rules or only the others."""
-    names = [name for name in changed(rules) if house in (None, RULES[name].source is Source.HOUSE)]
+    names = [name for name in changed(rules) if house in (None, name == BOOK or RULES[name].source is Source.HOUSE)]
     return [f"{name}={spell_value(getattr(rules, name))}" for name in names]

@@ -24,6 +24,7 @@ _LONGEST_BUILD = 120  # seconds; a process that takes longer may have been suspe
 # The package's files that go into machine code. An edit to any other keeps the cache. A test checks the list.
 COMPILED = (
     *("game/cards", "game/deck", "game/rules", "kernel/**/*", "jit/*", "learning/network_*/*", "environments/*observ*"),
+    *("sheet", "rulebooks/*"),
     *("bots/compile/*", "bots/bot", "bots/faults", "bots/lists", "bots/network", "bots/parameters"),
     *("bots/table", "bots/tuples", "bots/weights"),
     *("engine/backends/*kernel", "engine/backends/answers", "engine/backends/chunks", "engine/backends/seated"),

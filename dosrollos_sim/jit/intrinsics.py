@@ -14,7 +14,7 @@ from dosrollos_sim.kernel import bits
 from dosrollos_sim.kernel.deals import LANES
 from dosrollos_sim.kernel.records import Record, copy_of, scratch_fields
 from dosrollos_sim.kernel.state import Game
-from dosrollos_sim.kernel.watchers.watcher import floats_at, words_at, write_at
+from dosrollos_sim.kernel.watchers.watcher import floats_at, half_words_at, words_at, write_at
 
 I64, I128 = ir.IntType(64), ir.IntType(128)
 ONE = I64(1)
@@ -217,5 +217,6 @@ PRIMITIVES: dict[Any, Any] = {
     bits.either: _either,
     floats_at: _numbers_at(types.float64),
     words_at: _numbers_at(types.int64),
+    half_words_at: _numbers_at(types.int32),
     write_at: _write_at,
 }

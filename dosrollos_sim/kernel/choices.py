@@ -42,6 +42,10 @@ def held_by_anyone(game: Game, word: int) -> int:
     return cards
 
 
+def is_held(game: Game, setup: Setup, card: int) -> bool:
+    return held_by(game, wide(game.owner[card]), word_of(setup, card)) >> (card & 63) & 1 != 0
+
+
 def protected_points(game: Game, setup: Setup, seat: int) -> int:
     points = 0
     for word in range(words(setup)):
@@ -77,6 +81,14 @@ def may_explode(game: Game, setup: Setup) -> int:
     return seats & ~(1 << game.me)
 
 
+def cards_offered(game: Game, setup: Setup, word: int) -> int:
+    return game.offered[word] if unlikely(setup.has_rulebook) else may_steal(game, setup, word)
+
+
+def seats_offered(game: Game, setup: Setup) -> int:
+    return game.offered[0] if unlikely(setup.has_rulebook) else may_explode(game, setup)
+
+
 def consider(options: int, rating: float, best: float, tied: int) -> tuple[float, int]:
     """Weighs the lowest of a set of options. Returns the best rating so far, and the set of those that have it."""
     if rating != rating:
@@ -96,7 +108,7 @@ def best_steal(game: Game, setup: Setup, view: object) -> int:
     """Cards come 64 at a time. Each word's tied cards take over the pick with their share of all ties so far."""
     best, ties, picked = _LOWEST_RATING, 0, NO_OPTION
     for word in range(words(setup)):
-        cards, before, tied = may_steal(game, setup, word), best, 0
+        cards, before, tied = cards_offered(game, setup, word), best, 0
         while cards:
             card = word * 64 + lowest(cards)
             best, tied = consider(cards, rate_steal(game, setup, view, wide(game.owner[card]), card), best, tied)
@@ -109,7 +121,7 @@ def best_steal(game: Game, setup: Setup, view: object) -> int:
 
 
 def best_explosion(game: Game, setup: Setup, view: object) -> int:
-    seats, best, tied = may_explode(game, setup), _LOWEST_RATING, 0
+    seats, best, tied = seats_offered(game, setup), _LOWEST_RATING, 0
     while seats:
         best, tied = consider(seats, rate_explosion(game, setup, view, lowest(seats)), best, tied)
         seats = without_lowest(seats)
@@ -151,8 +163,8 @@ def close_choice(game: Game, setup: Setup, option: int) -> None:
 def options_in(game: Game, setup: Setup, word: int) -> int:
     """Returns the options of the choice that is due, 64 at a time: cards to steal, or seats to explode."""
     if game.steals_left:
-        return may_steal(game, setup, word)
-    return 0 if word else may_explode(game, setup)
+        return cards_offered(game, setup, word)
+    return 0 if word else seats_offered(game, setup)
 
 
 def has_option(game: Game, setup: Setup) -> bool:
@@ -162,7 +174,7 @@ def has_option(game: Game, setup: Setup) -> bool:
     return options != 0
 
 
-SAME_FOR_ALL_BOTS = (may_steal, may_explode, has_option, consider, _nth, word_at)
+SAME_FOR_ALL_BOTS = (cards_offered, seats_offered, has_option, consider, _nth, word_at)
 
 
 def legal_options(game: Game, setup: Setup) -> list[int]:

@@ -5,7 +5,7 @@ of two eight-sided dice in 64 throws, and throws with a face above six are dropp
 exactly two fair dice, and the next roll that wins a card is the lowest bit of a mask.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dosrollos_sim.kernel.bits import complement, scale, times, wide
 from dosrollos_sim.kernel.hooks import has_house_rules
@@ -44,15 +44,35 @@ def seat_of_roll(setup: Setup, roll: int) -> int:
     return scale(times(roll, setup.round_step), setup.players)
 
 
+def next_hand(stream: int) -> int:
+    """Returns the stream that gives the next 64 throws."""
+    return ahead(stream, _WORDS)
+
+
+def fair_throws(stream: int) -> int:
+    """Returns the throws that `throw_dice` would keep. This and the next serve whatever needs each roll's faces."""
+    return complement(word_at(stream, 1) & word_at(stream, 2) | word_at(stream, 4) & word_at(stream, 5))
+
+
+def faces_in(hand: Sequence[int], throw: int) -> tuple[int, int]:
+    """Takes the six words of a hand."""
+    first = (hand[0] >> throw & 1) + 2 * (hand[1] >> throw & 1) + 4 * (hand[2] >> throw & 1)
+    second = (hand[3] >> throw & 1) + 2 * (hand[4] >> throw & 1) + 4 * (hand[5] >> throw & 1)
+    return first + 1, second + 1
+
+
+def faces_of(stream: int, throw: int) -> tuple[int, int]:
+    a0, a1, a2 = word_at(stream, 0), word_at(stream, 1), word_at(stream, 2)
+    b0, b1, b2 = word_at(stream, 3), word_at(stream, 4), word_at(stream, 5)
+    return faces_in((a0, a1, a2, b0, b1, b2), throw)
+
+
 def each_roll(stream: int) -> Iterator[tuple[int, int]]:
-    """Yields the faces that `throw_dice` deals from this stream, one roll at a time, for replays."""
+    """Yields the faces that this stream deals, for uncompiled code."""
     while True:
-        words = [word_at(stream, n) for n in range(_WORDS)]
-        stream = ahead(stream, _WORDS)
-        for throw in range(64):
-            a, b = (sum((word >> throw & 1) << n for n, word in enumerate(die)) for die in (words[:3], words[3:]))
-            if a < 6 and b < 6:
-                yield a + 1, b + 1
+        throws = fair_throws(stream)
+        yield from (faces_of(stream, throw) for throw in range(64) if throws >> throw & 1)
+        stream = next_hand(stream)
 
 
 def clock(game: Game, roll: int) -> int:

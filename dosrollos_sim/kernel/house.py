@@ -16,6 +16,8 @@ USUAL_SWEEP = 2  # the one total that can sweep the row in the usual build
 @lru_cache(maxsize=1024)
 def needs_house_build(deck: Deck, rules: Rules) -> bool:
     """Tells whether the game has anything that the kernel reads only behind `has_house_rules`."""
+    if rules.book:
+        return True
     unusual_sweep = any(effects_of(card, rules).sweeps and card.number != USUAL_SWEEP for card in deck.cards)
     new_effects = any(not one.usual for _, effects in deck.own_symbols for one in effects.declared)
     new_rules = any(RULES[name].source is Source.HOUSE for name in changed(rules).keys() - {"head_start"})

@@ -302,7 +302,7 @@ def steal(game: Game, setup: Setup, card: int) -> None:
     victim = game.owner[card] & (MAX_PLAYERS - 1)
     take(game, setup, victim, card)
     give(game, setup, card)
-    _remember(game, game.stolen_points, victim, wide(setup.points[card]))
+    remember(game, game.stolen_points, victim, wide(setup.points[card]))
     game.last_robbed_by[victim] = game.me
     game.steals += 1
     note(game, setup, events.STOLE, victim, card)
@@ -315,7 +315,7 @@ def explode(game: Game, setup: Setup, victim: int) -> None:
         note(game, setup, events.EXPLOSION_LAPSED, 0, 0)
         return
     victim &= MAX_PLAYERS - 1
-    shield = _first_shield(game, setup, victim) if has_house_rules() else NO_OPTION
+    shield, before = _first_shield(game, setup, victim) if has_house_rules() else NO_OPTION, game.score[victim]
     for word in range(words(setup)):
         cards = held_by(game, victim, word) & setup.explodable[word]
         if shield != NO_OPTION:
@@ -324,15 +324,19 @@ def explode(game: Game, setup: Setup, victim: int) -> None:
             card = word * 64 + lowest(cards)
             take(game, setup, victim, card)
             put_under_if(game, card, 1)
-            _remember(game, game.exploded_points, victim, wide(setup.points[card]))
+            remember(game, game.exploded_points, victim, wide(setup.points[card]))
             cards = without_lowest(cards)
     shuffle_whole_pile(game)
     game.last_exploded_by[victim] = game.me
     game.explosions += 1
     note(game, setup, events.EXPLODED, victim, either(shield == NO_OPTION, 0, 1))
+    if shield == NO_OPTION:
+        note(game, setup, events.BLEW_UP, victim, before - game.score[victim])
+    else:
+        note(game, setup, events.SHIELDED, victim, shield)
 
 
-def _remember(game: Game, taken: list[int], victim: int, points: int) -> None:
+def remember(game: Game, taken: list[int], victim: int, points: int) -> None:
     if len(taken):
         taken[(game.me & (MAX_PLAYERS - 1)) * MAX_PLAYERS + victim] += points
 

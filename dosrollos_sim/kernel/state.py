@@ -34,6 +34,8 @@ class Setup(Record):
     reads_allies: Byte  # whether a bot does; then the games of a deal cannot be played as one, see forks.py
     cards_under_act: Byte  # whether a row of cards that only go under the pile can still change the game
     has_other_sweeps: Byte  # whether any total but the usual one can sweep the row
+    has_rulebook: Byte  # whether a user's rules are played, which say what the options of each choice are
+    logs_misses: Byte  # see watchers/event_log.py
     round_step: Int  # one roll as a 64-bit fraction of a round
     deals_per_cycle: Int
     rules: Rules  # with a head start for each of MAX_PLAYERS seats
@@ -115,10 +117,14 @@ class Game(Record):
     first_seating: Count  # where the deal's seatings begin in the cycle
     last_roll: Count  # under the house rule equal_turns: the roll at which the game ends, unless a score changes
     clear_at: Count  # the roll after which the row is cleared, if all miss until then
-    extra_rolls: Count  # given so far; see dice.py, also for long_turn
+    extra_rolls: Annotated[int, "i4"]  # given so far, less any that were given up; see dice.py, also for long_turn
     long_turn: Count
     sharers: Byte  # the deal's games that this one stands for, a bit each; see forks.py
     is_common: Byte  # whether its rolls so far are those of all that it is compared with, so that their luck drops out
+    # Under a rulebook: who has won, the choices so far, and the cards or the seats among which the bot must choose.
+    declared_winner: Byte
+    choices: Count
+    offered: Annotated[list[int], "i8", "words"]
     stolen_points: Annotated[list[int], "u4", "seat pairs"]  # so far, at taker * MAX_PLAYERS + victim
     exploded_points: Annotated[list[int], "u4", "seat pairs"]
     throws_of: Annotated[list[int], "i8", 13, SCRATCH]  # by total; of no meaning while `throws` is 0

@@ -1,10 +1,11 @@
 """Reads rules as people give them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from dosrollos_sim.errors import InputError, shown
-from dosrollos_sim.game.rules import DEFAULTS, MAX_PLAYERS, RULES, Rules
+from dosrollos_sim.game.rules import BOOK, DEFAULTS, MAX_PLAYERS, RULES, Rules, with_book
 from dosrollos_sim.reading import values
 from dosrollos_sim.words import in_words
 
@@ -12,9 +13,41 @@ RulesLike = Rules | Mapping[str, Any] | None
 TargetsLike = Mapping[Any, Any] | str | None
 
 
+_NO_BOOK = (
+    "no rulebook can be played here: a file of data never names a program, and positions and the fast kernel know "
+    "only the sheet. Give book to simulate, tournament, an experiment, balance, robustness or tune."
+)
+
+
+@dataclass(frozen=True)
+class StoredBook:
+    """Stands for the rulebook of a stored run, which opens without running it."""
+
+    identity: str  # its label
+
+    def __str__(self) -> str:
+        return self.identity
+
+
+def without_book(changes: RulesLike) -> tuple[RulesLike, Any]:
+    """Returns the other rules, and whatever was given as the rulebook."""
+    given = changes._asdict() if isinstance(changes, Rules) else changes
+    if not isinstance(given, Mapping):
+        return given, None
+    return {name: value for name, value in given.items() if name != BOOK}, given.get(BOOK)
+
+
+def stored_rules(stored: Mapping[str, Any]) -> Rules:
+    others, book = without_book(stored)
+    label = book.get("program") if isinstance(book, Mapping) else book
+    return with_book(read_rules(others), StoredBook(str(label)) if isinstance(label, str) and label != "none" else None)
+
+
 def read_rules(changes: RulesLike, edition: Mapping[str, Any] | None = None) -> Rules:
     """Any rule that is left out is the edition's, or else takes its default."""
     given = changes._asdict() if isinstance(changes, Rules) else {} if changes is None else changes
+    if isinstance(given, Mapping) and BOOK in given:
+        raise InputError(_NO_BOOK)
     values.known_keys(given, "rule", RULES)
     rules = Rules(**{name: read_rule(name, value) for name, value in {**(edition or {}), **given}.items()})
     if max(rules.head_start) >= rules.target:
@@ -49,4 +82,4 @@ def read_targets(targets: TargetsLike, sizes: Sequence[int]) -> dict[int, int]:
 
 
 def rules_at(rules: Rules, targets: Mapping[int, int], players: int) -> Rules:
-    return read_rules(rules._replace(target=targets.get(players, rules.target)))
+    return with_book(read_rules(Rules(*rules)._replace(target=targets.get(players, rules.target))), rules.book)

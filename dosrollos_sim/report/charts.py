@@ -221,6 +221,17 @@ def _steps(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
     _finish(axes, chart)
 
 
+def _bands(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
+    """Draws lines through time, each in the band of its interval. Most happens early, so time is logarithmic."""
+    for n, rows, values, bars, style in _series(frame[frame[chart.x] > 0], chart):
+        axes.plot(rows[chart.x], values, linestyle=_DASHES[n % len(_DASHES)], **style)
+        axes.fill_between(
+            rows[chart.x], values - bars[0], values + bars[1], color=style["color"], alpha=0.15, linewidth=0
+        )
+    axes.set_xscale("log")
+    _finish(axes, chart)
+
+
 def _histogram(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
     """Draws a table of game lengths, without the longest one game in a thousand."""
     games = frame["games"].to_numpy()
@@ -266,6 +277,7 @@ _PAINTERS = {
     "lines": _lines,
     "scatter": _scatter,
     "steps": _steps,
+    "bands": _bands,
     "histogram": _histogram,
     "heat": _heat,
 }

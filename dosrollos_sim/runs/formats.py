@@ -56,6 +56,16 @@ class BotRecord(Struct):
     sides: list["BotRecord"] | None = None  # of a joined bot
 
 
+class ProgramRecord(Struct):
+    """Stands for a user's measure or rulebook."""
+
+    program: str  # its label
+    origin: str | None
+    of_source: str
+    of_bytecode: str
+    python: str
+
+
 class LayoutRecord(Struct):
     title: str
     about: Annotated[list[str], msgspec.Meta(min_length=1)]

@@ -14,13 +14,14 @@ from dosrollos_sim.bots.bot import Bot
 from dosrollos_sim.bots.finding import stored_bot
 from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.bots.parameters import comparable
+from dosrollos_sim.bots.programs import Program
 from dosrollos_sim.errors import InputError, option
 from dosrollos_sim.game.deck import Deck
 from dosrollos_sim.game.rules import DEFAULTS, Rules, spell_value
 from dosrollos_sim.reading.deck_files import DeckRecord, read_deck
 from dosrollos_sim.reading.text_files import file_and_sheet
 from dosrollos_sim.runs import releases
-from dosrollos_sim.runs.formats import HASHING_VERSION, BotRecord, Versions, jsonable, typed
+from dosrollos_sim.runs.formats import HASHING_VERSION, BotRecord, ProgramRecord, Versions, jsonable, typed
 
 log = logging.getLogger("dosrollos_sim")
 
@@ -56,11 +57,17 @@ def encode(value: Any) -> Any:
         return [encode(item) for item in value]
     if isinstance(value, FrozenBot):
         value = _record_of(value)
+    elif isinstance(value, Program):
+        value = ProgramRecord(value.label, value.origin, value.digest.of_source, value.digest.of_bytecode, _PYTHON)
     return jsonable(DeckRecord.of(value) if isinstance(value, Deck) else value)
 
 
 def _is_bot(value: object) -> bool:
     return isinstance(value, dict) and ("code_hash" in value or "source_hash" in value)
+
+
+def _is_program(value: object) -> bool:
+    return isinstance(value, dict) and "of_source" in value
 
 
 def _is_deck(value: object) -> bool:
@@ -71,6 +78,8 @@ def decode(value: Any, folder: Path | None, versions: Versions) -> Any:
     """Returns stored settings as arguments. Bots and decks are read anew, so that a change shows."""
     if _is_bot(value):
         return _reload(typed(value, BotRecord), folder)
+    if _is_program(value):
+        return _name_to_load(typed(value, ProgramRecord), folder)
     if _is_deck(value):
         deck = typed(value, DeckRecord).as_deck()
         has_file = deck.source and os.path.isabs(deck.source) and os.path.isfile(file_and_sheet(deck.source)[0])
@@ -109,6 +118,25 @@ def _reload(stored: BotRecord, folder: Path | None) -> Bot:
     return found[0]  # which the check of the settings then refuses by name
 
 
+def _name_to_load(stored: ProgramRecord, folder: Path | None) -> str:
+    """The study loads it by that name, and the check of the settings then refuses it if it has changed."""
+    if stored.origin is None:
+        raise InputError(f"{stored.program} has no file, so this run cannot be played again; run it anew.")
+    file, ending, function = stored.origin.rpartition(".py")
+    if not ending:
+        return stored.origin
+    for path in _places(file + ending, folder):
+        if os.path.isfile(path):
+            return f"{path}{function}"
+    raise InputError(f"{stored.program} is no longer at {file + ending}; put it back.")
+
+
+def _program_changed(then: ProgramRecord, now: Program) -> bool:
+    if then.python == _PYTHON:
+        return then.of_bytecode != now.digest.of_bytecode
+    return then.of_source != now.digest.of_source
+
+
 def _bot_changed(then: BotRecord, now: FrozenBot) -> bool:
     # Bytecode is blind to comments but differs between Pythons; source text is the reverse.
     return then.params != _params_of(now) or not releases.same_code(then, now, by_source=then.python != _PYTHON)
@@ -118,6 +146,9 @@ def _change(then: object, now: object, what: str) -> str | None:
     if _is_bot(then) and isinstance(now, FrozenBot):
         old = typed(then, BotRecord)
         return _renamed("bot", old.bot, now.label) if _bot_changed(old, now) else None
+    if _is_program(then) and isinstance(now, Program):
+        earlier = typed(then, ProgramRecord)
+        return _renamed("the code of", earlier.program, now.label) if _program_changed(earlier, now) else None
     if _is_deck(then) and isinstance(now, Deck):
         before = typed(then, DeckRecord).as_deck()
         return _renamed("deck", before.name, now.name) if before != now else None

@@ -6,16 +6,18 @@ from typing import Any, Self
 
 from msgspec import Struct
 
+from dosrollos_sim.analysis.rates import WORTH
 from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine.match import Match, make_match
 from dosrollos_sim.engine.seating import LineUp
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.rules import RULES, Rules, spell_changes
+from dosrollos_sim.game.rules import BOOK, RULES, Rules, spell_changes
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, DeckRecord, read_game_of
+from dosrollos_sim.reading.deck_files import DeckLike, DeckRecord, read_deck
 from dosrollos_sim.reading.position_files import parse_position
-from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at
+from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at, stored_rules
 from dosrollos_sim.report import text
+from dosrollos_sim.rulebooks.books import read_rules_and_book
 from dosrollos_sim.runs.formats import typed
 from dosrollos_sim.runs.study import RowConditions, Study
 
@@ -39,13 +41,20 @@ class Conditions:
         cancel_luck: object,
         targets: TargetsLike = None,
         sizes: Sequence[int] = (),
+        takes_a_book: bool = False,
     ) -> Self:
         seed, cancel_luck = values.seed_or_fresh(seed), values.switch(cancel_luck, "cancel_luck")
-        return cls(*read_game_of(deck, rules), seed, cancel_luck, read_targets(targets, sizes))
+        cards = read_deck(deck)
+        its_rules = (read_rules_and_book if takes_a_book else read_rules)(rules, cards.edition_rules)
+        return cls(cards, its_rules, seed, cancel_luck and not its_rules.book, read_targets(targets, sizes))
 
     def match(self, seated: LineUp[FrozenBot], seating: str = "balanced") -> Match:
         rules = rules_at(self.rules, self.targets, len(seated.seats))
         return make_match(seated, self.deck, rules, self.seed, seating).cancelling_luck(self.cancel_luck)
+
+    def plain_worth(self, games: int) -> int:
+        """Returns a default size, which is meant for cancelled luck. A rulebook's games are plain, and so are more."""
+        return WORTH * games if self.rules.book else games
 
     def settings(self, **own: object) -> dict[str, Any]:
         """Returns a study's own settings with these."""
@@ -61,8 +70,8 @@ def conditions(deck: str, rules: Rules, players: int | None) -> RowConditions:
 
 def rules_in(row: dict[str, Any], rules: dict[str, Any], target: int | None) -> Rules:
     """Returns a study's rules, with the target of the row's table size and any rule that is a column of the row."""
-    return read_rules(
-        rules | ({"target": target} if target else {}) | {name: row[name] for name in RULES if name in row}
+    return stored_rules(
+        rules | ({"target": target} if target else {}) | {name: row[name] for name in (*RULES, BOOK) if name in row}
     )
 
 

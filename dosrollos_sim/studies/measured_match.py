@@ -1,9 +1,10 @@
 """A match played in batches, with whatever else it takes to read some measures from it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from dosrollos_sim.analysis.measures import Context, Measure, Needs, Pace, Reading
+from dosrollos_sim.analysis.measures import MEASURES, Context, Measure, Needs, Pace, Reading
+from dosrollos_sim.bots.programs import Program
 from dosrollos_sim.bots.roster import shipped_bot
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import Job, batched, tallies
@@ -11,6 +12,8 @@ from dosrollos_sim.engine.tally import Tally, pooled
 from dosrollos_sim.kernel.watchers.flow import FLOW
 from dosrollos_sim.studies.conditions import Conditions
 from dosrollos_sim.studies.lone_bots import LoneBot
+from dosrollos_sim.studies.match.event_rows import logging_events
+from dosrollos_sim.studies.own_measures import OwnMeasures
 
 # The match in which one bot sits alone: that bot, or None for the match's own; its rivals; and how many games with
 # luck cancelled count as one. That is less among random players, whose own noise stays.
@@ -38,7 +41,15 @@ class MeasuredMatch:
             if need in needs:
                 game = Conditions(match.deck, match.rules, match.seed, cancel_luck, {})
                 alone = LoneBot(shipped_bot(bot) if bot else match.bots[0], [shipped_bot(rivals)], match.players, game)
-                self.jobs_for[need] = batched(alone.match, -(-games // worth) if cancel_luck else games, first)
+                self.jobs_for[need] = batched(
+                    alone.match, -(-games // worth) if alone.match.cancels_luck else games, first
+                )
+
+    def add_own_measures(self, functions: Sequence[Program], games: int, backend: str) -> dict[str, Measure]:
+        """Returns their measures, each by the name of its count."""
+        work = OwnMeasures.of(logging_events(self.match), functions, backend)
+        self.jobs_for[Needs.OWN_FUNCTIONS] = [replace(job, work=work) for job in batched(work.match, games)]
+        return work.measures(taken=MEASURES)
 
     @property
     def jobs(self) -> list[Job]:

@@ -76,7 +76,7 @@ def test_what_it_says():
     assert close.headline.endswith("from Luis.")
     assert "it cuts the chance that Luis wins" in close.why
     assert [one_game_in(gap) for gap in (0.7, 0.24, 0.031, 0.0012)] == [
-        *("7 games in 10", "1 game in 4", "1 game in 30", "1 game in 800")
+        *("70 games in 100", "24 games in 100", "1 game in 32", "1 game in 830")
     ]
 
 

@@ -43,6 +43,10 @@ _SPECIAL_METHODS = {f"__{name}__" for name in "eq ne lt le gt ge bool len iter g
 _NOT_DATA = (types.Callable, types.Module, types.NoneType, types.Omitted, types.SliceType, types.ExceptionInstance)
 
 
+class WithVerbs(types.Type):
+    """An object of this type is used only through its public members, which are the same code compiled or not."""
+
+
 @dataclass
 class Seen:
     """Holds what has been met in any function of one bot."""
@@ -80,7 +84,7 @@ def _is_known(kind: Any) -> bool:
         return False
     if isinstance(kind, types.IterableType | types.BaseTuple):
         return _class_of(kind) is Table or all(map(_is_known, _items(kind)))
-    return kind in _NUMBERS or isinstance(kind, (*_NOT_DATA, types.Pair))
+    return kind in _NUMBERS or isinstance(kind, (*_NOT_DATA, types.Pair, WithVerbs))
 
 
 def _holds_cards(kind: Any) -> bool:
@@ -176,6 +180,9 @@ class _Function:
         if isinstance(of, types.BaseNamedTuple):
             allowed = name in _FIELDS.get(_class_of(of), (*of.fields, "index"))
             self._seen.numpy |= isinstance(kind, types.Array) and _class_of(of) is not Table
+        elif isinstance(of, WithVerbs):
+            allowed = not name.startswith("_")
+            self._seen.numpy |= isinstance(kind, types.Array)
         elif isinstance(of, types.Module):
             # A function is judged where it is called. Another library's constant could change unseen by the cache.
             is_known = not is_library(of.pymod) or of.pymod in (math, np)

@@ -1,11 +1,13 @@
 """Compiles a bot together with the loop over its options, so that asking it costs one call a choice."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from types import FunctionType
 from typing import Any
 
 import numba
 
+from dosrollos_sim import sheet
 from dosrollos_sim.bots import faults
 from dosrollos_sim.bots.compile import everyday, lazy_lists
 from dosrollos_sim.bots.compile.allowed import Seen
@@ -44,26 +46,31 @@ def _constant(value: Any) -> Any:
     return lazy_lists.on_the_game(value) if isinstance(value, OnTheGame) else compiled_form(everyday.constant(value))
 
 
-def _linked(bot: FrozenBot) -> tuple[list[Any], list[FunctionType]]:
-    """Returns the bot's functions, ready to compile, and the originals of all that they reach."""
-
-    as_users = partial(users_code, seen=None if bot.version else Seen(bot.label))
+def linked_users_code(
+    label: str, functions: Sequence[Any], what: str, is_shipped: bool = False
+) -> tuple[list[Any], list[FunctionType]]:
+    """Returns the functions, ready to compile, and the originals of all that they reach. `what` names one of them."""
+    as_users = partial(users_code, seen=None if is_shipped else Seen(label))
 
     def wrap(function: FunctionType) -> Any:
-        if not faults.is_users(function.__code__.co_filename):
-            return own_code(function)
-        return as_users(everyday.rewritten(function, as_users))
+        if faults.is_users(function.__code__.co_filename):
+            return as_users(everyday.rewritten(function, as_users))
+        return own_code(everyday.rewritten(function, own_code) if function.__module__ == sheet.__name__ else function)
 
-    for function in bot.functions:
-        if not isinstance(function, FunctionType | None) or bot.is_model:
-            raise Fault(
-                bot.label, "only a plain steal and explode compile", at_function(function or bot.functions.steal)
-            )
+    for function in functions:
+        if not isinstance(function, FunctionType | None):
+            raise Fault(label, f"{what} compiles only if it is a plain function", at_function(function))
     link = Linker(wrap, convert=_constant)
     try:
-        return [link(function) for function in bot.functions], link.functions
+        return [link(function) for function in functions], link.functions
     except RecursiveFunction as error:
-        raise Fault(bot.label, "recursion does not compile", at_function(error.args[0])) from None
+        raise Fault(label, "recursion does not compile", at_function(error.args[0])) from None
+
+
+def _linked(bot: FrozenBot) -> tuple[list[Any], list[FunctionType]]:
+    if bot.is_model:
+        raise Fault(bot.label, "only a plain steal and explode compile", at_function(bot.functions.steal))
+    return linked_users_code(bot.label, bot.functions, "a bot's steal or explode", bool(bot.version))
 
 
 def _chooser(bot: FrozenBot, functions: list[Any], whole_lists: list[Any]) -> Any:

@@ -30,7 +30,7 @@ from dosrollos_sim.kernel.bits import count, lowest
 from dosrollos_sim.kernel.choices import words
 from dosrollos_sim.kernel.setups import EFFECT_BITS, PACKED_EFFECTS
 
-_END = -1
+END = -1
 # Cards that differ only in an edition's own symbols differ in `first_copy`, so they compare and sort as in Python.
 CompiledCard = namedtuple("CompiledCard", [*Card._fields, "first_copy"])  # type: ignore[misc]
 CARD_TYPE = types.NamedTuple([types.int64] * 2 + [types.boolean] * len(SYMBOLS) + [types.int64], CompiledCard)
@@ -38,14 +38,21 @@ CompiledEffects = namedtuple("CompiledEffects", PACKED_EFFECTS)  # type: ignore[
 _INLINE = {"forceinline": True}
 
 
+class Snapshot(NamedTuple):
+    """Declares a list that carries all that it holds, in place of a seat, and so does not change with the game."""
+
+    name: str
+    item: Any  # its type
+
+
 class LazyList(types.IterableType):
-    def __init__(self, listing: Listing | CardSet, game: Any, setup: Any) -> None:
-        self.listing, self.game, self.setup = listing, game, setup
+    def __init__(self, listing: Listing | CardSet | Snapshot, game: Any, setup: Any, seat: Any = types.int64) -> None:
+        self.listing, self.game, self.setup, self.seat = listing, game, setup, seat
         super().__init__(f"table.{listing.name}")
 
     @property
     def key(self) -> Any:
-        return self.listing, self.game, self.setup
+        return self.listing, self.game, self.setup, self.seat
 
     @property
     def mangling_args(self) -> Any:
@@ -67,7 +74,7 @@ class LazyIterator(types.SimpleIteratorType):
 class _ListModel(models.StructModel):
     def __init__(self, manager: Any, kind: LazyList) -> None:
         # Bare pointers: inside a tuple, numba would copy a record.
-        super().__init__(manager, kind, [("game", types.voidptr), ("setup", types.voidptr), ("seat", types.int64)])
+        super().__init__(manager, kind, [("game", types.voidptr), ("setup", types.voidptr), ("seat", kind.seat)])
 
 
 @register_model(LazyIterator)
@@ -76,7 +83,9 @@ class _IteratorModel(models.StructModel):
         super().__init__(manager, kind, [("source", kind.source), ("cursor", types.EphemeralPointer(types.int64))])
 
 
-def _item_type(listing: Listing | CardSet, game: Any, setup: Any) -> Any:
+def _item_type(listing: Listing | CardSet | Snapshot, game: Any, setup: Any) -> Any:
+    if isinstance(listing, Snapshot):
+        return listing.item
     if not isinstance(listing.holds, type):
         return LazyList(listing.holds, game, setup)
     return {int: types.int64, bool: types.boolean}.get(listing.holds, CARD_TYPE)
@@ -86,27 +95,31 @@ def _struct(context: Any, builder: IRBuilder, kind: Any, *values: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, values, context.get_value_type(kind))
 
 
-def _constructor(listing: Listing | CardSet) -> Any:
+def _constructor(listing: Listing | CardSet | Snapshot) -> Any:
     @intrinsic
     def construct(typing_context: Any, game: Any, setup: Any, seat: Any) -> Any:
-        kind = LazyList(listing, game, setup)
+        carried = types.UniTuple(types.int64, len(seat)) if isinstance(seat, types.BaseTuple) else types.int64
+        kind = LazyList(listing, game, setup, carried)
 
         def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
             pointers = (builder.bitcast(value, cgutils.voidptr_t) for value in values[:2])
             return _struct(context, builder, kind, *pointers, values[2])
 
-        return kind(game, setup, types.int64), codegen
+        return kind(game, setup, carried), codegen
 
     return construct
 
 
 @intrinsic
-def _parts(typing_context: Any, source: Any) -> Any:
-    parts = types.Tuple((source.game, source.setup, types.int64))
+def parts_of(typing_context: Any, source: Any) -> Any:
+    parts = types.Tuple((source.game, source.setup, source.seat))
 
     def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
-        members = zip(cgutils.unpack_tuple(builder, values[0], 3), parts, strict=True)
-        return context.make_tuple(builder, parts, [builder.bitcast(v, context.get_value_type(t)) for v, t in members])
+        *pointers, seat = cgutils.unpack_tuple(builder, values[0], 3)
+        records = [
+            builder.bitcast(one, context.get_value_type(kind)) for one, kind in zip(pointers, parts, strict=False)
+        ]
+        return context.make_tuple(builder, parts, [*records, seat])
 
     return parts(source), codegen
 
@@ -134,7 +147,7 @@ def _card_at(game: Any, setup: Any, seat: int, index: int) -> Any:
 
 
 @intrinsic
-def _unpack_effects(typing_context: Any, packed: Any) -> Any:
+def unpack_effects(typing_context: Any, packed: Any) -> Any:
     kinds = [typeof(Effects._field_defaults[name]) for name in PACKED_EFFECTS]
     named = types.BaseTuple.from_types(kinds, CompiledEffects)
 
@@ -149,7 +162,7 @@ def _unpack_effects(typing_context: Any, packed: Any) -> Any:
 
 def _effects(table: Any, card: Any) -> Any:
     if table.instance_class is Table and card == CARD_TYPE:
-        return lambda table, card: _unpack_effects(_parts(table.deck)[1].effects[card.first_copy])
+        return lambda table, card: unpack_effects(parts_of(table.deck)[1].effects[card.first_copy])
     return None
 
 
@@ -192,24 +205,24 @@ def whole(listing: Listing | CardSet) -> Any:
     return hands if isinstance(listing.holds, CardSet) else square
 
 
-class _Readers(NamedTuple):
+class Readers(NamedTuple):
     """Holds the ways to read one listing."""
 
     length: Any
-    following: Any  # the first index from a given one on, or _END
+    following: Any  # the first index from a given one on, or END
     item: Any  # at an index
     nth: Any
 
 
 def _item_reader(item_of: Any) -> Any:
     def item(source: Any, index: int) -> Any:
-        game, setup, seat = _parts(source)
+        game, setup, seat = parts_of(source)
         return item_of(game, setup, seat, index)
 
     return item
 
 
-def _counted(length: Any, index_of: Any, item: Any) -> Any:
+def counted(length: Any, index_of: Any, item: Any) -> Any:
     def nth(source: Any, n: int) -> Any:
         size = length(source)
         n = n + size if n < 0 else n
@@ -220,37 +233,43 @@ def _counted(length: Any, index_of: Any, item: Any) -> Any:
     return nth
 
 
-def _list_readers(listing: Listing) -> _Readers:
+def _list_readers(listing: Listing) -> Readers:
     size_of, item = listing.size, _item_reader(listing.item)
 
     def length(source: Any) -> int:
-        game, setup, _ = _parts(source)
+        game, setup, _ = parts_of(source)
         return size_of(game, setup)
 
     def following(source: Any, index: int) -> int:
-        return index if index < length(source) else _END
+        return index if index < length(source) else END
 
-    return _Readers(length, following, item, _counted(length, lambda source, n: n, item))
+    return Readers(length, following, item, counted(length, lambda source, n: n, item))
 
 
-def _set_readers(cards: CardSet) -> _Readers:
+def _set_readers(cards: CardSet) -> Readers:
     members, item = cards.members, _item_reader(card_at)
 
     def length(source: Any) -> int:
-        game, setup, seat = _parts(source)
+        game, setup, seat = parts_of(source)
         n = 0
         for word in range(words(setup)):
             n += count(members(game, setup, seat, word))
         return n
 
     def following(source: Any, index: int) -> int:
-        game, setup, seat = _parts(source)
+        game, setup, seat = parts_of(source)
         while index < 64 * words(setup):
             later = members(game, setup, seat, index >> 6) & -1 << (index & 63)
             if later:
                 return (index & ~63) + lowest(later)
             index = (index | 63) + 1
-        return _END
+        return END
+
+    return readers_by_steps(length, following, item)
+
+
+def readers_by_steps(length: Any, following: Any, item: Any) -> Readers:
+    """Serves a list whose nth item is found by stepping through those before it."""
 
     def index_of(source: Any, n: int) -> int:
         index = following(source, 0)
@@ -258,11 +277,11 @@ def _set_readers(cards: CardSet) -> _Readers:
             index = following(source, index + 1)
         return index
 
-    return _Readers(length, following, item, _counted(length, index_of, item))
+    return Readers(length, following, item, counted(length, index_of, item))
 
 
-def _compiled(listing: Listing | CardSet) -> _Readers:
-    return _Readers(*map(_link, _list_readers(listing) if isinstance(listing, Listing) else _set_readers(listing)))
+def _compiled(listing: Listing | CardSet) -> Readers:
+    return Readers(*map(_link, _list_readers(listing) if isinstance(listing, Listing) else _set_readers(listing)))
 
 
 def table_linker(swaps: Mapping[Any, Any], checked: bool = False, allocates: bool = False) -> Linker:
@@ -275,7 +294,7 @@ def on_the_game(operation: OnTheGame) -> Any:
     function = operation.function
 
     def call(table: Any, arguments: Any) -> float:
-        game, setup, _ = _parts(table.deck)
+        game, setup, _ = parts_of(table.deck)
         return function(game, setup, *arguments)
 
     return table_linker({}, allocates=True)(call)
@@ -283,7 +302,13 @@ def on_the_game(operation: OnTheGame) -> Any:
 
 _wide = PRIMITIVES[bits.wide]
 _link = table_linker({})
-_READERS = {listing: _compiled(listing) for listing in LISTINGS}
+_READERS: dict[Listing | CardSet | Snapshot, Readers] = {listing: _compiled(listing) for listing in LISTINGS}
+
+
+def declare_snapshot(name: str, item: Any, readers: Readers) -> Any:
+    """Returns `construct(game, setup, carried)`, for a word or a tuple of words to carry."""
+    _READERS[Snapshot(name, item)] = readers
+    return _constructor(Snapshot(name, item))
 
 
 @overload(len, jit_options=_INLINE, strict=False)
@@ -319,7 +344,7 @@ def _iternext(context: Any, builder: IRBuilder, signature: Any, values: Any, res
     readers = _READERS[kinds[0].listing]
     source, cursor = cgutils.unpack_tuple(builder, values[0], 2)
     index = call_from_intrinsic(context, builder, readers.following, kinds, [source, builder.load(cursor)])
-    found = builder.icmp_signed("!=", index, index.type(_END))
+    found = builder.icmp_signed("!=", index, index.type(END))
     result.set_valid(found)
     with builder.if_then(found):
         result.yield_(call_from_intrinsic(context, builder, readers.item, kinds, [source, index]))

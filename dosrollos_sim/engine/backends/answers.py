@@ -24,7 +24,7 @@ TABLE = np.zeros(_PLACES, np.int64)  # what stays unwritten takes no memory
 def key_of(bot: FrozenBot, match: Match) -> int:
     """Returns 0 unless the bot's picks in this match are worth keeping."""
     is_network = bot.version and any(isinstance(value, np.ndarray) for value in bot.params.values())
-    if not is_network or match.start or match.games_per_deal == 1:
+    if not is_network or match.start or match.games_per_deal == 1 or match.rules.book:
         return 0
     return hashed(bot.identity, match.deck.cards, match.deck.own_symbols, match.rules, match.players) | 1
 

@@ -56,6 +56,7 @@ class Chunk(NamedTuple):
     rows: np.ndarray  # one for each game, if asked for
     log: np.ndarray  # a watcher's own rows; those of one game are in order
     samples: tuple[tuple[int, Sample], ...] = ()  # of the choices of Python bots, each with its side
+    logged_bytes: int = 0  # of a log that was used up where the chunk was played
 
 
 class DealFailed(Exception):

@@ -11,7 +11,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from dosrollos_sim.engine import vetting
+from dosrollos_sim.engine.backends import books
 from dosrollos_sim.engine.backends.chunks import NEVER_STOP, Build, Chunk, DealFailed, with_room_to_log
+from dosrollos_sim.engine.backends.python import Python
+from dosrollos_sim.engine.backends.referee import book_of
 from dosrollos_sim.engine.backends.seated import CompiledBotFailed, Seated
 from dosrollos_sim.engine.backends.tables import pausing_piece, play_paused
 from dosrollos_sim.engine.match import Match
@@ -97,16 +100,20 @@ class Cpu:
         self.interpreters = Interpreters()
 
     def prepare(self, matches: Sequence[Match]) -> dict[str, str]:
+        by_the_book = [match for match in matches if match.rules.book]
+        matches, about_books = [match for match in matches if not match.rules.book], books.prepare(by_the_book)
         pausing = {match for match in matches if match.watcher.detours or any(bot.is_model for bot in match.policies)}
         builds = {Build.of(match) for match in matches if match not in pausing}
         vetting.vet(matches, [*map(_kernel_piece, builds), *map(pausing_piece, pausing)])
         loading.load([pausing_piece(match) for match in matches if sides_in_python(match)])
-        return vetting.notices(matches)
+        return vetting.notices([*matches, *by_the_book]) | about_books
 
     def release(self) -> None:
         self.interpreters.release()
 
     def play(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
+        if match.rules.book:
+            return self._play_by_the_book(match, first, count, want_rows, stop)
         while True:
             in_python = sides_in_python(match)
             try:
@@ -120,6 +127,13 @@ class Cpu:
                 return self.interpreters.call(work, warm_up)
             except CompiledBotFailed as failure:
                 check_python_goes_on(match, in_python, failure)
+
+    def _play_by_the_book(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
+        if chunk := books.play_compiled(match, first, count, want_rows, stop):
+            return chunk
+        can_travel = not book_of(match).copy.obstacle and not any(bot.copy.obstacle for bot in match.policies)
+        warm_up = partial(Python().play, match, first, 1, False, stop) if can_travel else None
+        return self.interpreters.call(partial(Python().play, match, first, count, want_rows, stop), warm_up)
 
     def _play_compiled(self, match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
         (kernel,) = loading.load([_kernel_piece(Build.of(match))])

@@ -54,6 +54,7 @@ class Seated:
         for n, code in zip(compiled, loading.load(list(compiled.values())), strict=True):
             setup["chooser"][n] = code.address
             setup["answer_keys"].view(np.uint64)[n] = answers.key_of(match.sides[n], match)
+        setup["logs_misses"] = match.watcher.logs_misses
         setup["answers"] = answers.TABLE.ctypes.data
 
     @contextmanager

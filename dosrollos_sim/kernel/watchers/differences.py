@@ -42,10 +42,12 @@ GROUPS = {
     "winning_move": ("at hand", "none"),
     "bolt_in_row": ("yes", "no"),
     "explosiva_in_row": ("yes", "no"),
+    "points_given_up": ("equal cards", "a few", "many", "takes more", "an explosion"),
 }
 FIRST_GROUPS = offsets({by: len(groups) for by, groups in GROUPS.items()}, 0)
-_ALL, _ACTION, _PHASE, _STANDING, _WINNING_MOVE, _BOLT, _EXPLOSIVA = FIRST_GROUPS
+_ALL, _ACTION, _PHASE, _STANDING, _WINNING_MOVE, _BOLT, _EXPLOSIVA, _GIVEN_UP = FIRST_GROUPS
 _GROUP_COUNT = sum(map(len, GROUPS.values()))
+A_FEW = 0.05  # of the target: the most points that count as a few
 MIDDLE = 0.5  # of the target: the highest score at which that phase begins
 
 # Deals are counted in so many clusters, by their remainder, and intervals come from the spread between those.
@@ -99,7 +101,7 @@ def _take_pick(game: ComparedGame, aside: ComparedGame, setup: Setup, option: in
     if game.doing == _ASKING_THE_OTHER:
         _count_agreement(game, setup, option)
         if option != game.own_pick and setup.last_bot > 1:
-            game.doing, game.is_common, game.next_groups = _FORKED, 0, _groups_of(game, setup)
+            game.doing, game.is_common, game.next_groups = _FORKED, 0, _groups_of(game, setup, option)
             game.next_row = _log(game, setup, option) if setup.log_room else 0
             copy_game(aside, game)
         else:
@@ -159,7 +161,17 @@ def _count_agreement(game: ComparedGame, setup: Setup, pick: int) -> None:
     game.agreement[first + _CLASHING] += shared == 0
 
 
-def _groups_of(game: ComparedGame, setup: Setup) -> int:
+def _points_given_up(game: ComparedGame, setup: Setup, second_pick: int) -> int:
+    """Returns the place of the choice's group among those of its kind."""
+    if not game.steals_left:
+        return 4
+    given_up = wide(setup.points[second_pick]) - wide(setup.points[game.own_pick])
+    if given_up <= 0:
+        return 3 if given_up else 0
+    return 1 if given_up <= A_FEW * setup.rules.target else 2
+
+
+def _groups_of(game: ComparedGame, setup: Setup, second_pick: int) -> int:
     own, target = game.score[game.chooser], setup.rules.target
     top, bottom, loot = own, own, 0
     for seat in range(wide(setup.players)):
@@ -174,6 +186,7 @@ def _groups_of(game: ComparedGame, setup: Setup) -> int:
         _WINNING_MOVE + (0 if is_stealing and own + loot >= target else 1),
         _BOLT + (0 if places_with(game, setup, setup.steals) else 1),
         _EXPLOSIVA + (0 if places_with(game, setup, setup.explosions) else 1),
+        _GIVEN_UP + _points_given_up(game, setup, second_pick),
     )
     members = 0
     for group in groups:

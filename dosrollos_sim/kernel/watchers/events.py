@@ -15,4 +15,15 @@ import numpy as np
     CHOSE,  # the option picked, if any, which is about to be carried out
     CLEARED,  # place, card
     EXTRA_ROLLS,  # how many
-) = np.arange(11)
+    BLEW_UP,  # victim, the points lost; this or SHIELDED follows each EXPLODED
+    SHIELDED,  # victim, the shield
+    # Only a rulebook tells of these.
+    MISSED,  # the latest roll has won nothing
+    DECLINED,  # an optional choice
+    GAVE,  # the seat that held it, card
+    LOST,  # seat, card, which has gone under the pile
+    SCORED,  # seat, points that no card brings
+    SHUFFLED,
+    ROLLS_ADDED,  # how many
+    TURN_ENDED,  # the rolls that it had beyond the usual number, which may be fewer than none
+) = np.arange(21)

@@ -4,7 +4,7 @@ import numpy as np
 
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.kernel.bits import either, highest, lowest, wide, without_lowest
-from dosrollos_sim.kernel.choices import may_explode, may_steal, words
+from dosrollos_sim.kernel.choices import cards_offered, seats_offered, words
 from dosrollos_sim.kernel.counts import offsets
 from dosrollos_sim.kernel.dice import clock
 from dosrollos_sim.kernel.hooks import add, has_house_rules
@@ -46,7 +46,7 @@ def _follow_lead(game: FlowGame, setup: Setup) -> None:
     """A leader keeps the lead until someone has more."""
     me, before, target = game.me & 7, game.leader & 7, setup.rules.target
     leader = either(game.score[me] > game.score[before], me, before)
-    if game.shaken or not game.rolls:  # a head start can give the lead before the first roll
+    if game.shaken or setup.has_rulebook or not game.rolls:  # a head start can give the lead before the first roll
         game.shaken = 0
         for seat in range(setup.players):
             leader = either(game.score[seat] > game.score[leader], seat, leader)
@@ -64,12 +64,12 @@ def _options_differ(game: FlowGame, setup: Setup) -> bool:
     least, most = 1 << 62, 0
     if game.steals_left:
         for word in range(words(setup)):
-            cards = may_steal(game, setup, word)
+            cards = cards_offered(game, setup, word)
             if cards:  # a deck is sorted by points
                 least = min(least, wide(setup.points[64 * word + lowest(cards)]))
                 most = wide(setup.points[64 * word + highest(cards)])
     else:
-        seats = may_explode(game, setup)
+        seats = seats_offered(game, setup)
         while seats:
             least, most = min(least, game.score[lowest(seats)]), max(most, game.score[lowest(seats)])
             seats = without_lowest(seats)

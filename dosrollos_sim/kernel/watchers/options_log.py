@@ -34,7 +34,8 @@ class RatedGame(Game):
 def write_table(game: Game, setup: Setup, row: np.ndarray) -> None:
     stealing = game.steals_left > 0
     still_due = wide(game.steals_left) - stealing, wide(game.explosions_left) - (not stealing)
-    which_choice = game.deal, game.sharers, game.steals + game.explosions + 1
+    made = wide(game.choices) if setup.has_rulebook else wide(game.steals) + wide(game.explosions)
+    which_choice = game.deal, game.sharers, made + 1
     rolls = game.rolls, rolls_left_in(game, setup.rules.rolls_per_turn)
     write_at(row, 0, (*which_choice, *rolls, game.me, stealing, *still_due, pile_size(game)))
     for seat in range(wide(setup.players)):
@@ -93,7 +94,7 @@ def _log_choice(game: RatedGame, setup: Setup, picked: int) -> None:
 
 
 def _note(game: RatedGame, setup: Setup, event: np.int64, first: int, second: int) -> None:
-    if event == events.CHOSE and first != NO_OPTION:
+    if (event == events.CHOSE and first != NO_OPTION) or event == events.DECLINED:
         _log_choice(game, setup, wide(first))
 
 

@@ -53,7 +53,8 @@ def _note(game: StaysGame, setup: Setup, event: np.int64, first: int, second: in
         _new_entry(game, second, _STOLEN)
     elif event == events.CLEARED:
         game.fate[game.entry_at[first]], game.left[game.entry_at[first]] = _CLEARED, game.rolls
-    elif event == events.EXTRA_ROLLS:  # they count as the last of their turn, and the entry's card is the seat
+    elif event == events.EXTRA_ROLLS or event == events.TURN_ENDED:
+        # They count as the last of their turn, and the entry's card is the seat.
         entry, end = (
             _new_entry(game, wide(game.me), _EXTRA_ROLLS),
             game.rolls + rolls_left_in(game, setup.rules.rolls_per_turn),
@@ -64,9 +65,12 @@ def _note(game: StaysGame, setup: Setup, event: np.int64, first: int, second: in
 def _rolls_by(game: StaysGame, setup: Setup, seat: int, rolls: int) -> int:
     """Returns how many of the game's first so-many rolls this seat makes."""
     per_turn, usual, own_extra = setup.rules.rolls_per_turn, rolls, 0
-    for entry in range(wide(game.entries) if game.extra_rolls else 0):
+    for entry in range(wide(game.entries) if game.extra_rolls or setup.has_rulebook else 0):
         if game.fate[entry] == _EXTRA_ROLLS:
-            extra = max(0, min(rolls, wide(game.left[entry])) - wide(game.came[entry]))
+            came, left = wide(game.came[entry]), wide(game.left[entry])
+            extra = max(0, min(rolls, left) - came)
+            if came > left and rolls > left:  # the turn was cut short
+                extra = left - came
             usual, own_extra = usual - extra, own_extra + extra * (game.card[entry] == seat)
     rounds, rest = divmod(usual, per_turn * wide(setup.players))
     return own_extra + rounds * per_turn + min(per_turn, max(0, rest - seat * per_turn))

@@ -21,6 +21,7 @@ class Watcher:
     tally: Callable[..., None] = hooks.tally_watched
     sizes: dict[str, int] = field(default_factory=dict)  # of its own counts
     log_width: int = 0  # of the rows that it writes to `setup.log`, if any
+    logs_misses: bool = False  # whether its log of events has those; this needs no build of its own
     wants_ratings: bool = False  # if so, its record has the field `ratings`, and the bots fill it
     shares_openings: bool = True  # false if it logs, or keeps what it needs in scratch fields; see forks.py
     remembers: bool = False  # whether it reads who took what from whom
@@ -47,6 +48,10 @@ def floats_at(address: int, length: int) -> np.ndarray:
 
 def words_at(address: int, length: int) -> np.ndarray:
     return floats_at(address, length).view(np.int64)
+
+
+def half_words_at(address: int, length: int) -> np.ndarray:
+    return floats_at(address, length // 2).view(np.int32)
 
 
 def new_rows(setup: Setup, rows: int, width: int) -> int:

@@ -134,7 +134,7 @@ class _Page:
                 y="value",
                 unit="",
                 series="deck",
-                panel="measure",
+                panel="title",
                 same_scale=False,
                 small=True,
             )
@@ -243,7 +243,7 @@ def balance_report(
     title = f"How long a game of {page.usual} takes"
     sections.insert(-1, Section(name="lengths", title=title, where={"players": page.usual}, chart=chart))
     tables["verdict"] = verdict.judged(page.rows("summary", players=page.usual))
-    chart = Chart(kind="yardsticks", x="deck", y="value", unit="", panel="measure", same_scale=False, small=True)
+    chart = Chart(kind="yardsticks", x="deck", y="value", unit="", panel="title", same_scale=False, small=True)
     picture = Section(name="verdict", title=f"The verdict, with {page.usual} players", chart=chart)
     same_rules = editions[0].rules == editions[-1].rules
     conditions = text.conditions(decks, editions[0].rules if same_rules else None, seed, targets)

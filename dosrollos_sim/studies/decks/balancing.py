@@ -12,19 +12,20 @@ from dosrollos_sim import defaults
 from dosrollos_sim.analysis.card_figures import card_rows, number_rows
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, length_quantile
 from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, Measure, Needs
-from dosrollos_sim.analysis.rates import Rates
+from dosrollos_sim.analysis.rates import WORTH, Rates
 from dosrollos_sim.bots.finding import BotLike
 from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.match import make_match
 from dosrollos_sim.engine.runner import Job, batched, tallies
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck, without_symbols
-from dosrollos_sim.game.rules import Rules
+from dosrollos_sim.game.rules import BOOK, Rules, with_book
 from dosrollos_sim.kernel.watchers.stays import STAYS
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, DeckRecord, read_game_of
-from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_rules, read_targets, rules_at
+from dosrollos_sim.reading.deck_files import DeckLike, DeckRecord, read_deck
+from dosrollos_sim.reading.rule_text import RulesLike, TargetsLike, read_targets, rules_at
 from dosrollos_sim.reading.values import Count, Sizes
+from dosrollos_sim.rulebooks.books import read_rules_and_book
 from dosrollos_sim.runs.formats import typed
 from dosrollos_sim.runs.session import Computing, Session
 from dosrollos_sim.runs.study import RowConditions, Study
@@ -37,7 +38,7 @@ from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.stopping import Question
 from dosrollos_sim.words import plural
 
-_SHARES = stopping.shares(growth=1.5, steps=8)
+_SHARES = stopping.shares(growth=1.5, steps=7)
 
 
 class _Settings(GameSettings):
@@ -98,9 +99,13 @@ def balance(
     >>> print(dr.balance("stand-in", games=2000, players=4))
     """
     editions = _editions(deck, other, rules, other_rules)
-    count, sizes = values.game_count(defaults.BALANCE.most if games is None else games), values.player_counts(players)
+    has_book = any(one.rules.book for one in editions)
+    most = WORTH * defaults.BALANCE.most if has_book else defaults.BALANCE.most
+    count, sizes = values.game_count(most if games is None else games), values.player_counts(players)
     given, seed = None if games is None else count, values.seed_or_fresh(seed)
     by_size = read_targets(targets, sizes)
+    if has_book and playtests is not None:
+        raise InputError("recorded games follow the sheet, and so say nothing of a rulebook; leave out one of the two.")
     real = read_playtests(playtests, editions, by_size)
     sizes = sorted({*sizes, *(game["players"] for game in real if game["edition"])})
     timing = pace_of(real, pace)
@@ -109,7 +114,7 @@ def balance(
     if by_size and first.rules.target != editions[-1].rules.target:
         raise InputError("targets would replace the two editions' different targets; give one or the other.")
 
-    cancel_luck = values.switch(cancel_luck, "cancel_luck")
+    cancel_luck = values.switch(cancel_luck, "cancel_luck") and not has_book
 
     def measure_match(cards: Deck, its_rules: Rules, size: int) -> MeasuredMatch:
         match = make_match([player] * size, cards, rules_at(its_rules, by_size, size), seed, "fixed")
@@ -216,13 +221,20 @@ def _lengths(measured: dict[tuple[str, int], MeasuredMatch]) -> pd.DataFrame:
 
 
 def _editions(deck: DeckLike, other: DeckLike, rules: RulesLike, other_rules: RulesLike) -> list[Edition]:
-    first = Edition(*read_game_of(deck, rules))
+    def edition(cards: Deck) -> Edition:
+        return Edition(cards, read_rules_and_book(rules, cards.edition_rules))
+
+    first = edition(read_deck(deck))
     if other is None and other_rules is None:
         return [first]
-    cards, its_rules = first if other is None else read_game_of(other, rules)
+    cards, its_rules = first if other is None else edition(read_deck(other))
+    second = read_rules_and_book(other_rules, Rules(*its_rules)._asdict())
+    if BOOK not in (other_rules._fields if isinstance(other_rules, Rules) else other_rules or {}) and not second.book:
+        second = with_book(second, its_rules.book)
     if cards.name == first.deck.name:
-        cards = replace(cards, name=f"{cards.name} (second)")
-    return [first, Edition(cards, read_rules(other_rules, its_rules._asdict()))]
+        has_own_book = second.book and second.book is not first.rules.book
+        cards = replace(cards, name=f"{cards.name} ({second.book if has_own_book else 'second'})")
+    return [first, Edition(cards, second)]
 
 
 def _tables(
@@ -245,11 +257,11 @@ def _tables(
         estimates = {name: reading.estimate() for name, reading in own.items()}
         rows["summary"].append(row | _side_by_side(estimates))
         for name, measure in DECK_MEASURES.items():
-            about = {"name": name, "unit": measure.unit, "trifle": measure.trifle}
-            rows["measures"].append(row | {"measure": measure.title} | estimates[name].columns("value") | about)
+            about = {"title": measure.title, "name": name, "unit": measure.unit, "trifle": measure.trifle}
+            rows["measures"].append(row | {"measure": name} | estimates[name].columns("value") | about)
             if deck != first:
                 change = own[name].change_from(readings[first, "", size][name], len(DECK_MEASURES))
-                rows["differences"].append(row | {"name": name} | change.columns("difference"))
+                rows["differences"].append(row | {"measure": name, "name": name} | change.columns("difference"))
         cards, batches = measured[deck, "", size].match.deck, tallies(stays[deck, size])
         rows["numbers"] += [row | figures for figures in number_rows(cards, batches)]
         rows["cards"] += [
@@ -263,7 +275,7 @@ def _tables(
         rows["symbols"], columns=["deck", "players", "without", *tables["summary"].columns[2:]]
     )
     tables["differences"] = pd.DataFrame(
-        rows["differences"], columns=["deck", "players", "name", *UNKNOWN.columns("difference")]
+        rows["differences"], columns=["deck", "players", "measure", "name", *UNKNOWN.columns("difference")]
     )
     return tables
 

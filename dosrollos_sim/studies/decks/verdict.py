@@ -73,7 +73,7 @@ _COMEBACKS = Yardstick(
 def judged(summary: pd.DataFrame) -> pd.DataFrame:
     """Returns each edition's figure for each measure that the verdict judges, with that measure's bands."""
     return pd.DataFrame(
-        {"deck": row["deck"], "players": row["players"], "measure": one.title, "name": one.name}
+        {"deck": row["deck"], "players": row["players"], "measure": one.name, "title": one.title, "name": one.name}
         | {f"value{end}": row[one.name + end] for end in ("", "_low", "_high")}
         | {"unit": DECK_MEASURES[one.name].unit, "marks": ", ".join(map(str, one.marks)), "bands": ", ".join(one.bands)}
         for one in (_LENGTH, _SEATS, CARE, _DEPTH, _WAITING, _COMEBACKS)
@@ -102,7 +102,7 @@ def answers(row: pd.Series, pace: Pace, cards: pd.DataFrame, numbers: pd.DataFra
         f"{_in_100(row['skill'] + (1 - row['unfinished']) / players)} games, where {100 / players:.0f} is a fair "
         f"share: a gain of {_tenths(row['skill'], CARE.marks)}"
     )
-    depth = f"among careful players, the best bot gains {_tenths(row['depth'], _DEPTH.marks)} in 100 games"
+    depth = f"among careful players, champion gains {_tenths(row['depth'], _DEPTH.marks)} in 100 games"
     behind = f"{_in_100(row['comebacks'], _COMEBACKS.marks)} winners were a quarter of the target behind at halfway"
     return [
         f"A game of {players} takes about {usual} minutes, and 19 in 20 end within {long}. That allows {pace}.",
@@ -174,6 +174,10 @@ def _spelt(rule: str, value: object) -> str:
     return "never" if (rule, value) == ("clear_row_after", 0) else spell_value(value)
 
 
+def _book_of(rules: Rules) -> object:
+    return rules.book and rules.book.identity
+
+
 def what_changed(old: Deck, old_rules: Rules, new: Deck, new_rules: Rules) -> list[str]:
     before, after = old.symbol_counts, new.symbol_counts
     effects = {name: one.effect for name, one in SYMBOLS.items()}
@@ -186,6 +190,9 @@ def what_changed(old: Deck, old_rules: Rules, new: Deck, new_rules: Rules) -> li
             for name, then, now in zip(Rules._fields, old_rules, new_rules, strict=True)
             if then != now
         ],
+        "The rulebook": [f"{new_rules.book or 'the sheet'} in place of {old_rules.book or 'the sheet'}"]
+        if _book_of(old_rules) != _book_of(new_rules)
+        else [],
         "No longer on any card": [name for name, count in before.items() if count and not after.get(name)],
         "New symbols": [f"{name} ({effects[name]})" for name, count in after.items() if count and not before.get(name)],
         "Symbols that now do something else": [

@@ -17,7 +17,7 @@ from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.kernel.luck.rolls import with_luck
 from dosrollos_sim.kernel.watchers.watcher import UNWATCHED
 from dosrollos_sim.reading.deck_files import DeckRecord
-from dosrollos_sim.reading.rule_text import read_rules
+from dosrollos_sim.reading.rule_text import stored_rules
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
@@ -70,7 +70,7 @@ class Outcome:
         tally = checked_tally(record.tallies[0], schedule(line_up.numbered(), settings.seating).shape[1], sizes)
         if not tally.games or tally.games != record.games:
             raise Damaged("its games are not those of its tallies")
-        return cls(record, settings, tally, settings.deck.as_deck(), read_rules(settings.rules), line_up)
+        return cls(record, settings, tally, settings.deck.as_deck(), stored_rules(settings.rules), line_up)
 
     @property
     def names(self) -> list[str]:

@@ -15,12 +15,16 @@ from dosrollos_sim.game.rules import Rules
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.position_files import Position
 from dosrollos_sim.reading.values import Count
+from dosrollos_sim.rulebooks.books import read_rules_and_book
 from dosrollos_sim.runs import releases
 from dosrollos_sim.runs import settings as stored_settings
 from dosrollos_sim.runs.formats import check_versions, jsonable
 from dosrollos_sim.studies.conditions import StudyOfAGame
+from dosrollos_sim.studies.match.event_rows import EventRows, logging_events
+from dosrollos_sim.studies.match.measuring import measure_match
 from dosrollos_sim.studies.match.report import MatchRecord, Outcome, match_report
 from dosrollos_sim.studies.match.rows import DecisionRows, GameRows
+from dosrollos_sim.studies.own_measures import MeasureLike
 from dosrollos_sim.studies.replay.replays import Replay, tell
 
 
@@ -177,15 +181,80 @@ class Result(StudyOfAGame, kind="simulate"):
         """Streams `decisions` to a .csv or .parquet file, in memory that does not grow with the games."""
         self._decisions(games, bots, threads, progress).save(path)
 
+    def events(
+        self,
+        games: Count | None = None,
+        misses: bool = False,
+        chances: bool = False,
+        *,
+        bots: BotsLike | None = None,
+        threads: int | None = None,
+        progress: bool | None = None,
+    ) -> pd.DataFrame:
+        """Returns a row for each thing that happened, in the first `games` games or in all.
+
+        `misses` adds the rolls that won nothing, and `chances` each seat's chance to win by `champion`'s network.
+        """
+        return self._events(games, misses, chances, bots, threads, progress).frame()
+
+    def save_events(
+        self,
+        path: str | os.PathLike,
+        games: Count | None = None,
+        misses: bool = False,
+        chances: bool = False,
+        *,
+        bots: BotsLike | None = None,
+        threads: int | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        """Streams `events` to a .csv or .parquet file, in memory that does not grow with the games."""
+        self._events(games, misses, chances, bots, threads, progress).save(path)
+
+    def measure(
+        self,
+        function: MeasureLike,
+        games: Count | None = None,
+        misses: bool = False,
+        chances: bool = False,
+        *,
+        bots: BotsLike | None = None,
+        threads: int | None = None,
+        scheduler: Scheduler = None,
+        progress: bool | None = None,
+    ) -> pd.DataFrame:
+        """Returns the mean of a measure of your own, with its interval, over the first `games` games or all.
+
+        The function takes the `events` of some whole games. It returns a number for each, as a Series indexed by
+        `game`, or a DataFrame of several. A game that gets NaN does not count, and `counted` says how many did.
+        """
+        logging = logging_events(self._same_match(bots), misses, chances)
+        compute = Compute(self._local_backend, threads, scheduler, progress)
+        return measure_match(logging, function, self._outcome.tally, self._first(games), compute, self.backend)
+
+    def _first(self, games: Count | None) -> int:
+        return self.games if games is None else min(self.games, values.game_count(games))
+
+    def _events(
+        self,
+        games: Count | None,
+        misses: bool,
+        chances: bool,
+        bots: BotsLike | None,
+        threads: int | None,
+        progress: bool | None,
+    ) -> EventRows:
+        match, compute = self._same_match(bots), Compute(self._local_backend, threads, None, progress)
+        return EventRows(match, self._outcome.tally, compute, self._first(games), self.backend, misses, chances)
+
     def _games(self, bots: BotsLike | None, compute: Compute) -> GameRows:
         return GameRows(self._same_match(bots), self._outcome.tally, compute, played_on=self.backend)
 
     def _decisions(
         self, games: Count | None, bots: BotsLike | None, threads: int | None, progress: bool | None
     ) -> DecisionRows:
-        count = self.games if games is None else min(self.games, values.game_count(games))
         compute = Compute(self._local_backend, threads, None, progress)
-        return DecisionRows(self._same_match(bots), self._outcome.tally, compute, count, self.backend)
+        return DecisionRows(self._same_match(bots), self._outcome.tally, compute, self._first(games), self.backend)
 
     @property
     def _local_backend(self) -> LocalBackendName:
@@ -199,7 +268,10 @@ class Result(StudyOfAGame, kind="simulate"):
         named = gather(stored_settings.decode(then, self.folder, self._record.versions) if bots is None else bots)
         stored_settings.check_same(then, named, "bots")
         line_up = fill_table(named, self.players, releases.takes_turns(self._record.versions))
-        return make_match(line_up, self.deck, self.rules, self.seed, self.seating)
+        stored = self._record.settings["rules"]
+        rules = read_rules_and_book(stored_settings.decode(stored, self.folder, self._record.versions))
+        stored_settings.check_same(stored, rules)
+        return make_match(line_up, self.deck, rules, self.seed, self.seating)
 
     def _stored_fields(self) -> dict[str, Any]:
         """Begins with a summary for other programs, which `load` does not read."""

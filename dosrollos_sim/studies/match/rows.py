@@ -43,6 +43,18 @@ def _as_in_csv(part: pd.DataFrame) -> pd.DataFrame:
     return part.assign(**{name: pd.Categorical.from_codes(part[name].to_numpy(np.int8), words) for name in switches})
 
 
+def check_same_games(counts: np.ndarray, tally: Tally, played_on: str, backend: str) -> None:
+    """Takes the counts of games that were played again. If those are all of the run's, they must be its own."""
+    if counts[0] != tally.deals or np.array_equal(counts[: len(tally.without_luck)], tally.without_luck):
+        return
+    if (played_on == "cuda") != (backend == "cuda"):
+        raise InputError(
+            "played again, a few of these games came out otherwise, as a GPU and a CPU can round a rating's "
+            "last bit differently; use the back end that played the run."
+        )
+    raise BotError("played again, these games came out otherwise; a bot must keep no state and draw no random numbers.")
+
+
 class Rows:
     """A subclass says what rows a chunk of games gives."""
 
@@ -52,7 +64,7 @@ class Rows:
         self, match: Match, tally: Tally | None, compute: Compute, games: int = 0, played_on: str = ""
     ) -> None:
         """`tally` is that of the run, which all its games must add up to. `played_on` was its back end."""
-        self._rounds_otherwise = (played_on == "cuda") != (compute.backend == "cuda")
+        self._played_on = played_on
         self.match, self._tally, self._compute = self.watched(match), tally, compute
         self.games = games or (tally.games if tally else 0)
 
@@ -69,12 +81,13 @@ class Rows:
 
     def frame(self) -> pd.DataFrame:
         parts: list[pd.DataFrame] = []
-        size = 0
+        size = row_bytes = 0
 
         def keep(part: pd.DataFrame) -> None:
-            nonlocal size
+            nonlocal size, row_bytes
             parts.append(part)
-            size, games = size + part.memory_usage().sum(), part["game"].iloc[-1] if len(part) else 0
+            row_bytes = row_bytes or sum(getattr(kind, "itemsize", 1) for kind in part.dtypes)
+            size, games = size + len(part) * row_bytes, part["game"].iloc[-1] if len(part) else 0
             if size > _MAX_BYTES or (games > _TELLING_GAMES and size / games * self.games > _MAX_BYTES):
                 raise InputError(
                     f"the rows of {self.games:,} games are too many for memory; stream them to a file instead."
@@ -116,15 +129,8 @@ class Rows:
         job.on_chunk = lambda deals, chunk: take(self.part(deals * per_deal, chunk, names))
         with Engine(self._compute) as engine:
             engine.run([job])
-        if self._tally and job.done == self._tally.deals and not np.array_equal(job.counts, self._tally.without_luck):
-            if self._rounds_otherwise:
-                raise InputError(
-                    "played again, a few of these games came out otherwise, as a GPU and a CPU can round a rating's "
-                    "last bit differently; use the back end that played the run."
-                )
-            raise BotError(
-                "played again, these games came out otherwise; a bot must keep no state and draw no random numbers."
-            )
+        if self._tally:
+            check_same_games(job.counts, self._tally, self._played_on, self._compute.backend)
 
 
 class DecisionRows(Rows):
@@ -134,9 +140,9 @@ class DecisionRows(Rows):
 
     def part(self, first: int, chunk: Chunk, names: pd.Index) -> pd.DataFrame:
         games = games_in(chunk.log, self.match.games_per_deal)
-        order = np.argsort(games, kind="stable")
+        order = np.argsort((games - first).astype(np.min_scalar_type(len(chunk.rows))), kind="stable")
         order = order[games[order] < self.games]
-        return self.options(games[order], chunk.log[order], chunk.rows[games[order] - first, 0], names)
+        return self.options(games[order], chunk.log.take(order, axis=0), chunk.rows[games[order] - first, 0], names)
 
     def options(self, games: np.ndarray, log: np.ndarray, winners: np.ndarray, names: pd.Index) -> pd.DataFrame:
         bots = pd.Categorical(names, names.unique())  # a bot may sit alone among its own kind

@@ -69,7 +69,7 @@ def simulate(
         (values.MAX_GAMES if stops_itself else defaults.SIMULATE.games) if games is None else games
     )
     named = gather(loaded := bot_list(bots))
-    game = Conditions.read(deck, rules, seed, stops_itself if cancel_luck is None else cancel_luck)
+    game = Conditions.read(deck, rules, seed, stops_itself if cancel_luck is None else cancel_luck, takes_a_book=True)
     job = Job.of(match := game.match(fill_table(named, players, takes_turns(how)), seating), count)
     if precision:
         job.enough = lambda tally: Rates(tally, match.line_up).within(precision / 100)

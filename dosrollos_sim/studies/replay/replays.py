@@ -14,7 +14,7 @@ from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.backends import LocalBackendName
 from dosrollos_sim.engine.diagnosis import make_tracer
-from dosrollos_sim.engine.match import Match, fill_table, make_match
+from dosrollos_sim.engine.match import Match, fill_table
 from dosrollos_sim.engine.moments import KNOWN
 from dosrollos_sim.engine.positions import after
 from dosrollos_sim.engine.seating import SeatingName
@@ -23,12 +23,13 @@ from dosrollos_sim.errors import BotError, InputError
 from dosrollos_sim.game.position import move_columns
 from dosrollos_sim.kernel.state import NOBODY, Game
 from dosrollos_sim.reading import values
-from dosrollos_sim.reading.deck_files import DeckLike, read_game_of
+from dosrollos_sim.reading.deck_files import DeckLike
 from dosrollos_sim.reading.position_files import Position
 from dosrollos_sim.reading.rule_text import RulesLike
 from dosrollos_sim.report import text
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
+from dosrollos_sim.studies.conditions import Conditions
 from dosrollos_sim.studies.positions.coach import Coach
 from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.replay.review import LUCK_PARTS, Review, evenly_spaced, judge_for
@@ -63,7 +64,7 @@ def replay(
     if seed is None:
         raise InputError("a replay needs the run's seed; give it, or name the run's folder.")
     seated = fill_table(gather(bots), players)
-    match = make_match(seated, *read_game_of(deck, rules), values.seed_or_fresh(seed), seating)
+    match = Conditions.read(deck, rules, seed, False, takes_a_book=True).match(seated, seating)
     return tell(match, values.whole_number(game, "game", 1, 2**62), backend)
 
 
@@ -73,8 +74,9 @@ def tell(match: Match, number: int, backend: str, doubts: Sequence[str] = ()) ->
     try:
         trace = tracer.play(number - 1)
     except Fault as fault:
-        position = position_of(tracer.latest.game, tracer.setup, match.deck, match.rules)
-        story = f"{Replay(match, number, tracer.latest, [])}\n\n{position}"
+        story = str(Replay(match, number, tracer.latest, []))
+        if not match.rules.book:
+            story += f"\n\n{position_of(tracer.latest.game, tracer.setup, match.deck, match.rules)}"
         raise FailedGame(fault.message(f" in game {number:,}"), story) from fault.__cause__
     cautions = [
         f"This replay cannot be trusted to be the game that the run played. {doubt}"
@@ -101,6 +103,11 @@ class Replay:
         self.bots = [match.bots[bot].label for bot in trace.seats]
         self.winner = None if trace.winner is None or trace.winner == NOBODY else trace.winner + 1
         self.rolls, self._setup = trace.game.rolls, match.make_setup()
+        self.has_review = not match.rules.book
+
+    def _check_is_by_the_sheet(self) -> None:
+        if not self.has_review:
+            raise InputError("chances, costs and positions know only the sheet's rules, and this game has a rulebook.")
 
     def __str__(self) -> str:
         seats = ", ".join(f"{seat} {name}" for seat, name in enumerate(self.bots, 1))
@@ -112,7 +119,7 @@ class Replay:
     @property
     def scores(self) -> pd.DataFrame:
         """Returns each seat's score after each roll."""
-        return self._by_roll({game.rolls: game.score[: len(self.bots)] for game in self._trace.states})
+        return self._by_roll({event.roll: event.scores for event in self._trace.events})
 
     def _by_roll(self, rows: Mapping[int, Any]) -> pd.DataFrame:
         frame = pd.DataFrame(list(rows.values()), list(rows), pd.RangeIndex(1, len(self.bots) + 1, name="seat"))
@@ -142,6 +149,7 @@ class Replay:
 
     @cached_property
     def _review(self) -> Review:
+        self._check_is_by_the_sheet()
         judge = judge_for(self._match, self._trace.states, self._trace.seats)
         return Review(judge, self._trace.choices, ((game, KNOWN) for game in self._stations))
 
@@ -197,6 +205,7 @@ class Replay:
 
     def position(self, choice: int | str) -> Position:
         """Returns the table just before this choice, counted from 1."""
+        self._check_is_by_the_sheet()
         if not self._trace.choices:
             raise InputError("nobody had a choice to make in this game; try another.")
         game = self._trace.choices[values.whole_number(choice, "choice", 1, len(self._trace.choices)) - 1].before
@@ -211,7 +220,7 @@ class Replay:
             "scores": (f"Score; the target is {self._match.rules.target}", "number"),
             "chances": ("Estimated chance to win", "rate"),
         }
-        parts = []
+        parts, name = [], name or (None if self.has_review else "scores")
         for table in [values.one_of(name, "plot", panels)] if name else panels:
             named = getattr(self, table).rename(columns=lambda seat: f"seat {seat}: {self.bots[seat - 1]}")
             parts.append(

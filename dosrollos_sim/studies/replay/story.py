@@ -1,26 +1,28 @@
-"""One simulated game in words, roll by roll."""
+"""One simulated game in words, roll by roll, from its events."""
 
 import itertools
+from collections import deque
 from collections.abc import Iterator
 
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.moments import Moment
 from dosrollos_sim.engine.positions import move_of
-from dosrollos_sim.engine.trace import Trace
-from dosrollos_sim.game.cards import Card, can_be_kept, effects_of
+from dosrollos_sim.engine.trace import Event, Trace
+from dosrollos_sim.game.cards import Card, effects_of
 from dosrollos_sim.game.position import Move
 from dosrollos_sim.kernel.choices import NO_OPTION
-from dosrollos_sim.kernel.dice import seat_at
-from dosrollos_sim.kernel.row import row_of
-from dosrollos_sim.kernel.state import NOBODY, Game, Setup, is_action_due
+from dosrollos_sim.kernel.state import NOBODY, Setup
+from dosrollos_sim.kernel.watchers.event_log import NONE
 from dosrollos_sim.words import capitalised, in_words, plural
 
 _INDENT = " " * 8
+_IN_THE_ROLLS_LINE = ("miss", "win", "clear", "up")
 
 
 def rated_moves(choice: Moment, setup: Setup) -> list[tuple[Move, float, bool]]:
     """Returns each move with its rating and whether it was picked, best first."""
-    picked, ratings = move_of(choice.before, setup, choice.option), dict[Move, float]()
+    picked = None if choice.option == NO_OPTION else move_of(choice.before, setup, choice.option)
+    ratings = dict[Move, float]()
     for option, rating in choice.ratings.items():  # copies of a card can differ in their random numbers
         move = move_of(choice.before, setup, option)
         ratings[move] = max(rating, ratings.get(move, rating))
@@ -32,7 +34,7 @@ def rated_moves(choice: Moment, setup: Setup) -> list[tuple[Move, float, bool]]:
 class Story:
     def __init__(self, match: Match, trace: Trace) -> None:
         self._deck, self._rules, self._setup, self._trace = match.deck, match.rules, match.make_setup(), trace
-        self._bots, self._choices = [match.bots[bot].label for bot in trace.seats], itertools.count(1)
+        self._bots = [match.bots[bot].label for bot in trace.seats]
 
     def ending(self) -> str:
         winner, game = self._trace.winner, self._trace.game
@@ -41,67 +43,108 @@ class Story:
         return f"seat {winner + 1} ({self._bots[winner]}) wins with {game.score[winner]} on roll {game.rolls:,}"
 
     def lines(self) -> Iterator[str]:
-        first, *moments = self._trace.moments
-        yield f"The row is dealt: {self._row(first.after)}."
-        for moment in moments:
-            yield from self._rolls(moment) if moment.option == NO_OPTION else self._choice(moment)
-            if not is_action_due(moment.after):
-                scores = " ".join(map(str, moment.after.score[: len(self._bots)]))
-                yield f"{_INDENT}Scores: {scores}. Row: {self._row(moment.after)}."
+        self._row: list[Card | None] = [None] * self._rules.row_size
+        self._choices = deque(enumerate(zip(self._trace.events_before, self._trace.choices, strict=True), 1))
+        numbered = list(enumerate(self._trace.events))
+        while numbered and numbered[-1][1].kind == "miss":
+            numbered.pop()
+        for roll, events in itertools.groupby(numbered, key=lambda one: one[1].roll):
+            yield from self._roll(roll, list(events))
+        yield from self._choices_before(len(self._trace.events))
         if self._trace.winner is not None:  # else a bot failed
-            if (rolls := self._trace.game.rolls) > (told := len(self._trace.dice)):
+            if (rolls := self._trace.game.rolls) > (told := numbered[-1][1].roll):
                 yield f"Rolls {told + 1:,} to {rolls:,} change no score."
             yield capitalised(self.ending()) + "."
 
-    def _card(self, card: Card | None) -> str:
-        return f"[{self._deck.describe(card)}]" if card else "empty"
+    def _card(self, index: int) -> str:
+        return f"[{self._deck.describe(self._deck.cards[index])}]"
 
-    def _row(self, game: Game) -> str:
-        return " ".join(map(self._card, row_of(game, self._setup)))
+    def _spelt_row(self) -> str:
+        return " ".join(f"[{self._deck.describe(card)}]" if card else "empty" for card in self._row)
 
-    def _rolls(self, moment: Moment) -> Iterator[str]:
-        """Tells the misses up to a win or a clearing of the row, and then that."""
-        step, before, after = moment[:3]
-        rolls = [
-            f"{roll:>4}  Seat {seat_at(before, self._setup, roll) + 1} rolls {a}+{b}={a + b}"
-            for roll, (a, b) in enumerate(self._trace.dice[before.rolls : step.roll], before.rolls + 1)
-        ]
-        yield from (f"{roll}: no match." for roll in rolls[:-1])
-        if step.kind == "clears":
-            yield f"{rolls[-1]}: no match, so the row goes under the pile."
-            return
-        matched, sweeps = moment.matched(self._setup), moment.sweeps(self._setup)
-        won = list(filter(None, row_of(before, self._setup))) if sweeps else matched
-        names = in_words(
-            [self._card(card) + ("" if can_be_kept(card) else " (it goes under the pile)") for card in won]
-        )
-        yield f"{rolls[-1]} and wins {'the whole row: ' * sweeps}{names}."
-        for seat in range(len(self._bots)):
-            if lost := moment.lost(self._setup, seat):
-                yield f"{_INDENT}Seat {seat + 1} loses {in_words(list(map(self._card, lost)))}."
-        if extra_rolls := after.extra_rolls - before.extra_rolls:
-            yield f"{_INDENT}The turn gets {plural(extra_rolls, 'more roll')}."
-        acting = [effects_of(card, self._rules) for card in (won if self._rules.swept_cards_act else matched)]
-        yield from self._lapses(sum(one.steals for one in acting), sum(one.explosions for one in acting), after)
+    def _roll(self, roll: int, numbered: list[tuple[int, Event]]) -> Iterator[str]:
+        events = [event for _, event in numbered]
+        if roll:
+            yield self._rolls_line(events)
+        for place, event in numbered:
+            if event.place != NONE:
+                self._row[event.place] = self._deck.cards[event.card] if event.kind == "up" else None
+            if event.kind not in _IN_THE_ROLLS_LINE:
+                yield from self._event(place, event)
+            else:
+                yield from self._choices_before(place)
+        if not roll:
+            yield f"The row is dealt: {self._spelt_row()}."
+        elif any(event.kind not in ("miss", "extra_rolls") for event in events):
+            yield f"{_INDENT}Scores: {' '.join(map(str, events[-1].scores))}. Row: {self._spelt_row()}."
 
-    def _choice(self, moment: Moment) -> Iterator[str]:
-        step, before, after = moment[:3]
-        action, lost = (
-            f"steals {self._card(step.card)} from seat {step.victim + 1}",
-            moment.lost(self._setup, step.victim),
-        )
-        if step.kind == "explodes":
-            shield = "only a shield, of " * any(effects_of(card, self._rules).shields for card in lost)
-            action = (
-                f"explodes seat {step.victim + 1}, who loses {shield}{plural(sum(c.points for c in lost), 'point')}"
-            )
-        yield f"{_INDENT}Choice {next(self._choices)}: {self._bots[step.seat]} {action}. Its ratings:"
-        for move, rating, picked in rated_moves(moment, self._setup):
+    def _rolls_line(self, events: list[Event]) -> str:
+        first, won = events[0], [event for event in events if event.kind == "win"]
+        rolled = f"{first.roll:>4}  Seat {first.seat + 1} rolls {first.die_1}+{first.die_2}={first.die_1 + first.die_2}"
+        cleared = [self._card(event.card) for event in events if event.kind == "clear"]
+        is_whole = len(cleared or won) == sum(card is not None for card in self._row)
+        goes = "the row goes" if is_whole else f"{in_words(cleared or [''])} {'goes' if len(cleared) == 1 else 'go'}"
+        if not won:
+            return f"{rolled}: no match, so {goes} under the pile." if cleared else f"{rolled}: no match."
+        sweeps = is_whole and any(effects_of(self._deck.cards[event.card], self._rules).sweeps for event in won)
+        cards = in_words([self._card(event.card) + self._where_it_goes(event) for event in won])
+        rest = f" {capitalised(goes)} under the pile." if cleared else ""
+        return f"{rolled} and wins {'the whole row: ' if sweeps else ''}{cards}.{rest}"
+
+    def _where_it_goes(self, event: Event) -> str:
+        if event.receiver == NONE:
+            return " (it goes under the pile)"
+        return "" if event.receiver == event.seat else f" (it goes to seat {event.receiver + 1})"
+
+    def _event(self, place: int, event: Event) -> Iterator[str]:
+        """A steal or an explosion is told in one line with the choice that led to it."""
+        words, is_chosen = self._in_words(event), False
+        for number, choice in self._take_choices(place):
+            picked = event.card if event.kind == "steal" else event.victim
+            if choice.option == picked and choice.step.kind == f"{event.kind}s":
+                is_chosen = True
+                yield from self._choice(number, choice, words)
+            else:
+                yield from self._choice(number, choice)
+        if not is_chosen:
+            subject = f"Seat {event.seat + 1} " if event.kind in ("steal", "explode") else ""
+            yield f"{_INDENT}{subject}{words}."
+
+    def _in_words(self, event: Event) -> str:
+        card, victim, receiver = self._card(event.card), event.victim + 1, event.receiver + 1
+        shield = "" if event.card == NONE else "only a shield, of "
+        no_steal, no_explosion = "There is no card to steal", "There is nobody to explode"
+        if self._rules.book:
+            no_steal, no_explosion = "No card is stolen", "Nobody is exploded"
+        return {
+            "steal": f"steals {card}{self._where_it_goes(event)} from seat {victim}",
+            "explode": f"explodes seat {victim}, who loses {shield}{plural(event.amount, 'point')}",
+            "steal_lapses": no_steal,
+            "explosion_lapses": no_explosion,
+            "extra_rolls": f"The turn gets {plural(event.amount, 'more roll')}",
+            "give": f"Seat {receiver} gets {card} from seat {victim}",
+            "lose": f"Seat {victim} loses {card}",
+            "points": (
+                f"Seat {receiver} {'gains' if event.amount > 0 else 'loses'} {plural(abs(event.amount), 'point')}"
+            ),
+            "shuffle": "The pile is shuffled",
+        }[event.kind]
+
+    def _take_choices(self, place: int) -> Iterator[tuple[int, Moment]]:
+        """Yields those that were made before the event at this place, and have not been told."""
+        while self._choices and self._choices[0][1][0] <= place:
+            number, (_, choice) = self._choices.popleft()
+            yield number, choice
+
+    def _choices_before(self, place: int) -> Iterator[str]:
+        for number, choice in self._take_choices(place):
+            yield from self._choice(number, choice)
+
+    def _choice(self, number: int, choice: Moment, action: str = "") -> Iterator[str]:
+        if not action and choice.option == NO_OPTION:
+            action = "declines"
+        elif not action:
+            action = f"picks {self._card(choice.option) if choice.step.card else f'seat {choice.option + 1}'}"
+        yield f"{_INDENT}Choice {number}: {self._bots[choice.step.seat]} {action}. Its ratings:"
+        for move, rating, picked in rated_moves(choice, self._setup):
             yield f"{_INDENT}{'*' if picked else ' '} {rating:>12.9g}  {move.in_words(self._deck)}"
-        stole = step.kind == "steals"
-        yield from self._lapses(before.steals_left - stole, before.explosions_left - (not stole), after)
-
-    def _lapses(self, steals: int, explosions: int, after: Game) -> list[str]:
-        """Takes the actions that were still to come."""
-        no_card, nobody = f"{_INDENT}There is no card to steal.", f"{_INDENT}There is nobody to explode."
-        return [no_card] * (steals - after.steals_left) + [nobody] * (explosions - after.explosions_left)

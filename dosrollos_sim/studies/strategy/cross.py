@@ -44,7 +44,7 @@ class Cross:
         if len(bots) < 2:
             raise InputError("a cross needs at least two pairings; name another way to steal or to explode.")
         self._pairings = {size: [LoneBot(bot, field, size, game) for bot in bots] for size in sizes}
-        most = games or defaults.TOURNAMENT.most
+        most = games or game.plain_worth(defaults.TOURNAMENT.most)
         self._jobs = {size: [job for one in self._pairings[size] for job in one.add_games(most)] for size in sizes}
         self._stops_early = games is None
 

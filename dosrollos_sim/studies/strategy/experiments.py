@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, Unpack
 
@@ -10,6 +11,8 @@ from msgspec.structs import replace
 
 from dosrollos_sim.analysis.intervals import UNKNOWN
 from dosrollos_sim.analysis.measures import MEASURES, Measure, Pace, Reading, read_pace
+from dosrollos_sim.analysis.own_measures import counted
+from dosrollos_sim.bots.programs import Program
 from dosrollos_sim.bots.roster import sweep_columns
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.rules import MAX_PLAYERS, spell_changes, spell_value
@@ -74,20 +77,27 @@ def experiment(
         cells = grid.cells(seed, takes_turns(how))
         if isinstance(resumed := how.get("out"), Resumed):
             _check_resumable(grid, resumed)
-        elif "gap" in values.listed(plan.get("measures", ())):
+        elif "gap" in grid.measures:
             _check_has_gaps(cells)
     except InputError as error:
         raise InputError(f"{source}{error}") from None
-    plotted = values.listed(plan.get("measures", ["edge"] if "against" in cells[0].labels else _PLOTTED))
-    measures = [MEASURES[name] for name in dict.fromkeys([*_ALWAYS, *plotted])]
+    functions = [one for one in grid.measures if isinstance(one, Program)]
+    named = [one for one in grid.measures if isinstance(one, str)]
+    if "measures" not in plan:
+        named = ["edge"] if "against" in cells[0].labels else list(_PLOTTED)
+    measures = [MEASURES[name] for name in dict.fromkeys([*_ALWAYS, *named])]
     cancel_luck = values.switch(cancel_luck, "cancel_luck")
+    cancel_luck &= not all(cell.match.rules.book for cell in cells)
     measured = [MeasuredMatch(cell.match, measures, count, pace, cancel_luck=cancel_luck) for cell in cells]
     settings = {"plan": grid.stored_plan(), "games": count, "seed": seed, "cancel_luck": cancel_luck}
     with Session(Experiment, settings, how) as session:
+        backend = session.engine.local_backend
+        own = [one.add_own_measures(functions, count, backend) if functions else {} for one in measured]
+        plotted = {name: MEASURES[name] for name in named} | {one.name: one for some in own for one in some.values()}
         session.play([job for one_match in measured for job in one_match.jobs])
         # Where only the table size varies, there is nothing to compare within one.
         by_size = len({cell.match.players for cell in cells}) < len(cells)
-        results = pd.DataFrame(_rows(cells, measured, measures, by_size))
+        results = pd.DataFrame(_rows(cells, measured, measures, own, by_size))
         rules, decks = {cell.match.rules for cell in cells}, {cell.match.deck.name: cell.match.deck for cell in cells}
         about = [str(plan["question"])] if "question" in plan else []
         about.append(f"{plural(len(cells), 'cell')} of at least {plural(count, 'game')} each, on common deals.")
@@ -134,25 +144,37 @@ def _readings(one_match: MeasuredMatch, measures: list[Measure]) -> dict[tuple[s
 
 
 def _rows(
-    cells: list[grids.Cell], measured: list[MeasuredMatch], measures: list[Measure], by_size: bool
+    cells: list[grids.Cell],
+    measured: list[MeasuredMatch],
+    measures: list[Measure],
+    own: list[dict[str, Measure]],
+    by_size: bool,
 ) -> Iterator[dict[str, Any]]:
     bases: dict[int, dict[tuple[str, int], tuple[str, Reading]]] = {}
     sweep = iter(sweep_columns([bot for cell in cells for bot in cell.match.bots]))
     for number, (cell, one_match) in enumerate(zip(cells, measured, strict=True)):
         bots = list(itertools.islice(sweep, len(cell.match.bots)))
         params = {key: value for bot in reversed(bots) for key, value in bot.items()}
-        readings = _readings(one_match, measures)
+        readings = _readings(one_match, [*measures, *own[number].values()])
+        counts = {measure.name: count for count, measure in own[number].items()}
         base = bases.setdefault(cell.match.players if by_size else 0, readings)
         for key, (bot, reading) in readings.items():
             change = reading.change_from(base[key][1]) if key in base and base is not readings else UNKNOWN
             row = {"cell": number} | cell.labels | {"games": reading.whole.games, "measure": key[0], "bot": bot}
             row |= reading.estimate().columns("value") | change.columns("change")
+            if counts:
+                row["counted"] = counted(reading.whole, counts[key[0]]) if key[0] in counts else None
             row |= {"series": cell.series[key[1]] if key[0] == "win_rate" else ""}
             yield row | params | bots[key[1]] | ({} if bot else {"name": ""})
 
 
 def _report(
-    title: str, cells: list[grids.Cell], results: pd.DataFrame, plotted: list[str], by_size: bool, about: list[str]
+    title: str,
+    cells: list[grids.Cell],
+    results: pd.DataFrame,
+    plotted: dict[str, Measure],
+    by_size: bool,
+    about: list[str],
 ) -> Report:
     varying = [axis for axis in cells[0].labels if results[axis].nunique() > 1] or [*cells[0].labels][:1]
     numeric = [axis for axis in varying if results[axis].dtype.kind in "if"]
@@ -172,8 +194,10 @@ def _report(
     rest = spell([axis for axis in varying if axis != along] if along else [])
     results["series"] = ["; ".join(filter(None, pair)) for pair in zip(rest, results["series"], strict=True)]
     base = "the first cell of its table size" if by_size and "players" in varying else results["cell"].iloc[0]
-    sections, finding = [], []
-    for measure in [MEASURES[name] for name in plotted if (results["measure"] == name).any()] or [MEASURES["win_rate"]]:
+    sections, finding = list[Section](), []
+    for measure in [one for name, one in plotted.items() if (results["measure"] == name).any()] or [
+        MEASURES["win_rate"]
+    ]:
         rows, heading = results[results["measure"] == measure.name], measure.title
         if measure.name == "gap" and "against" not in results and results["bots"].nunique() == 1:
             heading = "The lead of " + " over ".join(cells[0].labels["bots"].split(", ")[:2])
@@ -193,16 +217,17 @@ def _report(
             **({"bot": "text"} if measure.name == "win_rate" else {}),
             "value": measure.unit,
             "change": measure.change_unit,
+            **({} if measure.name in MEASURES else {"counted": "count"}),
         }
-        section = Section(
-            name=measure.name, title=heading, table="results", where={"measure": measure.name}, chart=chart
-        )
+        # It names a file, and a user's column may be called anything.
+        name = own_label(re.sub(r"\W", "_", measure.name.lower()), [one.name for one in sections])
+        section = Section(name=name, title=heading, table="results", where={"measure": measure.name}, chart=chart)
         sections.append(replace(section, units=units, note=f"The change is from {base}, measured on the same deals."))
         if len(cells) > 1:
             label = f"change in {_AXES.get(measure.change_unit, measure.title.lower())}"
             chart = replace(chart, y="change", unit=measure.change_unit, y_label=label, reference=0.0)
             sections.append(
-                replace(section, name=f"{measure.name}_change", title=f"{heading}: change from {base}", chart=chart)
+                replace(section, name=f"{name}_change", title=f"{heading}: change from {base}", chart=chart)
             )
     return Report(title=title, finding=finding, about=about, tables={"results": results}, sections=sections)
 
@@ -217,7 +242,7 @@ def _short(value: object) -> str:
 def _finding(title: str, unit: str, rows: pd.DataFrame) -> str:
     known = rows.dropna(subset="value").sort_values("value")
     if known.empty:
-        return f"{title}: no game finished."
+        return f"{title}: no game finished, or none counted."
 
     def spell(row: pd.Series) -> str:
         where = f"{row['cell']}; {row['bot']}" if row["measure"] == "win_rate" else row["cell"]

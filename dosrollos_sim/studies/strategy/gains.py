@@ -14,6 +14,7 @@ from dosrollos_sim.game.cards import Card
 from dosrollos_sim.game.rules import LATE
 from dosrollos_sim.kernel.luck.ledger import FINE_UNIT
 from dosrollos_sim.kernel.watchers.differences import (
+    A_FEW,
     CLUSTERS,
     DIFFERENCES,
     FIRST_GROUPS,
@@ -43,6 +44,13 @@ _WORDS = {
     "winning_move": ["with a winning move at hand", "with no winning move at hand"],
     "bolt_in_row": ["with a bolt in the row", "with no bolt in the row"],
     "explosiva_in_row": ["with an explosiva in the row", "with no explosiva in the row"],
+    "points_given_up": [
+        "between cards of equal points",
+        "by giving up {few} points or fewer",
+        "by giving up over {few} points",
+        "by taking more points",
+        "where no card is at stake",
+    ],
 }
 
 
@@ -53,7 +61,11 @@ def gains_table(tally: Tally, match: Match) -> pd.DataFrame:
     return pd.DataFrame(
         {"by": by, "group": group, "choices": choices}
         | _sums_by_deal(by_cluster, tally.deals).mean().columns("gain")
-        | {"situation": words.format(middle=middle, before_late=late - 1, late=late)}
+        | {
+            "situation": words.format(
+                middle=middle, before_late=late - 1, late=late, few=int(A_FEW * match.rules.target)
+            )
+        }
         for (by, group, words), choices, by_cluster in zip(groups, tally["differences"], gains, strict=True)
     )
 
@@ -76,11 +88,19 @@ def gains_in_words(gains: pd.DataFrame, first: str, second: str, where: str) -> 
     # Some of so many groups would stand out by chance, so each must be clear by half as much again.
     reach = 1.5 * (parts["gain_high"] - parts["gain_low"]) / 2
     clear = parts[parts["gain"].abs() > reach]
-    actions, situations = clear[clear["by"] == "action"], clear[clear["by"] != "action"]
+    actions, situations = clear[clear["by"] == "action"], clear[~clear["by"].isin(["action", "points_given_up"])]
     if len(acted := parts[(parts["by"] == "action") & (parts["choices"] > 0)]) == 1:
         lines.append(f"They differ only {acted['situation'].item().replace('by its', 'in their')}.")
     elif len(actions):
         lines.append(f"It {in_words(list(map(_effect, actions.itertuples())))}.")
+    # A tie-break can pass for a lean, so the two are told apart first.
+    by_points = clear[(clear["by"] == "points_given_up") & (clear["group"] != "an explosion")]
+    if len(by_points):
+        lines.append(f"In its steals, it {in_words(list(map(_effect, by_points.itertuples())))}.")
+    # Winning cards are missed only late, which would pass for an effect of the phase.
+    missed = clear[(clear["group"] == "at hand") & (clear["gain"] < 0)]
+    if len(missed):
+        situations = situations[situations["by"] == "winning_move"]
     mixed = [rows for _, rows in situations.groupby("by") if rows["gain"].min() < 0 < rows["gain"].max()]
     if mixed:
         rows = max(mixed, key=lambda rows: min(rows["gain"].max(), -rows["gain"].min())).sort_values(

@@ -16,15 +16,18 @@ from dosrollos_sim.bots import parameters
 from dosrollos_sim.bots.bot import Bot, JoinedBot
 from dosrollos_sim.bots.finding import bot_list, sides_in
 from dosrollos_sim.bots.frozen import FrozenBot
+from dosrollos_sim.bots.programs import Program
 from dosrollos_sim.bots.roster import Roster
 from dosrollos_sim.engine.match import Match, against, fill_table, make_match
 from dosrollos_sim.errors import InputError
 from dosrollos_sim.game.deck import Deck
-from dosrollos_sim.game.rules import DEFAULTS, MAX_PLAYERS, MIN_PLAYERS, RULES, Rules, spell_changes, spell_value
+from dosrollos_sim.game.rules import BOOK, DEFAULTS, MAX_PLAYERS, MIN_PLAYERS, RULES, Rules, spell_changes, spell_value
 from dosrollos_sim.reading import values
 from dosrollos_sim.reading.deck_files import read_deck
-from dosrollos_sim.reading.rule_text import read_rules, read_targets, rules_at
+from dosrollos_sim.reading.rule_text import read_targets, rules_at
 from dosrollos_sim.reading.text_files import beside, read_toml
+from dosrollos_sim.rulebooks.books import Rulebook, read_rules_and_book
+from dosrollos_sim.studies.own_measures import is_own, read_function
 from dosrollos_sim.words import own_label
 
 FORMAT_VERSION = 1
@@ -52,14 +55,30 @@ def read_experiment(path: Path) -> dict[str, Any]:
         for axis in grid.keys() & _BOT_AXES:
             items = values.listed(grid[axis]) if axis in _SIDES else _values(grid[axis], axis)
             grid[axis] = [[_bot_beside(path, bot) for bot in values.listed(one)] for one in items]
+        rules = grid.get("rules")
+        for some in rules if isinstance(rules, list) else [rules]:
+            if isinstance(some, dict) and BOOK in some:
+                books = some[BOOK]
+                some[BOOK] = (
+                    [_file_beside(path, one) for one in books] if isinstance(books, list) else _file_beside(path, books)
+                )
+    if "measures" in plan:
+        plan["measures"] = [_file_beside(path, measure) for measure in values.listed(plan["measures"])]
     return {"title": path.stem} | plan
+
+
+def _file_beside(path: Path, spec: object) -> object:
+    """Takes anything that may begin with the name of a Python file."""
+    return (
+        re.sub(r"^.*?\.py", lambda file: str(beside(path.resolve(), file[0])), spec) if isinstance(spec, str) else spec
+    )
 
 
 def _bot_beside(path: Path, spec: object) -> object:
     if not isinstance(spec, str):
         return spec
     sides = sides_in(spec, path.resolve().parent)
-    return "+".join(re.sub(r"^.*?\.py", lambda file: str(beside(path.resolve(), file[0])), side) for side in sides)
+    return "+".join(str(_file_beside(path, side)) for side in sides)
 
 
 def check_plan(plan: Mapping[str, Any]) -> None:
@@ -70,8 +89,10 @@ def check_plan(plan: Mapping[str, Any]) -> None:
     grid = plan.get("grid", {})
     if ("bots" in grid) == bool(grid.keys() & _SIDES):
         raise InputError('[grid] needs bots, such as bots = ["greedy,leader-hunter"], or else steal and explode.')
-    for measure in values.listed(plan.get("measures", ())):
-        values.one_of(measure, "measure", MEASURES)
+
+
+def _read_measure(measure: object) -> str | Program:
+    return read_function(measure) if is_own(measure) else values.one_of(measure, "measure", MEASURES)
 
 
 def _values(given: object, axis: str) -> list[Any]:
@@ -87,9 +108,25 @@ def _values(given: object, axis: str) -> list[Any]:
 
 def _rule_values(given: object, name: str) -> list[Any]:
     several = _values(given, name)
+    if name == BOOK:
+        return [one[BOOK] for one in _with_books_read([{BOOK: book} for book in several])]
     # For a rule that has a number for each seat, a sequence of numbers is one value.
     is_by_seat = isinstance(DEFAULTS[name], tuple) and all(isinstance(one, int | float) for one in several)
     return [several] if is_by_seat else several
+
+
+def _with_books_read(rule_sets: list[Any]) -> list[Any]:
+    """Reads each rulebook once, and gives it a label of its own."""
+    read, labels = [], list[str]()
+    for rules in rule_sets:
+        if isinstance(rules, Mapping) and BOOK in rules:
+            book = read_rules_and_book({BOOK: rules[BOOK]}).book
+            if isinstance(book, Rulebook):
+                labels.append(own_label(book.label, labels))
+                book = replace(book, label=labels[-1])
+            rules = {**rules, BOOK: book}
+        read.append(rules)
+    return read
 
 
 def _bot_axes(grid: Mapping[str, Any]) -> dict[str, list[list[Bot]]]:
@@ -134,15 +171,17 @@ class Grid:
     def __init__(self, plan: Mapping[str, Any]) -> None:
         self._plan, self._roster, grid = plan, Roster(), plan["grid"]
         self._bots = _bot_axes(grid)
+        named = plan.get("measures", ())
+        self.measures = list(map(_read_measure, [named] if callable(named) else values.listed(named)))
         self._params = self._param_axes(grid.get("params", {}))
         self._players = [n if n is None else values.player_count(n) for n in _values(grid.get("players"), "players")]
         self._decks = _own_names([read_deck(deck) for deck in _values(grid.get("deck"), "deck")])
         rules = grid.get("rules", {})
         if isinstance(rules, Mapping):  # each rule is an axis
-            values.known_keys(rules, "rule", RULES)
+            values.known_keys(rules, "rule", (*RULES, BOOK))
             self._rules: dict[Axis, list[Any]] = {("rules", name): _rule_values(rules[name], name) for name in rules}
         else:
-            self._rules = {("rules",): _values(rules, "rules")}
+            self._rules = {("rules",): _with_books_read(_values(rules, "rules"))}
 
     def _sides(self, name: str | None = None) -> list[Bot]:
         sides = (side for items in self._bots.values() for bots in items for bot in bots for side in bot.sides)
@@ -174,10 +213,13 @@ class Grid:
             }
         if isinstance(grid.get("rules"), Mapping):
             grid["rules"] = {name: _as_given(one, self._rules["rules", name]) for name, one in grid["rules"].items()}
+            if BOOK in grid["rules"]:
+                grid["rules"][BOOK] = self._rules["rules", BOOK]
         elif "rules" in grid:
-            grid["rules"] = _as_given(grid["rules"], self._rules["rules",])
+            grid["rules"] = grid["rules"] if isinstance(grid["rules"], Rules) else self._rules["rules",]
         kinds = int | float | list | tuple | dict
-        return {key: one if isinstance(one, kinds) else str(one) for key, one in self._plan.items()} | {"grid": grid}
+        plan = {key: one if isinstance(one, kinds) else str(one) for key, one in self._plan.items()} | {"grid": grid}
+        return plan | {"measures": self.measures} if any(isinstance(one, Program) for one in self.measures) else plan
 
     def cells(self, seed: int, take_turns: bool) -> list[Cell]:
         axes: dict[Axis, Sequence[Any]] = {(axis,): items for axis, items in self._bots.items()}
@@ -211,7 +253,7 @@ class Grid:
             seated = against(bots[0], gathered(named["against"]), players)
         else:
             seated = fill_table(bots, players, take_turns)
-        rules = read_rules(at.get(("rules",), changes), at["deck",].edition_rules)
+        rules = read_rules_and_book(at.get(("rules",), changes), at["deck",].edition_rules)
         its_rules, seating = rules_at(rules, targets, len(seated.seats)), self._plan.get("seating", "balanced")
         match = make_match(seated, at["deck",], its_rules, seed, seating)
 
@@ -223,6 +265,8 @@ class Grid:
         for name in changes:
             value = getattr(rules, name)
             labels[name] = spell_value(value) if isinstance(value, tuple) else value
+            if name == BOOK:
+                labels[name] = str(value or "none")
         if ("rules",) in at:
             labels["rules"] = ", ".join(spell_changes(rules)) or "default"
         varied = {axis for axis, given in self._params.items() if len(given) > 1}

@@ -35,7 +35,7 @@ from dosrollos_sim.studies.stopping import Question
 from dosrollos_sim.words import plural
 
 _AS_GIVEN = "as given"
-_SHARES = stopping.shares(growth=1.2, steps=21)
+_SHARES = stopping.shares(growth=1.3, steps=11)
 _EARLY_CAUTION = 10  # all the early looks together risk a wrong verdict so many times less often than the last
 _GENEROUS = 1.5  # standard errors, by which a gap might still grow
 _AMOUNTS = ("size", "mean_points", *(f"{symbol}_share" for symbol in SHARES))
@@ -83,7 +83,10 @@ def robustness(
     count = values.game_count(defaults.ROBUSTNESS.most if games is None else games)
     given, size = None if games is None else count, values.whole_number(decks, "decks", 30, 2000)
     cancel_luck = games is None if cancel_luck is None else cancel_luck
-    seated, game = fill_table(named, players, takes_turns(how)), Conditions.read(deck, rules, seed, cancel_luck)
+    seated, game = (
+        fill_table(named, players, takes_turns(how)),
+        Conditions.read(deck, rules, seed, cancel_luck, takes_a_book=True),
+    )
     rulings = {_AS_GIVEN: game.rules}
     for name in RULINGS:
         switched: Any = not getattr(game.rules, name)

@@ -27,7 +27,7 @@ class RoundRobin:
 
     def __init__(self, bots: list[FrozenBot], sizes: list[int], game: Conditions, games: int | None) -> None:
         self._labels, self._game, self._stops_early = [bot.label for bot in bots], game, games is None
-        most, firsts = games or defaults.TOURNAMENT.most, itertools.count(0, STRIDE)
+        most, firsts = games or game.plain_worth(defaults.TOURNAMENT.most), itertools.count(0, STRIDE)
 
         def job(seated: Sequence[FrozenBot], games: int) -> Job:
             return Job.of(game.match(LineUp(tuple(seated))), games, next(firsts))

@@ -17,6 +17,7 @@ from dosrollos_sim.studies.conditions import Conditions, StudyOfAGame
 from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.strategy.cross import Cross
 from dosrollos_sim.studies.strategy.formats import Format
+from dosrollos_sim.studies.strategy.population import Population
 from dosrollos_sim.studies.strategy.race import Race
 from dosrollos_sim.studies.strategy.round_robin import RoundRobin
 
@@ -28,6 +29,9 @@ class Tournament(StudyOfAGame, kind="tournament"):
     win_rates: pd.DataFrame
     pairings: pd.DataFrame
     effects: pd.DataFrame
+    payoffs: pd.DataFrame
+    population: pd.DataFrame
+    equilibria: pd.DataFrame
 
 
 @public(resumes=Tournament)
@@ -38,6 +42,7 @@ def tournament(
     against: BotsLike | None = None,
     steal: BotsLike | None = None,
     explode: BotsLike | None = None,
+    population: bool = False,
     players: Sizes = defaults.TOURNAMENT.players,
     deck: DeckLike = None,
     rules: RulesLike = None,
@@ -55,15 +60,21 @@ def tournament(
     steal: some bots' ways to steal. In place of `bots`, each is paired with each way to explode, and plays alone
         among the field. The tables are then `pairings` and `effects`.
     explode: some bots' ways to explode. Of these three, any that is left out is greedy.
+    population: whether to play every way to fill a table, and ask who would survive in a population of the bots. The
+        tables are then `population`, `equilibria` and `payoffs`.
     players: one table size or several.
 
     >>> dr.tournament("greedy,leader-hunter,random", games=3000).ranking
     """
     count, sizes = None if games is None else values.game_count(games), values.player_counts(players)
-    game, roster = Conditions.read(deck, rules, seed, cancel_luck, targets, sizes), Roster()
+    game, roster = Conditions.read(deck, rules, seed, cancel_luck, targets, sizes, takes_a_book=True), Roster()
     field = None if against is None else roster.gather(against)
     settings = game.settings(games=count, players=sizes, targets=game.targets or None)
     played: Format
+    if population := values.switch(population, "population"):
+        if field or steal is not None or explode is not None:
+            raise InputError("a population is made of bots alone; leave out against, steal and explode.")
+        settings["population"] = True
     if steal is not None or explode is not None:
         if bots is not None:
             raise InputError("steal and explode name the bots of a cross; leave out bots.")
@@ -74,8 +85,12 @@ def tournament(
         if len(entrants) < 2:
             raise InputError("a tournament needs at least two different bots.")
         settings |= {"bots": entrants, "against": field}
-        if field:
-            played = Race(entrants, field, sizes, game, count or defaults.TOURNAMENT.most, takes_turns(how))
+        if population:
+            played = Population(entrants, sizes, game, count)
+        elif field:
+            played = Race(
+                entrants, field, sizes, game, count or game.plain_worth(defaults.TOURNAMENT.most), takes_turns(how)
+            )
         else:
             played = RoundRobin(entrants, sizes, game, count)
     with Session(Tournament, settings, how) as session:

@@ -116,7 +116,7 @@ def tune(
     field: BotsLike = defaults.TUNE.field,
     *,
     params: Ranges = None,
-    games: Count = defaults.TUNE.games,
+    games: Count | None = None,
     generations: int = defaults.TUNE.generations,
     players: int | None = None,
     deck: DeckLike = None,
@@ -130,13 +130,15 @@ def tune(
     bot: the one to tune, alone among the field.
     field: the bots that share the other seats.
     params: the names of those to search, or a (low, high) for each; by default all numbers.
-    games: for each candidate. The gain is then measured on twenty times as many, from another seed.
+    games: for each candidate; by default 50,000, or five times that under a rulebook. The gain is then measured on
+        twenty times as many, from another seed.
     generations: rounds of the search.
 
     >>> dr.tune("planner", params={"harm": (0, 2)}, games=200, generations=2).params
     """
-    loaded, roster, game = load_bot(bot), Roster(), Conditions.read(deck, rules, seed, cancel_luck)
+    loaded, roster, game = load_bot(bot), Roster(), Conditions.read(deck, rules, seed, cancel_luck, takes_a_book=True)
     knobs, hero, opponents = _knobs(loaded, params), roster.gather(loaded)[0], roster.gather(field)
+    games = game.plain_worth(defaults.TUNE.games) if games is None else games
     count, rounds = values.game_count(games), values.whole_number(generations, "generations", 1, 10_000)
     match, ranges = game.match(against(hero, opponents, players)), {knob.key: [knob.low, knob.high] for knob in knobs}
     settings = game.settings(
