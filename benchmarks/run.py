@@ -306,6 +306,25 @@ def decisions() -> None:
         side_by_side(f"Decisions to {what}, against games played", partial(per_second, export), fixed, "a second", 3)
 
 
+def events() -> None:
+    result = dr.simulate(BOTS, sized(1e5), seating="fixed", progress=False)
+
+    def games_a_second() -> float:
+        began = time.perf_counter()
+        result.events(threads=1, progress=False)
+        return result.games / (time.perf_counter() - began)
+
+    result.events(6)
+    side_by_side("Games played, against their events as a DataFrame", fixed, games_a_second, "games/s", SHORT_ROUNDS)
+
+
+def rulebooks() -> None:
+    plain = partial(baseline, dr.read_deck(), 4, 50_000)
+    for book in ("sheet", HERE.parent / "experiments" / "rulebooks" / "doubles.py"):
+        ours = partial(fixed, games=5e4, rules={"book": book})
+        side_by_side(f"The rulebook {Path(book).stem}, against plain.c", ours, plain, "games/s", SHORT_ROUNDS)
+
+
 def bot_file(name: str, first_line: str, rating: str) -> Path:
     steal = f"def steal(table, victim, card):\n    {first_line}\n    return {rating}\n"
     path = Path(f"{name}.py")
@@ -422,7 +441,7 @@ PARTS = {
     part.__name__: part
     for part in (
         *(kernel, forks, precision, command, defaults, memory, long_games, studies, gains, decisions),
-        *(tuples, python_bots, environment, table, cluster, gpu),
+        *(events, rulebooks, tuples, python_bots, environment, table, cluster, gpu),
     )
 }
 

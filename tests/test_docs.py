@@ -43,6 +43,9 @@ def test_a_notebook_runs_and_is_stored_with_its_plots(path, monkeypatch):
 def test_the_examples_run():
     exec(example("library.md", "python"), {})
     exec(example("research.md", "python"), {})
+    exec(example("events.md", "python"), {})
+    Path("family.py").write_text(example("rulebooks.md", "python"))
+    assert "replaces" in str(dosrollos_sim.simulate(games=6, rules={"book": "family.py"}, backend="python"))
     Path("leaning.py").write_text(example("bots.md", "python"))
     Path("position.toml").write_text(example("advice.md", "toml"))
     Path("plan.toml").write_text(example("studies.md", "toml"))

@@ -21,7 +21,7 @@ from dosrollos_sim.reading.card_text import counted_cards, read_card_names, read
 from dosrollos_sim.reading.deck_files import SHIPPED_DECKS, marked_if_stand_in, read_deck
 from dosrollos_sim.reading.game_steps import StepReader, could_be_a_step, could_be_part_of_a_step
 from dosrollos_sim.reading.own_symbols import declaration, read_own_symbols
-from dosrollos_sim.reading.rule_text import read_rule, read_rules
+from dosrollos_sim.reading.rule_text import read_rule, read_rules, rule_named
 from dosrollos_sim.reading.spelling import plain
 from dosrollos_sim.reading.text_files import beside, decode, read_bytes, toml_text
 
@@ -294,7 +294,7 @@ class _Header:
                 self._card_names[card.strip()] = _unquoted(name)
             case "rule" | "rules":
                 name, _, value = (part.strip() for part in text.partition("="))
-                self._rules[name] = read_rule(values.one_of(name, "rule", Rules._fields), value)
+                self._rules[name] = read_rule(rule_named(name), value)
             case "started":
                 try:
                     self._started = datetime.fromisoformat(text)

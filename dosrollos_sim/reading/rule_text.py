@@ -55,6 +55,12 @@ def read_rules(changes: RulesLike, edition: Mapping[str, Any] | None = None) -> 
     return rules
 
 
+def rule_named(text: str) -> str:
+    if text.lower() == BOOK:
+        raise InputError(_NO_BOOK)
+    return values.one_of(text, "rule", Rules._fields)
+
+
 def read_rule(name: str, value: object) -> Any:
     rule, what = RULES[name], f"rule {name}"
     if isinstance(DEFAULTS[name], bool):

@@ -213,3 +213,21 @@ def _contains(source: Any, wanted: Any) -> Any:
 @overload(operator.not_, jit_options=_INLINE, strict=False)
 def _is_empty(source: Any) -> Any:
     return (lambda source: len(source) == 0) if _is_a_snapshot(source) else None
+
+
+def _is_a_pick_in_memory(memory: Any, index: Any) -> bool:
+    """A seat that a bot has picked might be None, which numba does not take for an array's index."""
+    return isinstance(memory, types.NestedArray) and isinstance(index, types.Optional)
+
+
+@overload(operator.getitem, jit_options=_INLINE | {"boundscheck": True}, strict=False)
+def _read_memory(memory: Any, index: Any) -> Any:
+    return (lambda memory, index: memory[_whole(index)]) if _is_a_pick_in_memory(memory, index) else None
+
+
+@overload(operator.setitem, jit_options=_INLINE | {"boundscheck": True}, strict=False)
+def _write_memory(memory: Any, index: Any, value: Any) -> Any:
+    def write(memory: Any, index: Any, value: Any) -> None:
+        memory[_whole(index)] = value
+
+    return write if _is_a_pick_in_memory(memory, index) else None

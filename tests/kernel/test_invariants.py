@@ -142,7 +142,7 @@ def test_each_declared_effect_changes_some_game_on_every_path(name):
         """Both decks have the symbol, so that their cards are in one order and their games part only if it acts."""
         symbol = OwnSymbol("own", effects)
         return Deck(
-            tuple(bearing(card, [symbol]) if card.number == 6 and not card.hand else card for card in plain.cards),
+            tuple(bearing(card, [symbol]) if card.number != 7 and not card.hand else card for card in plain.cards),
             "own",
         )
 

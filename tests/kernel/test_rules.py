@@ -1,4 +1,4 @@
-"""A scenario for each rule, with loaded dice, and the figures in docs/rules.md."""
+"""A scenario for each rule, with loaded dice, and the figures of benchmarks/plain.c."""
 
 from collections import Counter
 from itertools import islice

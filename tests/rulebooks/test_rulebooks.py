@@ -255,7 +255,7 @@ def test_a_switch_or_an_effect_that_it_does_not_play_is_refused_by_name():
     for rule in ("equal_turns", "clear_row_after"):
         with pytest.raises(dr.InputError, match=f"does not play the rule {rule}"):
             in_python(SHEET | {rule: 1})
-    with pytest.raises(dr.InputError, match="does not play the effect (shields|also_on|extra_rolls)"):
+    with pytest.raises(dr.InputError, match=r"does not play the effect (shields|also_on|extra_rolls)"):
         in_python(SHEET | {"clear_row_after": 0}, deck=EDITION)
 
 

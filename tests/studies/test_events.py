@@ -100,7 +100,7 @@ def test_the_command_streams_them():
 
 @pytest.mark.parametrize(("bots", "players"), [("greedy", 4), ("expert", 2), ("greedy,leader-hunter", 6)])
 def test_the_chances_come_true_among_careful_players(bots, players, caplog):
-    events = dr.simulate(bots, 6000, players=players, seed=2, seating="fixed").events(chances=True)
+    events = dr.simulate(bots, 40_000, players=players, seed=2, seating="fixed").events(chances=True)
     chances = events.filter(like="chance_").to_numpy()
     won = events["winner_seat"].to_numpy(int)[:, np.newaxis] == np.arange(1, players + 1)
     bands = pd.DataFrame({"said": chances.ravel(), "won": won.ravel()}).groupby(

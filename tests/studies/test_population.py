@@ -52,7 +52,7 @@ def test_rock_paper_scissors_goes_round_unless_a_win_is_worth_more_than_a_loss(w
     found = survival([[0, -1, 2 * win], [win, 0, -1], [-2, win, 0]], error=1e-6)
     assert found.fate.rests == rests
     assert ("never comes to rest" in finding(found, list("RPS"))[0]) != rests
-    assert [one.fate.rests for one in found.equilibria()][0] == rests
+    assert found.equilibria()[0].fate.rests == rests
 
 
 def test_a_gap_within_the_noise_names_no_survivor():
@@ -71,7 +71,7 @@ def test_the_growth_at_four_seats_is_that_of_egttools():
     payoffs = payoffs_of(lambda bot, rivals: np.sin(1 + 3 * bot + sum(rival**2 + rival for rival in rivals)), 3, 4)
     dynamics, shares = Dynamics(3, 4), np.array([0.5, 0.3, 0.2])
     growth = shares * dynamics.gains_in(shares, dynamics.by_company(payoffs[np.newaxis])[0])
-    assert growth == pytest.approx(EGTTOOLS, abs=1e-9)
+    assert growth == pytest.approx([0.05785138965380578, -0.08572027666648743, 0.027868887012681642], abs=1e-9)
 
 
 def test_a_tournament_plays_every_table_and_its_shares_add_up():
@@ -90,7 +90,7 @@ def test_a_tournament_plays_every_table_and_its_shares_add_up():
 def test_the_covariances_of_a_table_are_those_of_repeated_matches():
     runs = [dr.simulate("greedy,random,underdog", 1200, players=3, seed=seed) for seed in range(300)]
     measured = np.cov([run.win_rates["win_rate"] for run in runs], rowvar=False)
-    stated = Rates(runs[0]._outcome.tally, runs[0]._match.line_up).covariances()
+    stated = np.mean([Rates(run._outcome.tally, run._match.line_up).covariances() for run in runs], axis=0)
     assert stated == pytest.approx(measured, abs=0.3 * measured.max())
     assert stated[0, 1] < 0
 
