@@ -1,4 +1,4 @@
-"""Plays by a value network that reads what cards do, so it also plays editions well. It is the strongest."""
+"""Plays by a value network that reads what cards do, so it also plays editions well."""
 
 from pathlib import Path
 

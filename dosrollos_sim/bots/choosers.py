@@ -173,11 +173,12 @@ class UncompiledChooser:
         """Tuples are compared as Python compares them, and each is rated by its place among the choice's, from 0."""
         are_tuples = all(map(isinstance, given, itertools.repeat(tuple)))
         parts = list(itertools.chain.from_iterable(given)) if are_tuples else given
-        for part in () if _are_usual(parts) else parts:
-            if not isinstance(part, numbers.Real | np.bool_) and not (are_tuples and isinstance(part, tuple | str)):
-                raise self._returned("nothing" if part is None else shown(part), function)
-            if part != part:
-                raise self._returned("NaN", function)
+        if not _are_usual(parts):
+            for part in parts:
+                if not isinstance(part, numbers.Real | np.bool_) and not (are_tuples and isinstance(part, tuple | str)):
+                    raise self._returned("nothing" if part is None else shown(part), function)
+                if part != part:
+                    raise self._returned("NaN", function)
         if not are_tuples:
             return [float(one) if abs(one) < 1e308 else math.inf if one > 0 else -math.inf for one in given]
         try:
@@ -201,7 +202,7 @@ class UncompiledChooser:
 def _are_usual(ratings: list[Any]) -> bool:
     """Tells quickly whether all are plain numbers, and none is NaN. If in doubt, it says no."""
     try:
-        total = sum(ratings, 0.0)
+        total = sum(map(abs, ratings), 0.0)  # numpy would warn of inf - inf
     except (TypeError, OverflowError, ValueError):
         return False
     return isinstance(total, float) and total == total

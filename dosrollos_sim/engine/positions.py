@@ -69,7 +69,8 @@ def game_of(position: Tableau, setup: Setup) -> Game:
     game.steals_left, game.explosions_left = position.steals, position.explosions
     game.clear_at = game.rolls - position.misses + setup.patience
     if position.extra_rolls:
-        lengthen_turn(game, setup, game.rolls + (not position.is_action_due), position.extra_rolls)
+        roll = game.rolls if position.is_action_due else game.rolls + 1
+        lengthen_turn(game, setup, roll, position.extra_rolls)
     for name in ("last_robbed_by", "last_exploded_by"):
         getattr(game, name)[: position.players] = (seat - 1 if seat else NOBODY for seat in getattr(position, name))
     for points, given in ((game.stolen_points, position.stolen), (game.exploded_points, position.exploded)):

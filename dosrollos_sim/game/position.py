@@ -125,8 +125,9 @@ def inconsistencies(position: Tableau) -> Iterator[str]:
         still_acting = seat == position.roller and position.is_action_due
         if score >= rules.target and not rules.equal_turns and not still_acting:
             yield f"{subject(position, seat, 'has')} {score} points and would already have won; check the cards."
-    for kept in filter(can_be_kept, () if rules.clear_row_after else position.under):
-        yield f"'{kept}' cannot be known to lie under the pile: whoever wins it keeps it."
+    if not rules.clear_row_after:
+        for kept in filter(can_be_kept, position.under):
+            yield f"'{kept}' cannot be known to lie under the pile: whoever wins it keeps it."
     if rolls_made(position) > rules.max_rolls:
         yield f"round {position.round} is past the rule max_rolls; lower it."
 

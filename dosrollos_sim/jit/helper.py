@@ -60,9 +60,10 @@ class Helper:
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """A compiler makes millions of objects that stay, and searching them for garbage takes a quarter of its time."""
+    """Compiling, or a batch of bots' tables, makes a great many objects, and searching them for garbage is slow."""
     was_on = gc.isenabled()
-    gc.disable()
+    if was_on:  # else another thread may be about to turn it on again
+        gc.disable()
     try:
         yield
     finally:

@@ -145,8 +145,15 @@ def test_a_bot_that_never_answers_does_not_keep_later_runs_waiting():
     (thread := threading.Thread(target=stuck, daemon=True)).start()
     has_turn.wait()
     end_turns_of([thread])
-    thread.join(60)
-    assert not thread.is_alive()
+
+    def later_run():
+        with turn():
+            pass
+
+    (later := threading.Thread(target=later_run, daemon=True)).start()
+    for one in (thread, later):
+        one.join(60)
+        assert not one.is_alive()
 
 
 def test_opposite_bots_that_differ_only_inside_a_librarys_object_have_a_row_each():

@@ -232,7 +232,8 @@ def test_a_bots_file_may_be_saved_in_any_usual_encoding(encoding):
 )
 def test_a_tuple_compiles_and_is_picked_and_shown_as_in_python(rating, caplog):
     bots = [write_bot("ties.py", f"return {rating}", "return table.score[victim] // 20, victim % 2"), "greedy"]
-    compiled, plain = (dr.simulate(bots, 60, deck="action-heavy", seed=1, backend=name) for name in ("cpu", "python"))
+    deck = dr.Deck(dr.read_deck("action-heavy").cards * 2, "two words of cards")
+    compiled, plain = (dr.simulate(bots, 60, deck=deck, seed=1, backend=name) for name in ("cpu", "python"))
     assert not caplog.messages
     assert counts(compiled) == counts(plain)
     assert compiled.decisions().equals(plain.decisions())

@@ -1,5 +1,7 @@
 """Studies that play until their answers are clear."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from exact import CARDS, DECK, Chain
@@ -44,10 +46,18 @@ def test_a_clear_result_stops_early_and_a_close_one_plays_all_its_games():
     assert (dr.tournament("greedy,underdog", 30_000, seed=1).invasions["games"] >= 30_000).all()
 
 
-@pytest.mark.parametrize("chunks", [1, 9])
-def test_a_seed_fixes_the_result_on_any_threads_and_after_a_stop(chunks, monkeypatch):
-    bots, plain, left = "greedy,revenge,random", Engine._drain, iter(range(chunks))
-    expected = dr.tournament(bots, seed=1, threads=1)
+@pytest.mark.parametrize(
+    ("study", "chunks"),
+    [
+        (partial(dr.tournament, "greedy,revenge,random"), 1),
+        (partial(dr.tournament, "greedy,revenge,random"), 9),
+        (partial(dr.balance, players=2, rules={"target": 40}), 1000),
+        (partial(dr.robustness, "greedy,random", decks=30), 150),
+    ],
+)
+def test_a_seed_fixes_the_result_on_any_threads_and_after_a_stop(study, chunks, monkeypatch):
+    plain, left = Engine._drain, iter(range(chunks))
+    expected = study(seed=1, threads=1)
 
     def count_down():
         if next(left, None) is None:
@@ -59,18 +69,22 @@ def test_a_seed_fixes_the_result_on_any_threads_and_after_a_stop(chunks, monkeyp
 
     with monkeypatch.context() as stopping, pytest.raises(KeyboardInterrupt):
         stopping.setattr(Engine, "_drain", drain)
-        dr.tournament(bots, seed=1, threads=3, out="run", plots=False)
+        study(seed=1, threads=3, out="run", plots=False)
     assert str(dr.resume("run", plots=False)) == str(expected)
 
 
 @pytest.mark.parametrize("bots", ["greedy,leader-hunter", "greedy,random"])
-def test_robustness_is_as_precise_as_with_plain_counts_even_where_its_gaps_are_clear(bots):
-    ours, plain = (dr.robustness(bots, games, decks=30, seed=1) for games in (None, 20_000))
-    widths = [study.decks["gap_high"] - study.decks["gap_low"] for study in (ours, plain)]
-    assert ours.games < plain.games / 2
+def test_robustness_stops_early_with_the_verdicts_and_means_of_a_long_run(bots):
+    ours, plain = dr.robustness(bots, decks=30, seed=1), dr.robustness(bots, 60_000, decks=30, seed=1, cancel_luck=True)
+    assert ours.games < 120 * 20_000 / 2
     assert ours.decks.groupby("deck")["games"].nunique().max() == 1
-    assert (widths[0] < 1.1 * widths[1]).all()
-    assert ((ours.decks["gap"] - plain.decks["gap"]).abs() < (widths[0] + widths[1]) / 2).all()
+    decided = ours.decks["verdict"] != "too close"
+    assert decided.any()
+    assert ours.decks["verdict"][decided].equals(plain.decks["verdict"][decided])
+    assert plain.decks["gap"].between(ours.decks["gap_low"], ours.decks["gap_high"]).all()
+    assert plain.verdicts["mean_gap"].between(ours.verdicts["mean_gap_low"], ours.verdicts["mean_gap_high"]).all()
+    ours_by, truth = (study.drivers.set_index("feature").sort_index() for study in (ours, plain))
+    assert truth["effect"].between(ours_by["effect_low"], ours_by["effect_high"]).all()
     assert "stopped once it was precise enough" in str(ours)
     assert "stopped once it was precise enough" not in str(plain)
 
@@ -83,22 +97,19 @@ def test_one_weak_way_does_not_settle_a_cross_whose_best_two_are_close():
     assert "greedy+greedy did best" in clear.finding
 
 
-def test_balance_plays_whole_decks_in_full_and_its_changes_agree_with_a_full_run():
-    ours, full = (dr.balance(games=games, players=3, seed=1) for games in (None, 30_000))
-    assert ours.games < full.games
-    assert ours.summary.equals(full.summary)
-    for name in ("skill", "mean_rolls", "missed_rolls"):
-        assert full.symbols[name].between(ours.symbols[f"{name}_low"], ours.symbols[f"{name}_high"]).all()
-
-
-def test_the_changes_that_balance_stopped_on_cover_those_of_a_long_run(monkeypatch):
-    monkeypatch.setattr(defaults.BALANCE, "most", 10_000)
+def test_balance_stops_early_and_what_it_stopped_on_covers_a_long_run(monkeypatch):
+    monkeypatch.setattr(defaults.BALANCE, "most", 100_000)
     game = {"players": 3, "rules": {"target": 40}}
-    truth = dr.balance(games=200_000, seed=0, **game).symbols
-    runs = [dr.balance(seed=seed, **game).symbols for seed in range(1, 13)]
-    names = ("seat_gap", "skill", "mean_rolls", "comebacks", "missed_rolls")
-    covered = [truth[name].between(run[f"{name}_low"], run[f"{name}_high"]) for run in runs for name in names]
-    assert np.mean(covered) >= FLOOR
+    full = dr.balance(games=200_000, seed=0, **game)
+    runs = [dr.balance(seed=seed, **game) for seed in range(1, 9)]
+    assert max(run.games for run in runs) < 0.4 * full.games
+    for table in ("summary", "symbols"):
+        covered = [
+            full.tables[table][name].between(run.tables[table][f"{name}_low"], run.tables[table][f"{name}_high"])
+            for run in runs
+            for name in ("seat_gap", "skill", "mean_rolls", "comebacks", "missed_rolls")
+        ]
+        assert np.mean(covered) >= FLOOR
 
 
 def test_kept_picks_of_a_network_change_no_game(monkeypatch):

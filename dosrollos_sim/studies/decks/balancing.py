@@ -11,7 +11,7 @@ import pandas as pd
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.card_figures import card_rows, number_rows
 from dosrollos_sim.analysis.intervals import UNKNOWN, Estimate, length_quantile
-from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, Measure, Needs
+from dosrollos_sim.analysis.measures import DECK_MEASURES, DEFAULT_PACE, Needs
 from dosrollos_sim.analysis.rates import WORTH, Rates
 from dosrollos_sim.bots.finding import BotLike
 from dosrollos_sim.bots.roster import gather
@@ -154,39 +154,35 @@ def balance(
 def _questions(
     measured: dict[tuple[str, str, int], MeasuredMatch], stays: dict[tuple[str, int], list[Job]]
 ) -> Iterator[Question]:
-    """A deck without a symbol plays until each change is clear, or known to within a trifle.
+    """All decks at one table size stop together, so that they are compared on the same deals.
 
-    A whole deck plays until its own measures are known to within a trifle, and as long as any of those.
+    They stop once each whole deck's measures are known to within a trifle, and each change is clear or known as well.
     """
-    settled = set[tuple[str, str, int, Needs]]()
+    first = next(iter(measured))[0]
 
-    def measures_from(one: MeasuredMatch, need: Needs) -> list[Measure]:
-        return [measure for measure in DECK_MEASURES.values() if one.jobs_of(measure) is one.jobs_for[need]]
-
-    def is_change_known(deck: str, symbol: str, size: int, need: Needs) -> bool:
-        without, whole = measured[deck, symbol, size], measured[deck, "", size]
-        for measure in measures_from(without, need):
-            if not measure.method.jumps:  # those follow the rest
-                change = without.reading(measure).change_from(whole.reading(measure))
+    def is_known(size: int, need: Needs, deck: str, symbol: str) -> bool:
+        own, other = measured[deck, symbol, size], measured[deck if symbol else first, "", size]
+        for measure in DECK_MEASURES.values():
+            if own.jobs_of(measure) is not own.jobs_for[need]:
+                continue
+            if not symbol and not stopping.reach(own.reading(measure).estimate()) <= measure.trifle:
+                return False
+            if other is not own and not measure.method.jumps:  # those follow the rest
+                change = own.reading(measure).change_from(other.reading(measure))
                 if not stopping.is_clear(change) and not stopping.reach(change) <= measure.trifle:
                     return False
-        settled.add((deck, symbol, size, need))
         return True
 
-    def is_whole_known(deck: str, size: int, need: Needs) -> bool:
-        whole = measured[deck, "", size]
-        others = [(*key, need) for key in measured if key[1] and (key[0], key[2]) == (deck, size)]
-        estimates = ((one, whole.reading(one).estimate()) for one in measures_from(whole, need))
-        return settled.issuperset(others) and all(stopping.reach(found) <= one.trifle for one, found in estimates)
+    def are_known(size: int, need: Needs, decks: list[tuple[str, str]]) -> bool:
+        return all(is_known(size, need, *one) for one in decks)
 
-    # Whole decks are asked last, since they wait for the others.
-    for (deck, symbol, size), one in sorted(measured.items(), key=lambda item: not item[0][1]):
-        for need, jobs in one.jobs_for.items():
-            if symbol:
-                yield Question(jobs, partial(is_change_known, deck, symbol, size, need))
-            else:
-                with_cards = jobs + stays[deck, size] if need is Needs.ANY_GAMES else jobs
-                yield Question(with_cards, partial(is_whole_known, deck, size, need))
+    for size in sorted({size for _, _, size in measured}):
+        decks = [(deck, symbol) for deck, symbol, players in measured if players == size]
+        for need in measured[first, "", size].jobs_for:
+            jobs = [job for deck, symbol in decks for job in measured[deck, symbol, size].jobs_for[need]]
+            if need is Needs.ANY_GAMES:
+                jobs += [job for deck, symbol in decks if not symbol for job in stays[deck, size]]
+            yield Question(jobs, partial(are_known, size, need, decks))
 
 
 def _seats(measured: dict[tuple[str, int], MeasuredMatch]) -> pd.DataFrame:

@@ -43,7 +43,7 @@ from dosrollos_sim.words import in_words, plural
 
 _ROUNDS = 8
 _ROLLS_IN_A_ROUND = 1.3e9  # which two cores play in some ten seconds
-_CHECK = 10.0  # times a one_match's games
+_CHECK = 10.0  # times a candidate's games
 
 
 class DesignRecord(RunRecord, kw_only=True):
@@ -169,7 +169,7 @@ class _Workshop:
             raise InputError("every symbol stays on a card.")
         return one
 
-    def _trials(
+    def _matches(
         self, amounts: np.ndarray, deals: int, scale: float, measures: Collection[Measure] = ()
     ) -> dict[int, MeasuredMatch]:
         """Returns one for each table size, by default for the goals' measures."""
@@ -194,7 +194,7 @@ class _Workshop:
 
     def choose_size(self, games: int | None) -> None:
         """Unless it is given, a pilot tells how many games a round has time for."""
-        pilot = tallies(self._play([self._trials(self._unchanged, 0, 1)]))
+        pilot = tallies(self._play([self._matches(self._unchanged, 0, 1)]))
         rolls = sum(tally.total("rolls") + 200 * tally.unfinished for tally in pilot) / self.games
         self.games = games or round(max(5000, min(400_000, _ROLLS_IN_A_ROUND / rolls / (len(self.edits) + 5))))
 
@@ -202,7 +202,7 @@ class _Workshop:
         played: dict[int, dict[int, MeasuredMatch]] = {}
         for n, amounts in enumerate(candidates):
             with suppress(InputError):  # such as a deck with too few points to win
-                played[n] = self._trials(amounts, deals, scale)
+                played[n] = self._matches(amounts, deals, scale)
         self._play(played.values())
         return [self._readings(played[n]) if n in played else None for n in range(len(candidates))]
 
@@ -217,7 +217,7 @@ class _Workshop:
     def check(self, best: np.ndarray) -> dict[str, pd.DataFrame]:
         """Measures everything, before and after, on fresh games."""
         old, new = (
-            self._trials(one, 2 * _ROUNDS + 2, _CHECK, DECK_MEASURES.values()) for one in (self._unchanged, best)
+            self._matches(one, 2 * _ROUNDS + 2, _CHECK, DECK_MEASURES.values()) for one in (self._unchanged, best)
         )
         self._play([old, new])
         goals = _check(self.goals, self._readings(old), self._readings(new))

@@ -134,7 +134,9 @@ class Coach:
 
     def depends_on_the_roll(self, game: Game, best: Move, timings: Timings) -> bool:
         """Tells whether another move is clearly better on one of the rolls that it could be."""
-        known = ((one._replace(weight=1.0),) for one in timings if len(timings) > 1)
+        if len(timings) == 1:
+            return False
+        known = ((one._replace(weight=1.0),) for one in timings)
         return any(self.hint(game, QUICK, one).ranked[best].is_worse for one in known)
 
     def chances(self, game: Game, timings: Timings = KNOWN, rollouts: int = 0) -> list[Estimate]:
