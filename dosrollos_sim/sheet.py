@@ -36,7 +36,7 @@ def win(game: Game, total: int) -> None:
 def take(game: Game, card: Card) -> None:
     """The roller keeps a card that is won or stolen, unless it is a stack card."""
     if card.goes_under:
-        game.put_under(card)
+        game.put_under(card, won=True)
     else:
         game.give(card, game.me)
 

@@ -14,8 +14,8 @@ TargetsLike = Mapping[Any, Any] | str | None
 
 
 _NO_BOOK = (
-    "no rulebook can be played here: a file of data never names a program, and positions and the fast kernel know "
-    "only the sheet. Give book to simulate, tournament, an experiment, balance, robustness or tune."
+    "no rulebook can be played or named here; give book as a rule to simulate, tournament, an experiment, balance, "
+    "robustness or tune."
 )
 
 

@@ -4,6 +4,7 @@ import ast
 import inspect
 import linecache
 import os
+import symtable
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,9 +98,9 @@ def _read_file(name: str) -> Rulebook:
     if path is None:
         raise InputError(f"there is no rulebook {shown(name)}; name a .py file, or sheet.")
     members = run_file(path, f"the rulebook {path.stem}")
-    tree = ast.parse("".join(linecache.getlines(str(path))))
-    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-    for node in tree.body:
+    source = "".join(linecache.getlines(str(path)))
+    used = _globals_read(symtable.symtable(source, path.name, "exec"))
+    for node in ast.parse(source).body:
         if isinstance(node, ast.FunctionDef) and node.name not in STEPS and node.name not in used:
             what = f"the function {node.name} of {path.name}, line {node.lineno}, replaces no step and is never called"
             raise InputError(f"{what}; {suggest(node.name, STEPS)}")
@@ -107,6 +108,12 @@ def _read_file(name: str) -> Rulebook:
     if not steps:
         raise InputError(f"{path.name} replaces no step; define any of {in_words(list(STEPS), 'or')} in it.")
     return _book(os.fsencode(path.stem).decode(errors="replace"), str(path), steps)
+
+
+def _globals_read(scope: symtable.SymbolTable) -> set[str]:
+    """A function's calls of itself do not count."""
+    own = {one.get_name() for one in scope.get_symbols() if one.is_referenced() and one.is_global()}
+    return own.union(*(_globals_read(inner) - {inner.get_name()} for inner in scope.get_children()))
 
 
 def _book(label: str, origin: str | None, steps: Steps) -> Rulebook:

@@ -35,6 +35,7 @@ class Progress(Record):
     has_hit: Int  # whether it has won a card
     has_changed: Int  # whether anything on the table has, since the roll before was played out
     is_over: Int
+    takes: Int  # steps `take` that have begun and not ended
     moves: Int  # since the latest roll
     action: Int  # that is being made
     has_acted: Int  # whether that has found a victim
@@ -80,12 +81,15 @@ def is_on_the_table(game: Game, setup: Setup, progress: Progress, card: int) -> 
     return 0 <= card < setup.cards and (is_held(game, setup, card) or place_of(game, setup, progress, card) != _NOWHERE)
 
 
-def move(game: Game, setup: Setup, progress: Progress, card: int, seat: int) -> None:
-    """Moves a card from the row or from a player to the seat or, if that is NOBODY, under the pile."""
+def move(game: Game, setup: Setup, progress: Progress, card: int, seat: int, is_won: bool) -> None:
+    """Moves a card from the row or from a player to the seat or, if that is NOBODY, under the pile.
+
+    A card of the row that is not won is cleared away.
+    """
     count_a_move(progress)
     place = place_of(game, setup, progress, card)
     if place != _NOWHERE:
-        _move_from_the_row(game, setup, progress, card, place, seat)
+        _move_from_the_row(game, setup, progress, card, place, seat, is_won)
     elif 0 <= card < setup.cards and is_held(game, setup, card):
         _move_from_a_player(game, setup, progress, card, seat)
     else:
@@ -102,10 +106,10 @@ def _lay_before(game: Game, setup: Setup, progress: Progress, card: int, seat: i
         game.owner[card] = seat
 
 
-def _move_from_the_row(game: Game, setup: Setup, progress: Progress, card: int, place: int, seat: int) -> None:
-    """A card that goes under the pile is won too, if it is a stack card or its roll has hit."""
+def _move_from_the_row(
+    game: Game, setup: Setup, progress: Progress, card: int, place: int, seat: int, is_won: bool
+) -> None:
     end_the_explosion(game, setup, progress)
-    is_won = seat != NOBODY or setup.goes_under[card] or setup.number[card] == progress.total or progress.has_hit
     if is_won and not progress.has_hit:
         progress.has_hit = 1
         note(game, setup, events.ROLLED, wide(progress.places_of[progress.total & 15]), 0)

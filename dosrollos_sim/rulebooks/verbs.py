@@ -170,11 +170,10 @@ class RulebookGame:
     def roll(self) -> tuple[int, int]:
         game, progress = self._game, self._progress
         _end_the_roll(self)
-        if progress.rolls_left <= 0 or progress.is_over:
-            raise IllegalMove(
-                "the turn has no roll left, or the game is over; ask game.can_roll() first, and give more rolls "
-                "with game.add_rolls(1)"
-            )
+        if progress.is_over:
+            raise IllegalMove("the game has ended within this turn; roll in a loop `while game.can_roll():`")
+        if progress.rolls_left <= 0:
+            raise IllegalMove("the turn has no roll left; ask game.can_roll() first, or call game.add_rolls(1)")
         first, second = progress.next_first, progress.next_second
         _throw_ahead(game, progress)
         game.rolls += 1
@@ -213,10 +212,10 @@ class RulebookGame:
         return True
 
     def give(self, card: Any, seat: int) -> None:
-        move(self._game, self._setup, self._progress, id_of(card), checked_seat(self._setup, whole(seat)))
+        move(self._game, self._setup, self._progress, id_of(card), checked_seat(self._setup, whole(seat)), True)
 
-    def put_under(self, card: Any) -> None:
-        move(self._game, self._setup, self._progress, id_of(card), NOBODY)
+    def put_under(self, card: Any, won: bool = False) -> None:
+        move(self._game, self._setup, self._progress, id_of(card), NOBODY, bool(won) or self._progress.takes > 0)
 
     def shuffle(self) -> None:
         count_a_move(self._progress)
@@ -267,7 +266,9 @@ class RulebookGame:
         sheet.win(self, whole(total))
 
     def take(self, card: Any) -> None:
+        self._progress.takes += 1
         sheet.take(self, card)
+        self._progress.takes -= 1
 
     def act(self, steals: int = 0, explosions: int = 0) -> None:
         game, setup, progress = self._game, self._setup, self._progress
@@ -326,7 +327,7 @@ def play_by_the_book(table: RulebookGame) -> None:
     game, setup, progress = table._game, table._setup, table._progress
     game.declared_winner = NOBODY
     progress.is_open = progress.is_over = progress.has_changed = progress.moves = progress.turn_ends = 0
-    progress.total = progress.has_hit = progress.points_lost = 0
+    progress.total = progress.has_hit = progress.points_lost = progress.takes = 0
     progress.action, progress.victim = NO_ACTION, NOBODY
     for n in range(MEMORY):
         progress.memory[n] = 0

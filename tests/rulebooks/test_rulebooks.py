@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dosrollos_sim as dr
+from dosrollos_sim import sheet
 from dosrollos_sim.bots.roster import gather
 from dosrollos_sim.engine.backends import backend_named
 from dosrollos_sim.engine.backends.chunks import NEVER_STOP
@@ -179,6 +180,25 @@ def test_every_verb_means_the_same_compiled_and_is_told_in_the_story(caplog):
         assert words in str(compiled.replay(events[events["event"] == kind]["game"].iloc[0]))
 
 
+def test_a_card_that_is_discarded_is_not_won_and_a_skipped_turn_is_told():
+    def win(game, total):
+        for card in game.row:
+            game.put_under(card)
+        sheet.refill(game)
+
+    def turn(game):
+        if game.me != 1:
+            sheet.turn(game)
+
+    rules = {"book": {"win": win, "turn": turn, "winner": lambda game: 0 if game.rolls >= 30 else None}}
+    run = in_python(rules)
+    assert set(run.events(misses=True)["event"]) == {"up", "clear", "miss"}
+    assert "Seat 2 makes no roll." in str(run.replay(1))
+    assert "Seat 3 makes no roll." not in str(run.replay(1))
+    plan = {"measures": ["missed_rolls"], "grid": {"bots": ["greedy"], "rules": [rules]}}
+    assert dr.experiment(plan, 16, backend="python").results.query("measure == 'missed_rolls'")["value"].item() == 1
+
+
 def test_what_does_not_compile_plays_as_python_and_says_why(caplog):
     rules = book("from dosrollos_sim import sheet\ndef steal(game):\n    print(end='')\n    sheet.steal(game)")
     assert counts(dr.simulate(games=12, seed=1, rules=rules)) == counts(dr.simulate(games=12, seed=1))
@@ -207,6 +227,11 @@ def test_compiled_code_that_played_otherwise_would_be_noticed(caplog):
         ),
         ("def steal(game):\n    1 / (game.rolls < 100)", r"in game \d+: ZeroDivisionError.*\n.*line 2.*\n.*book': '/"),
         ("def turn(game):\n    for _ in range(3):\n        game.roll()", "no roll left.*add_rolls"),
+        (
+            "def turn(game):\n    while game.rolls_left:\n        game.win(sum(game.roll()))",
+            "has ended within this turn",
+        ),
+        ("def steal(game):\n    game.memory[0] += 0.5", "game.memory holds whole numbers"),
         ("def turn(game):\n    pass", "never ends, as nobody has rolled"),
         ("def steal(game):\n    while game.me < 9:\n        game.turn_up()", "never ends.*100,000 moves"),
         ("def win(game, total):\n    game.win(total)", r"never ends.*sheet\.win"),
@@ -243,6 +268,7 @@ def test_a_mistake_in_compiled_code_gets_the_same():
     [
         ("def explosion(game): pass", "explosion of family.py, line 1, replaces no step.*did you mean 'explode'"),
         ("def steal(table, victim, card): pass", r"must be a function steal\(game\)"),
+        ("def points(): points()\ndef steal(game):\n    points = 1\n    return points", "points of family.py, line 1"),
         ("TARGET = 50", "replaces no step; define any of turn"),
     ],
 )

@@ -146,6 +146,10 @@ class _Function:
                 yield "a change to a list of the table's"
             if isinstance(self._kind(statement.target), types.List) and not isinstance(statement, ir.DelItem):
                 yield from self._conversions([statement.value], self._signatures[statement].args[2:])
+            if isinstance(self._kind(statement.target), types.NestedArray):  # a rulebook's memory
+                value = self._kind(statement.value)
+                if _narrows(getattr(value, "dtype", value), self._kind(statement.target).dtype):
+                    yield "a fraction in game.memory"
         elif isinstance(statement, ir.Assign):
             value, kind = statement.value, self._kind(statement.target)
             if not _is_known(kind):

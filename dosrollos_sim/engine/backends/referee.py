@@ -30,6 +30,15 @@ class BookFault(Fault):
     subject = "rulebook"
 
 
+class _Memory(np.ndarray):
+    """It is an array of whole numbers, as when compiled. numpy would cut a fraction off in silence."""
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if index is None or np.any(np.mod(value, 1)):
+            raise IllegalMove("game.memory holds whole numbers, each at a whole number; count in halves or tenths")
+        super().__setitem__(index, value)
+
+
 def book_of(match: Match) -> Rulebook:
     assert isinstance(match.rules.book, Rulebook)
     return match.rules.book
@@ -43,7 +52,7 @@ class Referee:
         self._instance = instance or self._book.copy.instance_for((match.deck, match.rules, match.players))
         self._picks: list[int] = []
         self._progress = moves.Progress(match.capacity)
-        vars(self._progress)["memory"] = np.zeros(moves.MEMORY, np.int64)  # which holds whole numbers, as compiled
+        vars(self._progress)["memory"] = np.zeros(moves.MEMORY, np.int64).view(_Memory)
         # A partial is not copied by the linker, so a rulebook's own calls of the sheet stay as they are.
         steps = {STEPS[name]: partial(step) for name, step in (STEPS | self._instance.value).items()}
         link = Linker(swaps={**hooks, **steps, moves.ask_bot: self._ask})

@@ -109,7 +109,8 @@ def event_log(name: str, log_chances: Callable[[LoggedGame, Setup], None] = _log
         elif event == events.WON:
             log_event(game, setup, WIN, second, first, NONE, 0)
         elif event == events.CLEARED:
-            log_a_miss(game, setup)
+            if not setup.has_rulebook:  # whose roll may still win a card
+                log_a_miss(game, setup)
             log_event(game, setup, CLEAR, second, first, NONE, 0)
         elif event == events.STOLE:
             log_event(game, setup, STEAL, second, NONE, first, 0)

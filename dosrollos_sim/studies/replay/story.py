@@ -3,6 +3,7 @@
 import itertools
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 
 from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.moments import Moment
@@ -44,6 +45,7 @@ class Story:
 
     def lines(self) -> Iterator[str]:
         self._row: list[Card | None] = [None] * self._rules.row_size
+        self._roller = 0
         self._choices = deque(enumerate(zip(self._trace.events_before, self._trace.choices, strict=True), 1))
         numbered = list(enumerate(self._trace.events))
         while numbered and numbered[-1][1].kind == "miss":
@@ -65,6 +67,7 @@ class Story:
     def _roll(self, roll: int, numbered: list[tuple[int, Event]]) -> Iterator[str]:
         events = [event for _, event in numbered]
         if roll:
+            yield from self._skipped_before(events[0].seat)
             yield self._rolls_line(events)
         for place, event in numbered:
             if event.place != NONE:
@@ -78,6 +81,12 @@ class Story:
         elif any(event.kind not in ("miss", "extra_rolls") for event in events):
             yield f"{_INDENT}Scores: {' '.join(map(str, events[-1].scores))}. Row: {self._spelt_row()}."
 
+    def _skipped_before(self, seat: int) -> Iterator[str]:
+        """Only a rulebook can skip a turn."""
+        for later in range(1, (seat - self._roller) % len(self._bots)):
+            yield f"{_INDENT}Seat {(self._roller + later) % len(self._bots) + 1} makes no roll."
+        self._roller = seat
+
     def _rolls_line(self, events: list[Event]) -> str:
         first, won = events[0], [event for event in events if event.kind == "win"]
         rolled = f"{first.roll:>4}  Seat {first.seat + 1} rolls {first.die_1}+{first.die_2}={first.die_1 + first.die_2}"
@@ -85,7 +94,8 @@ class Story:
         is_whole = len(cleared or won) == sum(card is not None for card in self._row)
         goes = "the row goes" if is_whole else f"{in_words(cleared or [''])} {'goes' if len(cleared) == 1 else 'go'}"
         if not won:
-            return f"{rolled}: no match, so {goes} under the pile." if cleared else f"{rolled}: no match."
+            missed = "no card is won, and" if self._rules.book else "no match, so"
+            return f"{rolled}: {missed} {goes} under the pile." if cleared else f"{rolled}: no match."
         sweeps = is_whole and any(effects_of(self._deck.cards[event.card], self._rules).sweeps for event in won)
         cards = in_words([self._card(event.card) + self._where_it_goes(event) for event in won])
         rest = f" {capitalised(goes)} under the pile." if cleared else ""
@@ -141,10 +151,18 @@ class Story:
             yield from self._choice(number, choice)
 
     def _choice(self, number: int, choice: Moment, action: str = "") -> Iterator[str]:
+        in_words_of = partial(Move.in_words, deck=self._deck) if action or not self._rules.book else self._as_a_pick
         if not action and choice.option == NO_OPTION:
             action = "declines"
         elif not action:
             action = f"picks {self._card(choice.option) if choice.step.card else f'seat {choice.option + 1}'}"
         yield f"{_INDENT}Choice {number}: {self._bots[choice.step.seat]} {action}. Its ratings:"
         for move, rating, picked in rated_moves(choice, self._setup):
-            yield f"{_INDENT}{'*' if picked else ' '} {rating:>12.9g}  {move.in_words(self._deck)}"
+            yield f"{_INDENT}{'*' if picked else ' '} {rating:>12.9g}  {in_words_of(move)}"
+
+    def _as_a_pick(self, move: Move) -> str:
+        """A rulebook may ask for a card or a seat for any purpose."""
+        if move.card is None:
+            return f"seat {move.victim}"
+        holder = "" if move.victim == self._roller + 1 else f" of seat {move.victim}"
+        return f"[{self._deck.describe(move.card)}]{holder}"
