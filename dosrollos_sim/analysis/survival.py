@@ -109,13 +109,21 @@ class Survival:
 
         return float(np.mean(list(map(is_alike, self._resampled_fates))))
 
+    def group_of(self, bot: int) -> list[int]:
+        return next((group for group in self.groups if bot in group), [bot])
+
+    def pooled(self, shares: np.ndarray) -> np.ndarray:
+        """Returns each bot's share together with those of the bots that cannot be parted from it."""
+        return np.array([shares[self.group_of(bot)].sum() for bot in range(self._bots)])
+
     def equilibria(self) -> list[Equilibrium]:
-        """Starts that end with the same bots alive are taken together, unless they rest at mixtures far apart."""
+        """Starts that end with the same groups alive are taken together, unless they rest at mixtures far apart."""
         paths = self._dynamics.run(self._starts, self._measured, self.times)
-        alike = defaultdict[object, list[list[np.ndarray]]](list)
+        alike = defaultdict[tuple[bool, tuple[bool, ...]], list[list[np.ndarray]]](list)
         for shares, rests in self._fates(paths, self._measured):
-            clusters = alike[rests, *(shares >= ALIVE if rests else ())]
-            near = [cluster for cluster in clusters if not rests or np.abs(cluster[0] - shares).max() < 0.25]
+            pooled = self.pooled(shares)
+            clusters = alike[rests, tuple(pooled >= ALIVE) if rests else ()]
+            near = [one for one in clusters if not rests or np.abs(self.pooled(one[0]) - pooled).max() < 0.25]
             if near:
                 near[0].append(shares)
             else:
@@ -125,5 +133,5 @@ class Survival:
             for cluster in clusters:
                 shares = np.mean(cluster, axis=0)
                 gain = max(0.0, float(self._dynamics.gains_in(shares, self._measured[0]).max()))
-                found.append(Equilibrium(Fate(shares, key[0]), len(cluster) / _STARTS, gain))  # type: ignore[index]
+                found.append(Equilibrium(Fate(shares, key[0]), len(cluster) / _STARTS, gain))
         return sorted(found, key=lambda one: -one.starts)

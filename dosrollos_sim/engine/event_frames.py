@@ -54,7 +54,7 @@ def events_frame(match: Match, first_deal: int, chunk: Chunk, names: pd.Index, w
     def seats(from_0: np.ndarray, none: int = NONE) -> pd.arrays.IntegerArray:
         return pd.arrays.IntegerArray(from_0 + 1, from_0 == none)
 
-    card = _card_columns(match, logged["card"], small, large)
+    card = _card_columns(match, logged["card"], medium, large)
     is_about_points = (logged["kind"] == event_log.EXPLODE) | (logged["kind"] == event_log.POINTS)
     np.copyto(card["points"], logged["amount"], where=is_about_points)
     columns: dict[str, Any] = {
@@ -87,10 +87,10 @@ def _in_order(rows: np.ndarray, first_deal: int, match: Match) -> tuple[np.ndarr
     return games.take(order), order
 
 
-def _card_columns(match: Match, indexes: np.ndarray, small: type, large: type) -> dict[str, np.ndarray]:
+def _card_columns(match: Match, indexes: np.ndarray, medium: type, large: type) -> dict[str, np.ndarray]:
     cards = [*match.deck.cards, Card(0, 0)]  # the last stands for NONE
     fields: dict[str, np.ndarray] = {
-        "number": np.array([card.number for card in cards], small),
+        "number": np.array([card.number for card in cards], medium),
         "points": np.array([card.points for card in cards], large),
         **{symbol: np.array([getattr(card, symbol) for card in cards], bool) for symbol in SYMBOLS},
         **{f"has_{one.name}": np.array([one in card.own_symbols for card in cards]) for one in match.deck.own_symbols},

@@ -1,7 +1,7 @@
 """A record is declared once, as a class. Uncompiled code uses the class; compiled code uses its `layout`."""
 
 import copy
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import cache
 from typing import Annotated, Any, Self, TypeVar, cast, get_type_hints
 
@@ -98,13 +98,17 @@ def _blank(dtype: np.dtype) -> dict[str, Any]:
     return {name: zeros[name].tolist() for name in zeros.dtype.names or () if name != "padding"}
 
 
+def _unsigned(value: Any) -> Any:
+    return [int(one) % 2**64 for one in value] if isinstance(value, Iterable) else int(value) % 2**64
+
+
 def pack(record: Record, capacity: int, unit: int = CACHE_LINE, remembers: bool = False) -> np.ndarray:
     """Returns the record as compiled code reads it: an array of length 1."""
     packed = np.zeros(1, layout(type(record), capacity, unit, remembers))
     for name in vars(record).keys() & set(packed.dtype.names or ()):
         field, value = packed[name], getattr(record, name)
-        if field.dtype == np.int64:
-            field = field.view(np.uint64)  # Python holds words unsigned
+        if field.dtype == np.int64:  # Python holds words unsigned, but a rulebook's score may be negative
+            field, value = field.view(np.uint64), _unsigned(value)
         if field.size:
             field[0] = value
     return packed

@@ -30,7 +30,8 @@ MeasureLike = Callable[[pd.DataFrame], pd.Series | pd.DataFrame] | str | os.Path
 IN_A_FILE = re.compile(r"(.+\.py)(?::(.*))?", re.DOTALL)
 _FIRST_GAMES = 200  # which show what columns a function gives
 _MOST_GAMES = 5000  # that a function is handed at once
-_EVERY_GAME = ".reindex(events['game'].unique(), fill_value=0)"
+_TRIED_ALONE = 12  # deals
+_EVERY_GAME = ".reindex(events['game'].unique()).fillna(0)"
 
 
 def is_own(measure: object) -> bool:
@@ -43,7 +44,7 @@ def read_function(measure: object) -> Program:
         return Program(getattr(measure, "__name__", "measure").strip("<>"), None, Copy(measure))
     found = IN_A_FILE.fullmatch(os.fspath(measure).strip()) if isinstance(measure, str | os.PathLike) else None
     if not found or not found[2]:
-        raise InputError(f"a measure of your own is a function, or named like mine.py:function, not {shown(measure)}.")
+        raise InputError(f"a measure of your own is one function, or mine.py:function, not {shown(measure)}.")
     path, name = Path(found[1]).expanduser().resolve(), found[2].strip()
     if not path.is_file():
         raise InputError(f"there is no file {shown(found[1])} of measures; check the path.")
@@ -66,6 +67,8 @@ def _numbers_by(function: Program, events: pd.DataFrame) -> pd.DataFrame:
             given = function.copy.instance_for("measuring").value(events.copy())
     except (Exception, SystemExit) as error:
         where, what = describe_exception(error)
+        if "chance_" in what and "chance_1" not in events:
+            what += "; events have chances only in result.measure(function, chances=True)"
         raise _refusal(function, f"failed: {what}", where) from error
     if not isinstance(given, pd.Series | pd.DataFrame):
         wanted = "a Series or a DataFrame with a row for each game, as events.groupby('game') gives"
@@ -74,7 +77,7 @@ def _numbers_by(function: Program, events: pd.DataFrame) -> pd.DataFrame:
     if frame.index.nlevels > 1 or not frame.index.is_unique or not frame.index.isin(games).all():
         raise _refusal(function, "must return one row for each game, with the game's number as its index.")
     if len(frame) < len(games):
-        fix = f"End it with {_EVERY_GAME} if they count as 0, or without fill_value if they do not count."
+        fix = f"End it with {_EVERY_GAME} if they count as 0, or without fillna if they do not count."
         raise _refusal(
             function, f"left out {len(games) - len(frame):,} of {len(games):,} games, which would bias its mean. {fix}"
         )
@@ -84,7 +87,7 @@ def _numbers_by(function: Program, events: pd.DataFrame) -> pd.DataFrame:
         raise _refusal(function, "must return numbers, or True and False.") from None
     if (numbers.abs() >= own_measures.LARGEST).any(axis=None):
         raise _refusal(function, "gave a game an infinite number; give NaN where a game does not count.")
-    if not numbers.columns.is_unique or numbers.columns.nlevels > 1 or numbers.empty:
+    if not numbers.columns.is_unique or numbers.columns.nlevels > 1:
         raise _refusal(function, "must give each of its columns one name of its own.")
     return numbers
 
@@ -132,22 +135,36 @@ class OwnMeasures(Games):
         events, counts = events_frame(self.match, first, chunk, pd.Index(self.match.labels), wide=True), list[Any]()
         for function, columns in zip(self.functions, self.columns, strict=True):
             numbers = _numbers_by(function, events)
-            if set(numbers.columns) != set(columns):
-                raise _refusal(
-                    function, "gave some games other columns than others; fix them with .reindex(columns=...)."
-                )
+            _check_columns(function, numbers, columns)
             counts += [own_measures.counts_of(numbers[column].to_numpy()) for column in columns]
         chunk.counts[-own_measures.SIZE * len(counts) :] = np.concatenate(counts)
         return chunk._replace(rows=chunk.rows[:0].copy(), log=chunk.log[:0].copy(), logged_bytes=chunk.log.nbytes)
 
 
+def _check_columns(function: Program, numbers: pd.DataFrame, columns: Sequence[str]) -> None:
+    """Nothing tells whether a column that is missing should be 0 or NaN."""
+    if set(numbers.columns) != set(columns) or numbers.empty:
+        names = list(dict.fromkeys([*columns, *numbers.columns]))
+        fix = f"Name them all, as with .reindex(columns={names}, fill_value=0)."
+        raise _refusal(function, f"gives some games other columns than others, or none. {fix}")
+
+
 def _columns_of(function: Program, events: pd.DataFrame) -> tuple[str, ...]:
-    """A function sees a few thousand games at a time, so no game's number may depend on which others those are."""
-    whole, middle = _numbers_by(function, events), events["deal"].max() // 2
-    for some in (events[events["deal"] > middle], events[events["deal"] <= middle]):
-        part = _numbers_by(function, some.reset_index(drop=True))
-        shared = part.columns.intersection(whole.columns)
-        if not np.allclose(part[shared], whole.loc[part.index, shared], rtol=1e-9, atol=1e-12, equal_nan=True):
-            fix = "Work each game's number out from its own events, and draw no random numbers."
+    """A function sees one deal or thousands at a time, so no game's number may depend on which others those are."""
+    whole, deals = _numbers_by(function, events), events["deal"].unique()
+    columns = tuple(whole.columns)
+    for some in (*deals[:_TRIED_ALONE, np.newaxis], deals[len(deals) // 2 :]):
+        part = _numbers_by(function, events[events["deal"].isin(some)].reset_index(drop=True))
+        _check_columns(function, part, columns)
+        if not np.allclose(part[list(columns)], whole.loc[part.index], rtol=1e-9, atol=1e-12, equal_nan=True):
+            fix = "Work it out from the game's own events, give reindex a fill_value, and draw no random numbers."
             raise _refusal(function, f"gives a game another number when it is handed other games with it. {fix}")
-    return tuple(whole.columns)
+    return columns
+
+
+def doubt_about(name: str, counted: int, games: int) -> str:
+    """pandas makes NaN of a game that one of two Series lacks, which is easily overlooked."""
+    return (
+        f"The measure {name} counts only {counted:,} of {games:,} games, as it gave the others NaN. "
+        "If those should count as 0, add .fillna(0)."
+    )

@@ -175,6 +175,20 @@ def test_a_measure_of_a_result_is_the_same_on_any_threads_and_covers_an_exact_va
     assert coverage(estimates, 36 / 61 / 7) >= FLOOR
 
 
+def test_games_that_pandas_turns_into_nan_are_not_dropped_unnoticed(caplog):
+    def both(events):
+        explosions = events[events["event"] == "explode"].groupby("game").size()
+        return pd.DataFrame({"booms": explosions, "rolls": events.groupby("game")["roll"].max()})
+
+    result().measure(steals)
+    assert not caplog.messages
+    assert result().measure(both)["counted"]["booms"] < 600
+    assert "booms counts only" in caplog.text
+    finding = dr.experiment({"measures": [both], "grid": {"bots": ["greedy"]}}, 64, seed=1).finding
+    assert "booms counts only" in finding
+    assert "rolls counts only" not in finding
+
+
 def test_sums_are_exact_for_numbers_of_any_size():
     numbers = np.array([1e30, -1e30, 3e-20, 0.1, np.nan, 0, -0.1])
     counts = own_measures.counts_of(numbers[:3]) + own_measures.counts_of(numbers[3:])
@@ -185,7 +199,13 @@ def test_sums_are_exact_for_numbers_of_any_size():
 @pytest.mark.parametrize(
     ("function", "words"),
     [
-        (lambda e: e[e["event"] == "explode"].groupby("game").size(), r"left out \d+ of \d+ games.*fill_value=0"),
+        (lambda e: e[e["event"] == "explode"].groupby("game").size(), r"left out \d+ of \d+ games.*fillna"),
+        (
+            lambda e: pd.crosstab(e["game"], e["event"].astype(str)),
+            r"other columns.*reindex\(columns=\['.*fill_value=0",
+        ),
+        (lambda e: pd.crosstab(e["game"], e["event"].astype(str)).reindex(columns=["explode"]), "a fill_value"),
+        (lambda e: e.groupby("game")["chance_1"].last(), "chances=True"),
         (lambda e: steals(e) - steals(e).mean(), "another number when it is handed other games"),
         (lambda e: steals(e).reset_index(drop=True), "the game's number as its index"),
         (lambda e: e["points"], "one row for each game"),

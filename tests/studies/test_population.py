@@ -84,6 +84,8 @@ def test_a_tournament_plays_every_table_and_its_shares_add_up():
     assert list(study.population.groupby("generation")["share"].sum().round(9).unique()) == [1]
     assert "cannot part" in study.finding
     assert "takes over" not in study.finding
+    assert list(study.equilibria["survives"]) == [True, True, False]
+    assert list(study.equilibria["tied_with"]) == ["twin", "greedy", ""]
     assert str(dr.load("run")) == str(study)
 
 

@@ -61,7 +61,7 @@ def _follow_lead(game: FlowGame, setup: Setup) -> None:
 
 def _options_differ(game: FlowGame, setup: Setup) -> bool:
     """Tells whether the cards differ in their points, or the victims of an explosion in their scores."""
-    least, most = 1 << 62, 0
+    least, most = 1 << 62, -(1 << 62)
     if game.steals_left:
         for word in range(words(setup)):
             cards = cards_offered(game, setup, word)

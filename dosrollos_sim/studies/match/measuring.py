@@ -1,6 +1,7 @@
 """A user's own measure of one match."""
 
 import itertools
+from logging import getLogger
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,9 @@ from dosrollos_sim.engine.match import Match
 from dosrollos_sim.engine.runner import BATCHES, Compute, Engine, Job, tallies
 from dosrollos_sim.engine.tally import Tally, pooled
 from dosrollos_sim.studies.match.rows import check_same_games
-from dosrollos_sim.studies.own_measures import OwnMeasures, read_function
+from dosrollos_sim.studies.own_measures import OwnMeasures, doubt_about, read_function
+
+log = getLogger("dosrollos_sim")
 
 
 def measure_match(
@@ -31,4 +34,9 @@ def measure_match(
         | {"counted": counted(whole, count), "games": whole.games}
         for count, measure in work.measures().items()
     ]
-    return pd.DataFrame(rows).set_index("measure")
+    found = pd.DataFrame(rows).set_index("measure")
+    if (fewest := found["counted"].min()) < whole.games:
+        log.warning(doubt_about(str(found["counted"].idxmin()), fewest, whole.games))
+    if not logging.watcher.logs_misses and (found["value"] == 0).all():
+        log.warning("The measure is 0 on average. If it counts the event 'miss', pass misses=True.")
+    return found

@@ -28,6 +28,7 @@ from dosrollos_sim.runs.session import Computing, Session, takes_turns
 from dosrollos_sim.runs.study import RowConditions, Study
 from dosrollos_sim.studies.conditions import conditions, rules_in
 from dosrollos_sim.studies.measured_match import MeasuredMatch
+from dosrollos_sim.studies.own_measures import doubt_about
 from dosrollos_sim.studies.public import public
 from dosrollos_sim.studies.strategy import grids
 from dosrollos_sim.words import in_words, own_label, plural
@@ -202,6 +203,8 @@ def _report(
         if measure.name == "gap" and "against" not in results and results["bots"].nunique() == 1:
             heading = "The lead of " + " over ".join(cells[0].labels["bots"].split(", ")[:2])
         finding.append(_finding(heading, measure.unit, rows))
+        if measure.name not in MEASURES and rows["counted"].sum() < rows["games"].sum():
+            finding.append(doubt_about(measure.name, int(rows["counted"].sum()), rows["games"].sum()))
         chart = Chart(
             kind="lines" if along else "intervals",
             x=along or "cell",

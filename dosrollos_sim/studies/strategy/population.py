@@ -11,11 +11,11 @@ import pandas as pd
 from dosrollos_sim import defaults
 from dosrollos_sim.analysis.dynamics import tables_of
 from dosrollos_sim.analysis.rates import Rates
-from dosrollos_sim.analysis.survival import Survival
+from dosrollos_sim.analysis.survival import ALIVE, Survival
 from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine.runner import STRIDE, Job
 from dosrollos_sim.engine.seating import LineUp
-from dosrollos_sim.errors import InputError
+from dosrollos_sim.errors import InputError, option
 from dosrollos_sim.game.rules import MAX_PLAYERS
 from dosrollos_sim.report.layout import Chart, Section
 from dosrollos_sim.report.reports import Report
@@ -39,7 +39,7 @@ class Population:
             most = max(n for n in range(len(bots)) if _tables_for(n, self._seats) <= MOST_TABLES)
             raise InputError(
                 f"{len(bots)} bots can fill {self._seats} seats in {count:,} ways, and the limit is {MOST_TABLES}; "
-                f"name {most} bots or fewer."
+                f"name {most} bots or fewer, as with {option('bots', 'greedy,expert,revenge')}."
             )
         self._tables, self._stops_early = tables_of(len(bots), self._seats), games is None
         most = games or game.plain_worth(defaults.TOURNAMENT.most)
@@ -90,7 +90,12 @@ class Population:
     def _equilibria(self, survival: Survival) -> pd.DataFrame:
         return pd.DataFrame(
             {"equilibrium": n, "bot": label, "share": fate.shares[bot], "rests": fate.rests}
-            | {"starts": starts, "most_gain": gain / self._seats, "survives": fate.shares[bot] >= 0.005}
+            | {
+                "starts": starts,
+                "most_gain": gain / self._seats,
+                "survives": survival.pooled(fate.shares)[bot] >= ALIVE,
+            }
+            | {"tied_with": ", ".join(self._labels[other] for other in survival.group_of(bot) if other != bot)}
             for n, (fate, starts, gain) in enumerate(survival.equilibria(), 1)
             for bot, label in enumerate(self._labels)
         )
@@ -153,6 +158,7 @@ _SECTIONS = [
         units={
             "equilibrium": "count",
             "bot": "text",
+            "tied_with": "text",
             "share": "rate",
             "starts": "rate",
             "rests": "text",
