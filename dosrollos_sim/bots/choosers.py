@@ -46,6 +46,7 @@ _best_rated = Linker(
 THIS_PROCESS = secrets.token_hex(4)
 _FIRST_BATCHES = 16  # of a model, which are all sampled, as a short run has no more
 _CHOICES_OF_A_BATCH = 32  # at most, in a model's sample
+_LONE_CHOICES = 3  # of each of the first batches, which are also rated again alone
 
 
 class Sample(NamedTuple):
@@ -165,8 +166,8 @@ class UncompiledChooser:
         if np.isnan(ratings).any():
             raise self._returned("NaN", self._steal)
         if self._instance.calls >= self._instance.next_sample:
-            rows = _first_choices(log, 1 if self._instance.calls % 2 else _CHOICES_OF_A_BATCH)
-            self._keep((log[:rows].copy(),), ratings.ravel()[:rows].tolist(), True)
+            for rows in _sampled_rows(log, self._instance.calls):
+                self._keep((log[rows].copy(),), ratings.ravel()[rows].tolist(), True)
         return ratings.ravel()
 
     def _as_numbers(self, given: list[Any], function: Callable[..., Any]) -> list[float]:
@@ -208,11 +209,16 @@ def _are_usual(ratings: list[Any]) -> bool:
     return isinstance(total, float) and total == total
 
 
-def _first_choices(log: np.ndarray, count: int) -> int:
-    """Returns how many rows the first so many choices have. A choice's rows begin alike."""
-    names = log[:, : FIELDS.index("choice") + 1]
-    ends = np.flatnonzero((names[1:] != names[:-1]).any(axis=1)) + 1
-    return int(ends[count - 1]) if len(ends) >= count else len(log)
+def _sampled_rows(log: np.ndarray, batch: int) -> list[slice]:
+    """Returns some choices of a model's batch. One choice alone is the least like the batch that it was in."""
+    names = log[:, : FIELDS.index("choice") + 1]  # which are alike in all rows of a choice
+    bounds = [0, *(np.flatnonzero((names[1:] != names[:-1]).any(axis=1)) + 1).tolist(), len(log)]
+    count = len(bounds) - 1
+    first = slice(bounds[min(count, 1 if batch % 2 else _CHOICES_OF_A_BATCH)])
+    if batch > _FIRST_BATCHES:
+        return [first]
+    later = {count * n // (_LONE_CHOICES + 1) for n in range(1, _LONE_CHOICES + 1)} - {0}
+    return [first, *(slice(bounds[n], bounds[n + 1]) for n in sorted(later))]
 
 
 def _in_debugger(thread: int) -> bool:

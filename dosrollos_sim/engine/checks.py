@@ -144,9 +144,11 @@ class _Check:
         self._rounding = 1e-4 if bot.is_model else 1e-6
 
     def rate_again(self, samples: list[Sample]) -> None:
+        if self.doubt == _ASKS_A_PERSON:
+            return
         self._second.sit_at(self.match)
         try:
-            for sample in samples if self.doubt != _ASKS_A_PERSON else ():
+            for sample in samples:
                 self._take(sample)
         except _InputWanted:
             self.doubt = _ASKS_A_PERSON

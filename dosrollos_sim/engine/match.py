@@ -135,8 +135,9 @@ class Match:
             found[""] = unseen
         if isinstance(book := self.rules.book, Rulebook):
             found[f"rulebook {book.label}"] = book.in_a_sentence()
-            for name in sorted(shipped - _PLAN_NOTHING) if book.replaced else ():
-                found[f"the plans of {name}"] = f"The bot {name} plans by the sheet's rules, not by a rulebook's."
+            if book.replaced:
+                for name in sorted(shipped - _PLAN_NOTHING):
+                    found[f"the plans of {name}"] = f"The bot {name} plans by the sheet's rules, not by a rulebook's."
         for bot in self.policies:
             if game := bot.trained_for:
                 differences = [

@@ -147,9 +147,10 @@ def _settings(game: Follower) -> Iterator[Offer]:
 
 def _further_actions(game: Follower) -> Iterator[Offer]:
     kinds, most = [step.kind for step in game.record.steps], most_actions(game.record.deck.cards, game.record.rules)
-    for kind in ("to steal", "to explode") if game.moves else ():
-        if kinds.count(kind) < most:
-            yield {"kind": kind, "seat": game.roller, "more": True}
+    if game.moves:
+        for kind in ("to steal", "to explode"):
+            if kinds.count(kind) < most:
+                yield {"kind": kind, "seat": game.roller, "more": True}
 
 
 def _cards_to_add(game: Follower, kind: str) -> Iterator[Offer]:

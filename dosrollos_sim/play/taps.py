@@ -189,8 +189,9 @@ def _taking(game: Follower, *steps: Step) -> GameRecord:
         seconds = min(max(0, int((now - started).total_seconds())), 99_999 * 60)
     for step in steps:
         game.take(step._replace(seconds=seconds, entry=_new_id()))
-    for step in dealer.deal(game) if game.record.seed is not None else ():
-        game.take(step._replace(entry=_new_id()))
+    if game.record.seed is not None:
+        for step in dealer.deal(game):
+            game.take(step._replace(entry=_new_id()))
     if len(game.record.steps) > MAX_STEPS:
         raise InputError(f"this game has reached the limit of {MAX_STEPS:,} steps; start another.")
     return game.record

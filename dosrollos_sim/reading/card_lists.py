@@ -103,11 +103,12 @@ class _CardList:
         """Under any heading, a column that names the special cards holds the cards' names."""
         rows = range(self._header + 1, len(self._rows))
         numbers = [_whole(self._cell(row, self._columns["number"])) or 0 for row in rows]
-        for index in self._spare_columns if "name" not in self._columns else ():
-            if holds_names(self._headings[index], [self._cell(row, index) for row in rows], numbers):
-                self._columns["name"] = index
-                self._spare_columns.remove(index)
-                return
+        if "name" not in self._columns:
+            for index in self._spare_columns:
+                if holds_names(self._headings[index], [self._cell(row, index) for row in rows], numbers):
+                    self._columns["name"] = index
+                    self._spare_columns.remove(index)
+                    return
 
     def _is_blank(self, row: int) -> bool:
         """A formula that is filled down past the last card leaves rows of zeros."""

@@ -93,8 +93,9 @@ def _places(origin: str, folder: Path | None) -> Iterator[Path]:
     """Yields where a bot's file was, then where it would be if a folder that holds both it and the run was moved."""
     parts = (PurePosixPath if origin.startswith("/") else PureWindowsPath)(origin).parts
     yield Path(origin)
-    for above in folder.resolve().parents if folder else ():
-        yield from (above.joinpath(*parts[start:]) for start in range(1, len(parts)))
+    if folder:
+        for above in folder.resolve().parents:
+            yield from (above.joinpath(*parts[start:]) for start in range(1, len(parts)))
 
 
 def _reload(stored: BotRecord, folder: Path | None) -> Bot:

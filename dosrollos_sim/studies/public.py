@@ -41,11 +41,14 @@ def public(resumes: type[Study] | None = None, without: Collection[str] = ()) ->
     def decorate(function: F) -> F:
         own = inspect.signature(function)
         parameters = [one for one in own.parameters.values() if one.kind is not one.VAR_KEYWORD]
-        for name, kind in Computing.__annotations__.items() if "how" in own.parameters else ():
-            if name not in without:
-                parameters.append(
-                    inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=_COMPUTING[name], annotation=kind)
-                )
+        if "how" in own.parameters:
+            for name, kind in Computing.__annotations__.items():
+                if name not in without:
+                    parameters.append(
+                        inspect.Parameter(
+                            name, inspect.Parameter.KEYWORD_ONLY, default=_COMPUTING[name], annotation=kind
+                        )
+                    )
         signature = own.replace(parameters=parameters)
 
         @wraps(function)

@@ -216,6 +216,7 @@ EVERY_COMMAND = {
     + QUICK: "filled by repeating the names: greedy, random",
     "replay run 2 --no-plots": "From each seat's first chance to win to its result",
     "per-game run games.csv": "",
+    "events run events.csv --games 5": "",
     "decisions run options.csv --games 5": "",
     "resume run --games 1200 --no-plots": "1,200 games",
     "bots": "master",
@@ -249,6 +250,7 @@ def test_every_command_runs_and_leaves_no_figure_open():
         assert expected in in_process(*line.split()), line
     assert len(Path("games.csv").read_text().splitlines()) == 601
     assert Path("options.csv").stat().st_size
+    assert Path("events.csv").read_text().startswith("game,deal,roll,seat,bot,event,")
     in_process("replay", "run", 2)
     assert Path("run/game-2.png").exists()
     assert not pyplot.get_fignums()

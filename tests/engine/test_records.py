@@ -18,7 +18,7 @@ from dosrollos_sim.game.steps import GameRecord, Step
 from dosrollos_sim.jit.link import Linker
 from dosrollos_sim.kernel import hooks
 from dosrollos_sim.kernel.watchers import events
-from dosrollos_sim.play import dealer, taps
+from dosrollos_sim.play import corrections, dealer, taps
 from dosrollos_sim.reading.game_files import game_text, parse_game, read_game
 from dosrollos_sim.reading.rule_text import read_rules
 
@@ -78,12 +78,13 @@ def test_a_game_on_the_screen_ends_and_taking_back_buys_no_luck(deck, rules):
             if dealer.is_a_persons_choice(game):
                 move = next(iter(game.moves))
                 tap = taps.Tap("tap", "", game.due, seat=move.victim - 1, card=str(move.card))
-            record, _ = taps.after_tap(record, (), tap)
+            record, _ = taps.after_tap(corrections.State(record), tap)
             game = Follower(record)
         return record
 
     ended = played_out(start)
-    assert played_out(taps.without_last_entry(ended) or start) == ended
+    for place in taps.entries_to_undo(ended)[-2:]:
+        assert game_text(played_out(ended.with_steps(*ended.steps[:place]))) == game_text(ended)
     assert Follower(parse_game(game_text(ended), Path())).due == "over"
 
 

@@ -178,9 +178,10 @@ class Tables:
                 return chooser.rate_rows(rows)
             except Fault as fault:
                 # Halving the batch finds a game in which a replay shows the fault.
-                for half in np.array_split(np.arange(len(tables)), 2) if len(tables) > 1 else ():
-                    span = slice(ends[half[0]] - sizes[half[0]], ends[half[-1]])
-                    self._ratings_by(chooser, tables[half], games[half], rows[span], sizes[half])
+                if len(tables) > 1:
+                    for half in np.array_split(np.arange(len(tables)), 2):
+                        span = slice(ends[half[0]] - sizes[half[0]], ends[half[-1]])
+                        self._ratings_by(chooser, tables[half], games[half], rows[span], sizes[half])
                 raise self._failure(tables[0], fault) from None
         ratings: list[float] = []
         victims, cards = rows[:, VICTIM].astype(int).tolist(), rows[:, CARD].astype(int).tolist()

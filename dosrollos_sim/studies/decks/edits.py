@@ -84,8 +84,9 @@ def possible_edits(deck: Deck, rules: Rules, change: Sequence[str], locked: set[
             gap = max(1, (rungs[-1] - rungs[0]) / max(1, len(rungs) - 1))
             step = max(1, round(0.3 * usual / gap))
             edits.append(_on_rungs("points", card, rungs, card.points, 3 * count * gap / usual, step))
-        for symbol in _FREE_SYMBOLS if "symbols" in change else ():
-            edits.append(Edit(symbol, card, 0, 1, 1.5 * count, 1))
+        if "symbols" in change:
+            for symbol in _FREE_SYMBOLS:
+                edits.append(Edit(symbol, card, 0, 1, 1.5 * count, 1))
     if "target" in change:
         lowest = max(rules.head_start) + 1
         edits.append(
