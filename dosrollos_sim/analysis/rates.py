@@ -19,7 +19,7 @@ from dosrollos_sim.kernel.counts import SIDE
 from dosrollos_sim.kernel.luck.ledger import SHAPE, UNIT
 from dosrollos_sim.kernel.state import NOBODY
 
-WORTH = 5  # among sensible bots, a game with its luck cancelled tells about as much as so many plain ones
+WORTH = 4  # among sensible bots, a game with its luck cancelled tells at least as much as so many plain ones
 _ONLY = np.eye(SIDE)  # row n has the weights that count the wins of bot or seat n alone
 _STEEPEST = 1.25
 _FEWEST_DEALS = 16  # in a half; fewer say too little of how luck goes with wins

@@ -95,8 +95,11 @@ class Tracer:
 
     def play(self, number: int) -> Trace:
         """Returns the match's game of this number, counted from 0. If a bot fails, `latest` holds it so far."""
-        game = self.begin(number)
-        self.latest = trace = Trace(list(self.match.seats_in(number)), game, [Moment(Step("rolls"), game.copy(), game)])
+        return self.follow(self.begin(number), list(self.match.seats_in(number)))
+
+    def follow(self, game: Game, seats: list[int]) -> Trace:
+        """Plays a game that has been begun, to its end."""
+        self.latest = trace = Trace(seats, game, [Moment(Step("rolls"), game.copy(), game)])
         if self.match.rules.book:
             referee = Referee(self.match, {hooks.note: self._note}, self._choose)
             trace.winner = referee.play(game, self.setup)

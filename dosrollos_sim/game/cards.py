@@ -214,8 +214,11 @@ def can_be_kept(card: Card) -> bool:
 
 def actions_of(won: Iterable[Card], rules: Rules) -> set[tuple[int, int, int]]:
     """Returns the steals, explosions and extra rolls for winning just these cards, for each total that could."""
-    cards, found = [(totals_of(card), effects_of(card, rules)) for card in won], set()
-    for total in {total for totals, _ in cards for total in totals} if len(cards) <= rules.row_size else ():
+    cards = [(totals_of(card), effects_of(card, rules)) for card in won]
+    if len(cards) > rules.row_size:
+        return set()
+    found = set()
+    for total in {total for totals, _ in cards for total in totals}:
         matched = [effects for totals, effects in cards if total in totals]
         if len(matched) == len(cards) or any(effects.sweeps for effects in matched):
             acting = [effects for _, effects in cards] if rules.swept_cards_act else matched

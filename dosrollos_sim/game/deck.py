@@ -100,7 +100,7 @@ def deck_rows(deck: Deck) -> list[dict[str, Any]]:
 
 
 def check_winnable(deck: Deck, rules: Rules, players: int = MAX_PLAYERS) -> None:
-    for card in set(deck.cards) if deck.own_symbols else ():
+    for card in set(deck.cards):
         if (effects := effects_of(card, rules)).shields and effects.unexplodable:
             raise InputError(f"the card '{card}' cannot both shield and survive an explosion; take one symbol off it.")
     if deck.keepable_points + max(by_seat(rules.head_start, players)) < rules.target:

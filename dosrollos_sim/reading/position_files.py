@@ -100,7 +100,7 @@ class Position(Tableau):
         with problems.noted():
             if just_won and not problems:
                 self._count_actions(just_won)
-        if scores is not None and (self.steals or self.explosions):
+        if scores is not None and self.is_action_due:
             problems.append("a steal or an explosion depends on the cards; give held in place of scores.")
         problems.extend(inconsistencies(self))
         problems.raise_if_any()
@@ -177,7 +177,7 @@ class Position(Tableau):
         if not possible:
             raise InputError("one roll wins cards of one number, or a row with an ojos; list only those in won.")
         extras = {(steals, explosions): extra_rolls for steals, explosions, extra_rolls in sorted(possible)}
-        actions = (self.steals, self.explosions) if self.steals or self.explosions else max(extras)
+        actions = (self.steals, self.explosions) if self.is_action_due else max(extras)
         if actions not in extras:
             raise InputError("steals and explosions do not match the cards in won; leave those two keys out.")
         self.steals, self.explosions = actions

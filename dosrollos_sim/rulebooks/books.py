@@ -58,7 +58,7 @@ class Rulebook(Program):
     def check_plays(self, deck: Deck, rules: Rules) -> None:
         if others := [name for name in changed(rules) if name not in PLAYED_RULES]:
             raise InputError(f"a rulebook does not play the rule {others[0]}; leave it out, or write it as a step.")
-        for card in set(deck.cards) if deck.own_symbols else ():
+        for card in set(deck.cards):
             effects = effects_of(card, rules)
             if others := [name for name in EFFECTS if name not in PLAYED_EFFECTS and getattr(effects, name)]:
                 raise InputError(f"a rulebook does not play the effect {others[0]}, which '{card}' has; take it off.")

@@ -30,7 +30,7 @@ class Scene:
         rules = {"target": deck.keepable_points, "max_rolls": 1} | rules
         position = Position(held=held, row=row, under=under, steals=1, deck=deck, rules=rules)
         tracer = Tracer(make_match(gather(["greedy"] * 3), deck, position.rules, 0, "fixed"), compiled=False)
-        game = game_of(position, tracer.setup)
+        game = tracer.begin(0, game_of(position, tracer.setup))
         game.steals_left, game.rolls, game.throws, game.throws_of[total] = 0, 0, 1, 1
         match_new_throws(game, tracer.setup)
         self.winner = tracer.follow(game, [0] * 3).winner
@@ -174,7 +174,7 @@ def test_ties_favour_no_seat():
     tracer = Tracer(make_match(gather(["greedy"] * 4), deck, position.rules, 0, "fixed"), compiled=False)
     victims = Counter()
     for stream in range(1, 1500):
-        game = game_of(position, tracer.setup)
+        game = tracer.begin(0, game_of(position, tracer.setup))
         game.tie_stream = stream * 0x9E3779B97F4A7C15 % 2**64
         tracer.follow(game, [0] * 4)
         victims[game.score.index(0)] += 1

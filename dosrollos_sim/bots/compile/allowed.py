@@ -253,8 +253,10 @@ class _Function:
             elif (function not in FUNCTIONS and name not in _PUT_IN_BY_NUMBA) or "key" in keywords:
                 yield "try" if name.endswith("try_block") else f"this call of {name}()"
             elif function in (min, max, sorted, len, sum, list, zip, enumerate) and call.args:
-                for argument in call.args if function not in (min, max) or len(call.args) == 1 else ():
-                    yield from self._sequence(self._kind(argument), is_ordered=function in (min, max, sorted))
+                takes_sequences = function not in (min, max) or len(call.args) == 1
+                if takes_sequences:
+                    for argument in call.args:
+                        yield from self._sequence(self._kind(argument), is_ordered=function in (min, max, sorted))
             self._seen.numpy |= _has_numpy(function)
 
     def _numpy_call(self, name: str, listed: list[str], call: Any, *array: Any) -> Iterator[str]:

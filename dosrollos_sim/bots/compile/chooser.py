@@ -114,8 +114,8 @@ def link_chooser(bot: FrozenBot, capacity: int) -> Any:
     names = {name for function in originals for name in all_names(function.__code__)}
     read = [listing for listing in LISTINGS if listing.name in names]
     # The first way that compiles is taken. Lazy lists are the fastest, but can only be indexed and looped over.
-    errors = []
-    for whole_lists in ([], read) if read else ([],):
+    ways, errors = [[], read] if read else [[]], []
+    for whole_lists in ways:
         try:
             with without_warnings():
                 chooser = _chooser(bot, _linked(bot)[0], whole_lists)

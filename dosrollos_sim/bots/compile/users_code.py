@@ -44,7 +44,9 @@ def check_assignments(code: Any, nodes: ModuleType) -> None:
     """numba would read a 0 where Python stops, so each such variable gets a flag that is checked before each read."""
     first = code.blocks[min(code.blocks)]
     flags = {name: first.scope.redefine(f"$has_{name}", first.loc) for name in sorted(_in_doubt(code.blocks))}
-    for block in code.blocks.values() if flags else ():
+    if not flags:
+        return
+    for block in code.blocks.values():
         body = [assigning(code, nodes, flag, nodes.Const(0, first.loc)) for flag in flags.values() if block is first]
         for statement in block.body:
             place = statement.loc

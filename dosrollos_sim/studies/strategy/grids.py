@@ -134,8 +134,9 @@ def _bot_axes(grid: Mapping[str, Any]) -> dict[str, list[list[Bot]]]:
     if grid.keys() & _SIDES:
         grid = dict.fromkeys(_BOT_AXES[1:], "greedy") | dict(grid)
     axes = {axis: list(map(bot_list, _values(grid[axis], axis))) for axis in _BOT_AXES if axis in grid}
-    for axis in axes.keys() - {"against"} if "against" in axes else ():  # each of these bots sits alone
-        axes[axis] = [[bot] for bots in axes[axis] for bot in bots]
+    if "against" in axes:
+        for axis in axes.keys() - {"against"}:  # each of these bots sits alone
+            axes[axis] = [[bot] for bots in axes[axis] for bot in bots]
     return axes
 
 

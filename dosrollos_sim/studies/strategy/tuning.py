@@ -130,7 +130,7 @@ def tune(
     bot: the one to tune, alone among the field.
     field: the bots that share the other seats.
     params: the names of those to search, or a (low, high) for each; by default all numbers.
-    games: for each candidate; by default 50,000, or five times that under a rulebook. The gain is then measured on
+    games: for each candidate; by default 50,000, or four times that under a rulebook. The gain is then measured on
         twenty times as many, from another seed.
     generations: rounds of the search.
 
