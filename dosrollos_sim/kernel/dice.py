@@ -13,6 +13,7 @@ from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.streams import ahead, word_at
 
 _WORDS = 6
+_EACH_BYTE = 0x0101_0101_0101_0101
 
 
 def throw_dice(game: Game) -> None:
@@ -50,21 +51,39 @@ def next_hand(stream: int) -> int:
 
 
 def fair_throws(stream: int) -> int:
-    """Returns the throws that `throw_dice` would keep. This and the next serve whatever needs each roll's faces."""
+    """Returns the throws that `throw_dice` would keep. This and the next few serve whatever needs each roll's faces."""
     return complement(word_at(stream, 1) & word_at(stream, 2) | word_at(stream, 4) & word_at(stream, 5))
 
 
-def faces_in(hand: Sequence[int], throw: int) -> tuple[int, int]:
-    """Takes the six words of a hand."""
-    first = (hand[0] >> throw & 1) + 2 * (hand[1] >> throw & 1) + 4 * (hand[2] >> throw & 1)
-    second = (hand[3] >> throw & 1) + 2 * (hand[4] >> throw & 1) + 4 * (hand[5] >> throw & 1)
-    return first + 1, second + 1
+def _hand_of(stream: int) -> tuple[int, ...]:
+    a0, a1, a2 = word_at(stream, 0), word_at(stream, 1), word_at(stream, 2)
+    b0, b1, b2 = word_at(stream, 3), word_at(stream, 4), word_at(stream, 5)
+    return a0, a1, a2, b0, b1, b2
+
+
+def _faces_from_0(hand: Sequence[int], throw: int, mask: int) -> tuple[int, int]:
+    """Each bit of `mask` reads one throw: the lowest this one, and any other a throw so much later."""
+    first = (hand[0] >> throw & mask) | (hand[1] >> throw & mask) << 1 | (hand[2] >> throw & mask) << 2
+    second = (hand[3] >> throw & mask) | (hand[4] >> throw & mask) << 1 | (hand[5] >> throw & mask) << 2
+    return first, second
 
 
 def faces_of(stream: int, throw: int) -> tuple[int, int]:
-    a0, a1, a2 = word_at(stream, 0), word_at(stream, 1), word_at(stream, 2)
-    b0, b1, b2 = word_at(stream, 3), word_at(stream, 4), word_at(stream, 5)
-    return faces_in((a0, a1, a2, b0, b1, b2), throw)
+    first, second = _faces_from_0(_hand_of(stream), throw, 1)
+    return first + 1, second + 1
+
+
+def lay_out_faces(stream: int, words: list[int]) -> None:
+    """Works out all 64 throws, eight at a time. Throw t is byte t // 8 of word t % 8, with three bits for each die."""
+    hand = _hand_of(stream)
+    for n in range(8):
+        first, second = _faces_from_0(hand, n, _EACH_BYTE)
+        words[n] = first << 3 | second
+
+
+def faces_laid_out(words: list[int], throw: int) -> tuple[int, int]:
+    both = words[throw & 7] >> 8 * (throw >> 3)
+    return (both >> 3 & 7) + 1, (both & 7) + 1
 
 
 def each_roll(stream: int) -> Iterator[tuple[int, int]]:

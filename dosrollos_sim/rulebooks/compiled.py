@@ -5,7 +5,7 @@ import operator
 import secrets
 from typing import Any
 
-from llvmlite.ir import IRBuilder
+from llvmlite.ir import ArrayType, IRBuilder
 from numba import types
 from numba.core import cgutils
 from numba.core.errors import TypingError
@@ -25,7 +25,7 @@ from dosrollos_sim.rulebooks.values import CARD_BITS, PLACES_AT, PlayedCard
 from dosrollos_sim.rulebooks.verbs import MEMBERS
 
 _INLINE = INTERNAL | {"forceinline": True, "error_model": "numpy"}
-_RECORDS = ("_game", "_setup", "_progress")
+_RECORDS = ("_game", "_setup", "_progress", "_pad")
 _EFFECT_TYPES = [types.boolean if Effects._field_defaults[name] is False else types.int64 for name in PLAYED_EFFECTS]
 _PLAYED_CARD = types.NamedTuple([*CARD_TYPE[:-1], *_EFFECT_TYPES, types.int64], PlayedCard)
 
@@ -38,11 +38,15 @@ class GameType(WithVerbs):
         super().__init__(f"game_{secrets.token_hex(4)}")
 
     def constructor(self) -> Any:
-        def codegen(context: Any, builder: IRBuilder, signature: Any, records: Any) -> Any:
-            pointers = [builder.bitcast(record, cgutils.voidptr_t) for record in records]
+        """Returns a function of the game, the setup and the pad. It puts the progress on its caller's stack."""
+
+        def codegen(context: Any, builder: IRBuilder, signature: Any, given: Any) -> Any:
+            game, setup, pad = given
+            progress = cgutils.alloca_once(builder, ArrayType(I64, self.records[_RECORDS.index("_progress")].size // 8))
+            pointers = [builder.bitcast(record, cgutils.voidptr_t) for record in (game, setup, progress, pad)]
             return cgutils.make_anonymous_struct(builder, pointers, context.get_value_type(self))
 
-        return intrinsic(lambda typing_context, game, setup, progress: (self(game, setup, progress), codegen))
+        return intrinsic(lambda typing_context, game, setup, pad: (self(game, setup, pad), codegen))
 
 
 @register_model(GameType)

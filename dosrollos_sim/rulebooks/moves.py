@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from dosrollos_sim.game.rules import MAX_PLAYERS
+from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROW_SIZE
 from dosrollos_sim.kernel import play
-from dosrollos_sim.kernel.bits import wide
+from dosrollos_sim.kernel.bits import either, lowest, wide
 from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice, has_option, is_held, word_of
 from dosrollos_sim.kernel.hooks import note
 from dosrollos_sim.kernel.pile import put_under_if
 from dosrollos_sim.kernel.records import CAPACITY, Int, Record
-from dosrollos_sim.kernel.row import card_in
+from dosrollos_sim.kernel.row import filled_places
 from dosrollos_sim.kernel.state import NOBODY, Game, Setup
 from dosrollos_sim.kernel.watchers import events
 from dosrollos_sim.rulebooks.values import IllegalMove
@@ -18,18 +18,25 @@ MEMORY = 64  # numbers that a rulebook may keep during a game
 NO_ACTION, STEALING, EXPLODING = range(3)
 _MOST_MOVES = 100_000  # between two rolls
 _NOWHERE = -1
+_ALL_PLACES = 2**MAX_ROW_SIZE - 1
 
 
 class Progress(Record):
-    """Holds what the kernel's `Game` has no need of."""
+    """Holds what the kernel's `Game` has no need of.
 
-    hand: Annotated[list[int], "i8", 6]  # the words that give the throws in hand
-    places_of: Annotated[list[int], "i8", 16]  # by number: the places of the row that have it
-    place_of: Annotated[list[int], "u1", CAPACITY]  # by card; stale unless it is in the row
+    Compiled, it lies on the stack, and the compiler drops each check whose outcome a rulebook's own steps settle.
+    An array that is indexed by a variable would prevent that, so those are in the `Pad`.
+    """
+
+    places: Int  # for each number, the set of places of the row that have it; see `places_of`
+    throws: Int  # those of the hand that are still to be rolled
     next_first: Int  # the faces of the next roll
     next_second: Int
+    highest_score: Int  # that any seat has had
     rolls_left: Int
     turn_ends: Int  # by the clock of kernel/dice.py
+    idle_turns: Int  # in a row, without a roll
+    idle_since: Int  # the roll before those
     total: Int  # of the latest roll
     is_open: Int  # whether that roll is still being played out
     has_hit: Int  # whether it has won a card
@@ -41,11 +48,15 @@ class Progress(Record):
     has_acted: Int  # whether that has found a victim
     victim: Int  # of the explosion that is being made, or NOBODY
     points_lost: Int  # in it, so far
+
+
+class Pad(Record):
+    faces: Annotated[list[int], "i8", 8]  # of the 64 throws in hand; see `dice.lay_out_faces`
     memory: Annotated[list[int], "i8", MEMORY]
     ratings: Annotated[list[float], "f8", CAPACITY]
 
 
-def ask_bot(game: Game, setup: Setup, progress: Progress, bot: int, is_optional: bool) -> int:
+def ask_bot(game: Game, setup: Setup, pad: Pad, bot: int, is_optional: bool) -> int:
     """Returns its pick among the offered options, or NO_OPTION if it declines. Each back end fills this in."""
     raise NotImplementedError
 
@@ -72,13 +83,26 @@ def set_the_clock(game: Game, setup: Setup, progress: Progress) -> None:
     game.long_turn = progress.turn_ends - setup.rules.rolls_per_turn + 1
 
 
-def place_of(game: Game, setup: Setup, progress: Progress, card: int) -> int:
-    place = wide(progress.place_of[card & (CAPACITY - 1)])
-    return place if card_in(game, setup, place) == card else _NOWHERE
+def places_of(progress: Progress, number: int) -> int:
+    """Returns the set of the row's places whose card has this number."""
+    return progress.places >> MAX_ROW_SIZE * number & _ALL_PLACES if 0 <= number <= 12 else 0
 
 
-def is_on_the_table(game: Game, setup: Setup, progress: Progress, card: int) -> bool:
-    return 0 <= card < setup.cards and (is_held(game, setup, card) or place_of(game, setup, progress, card) != _NOWHERE)
+def place_bit(setup: Setup, card: int, place: int) -> int:
+    """Returns the bit of `progress.places` that stands for this card in this place."""
+    return 1 << MAX_ROW_SIZE * wide(setup.number[card]) + place
+
+
+def place_of(game: Game, setup: Setup, card: int) -> int:
+    places = 0
+    for place in range(MAX_ROW_SIZE):
+        places |= either(game.row[place] == card, 1 << place, 0)
+    places &= filled_places(game, setup)
+    return lowest(places) if places else _NOWHERE
+
+
+def is_on_the_table(game: Game, setup: Setup, card: int) -> bool:
+    return 0 <= card < setup.cards and (is_held(game, setup, card) or place_of(game, setup, card) != _NOWHERE)
 
 
 def move(game: Game, setup: Setup, progress: Progress, card: int, seat: int, is_won: bool) -> None:
@@ -87,7 +111,7 @@ def move(game: Game, setup: Setup, progress: Progress, card: int, seat: int, is_
     A card of the row that is not won is cleared away.
     """
     count_a_move(progress)
-    place = place_of(game, setup, progress, card)
+    place = place_of(game, setup, card)
     if place != _NOWHERE:
         _move_from_the_row(game, setup, progress, card, place, seat, is_won)
     elif 0 <= card < setup.cards and is_held(game, setup, card):
@@ -96,13 +120,18 @@ def move(game: Game, setup: Setup, progress: Progress, card: int, seat: int, is_
         raise IllegalMove("that card is in the pile; only a card in the row or one that a player holds can be moved")
 
 
+def add_to_score(game: Game, progress: Progress, seat: int, points: int) -> None:
+    game.score[seat] += points
+    progress.highest_score = max(progress.highest_score, game.score[seat])
+
+
 def _lay_before(game: Game, setup: Setup, progress: Progress, card: int, seat: int) -> None:
     progress.has_changed = 1
     if seat == NOBODY:
         put_under_if(game, card, 1)
     else:
         game.held[word_of(setup, card) * MAX_PLAYERS + seat] |= 1 << (card & 63)
-        game.score[seat] += setup.points[card]
+        add_to_score(game, progress, seat, wide(setup.points[card]))
         game.owner[card] = seat
 
 
@@ -112,9 +141,9 @@ def _move_from_the_row(
     end_the_explosion(game, setup, progress)
     if is_won and not progress.has_hit:
         progress.has_hit = 1
-        note(game, setup, events.ROLLED, wide(progress.places_of[progress.total & 15]), 0)
+        note(game, setup, events.ROLLED, places_of(progress, progress.total), 0)
     game.gaps |= 1 << place
-    progress.places_of[setup.number[card]] &= ~(1 << place)
+    progress.places &= ~place_bit(setup, card, place)
     _lay_before(game, setup, progress, card, seat)
     if is_won:
         note(game, setup, events.WON, place, card)
@@ -156,10 +185,11 @@ def end_the_explosion(game: Game, setup: Setup, progress: Progress) -> None:
         progress.victim, progress.points_lost, progress.has_acted = NOBODY, 0, 1
 
 
-def choose(game: Game, setup: Setup, progress: Progress, is_a_card: bool, is_optional: bool) -> int:
+def choose(game: Game, setup: Setup, progress: Progress, pad: Pad, is_a_card: bool, is_optional: bool) -> int:
     """Asks the roller's bot about the offered options. It rates cards as it does for a steal, and seats as victims."""
     count_a_move(progress)
     end_the_explosion(game, setup, progress)
+    set_the_clock(game, setup, progress)
     steals, explosions = wide(game.steals_left), wide(game.explosions_left)
     if is_a_card:
         game.steals_left = steals if progress.action == STEALING else steals + 1
@@ -167,7 +197,7 @@ def choose(game: Game, setup: Setup, progress: Progress, is_a_card: bool, is_opt
         game.steals_left, game.explosions_left = 0, explosions if progress.action == EXPLODING else explosions + 1
     option = NO_OPTION
     if has_option(game, setup):
-        option = ask_bot(game, setup, progress, bot_in(game.seating, game.me), is_optional)
+        option = ask_bot(game, setup, pad, bot_in(game.seating, game.me), is_optional)
         if option == NO_OPTION:
             note(game, setup, events.DECLINED, NO_OPTION, 0)
         note(game, setup, events.CHOSE, option, 0)

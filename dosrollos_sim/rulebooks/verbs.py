@@ -8,10 +8,10 @@ from typing import Any
 
 from dosrollos_sim import sheet
 from dosrollos_sim.bots.tuples import AsNamed
-from dosrollos_sim.game.rules import MAX_ROW_SIZE, MAX_TARGET, Rules
+from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROW_SIZE, MAX_TARGET, Rules
 from dosrollos_sim.kernel.bits import lowest, scale, wide, without_lowest
 from dosrollos_sim.kernel.choices import NO_OPTION, held_by, is_held, may_steal, word_of, words
-from dosrollos_sim.kernel.dice import faces_in, fair_throws, next_hand
+from dosrollos_sim.kernel.dice import faces_laid_out, fair_throws, lay_out_faces, next_hand
 from dosrollos_sim.kernel.hooks import note
 from dosrollos_sim.kernel.pile import draw, pile_size, shuffle_whole_pile
 from dosrollos_sim.kernel.row import filled_places
@@ -23,13 +23,17 @@ from dosrollos_sim.rulebooks.moves import (
     MEMORY,
     NO_ACTION,
     STEALING,
+    Pad,
     Progress,
+    add_to_score,
     checked_seat,
     choose,
     count_a_move,
     end_the_explosion,
     is_on_the_table,
     move,
+    place_bit,
+    places_of,
     set_the_clock,
 )
 from dosrollos_sim.rulebooks.values import (
@@ -51,7 +55,7 @@ _as_rules = AsNamed(Rules)
 
 
 def has_own_winner() -> bool:
-    """The sheet's `winner` reads only the scores, so it need not be asked after a roll that changed nothing."""
+    """The sheet's `winner` reads only the scores, so it need not be asked until one has reached the target."""
     return True
 
 
@@ -66,14 +70,13 @@ def _held_among(game: Game, setup: Setup, seat: int, among: list[int]) -> CardBi
     )
 
 
-def _throw_ahead(game: Game, progress: Progress) -> None:
+def _throw_ahead(game: Game, progress: Progress, pad: Pad) -> None:
     """With the next roll's faces at hand, a processor that has guessed wrong about a miss finds that out sooner."""
-    while not game.throws:
-        for n in range(len(progress.hand)):
-            progress.hand[n] = word_at(game.dice_stream, n)
-        game.throws, game.dice_stream = fair_throws(game.dice_stream), next_hand(game.dice_stream)
-    progress.next_first, progress.next_second = faces_in(progress.hand, lowest(game.throws))
-    game.throws = without_lowest(game.throws)
+    while not progress.throws:
+        lay_out_faces(game.dice_stream, pad.faces)
+        progress.throws, game.dice_stream = fair_throws(game.dice_stream), next_hand(game.dice_stream)
+    progress.next_first, progress.next_second = faces_laid_out(pad.faces, lowest(progress.throws))
+    progress.throws = without_lowest(progress.throws)
 
 
 def _in_places(game: Game, setup: Setup, places: int) -> tuple[Any, ...]:
@@ -86,10 +89,10 @@ def _in_places(game: Game, setup: Setup, places: int) -> tuple[Any, ...]:
 class RulebookGame:
     """docs/rulebooks.md describes each member. Seats count from 0."""
 
-    __slots__ = ("_game", "_progress", "_setup")
+    __slots__ = ("_game", "_pad", "_progress", "_setup")
 
-    def __init__(self, game: Game, setup: Setup, progress: Progress) -> None:
-        self._game, self._setup, self._progress = game, setup, progress
+    def __init__(self, game: Game, setup: Setup, progress: Progress, pad: Pad) -> None:
+        self._game, self._setup, self._progress, self._pad = game, setup, progress, pad
 
     # What can be seen.
 
@@ -128,15 +131,14 @@ class RulebookGame:
 
     @property
     def memory(self) -> list[int]:
-        return self._progress.memory
+        return self._pad.memory
 
     @property
     def row(self) -> tuple[Any, ...]:
         return _in_places(self._game, self._setup, filled_places(self._game, self._setup))
 
     def matching(self, total: int) -> tuple[Any, ...]:
-        number = whole(total)
-        return _in_places(self._game, self._setup, wide(self._progress.places_of[number]) if 0 <= number <= 12 else 0)
+        return _in_places(self._game, self._setup, places_of(self._progress, whole(total)))
 
     @property
     def stealable(self) -> tuple[Any, ...]:
@@ -175,7 +177,7 @@ class RulebookGame:
         if progress.rolls_left <= 0:
             raise IllegalMove("the turn has no roll left; ask game.can_roll() first, or call game.add_rolls(1)")
         first, second = progress.next_first, progress.next_second
-        _throw_ahead(game, progress)
+        _throw_ahead(game, progress, self._pad)
         game.rolls += 1
         progress.rolls_left -= 1
         progress.total, progress.is_open, progress.has_hit, progress.moves = first + second, 1, 0, 0
@@ -206,8 +208,7 @@ class RulebookGame:
         end_the_explosion(game, setup, self._progress)
         place, card = lowest(game.gaps), draw(game)
         game.row[place], game.gaps, self._progress.has_changed = card, without_lowest(game.gaps), 1
-        self._progress.places_of[setup.number[card]] |= 1 << place
-        self._progress.place_of[card] = place
+        self._progress.places |= place_bit(setup, card, place)
         note(game, setup, events.TURNED_UP, place, card)
         return True
 
@@ -231,7 +232,7 @@ class RulebookGame:
             raise IllegalMove("a score cannot pass 250 million")
         if more:
             end_the_explosion(game, setup, progress)
-            game.score[whose] += more
+            add_to_score(game, progress, whose, more)
             progress.has_changed = progress.has_acted = 1
             note(game, setup, events.SCORED, whose, more)
 
@@ -243,12 +244,12 @@ class RulebookGame:
             game.offered[word] = 0
         for card in cards:
             index = id_of(card)
-            if not is_on_the_table(game, setup, self._progress, index):
+            if not is_on_the_table(game, setup, index):
                 raise IllegalMove("that card is in the pile; a bot picks among cards in the row or in players' hands")
             if not is_held(game, setup, index):
                 game.owner[index] = game.me  # a bot is told whose card it is
             game.offered[word_of(setup, index)] |= 1 << (index & 63)
-        picked = choose(game, setup, self._progress, True, bool(optional))
+        picked = choose(game, setup, self._progress, self._pad, True, bool(optional))
         return None if picked == NO_OPTION else card_with(game, setup, picked)
 
     def pick_seat(self, seats: Iterable[int], optional: bool = False) -> int | None:
@@ -256,7 +257,7 @@ class RulebookGame:
         for seat in seats:
             offered |= 1 << checked_seat(self._setup, whole(seat))
         self._game.offered[0] = offered
-        picked = choose(self._game, self._setup, self._progress, False, bool(optional))
+        picked = choose(self._game, self._setup, self._progress, self._pad, False, bool(optional))
         return None if picked == NO_OPTION else picked
 
     # The steps.
@@ -310,7 +311,7 @@ def _end_the_roll(table: RulebookGame) -> None:
     has_changed, progress.is_open, progress.has_changed = progress.has_changed, 0, 0
     if has_changed:
         note(game, setup, events.SETTLED, 0, 0)
-    if has_changed or has_own_winner():
+    if has_own_winner() or (has_changed and progress.highest_score >= setup.rules.target):
         _ask_who_has_won(table)
     if game.rolls >= setup.rules.max_rolls:
         progress.is_over = 1
@@ -322,36 +323,47 @@ def _ask_who_has_won(table: RulebookGame) -> None:
         table._game.declared_winner, table._progress.is_over = checked_seat(table._setup, whole(seat)), 1
 
 
+def _end_an_unusual_turn(table: RulebookGame, rolls_made: int) -> None:
+    game, setup, progress = table._game, table._setup, table._progress
+    usual = setup.rules.rolls_per_turn
+    if not rolls_made:
+        progress.idle_turns = progress.idle_turns + 1 if progress.idle_since == game.rolls else 1
+        progress.idle_since = game.rolls
+        if progress.idle_turns > _MOST_IDLE_TURNS:
+            raise IllegalMove("it never ends, as nobody has rolled for 1,000 turns; call game.roll() in turn")
+    if progress.is_over and rolls_made <= usual:
+        return
+    progress.rolls_left = 0
+    set_the_clock(game, setup, progress)
+    if rolls_made != usual:
+        note(game, setup, events.TURN_ENDED, rolls_made - usual, 0)
+
+
 def play_by_the_book(table: RulebookGame) -> None:
     """Plays a game that has just been begun, to its end."""
     game, setup, progress = table._game, table._setup, table._progress
     game.declared_winner = NOBODY
     progress.is_open = progress.is_over = progress.has_changed = progress.moves = progress.turn_ends = 0
-    progress.total = progress.has_hit = progress.points_lost = progress.takes = 0
+    progress.total = progress.has_hit = progress.points_lost = progress.takes = progress.places = progress.throws = 0
     progress.action, progress.victim = NO_ACTION, NOBODY
     for n in range(MEMORY):
-        progress.memory[n] = 0
-    for number in range(len(progress.places_of)):
-        progress.places_of[number] = 0
-    _throw_ahead(game, progress)
+        table._pad.memory[n] = 0
+    progress.highest_score = progress.idle_turns = progress.idle_since = 0
+    for seat in range(MAX_PLAYERS):
+        progress.highest_score = max(progress.highest_score, game.score[seat])
+    _throw_ahead(game, progress, table._pad)
     sheet.refill(table)
     progress.has_changed = 0
     note(game, setup, events.SETTLED, 0, 0)
-    usual, seat, idle_turns = setup.rules.rolls_per_turn, 0, 0
+    usual, seat = setup.rules.rolls_per_turn, 0
     while not progress.is_over:
         game.me, seat, before = seat, seat + 1 if seat + 1 < setup.players else 0, game.rolls
         progress.rolls_left, progress.turn_ends = usual, progress.turn_ends + usual
-        set_the_clock(game, setup, progress)
         sheet.turn(table)
         _end_the_roll(table)
         made = game.rolls - before
-        if made != usual and not (progress.is_over and made < usual):
-            progress.rolls_left = 0
-            set_the_clock(game, setup, progress)
-            note(game, setup, events.TURN_ENDED, made - usual, 0)
-        idle_turns = 0 if made else idle_turns + 1
-        if idle_turns > _MOST_IDLE_TURNS:
-            raise IllegalMove("it never ends, as nobody has rolled for 1,000 turns; call game.roll() in turn")
+        if made != usual or progress.rolls_left:
+            _end_an_unusual_turn(table, made)
 
 
 MEMBERS = {name: member for name, member in vars(RulebookGame).items() if not name.startswith("_")}

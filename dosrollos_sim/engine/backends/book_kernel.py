@@ -22,16 +22,16 @@ from dosrollos_sim.kernel.state import Game, Setup
 from dosrollos_sim.kernel.watchers.options_log import RatedGame
 from dosrollos_sim.rulebooks import compiled, moves, verbs
 from dosrollos_sim.rulebooks.books import STEPS, Rulebook
-from dosrollos_sim.rulebooks.moves import Progress
+from dosrollos_sim.rulebooks.moves import Pad, Progress
 from dosrollos_sim.rulebooks.verbs import play_by_the_book
 
 
-def _ask(game: Game, setup: Setup, progress: Progress, bot: int, is_optional: bool) -> int:
-    option = call_bot(game, setup, bot, address_of(progress.ratings) if is_optional else 0)
-    return NO_OPTION if is_optional and progress.ratings[option] < 0 else option
+def _ask(game: Game, setup: Setup, pad: Pad, bot: int, is_optional: bool) -> int:
+    option = call_bot(game, setup, bot, address_of(pad.ratings) if is_optional else 0)
+    return NO_OPTION if is_optional and pad.ratings[option] < 0 else option
 
 
-def _ask_for_ratings(game: RatedGame, setup: Setup, progress: Progress, bot: int, is_optional: bool) -> int:
+def _ask_for_ratings(game: RatedGame, setup: Setup, pad: Pad, bot: int, is_optional: bool) -> int:
     option = call_bot(game, setup, bot, address_of(game.ratings))
     return NO_OPTION if is_optional and game.ratings[option] < 0 else option
 
@@ -43,7 +43,7 @@ def _deal_player(build: Build, handed: Any) -> Callable[..., int]:
         start: Game,
         setup: Setup,
         game: Game,
-        progress: Progress,
+        pad: Pad,
         seatings: Any,
         first: int,
         count: int,
@@ -58,7 +58,7 @@ def _deal_player(build: Build, handed: Any) -> Callable[..., int]:
             so_far = NONE_YET
             for n in range(setup.games_per_deal):
                 begin(game, start, setup, cycle, first + at, 1 << n)
-                play_by_the_book(handed(game, setup, progress))
+                play_by_the_book(handed(game, setup, pad))
                 so_far = tally_game(game, game, setup, cycle, at, so_far, counts, table)
             if is_set(stop):
                 break
@@ -86,7 +86,8 @@ def compile_book(book: Rulebook, build: Build) -> MachineCode:
 
 
 def _compile(steps: dict[Any, Any], has_own_winner: bool, build: Build) -> MachineCode:
-    records = game, setup, progress = tuple(map(numba.from_dtype, (*build.layouts(), layout(Progress, build.capacity))))
+    layouts = (*build.layouts(), layout(Progress, build.capacity), layout(Pad, build.capacity))
+    records = game, setup, _, pad = tuple(map(numba.from_dtype, layouts))
     swaps = swaps_for(build) | compiled.SWAPS | steps
     swaps |= {
         moves.ask_bot: _ask_for_ratings if build.watcher.wants_ratings else _ask,
@@ -96,5 +97,5 @@ def _compile(steps: dict[Any, Any], has_own_winner: bool, build: Build) -> Machi
     link, kind = table_linker(swaps, allocates=True), compiled.GameType(records)
     kind.verbs.update({name: link(getattr(member, "fget", member)) for name, member in verbs.MEMBERS.items()})
     number, numbers, rows = numba.int64, numba.types.CPointer(numba.int64), numba.types.CPointer(numba.int32)
-    arguments = (game, setup, game, progress, numbers, number, number, numbers, rows, number, numbers)
+    arguments = (game, setup, game, pad, numbers, number, number, numbers, rows, number, numbers)
     return machine_code(link(_deal_player(build, kind.constructor())), arguments)

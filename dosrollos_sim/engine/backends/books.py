@@ -22,7 +22,7 @@ from dosrollos_sim.jit.machine_code import MachineCode
 from dosrollos_sim.kernel.records import pack
 from dosrollos_sim.kernel.watchers.event_log import EVENT_LOG, SCORES
 from dosrollos_sim.rulebooks.books import Rulebook
-from dosrollos_sim.rulebooks.moves import Progress
+from dosrollos_sim.rulebooks.moves import Pad
 
 log = logging.getLogger("dosrollos_sim")
 
@@ -128,7 +128,7 @@ def play_compiled(match: Match, first: int, count: int, want_rows: bool, stop: n
 
 def _play_compiled(match: Match, first: int, count: int, want_rows: bool, stop: np.ndarray) -> Chunk:
     (kernel,), seated = loading.load([_piece(match)]), Seated(match, Build.of(match))
-    game, progress = np.zeros_like(seated.start), pack(Progress(match.capacity), match.capacity)
+    game, pad = np.zeros_like(seated.start), pack(Pad(match.capacity), match.capacity)
 
     def where_it_is() -> tuple[str, object]:
         return book_of(match).label, tuple(int(game[name][0]) for name in ("deal", "sharers", "rolls", "choices"))
@@ -136,7 +136,7 @@ def _play_compiled(match: Match, first: int, count: int, want_rows: bool, stop: 
     def fill(chunk: Chunk) -> int:
         with seated.own_setup(chunk.log) as setup, watching_a_rulebook(where_it_is):
             outputs = chunk.counts, chunk.rows, len(chunk.rows)
-            kernel.call(seated.start, setup, game, progress, match.cycle, first, count, *outputs, stop)
+            kernel.call(seated.start, setup, game, pad, match.cycle, first, count, *outputs, stop)
             return int(setup["logged"][0])
 
     try:

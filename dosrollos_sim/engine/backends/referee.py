@@ -51,8 +51,8 @@ class Referee:
         self._match, self._book, self._choose = match, book_of(match), choose
         self._instance = instance or self._book.copy.instance_for((match.deck, match.rules, match.players))
         self._picks: list[int] = []
-        self._progress = moves.Progress(match.capacity)
-        vars(self._progress)["memory"] = np.zeros(moves.MEMORY, np.int64).view(_Memory)
+        self._progress, self._pad = moves.Progress(match.capacity), moves.Pad(match.capacity)
+        vars(self._pad)["memory"] = np.zeros(moves.MEMORY, np.int64).view(_Memory)
         # A partial is not copied by the linker, so a rulebook's own calls of the sheet stay as they are.
         steps = {STEPS[name]: partial(step) for name, step in (STEPS | self._instance.value).items()}
         link = Linker(swaps={**hooks, **steps, moves.ask_bot: self._ask})
@@ -63,7 +63,7 @@ class Referee:
         self._handed = type("Game", (verbs.RulebookGame,), members | {"__slots__": ()})
         self._play = link(verbs.play_by_the_book)
 
-    def _ask(self, game: Game, setup: Setup, progress: moves.Progress, bot: int, is_optional: bool) -> int:
+    def _ask(self, game: Game, setup: Setup, pad: moves.Pad, bot: int, is_optional: bool) -> int:
         self._picks.append(self._choose(game, bot, is_optional))
         return self._picks[-1]
 
@@ -72,7 +72,7 @@ class Referee:
         self._picks.clear()
         try:
             with watching_a_rulebook(lambda: (self._book.label, (game.deal, game.sharers, game.rolls, game.choices))):
-                self._play(self._handed(game, setup, self._progress))
+                self._play(self._handed(game, setup, self._progress, self._pad))
         except Fault:
             raise
         except (Exception, SystemExit) as error:
