@@ -74,16 +74,16 @@ def faces_of(stream: int, throw: int) -> tuple[int, int]:
 
 
 def lay_out_faces(stream: int, words: list[int]) -> None:
-    """Works out all 64 throws, eight at a time. Throw t is byte t // 8 of word t % 8, with three bits for each die."""
+    """Works out all 64 throws, eight at a time. Throw t is byte t // 8 of word t % 8, with four bits for each die."""
     hand = _hand_of(stream)
     for n in range(8):
         first, second = _faces_from_0(hand, n, _EACH_BYTE)
-        words[n] = first << 3 | second
+        words[n] = (first + _EACH_BYTE) << 4 | (second + _EACH_BYTE)
 
 
 def faces_laid_out(words: list[int], throw: int) -> tuple[int, int]:
     both = words[throw & 7] >> 8 * (throw >> 3)
-    return (both >> 3 & 7) + 1, (both & 7) + 1
+    return both >> 4 & 7, both & 7
 
 
 def each_roll(stream: int) -> Iterator[tuple[int, int]]:

@@ -38,11 +38,12 @@ class GameType(WithVerbs):
         super().__init__(f"game_{secrets.token_hex(4)}")
 
     def constructor(self) -> Any:
-        """Returns a function of the game, the setup and the pad. It puts the progress on its caller's stack."""
+        """Returns a function of the game, the setup and the pad. It puts a new `Progress` on its caller's stack."""
 
         def codegen(context: Any, builder: IRBuilder, signature: Any, given: Any) -> Any:
             game, setup, pad = given
-            progress = cgutils.alloca_once(builder, ArrayType(I64, self.records[_RECORDS.index("_progress")].size // 8))
+            size = self.records[_RECORDS.index("_progress")].size
+            progress = cgutils.alloca_once(builder, ArrayType(I64, size // 8), zfill=True)
             pointers = [builder.bitcast(record, cgutils.voidptr_t) for record in (game, setup, progress, pad)]
             return cgutils.make_anonymous_struct(builder, pointers, context.get_value_type(self))
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from dosrollos_sim.game.rules import MAX_PLAYERS, MAX_ROW_SIZE
 from dosrollos_sim.kernel import play
-from dosrollos_sim.kernel.bits import either, lowest, wide
-from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice, has_option, is_held, word_of
+from dosrollos_sim.kernel.bits import either, lowest, wide, without_lowest
+from dosrollos_sim.kernel.choices import NO_OPTION, bot_in, close_choice, has_option, held_by_anyone, is_held, word_of
 from dosrollos_sim.kernel.hooks import note
 from dosrollos_sim.kernel.pile import put_under_if
 from dosrollos_sim.kernel.records import CAPACITY, Int, Record
@@ -22,7 +22,7 @@ _ALL_PLACES = 2**MAX_ROW_SIZE - 1
 
 
 class Progress(Record):
-    """Holds what the kernel's `Game` has no need of.
+    """Holds what the kernel's `Game` has no need of. Each game begins with a new one, full of zeros.
 
     Compiled, it lies on the stack, and the compiler drops each check whose outcome a rulebook's own steps settle.
     An array that is indexed by a variable would prevent that, so those are in the `Pad`.
@@ -42,6 +42,7 @@ class Progress(Record):
     has_hit: Int  # whether it has won a card
     has_changed: Int  # whether anything on the table has, since the roll before was played out
     is_over: Int
+    has_memory: Int  # whether the pad's has been cleared for this game
     takes: Int  # steps `take` that have begun and not ended
     moves: Int  # since the latest roll
     action: Int  # that is being made
@@ -51,6 +52,8 @@ class Progress(Record):
 
 
 class Pad(Record):
+    """Holds the arrays, which serve one game after another."""
+
     faces: Annotated[list[int], "i8", 8]  # of the 64 throws in hand; see `dice.lay_out_faces`
     memory: Annotated[list[int], "i8", MEMORY]
     ratings: Annotated[list[float], "f8", CAPACITY]
@@ -85,7 +88,7 @@ def set_the_clock(game: Game, setup: Setup, progress: Progress) -> None:
 
 def places_of(progress: Progress, number: int) -> int:
     """Returns the set of the row's places whose card has this number."""
-    return progress.places >> MAX_ROW_SIZE * number & _ALL_PLACES if 0 <= number <= 12 else 0
+    return progress.places >> MAX_ROW_SIZE * number & _ALL_PLACES if 0 <= number < 16 else 0
 
 
 def place_bit(setup: Setup, card: int, place: int) -> int:
@@ -101,8 +104,13 @@ def place_of(game: Game, setup: Setup, card: int) -> int:
     return lowest(places) if places else _NOWHERE
 
 
-def is_on_the_table(game: Game, setup: Setup, card: int) -> bool:
-    return 0 <= card < setup.cards and (is_held(game, setup, card) or place_of(game, setup, card) != _NOWHERE)
+def check_offered_cards(game: Game, setup: Setup, word: int) -> None:
+    unheld = game.offered[word] & ~held_by_anyone(game, word)
+    while unheld:
+        card, unheld = 64 * word + lowest(unheld), without_lowest(unheld)
+        if place_of(game, setup, card) == _NOWHERE:
+            raise IllegalMove("that card is in the pile; a bot picks among cards in the row or in players' hands")
+        game.owner[card] = game.me  # a bot is told whose card it is
 
 
 def move(game: Game, setup: Setup, progress: Progress, card: int, seat: int, is_won: bool) -> None:

@@ -26,11 +26,11 @@ from dosrollos_sim.rulebooks.moves import (
     Pad,
     Progress,
     add_to_score,
+    check_offered_cards,
     checked_seat,
     choose,
     count_a_move,
     end_the_explosion,
-    is_on_the_table,
     move,
     place_bit,
     places_of,
@@ -131,6 +131,10 @@ class RulebookGame:
 
     @property
     def memory(self) -> list[int]:
+        if not self._progress.has_memory:
+            self._progress.has_memory = 1
+            for n in range(MEMORY):
+                self._pad.memory[n] = 0
         return self._pad.memory
 
     @property
@@ -244,11 +248,11 @@ class RulebookGame:
             game.offered[word] = 0
         for card in cards:
             index = id_of(card)
-            if not is_on_the_table(game, setup, index):
-                raise IllegalMove("that card is in the pile; a bot picks among cards in the row or in players' hands")
-            if not is_held(game, setup, index):
-                game.owner[index] = game.me  # a bot is told whose card it is
+            if not 0 <= index < setup.cards:
+                raise IllegalMove("that card is not in the deck; a bot picks among cards in the row or in hands")
             game.offered[word_of(setup, index)] |= 1 << (index & 63)
+        for word in range(words(setup)):
+            check_offered_cards(game, setup, word)
         picked = choose(game, setup, self._progress, self._pad, True, bool(optional))
         return None if picked == NO_OPTION else card_with(game, setup, picked)
 
@@ -342,13 +346,7 @@ def _end_an_unusual_turn(table: RulebookGame, rolls_made: int) -> None:
 def play_by_the_book(table: RulebookGame) -> None:
     """Plays a game that has just been begun, to its end."""
     game, setup, progress = table._game, table._setup, table._progress
-    game.declared_winner = NOBODY
-    progress.is_open = progress.is_over = progress.has_changed = progress.moves = progress.turn_ends = 0
-    progress.total = progress.has_hit = progress.points_lost = progress.takes = progress.places = progress.throws = 0
-    progress.action, progress.victim = NO_ACTION, NOBODY
-    for n in range(MEMORY):
-        table._pad.memory[n] = 0
-    progress.highest_score = progress.idle_turns = progress.idle_since = 0
+    game.declared_winner = progress.victim = NOBODY
     for seat in range(MAX_PLAYERS):
         progress.highest_score = max(progress.highest_score, game.score[seat])
     _throw_ahead(game, progress, table._pad)
@@ -357,13 +355,14 @@ def play_by_the_book(table: RulebookGame) -> None:
     note(game, setup, events.SETTLED, 0, 0)
     usual, seat = setup.rules.rolls_per_turn, 0
     while not progress.is_over:
-        game.me, seat, before = seat, seat + 1 if seat + 1 < setup.players else 0, game.rolls
+        game.me, before = seat, game.rolls
         progress.rolls_left, progress.turn_ends = usual, progress.turn_ends + usual
         sheet.turn(table)
         _end_the_roll(table)
         made = game.rolls - before
         if made != usual or progress.rolls_left:
             _end_an_unusual_turn(table, made)
+        seat = seat + 1 if seat + 1 < setup.players else 0
 
 
 MEMBERS = {name: member for name, member in vars(RulebookGame).items() if not name.startswith("_")}

@@ -123,7 +123,9 @@ def test_regret_nears_the_exact_value_from_below():
 def test_rollouts_from_a_real_game_know_nothing_of_its_future():
     match = make_match(gather(["greedy"] * 3), read_deck(), Rules(), 1, "fixed")
     decision = next(decisions(Tracer(match, compiled=True), range(10), False, itertools.repeat(0)))
-    (chances,) = measure(play_here, [decision.alternatives._replace(games=decision.alternatives.games[:1])], Round(100_000))
+    (chances,) = measure(
+        play_here, [decision.alternatives._replace(games=decision.alternatives.games[:1])], Round(100_000)
+    )
     position = position_of(decision.game, match.make_setup(), match.deck, match.rules)
     advice = advise(position, bots="greedy", rollouts=100_000, seed=2).choices
     (chance,) = advice["win_chance"][(advice["choice"] + advice["equivalents"]).str.contains(str(decision.moves[0]))]

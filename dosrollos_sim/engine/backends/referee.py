@@ -51,7 +51,7 @@ class Referee:
         self._match, self._book, self._choose = match, book_of(match), choose
         self._instance = instance or self._book.copy.instance_for((match.deck, match.rules, match.players))
         self._picks: list[int] = []
-        self._progress, self._pad = moves.Progress(match.capacity), moves.Pad(match.capacity)
+        self._pad = moves.Pad(match.capacity)
         vars(self._pad)["memory"] = np.zeros(moves.MEMORY, np.int64).view(_Memory)
         # A partial is not copied by the linker, so a rulebook's own calls of the sheet stay as they are.
         steps = {STEPS[name]: partial(step) for name, step in (STEPS | self._instance.value).items()}
@@ -72,7 +72,7 @@ class Referee:
         self._picks.clear()
         try:
             with watching_a_rulebook(lambda: (self._book.label, (game.deal, game.sharers, game.rolls, game.choices))):
-                self._play(self._handed(game, setup, self._progress, self._pad))
+                self._play(self._handed(game, setup, moves.Progress(self._match.capacity), self._pad))
         except Fault:
             raise
         except (Exception, SystemExit) as error:
