@@ -119,6 +119,7 @@ def test_any_entry_can_be_put_right(phone, link):
     tap(page, "Luis", "The winner")
     assert steps()[3:] == ["Luis wins 7", "up 8", "Luis wins 8", "up 4", "Ana wins 9", "up 3"]
     correct("Luis wins the 8, for 8 points.", "Remove it")
+    saved(page)
     expect(page.locator(".news")).to_have_text("The correction is saved.")
     assert steps()[3:] == ["Luis wins 7", "up 8", "Ana wins 9", "up 3"]
 
@@ -262,7 +263,9 @@ def test_an_edition_at_the_table(phone):
 def test_puzzles_keep_a_score(phone, link):
     page = phone(link + "#puzzles")
     touch(page.get_by_role("button", name=re.compile("^(Steal|Explode)")).last)
-    expect(page.locator(".hint")).to_contain_text(re.compile(r"You (got|missed) it.*1 game in \d+ better"))
+    expect(page.locator(".hint")).to_contain_text(
+        re.compile(r"You (got|missed) it.*(1 game in \d+|\d+ games in 100) better")
+    )
     right = int("You got it" in page.locator(".hint").inner_text())
     for mark in (".best", ".picked", ".hint.right" if right else ".hint.wrong"):
         expect(page.locator(mark)).to_have_count(1)

@@ -42,7 +42,7 @@ def test_the_server_takes_every_tap_that_it_offers(players, conditions, monkeypa
     Path("data/games").mkdir(parents=True)
     shutil.copy(EDITION, "data/games")
     luck, made, view = random.Random(conditions), Counter(), None
-    for count in range(240):
+    for count in range(320):
         if count % 80 == 0 or (view["due"] == "over" and luck.random() < 0.5):
             table = Table(f"{players.format(count)}; {conditions}", Path(f"data/games/{count}.txt"))
             view = table.get()

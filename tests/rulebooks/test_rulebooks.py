@@ -129,6 +129,20 @@ def test_bots_and_watchers_see_the_rolls_that_are_really_left():
     assert chances == 3 * len(rolls.query("game <= 5 and seat == winner_seat"))
 
 
+def test_a_bot_that_is_asked_before_the_turns_first_roll_sees_all_its_rolls():
+    def turn(game):
+        game.pick_seat(game.opponents)
+        first, second = game.roll()
+        game.add_rolls(first % 2)  # which may be left unused
+        game.roll()
+        game.win(first + second)
+
+    options = in_python({"book": turn}, seating="fixed").decisions().query("action == 'explode'")
+    before_the_turn = options[options["roll"] % 2 == 0].drop_duplicates(["game", "roll"], keep="last")
+    assert len(before_the_turn) > 500
+    assert set(before_the_turn.query("roll < 20")["rolls_left"]) == {2}
+
+
 EVERY_VERB = """
 from dosrollos_sim import sheet
 

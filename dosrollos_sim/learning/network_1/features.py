@@ -164,7 +164,7 @@ def inputs(scene: Scene, seats: Seats, pile: Pile, standings: Standings, n: int,
         3 * _nearness(scene, own.score) - 1,  # how near it is to winning,
         min(3.0, 0.2 * (scene.target - own.score) * per_card) - 1,  # the cards that it needs,
         2 * _nearness(scene, own.score + rivals_loot) - 1,  # and how near one steal would bring it
-        float(own.score >= scene.target),
+        1.0 * (own.score >= scene.target),
         3 * own.safe * per_target,  # what no thief can take,
         2 * own.blast * per_target - 1,  # and what an explosion would
         min(3.0, 0.7 * loot * per_card) - 1,  # its two best cards, as thieves see them
@@ -172,10 +172,10 @@ def inputs(scene: Scene, seats: Seats, pile: Pile, standings: Standings, n: int,
         2 * loot * scene.per_top_card - 1,
         2 * bait,
         _within_one((loot - rivals_loot) * per_card),
-        float(loot >= standings.next_loot and loot > 0),
-        float(second_loot >= rivals_loot and second_loot > 0),
+        1.0 * (loot >= standings.next_loot and loot > 0),
+        1.0 * (second_loot >= rivals_loot and second_loot > 0),
         2 * _wait(scene, n) - 1,  # when it rolls
-        float(turns == 0),
+        1.0 * (turns == 0),
         5 * standings.one_roll[n],
         1.0 * learner,
     )

@@ -123,7 +123,7 @@ def _own_cards(hands: Hands, rivals_loot: Vector, per_card: float, per_target: f
 
 def _row_and_pile(game: Game, setup: Setup, next_win: NextWin, matches: float, per_card: float) -> tuple[Vector, ...]:
     pile, row = pile_of(game, setup), filled_places(game, setup)
-    per_pile_card, clears = 1 / (pile.cards + 1), float(setup.rules.clear_row_after > 0)
+    per_pile_card, clears = 1 / (pile.cards + 1), 1.0 * (setup.rules.clear_row_after > 0)
     return (
         spread(6 * matches - 1.3),
         _capped(next_win.points * per_card) - 1,
@@ -133,7 +133,7 @@ def _row_and_pile(game: Game, setup: Setup, next_win: NextWin, matches: float, p
         _capped(0.7 * total_in(game, row, setup.steals)) - 0.4,
         _capped(total_in(game, row, setup.explosions)) - 0.4,
         _capped(0.3 * total_in(game, row, setup.kept_points) * per_card) - 1,
-        spread(float(places_with(game, setup, setup.sweeps) != 0)),
+        spread(1.0 * (places_with(game, setup, setup.sweeps) != 0)),
         spread(0.7 * count(game.gaps)),
         spread(2 * clears * all_miss(matches, wide(game.clear_at) - game.rolls)),  # that it is cleared before a win
         spread(3 * clears / (2 + setup.rules.clear_row_after)),

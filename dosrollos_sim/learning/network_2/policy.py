@@ -27,7 +27,7 @@ _SIZES_TRIED = 3  # of one victim's cards
 def _chance(game: Game, setup: Setup, weights: np.ndarray, reply: bool) -> float:
     me, winner = wide(game.me), winner_of(game, setup)
     if winner != NOBODY:
-        return float(winner == me)
+        return 1.0 * (winner == me)
     scores = NETWORK_2(weights, inputs(game, setup, either(reply, me, -1)), wide(setup.players))
     own, total = 0.0, 1.0
     for seat in range(wide(setup.players)):
