@@ -28,7 +28,7 @@ def match():
 
 
 def python_bot():
-    steal = "def steal(table, victim, card):\n    return (card.points, table.score[victim])\n"
+    steal = "def steal(table, victim, card):\n    return card.points, table.score[victim], 'text does not compile'\n"
     Path("mine.py").write_text(steal + "def explode(table, victim):\n    return table.score[victim]\n")
     command("simulate --games 1e5 --bots mine.py,champion --seed 1 --threads 2 --no-plots --out python")
     return tallies("python")

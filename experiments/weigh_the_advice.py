@@ -19,6 +19,16 @@ def steal(table: Table, victim: int, card: Card) -> tuple[float, int]:
     return worth, theirs
 
 
+def steal_on_face_value(table: Table, victim: int, card: Card) -> float:
+    """Its numbers come from `dosrollos tune` on that deck, among `greedy`."""
+    if table.score[table.me] + card.points >= table.rules.target:
+        return 1e9
+    worth = card.points * (1 + 1.6 * (table.score[victim] / table.rules.target) ** 2)
+    if card.points == max(table.biggest) > table.biggest[table.me]:
+        worth -= 7 + 6 * sum(one.bolt for one in table.row)
+    return worth
+
+
 def explode(table: Table, victim: int) -> int:
     return table.score[victim]
 
@@ -35,6 +45,7 @@ ADVICE = {
 @click.option("--games", default=2e6, show_default=True, help="For each bot and deck.")
 def main(games: float) -> None:
     bots = [dr.Bot(name, steal=steal, explode=explode, params=params) for name, params in ADVICE.items()]
+    bots.append(dr.Bot("tuned for face-value", steal=steal_on_face_value, explode=explode))
     grid = {"bots": [*bots, "champion"], "against": ["greedy"], "deck": ["stand-in", "face-value"]}
     results = dr.experiment({"grid": grid}, games, seed=1, cancel_luck=True).results
     for row in results.query("measure == 'edge'").sort_values("deck", kind="stable").to_dict("records"):

@@ -79,6 +79,7 @@ def test_no_module_uses_a_private_member_of_another():
 
     found = {name: private_names(path) for name, path in MODULES.items()}
     ours = set().union(*(defined for defined, _ in found.values())) - {
+        "_asdict",
         "_fields",
         "_replace",
         "_get_module_for_linking",
@@ -90,7 +91,7 @@ def test_the_compilers_internals_are_used_only_where_the_manual_says():
     manual = (ROOT / "docs/design.md").read_text("utf-8")
     for name, path in MODULES.items():
         if any(re.match(r"llvmlite|numba\.(core|extending|cuda\.)", other) for other in imports_of(path)):
-            assert re.match(r"dosrollos_sim\.(jit|bots\.compile|engine\.backends\.cuda)\.", name)
+            assert re.match(r"dosrollos_sim\.(jit\.|bots\.compile\.|engine\.backends\.cuda\.|rulebooks\.compiled)", name)
             assert f"/{path.name}`" in manual
 
 

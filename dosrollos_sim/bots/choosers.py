@@ -44,6 +44,7 @@ _best_rated = Linker(
 
 
 THIS_PROCESS = secrets.token_hex(4)
+_USUAL_TYPES = frozenset((int, float, bool, np.int64, np.float64))
 _FIRST_BATCHES = 16  # of a model, which are all sampled, as a short run has no more
 _CHOICES_OF_A_BATCH = 32  # at most, in a model's sample
 _LONE_CHOICES = 3  # of each of the first batches, which are also rated again alone
@@ -134,7 +135,7 @@ class UncompiledChooser:
                     given.append(function(table, victim, deck[card]))
         except (Exception, SystemExit) as error:
             raise self._fault(error, function) from error
-        ratings = given if type(given[0]) is not tuple and _are_usual(given) else self._as_numbers(given, function)
+        ratings = given if _are_usual(given) else self._as_numbers(given, function)
         if self._instance.calls >= self._instance.next_sample:
             self._keep((game.copy(), victims, cards), ratings, cards is not None)
         return ratings
@@ -156,6 +157,8 @@ class UncompiledChooser:
         if isinstance(given, pd.Series) and given.index.name is None and given.index.is_unique:
             given = given.sort_index() if given.index.isin(range(len(log))).all() else given
         try:
+            if np.iscomplexobj(given):
+                raise self._returned("complex numbers", self._steal)
             ratings = np.asarray(given, float)
         except (TypeError, ValueError):
             raise self._returned(shown(given), self._steal) from None
@@ -202,11 +205,12 @@ class UncompiledChooser:
 
 def _are_usual(ratings: list[Any]) -> bool:
     """Tells quickly whether all are plain numbers, and none is NaN. If in doubt, it says no."""
-    try:
-        total = sum(map(abs, ratings), 0.0)  # numpy would warn of inf - inf
-    except (TypeError, OverflowError, ValueError):
+    if not _USUAL_TYPES.issuperset(map(type, ratings)):
         return False
-    return isinstance(total, float) and total == total
+    try:
+        return not math.isnan(sum(map(abs, ratings), 0.0))  # numpy would warn of inf - inf
+    except OverflowError:
+        return False
 
 
 def _sampled_rows(log: np.ndarray, batch: int) -> list[slice]:

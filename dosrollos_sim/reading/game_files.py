@@ -55,7 +55,7 @@ _NO_TITLES = (
     ),
     (
         "a rule",
-        re.compile(r"\b(equal[_ -]turns|(play|playing|played|first|game) to \d|\d points to win)|^to \d"),
+        re.compile(r"\b(equal[_ -]turns|(play|playing|played|first|game) to \d|\d+ points to win)|^to \d"),
         "rule: target=50",
     ),
     (

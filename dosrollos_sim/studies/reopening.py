@@ -112,6 +112,7 @@ def resume(
     against: BotLike = _STORED,
     steal: BotsLike = _STORED,
     explode: BotsLike = _STORED,
+    population: bool = _STORED,
     plan: Mapping[str, Any] | str | os.PathLike = _STORED,
     players: Sizes = _STORED,
     seating: SeatingName = _STORED,

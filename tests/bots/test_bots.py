@@ -199,6 +199,7 @@ def test_uncompiled_a_bot_may_print_and_use_any_library(capsys):
         ("return float('nan') if table.rolls > 99 else 1", 2, "returned NaN"),
         ("if victim:\n    return 1", 2, "returned nothing"),
         ("pass", 2, "returned nothing"),
+        ("return (-card.points) ** 0.5", 2, "it must return a number"),
         ("return 'high'", 2, "must return a number"),
         ("table.score[victim] = 0\nreturn 0", 3, "writes to the table"),
         ("card.points = 0\nreturn 0", 3, "writes to the table"),

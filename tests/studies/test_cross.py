@@ -30,7 +30,7 @@ def test_a_joined_bot_is_the_bot_that_one_would_write_and_each_side_keeps_its_pa
 
 
 def test_a_side_may_be_python_or_a_model():
-    python = dr.load_bot(write_bot("slow.py", "return (table.score[victim], card.points)"))
+    python = dr.load_bot(write_bot("slow.py", "return table.score[victim], card.points, 'text'"))
     model = dr.Bot("model", rate=lambda options: -options["victim_score"])
     assert tallies(python + model) == tallies("leader-hunter+underdog")
 

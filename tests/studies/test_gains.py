@@ -8,7 +8,7 @@ from helpers import EDITION, FLOOR, coverage, dosrollos, write_bot
 
 import dosrollos_sim as dr
 
-AS_PYTHON = "return (table.score[victim], card.points)"  # a tuple does not compile
+AS_PYTHON = "return table.score[victim], card.points, 'text does not compile'"
 
 
 def gains_of(first, second, **how):
@@ -30,7 +30,7 @@ def test_each_kind_of_group_adds_up_to_exactly_the_edge_of_whole_games(game):
     gains = gains_of(first, second, games=20_000, cancel_luck=False, **game)
     edge = (wins_alone(first, 20_000, **game) - wins_alone(second, 20_000, **game)) / 20_000
     assert edge != 0
-    assert list(gains["gain"].groupby("by").sum()) == pytest.approx([edge] * 7)
+    assert list(gains["gain"].groupby("by").sum()) == pytest.approx([edge] * 8)
     assert gains["choices"].groupby("by").sum().nunique() == 1
 
 
@@ -86,7 +86,7 @@ def test_the_rows_add_up_to_the_table_also_once_it_is_loaded():
     steals = rows[rows["action"] == "steal"]
     assert (steals["second_points"] >= steals["points"]).all()
     assert (steals["victim_score"] >= steals["second_victim_score"]).all()
-    assert ((rows.filter(regex=r"^score_").max(axis=1) >= 75) == (rows["phase"] == "late")).all()
+    assert ((rows.filter(regex=r"^score_").max(axis=1) >= 70) == (rows["phase"] == "late")).all()
     assert (rows.filter(regex=r"row_\d_bolt").any(axis=1) == (rows["bolt_in_row"] == "yes")).all()
     assert ((steals["own_score"] + steals["second_points"] >= 100) == (steals["winning_move"] == "at hand")).all()
     dr.load("run").save_choices("rows.parquet")

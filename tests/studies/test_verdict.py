@@ -55,7 +55,7 @@ def test_the_stand_in_is_fair_and_its_depth_is_the_edge_of_a_plain_match():
     assert study.summary["depth"][0] == pytest.approx(plain - 0.25, abs=0.003)
     assert "There is a little depth" in study.finding
     assert "It is fair by seat" in study.finding
-    assert [axes.get_title() for axes in study.plot().axes] == list(study.verdict["measure"])
+    assert [axes.get_title() for axes in study.plot().axes] == list(study.verdict["title"])
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,8 @@ def odds(
         moments, remarks = [Visit(0, 1, position)], []
         if any(position.unlisted):
             with Engine(Compute(session.engine.local_backend, how.get("threads"), None, how.get("progress"))) as local:
-                starts = WORTH * count if cancel_luck else count  # so that their noise is no more than the rollouts'
+                # A rollout is worth a little over WORTH plain games, and the starts must add no more noise than they.
+                starts = (WORTH + 1) * count if cancel_luck else count
                 moments, session.games = moments_near(position, match, local, starts)
             remarks = [_nearness(position, moments, session.games)]
         match = match.cancelling_luck(cancel_luck)
