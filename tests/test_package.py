@@ -91,7 +91,9 @@ def test_the_compilers_internals_are_used_only_where_the_manual_says():
     manual = (ROOT / "docs/design.md").read_text("utf-8")
     for name, path in MODULES.items():
         if any(re.match(r"llvmlite|numba\.(core|extending|cuda\.)", other) for other in imports_of(path)):
-            assert re.match(r"dosrollos_sim\.(jit\.|bots\.compile\.|engine\.backends\.cuda\.|rulebooks\.compiled)", name)
+            assert re.match(
+                r"dosrollos_sim\.(jit\.|bots\.compile\.|engine\.backends\.cuda\.|rulebooks\.compiled)", name
+            )
             assert f"/{path.name}`" in manual
 
 

@@ -35,7 +35,9 @@ def label(text: object, width: int = 40, lines: int = 2) -> str:
     wrapped = textwrap.wrap(printable(text), width)
     if len(wrapped) > lines:
         # The beginning says what it is, and the end is where variants differ.
-        rest = " ".join(wrapped[lines - 1 :])
+        rest = printable(text)
+        for line in wrapped[: lines - 1]:
+            rest = rest.partition(line)[2].lstrip()
         wrapped[lines - 1 :] = [f"{rest[: width // 2]}…{rest[-(width // 2) :]}"]
     return "\n".join(wrapped).replace("$", r"\$")
 

@@ -112,6 +112,7 @@ def test_a_models_ratings_reach_their_own_rows(rate):
     ("rate", "words"),
     [
         ("options['pionts']", "KeyError"),
+        ("options['points'] * 1j", "complex numbers"),
         ("[1, 2]", "a number for each row"),
         ("options['points'].where(options['roll'] < 200)", "NaN"),
     ],

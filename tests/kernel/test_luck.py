@@ -113,7 +113,10 @@ def test_every_back_end_and_a_python_bot_measure_the_same_luck(game):
     compiled = counts(dr.simulate([write_bot("a/mine.py"), "random"], **game))
     assert any(compiled[0]["luck"])
     assert counts(dr.simulate(["a/mine.py", "random"], backend="python", **game)) == compiled
-    assert counts(dr.simulate([write_bot("b/mine.py", "return card.points, 'text does not compile'"), "random"], **game)) == compiled
+    assert (
+        counts(dr.simulate([write_bot("b/mine.py", "return card.points, 'text does not compile'"), "random"], **game))
+        == compiled
+    )
 
 
 def test_threads_and_a_resume_change_nothing(ctrl_c_after_a_chunk):
