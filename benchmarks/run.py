@@ -370,7 +370,7 @@ def python_bots() -> None:
             ("a tuple", bot_file("slow", AS_PYTHON, "card.points, table.score[victim]")),
         ):
             now, then = (partial(in_checkout, checkout, bot) for checkout in (HERE.parent, release))
-            side_by_side(f"A Python bot that rates by {kind}, against the release", now, then, "games/s", 3)
+            side_by_side(f"A Python bot that rates by {kind}, against the release", now, then, "games/s")
 
     def unchecked(figure: Figure) -> float:
         with mock.patch.object(UncompiledChooser, "_gap", lambda _: math.inf):

@@ -8,7 +8,7 @@ import sys
 import threading
 import traceback
 from bdb import BdbQuit
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ import numpy as np
 from dosrollos_sim.bots.faults import Fault, at_function, describe_exception
 from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.bots.lazy_table import lazy_tables
+from dosrollos_sim.bots.lists import read_only_rows
 from dosrollos_sim.bots.parameters import as_tuple
 from dosrollos_sim.bots.turns import turn
 from dosrollos_sim.bots.watchdog import watching
@@ -50,10 +51,25 @@ _CHOICES_OF_A_BATCH = 32  # at most, in a model's sample
 _LONE_CHOICES = 3  # of each of the first batches, which are also rated again alone
 
 
+class Batch(NamedTuple):
+    """Holds some steals, or some explosions: a game for each choice, and all their options in a row."""
+
+    games: Iterable[Game]
+    scores: np.ndarray  # a row for each game; nearly every bot reads them, and they are quicker to hand out together
+    victims: Sequence[int]
+    cards: Sequence[int] | None  # an explosion has none
+    ends: Sequence[int]  # of each choice's options
+
+    @classmethod
+    def of_one(cls, game: Game, victims: Sequence[int], cards: Sequence[int] | None) -> "Batch":
+        game = game.copy()
+        return cls([game], np.array([game.score]), victims, cards, [len(victims)])
+
+
 class Sample(NamedTuple):
     """Holds a real choice with the ratings that it got, for a second instance of the bot to rate again."""
 
-    asked: tuple[Any, ...]  # the arguments of `rate`, or for a model of `rate_rows`
+    asked: Any  # the argument of `rate`, or for a model of `rate_rows`
     ratings: Sequence[float]
     is_steal: bool
     process: str
@@ -70,6 +86,7 @@ class UncompiledChooser:
         if second or bot.version:
             self._instance.next_sample = math.inf
         self.ratings: dict[int, float] = {}
+        self.choice = 0  # the one of a batch that `rate` has come to, and so the one that any fault is in
         self._steal, self._explode, self._prepare = map(plain_function, self._instance.value)
         self._new_table = lazy_tables(setup, deck, rules, as_tuple(bot.params))
 
@@ -79,12 +96,12 @@ class UncompiledChooser:
             return choices.NO_OPTION
         with self.watched():
             if self.bot.is_model:
-                ratings = self.rate_rows(rows_of_options(game, setup)).tolist()
+                ratings = self.rate_rows(rows_of_options(game, setup))
             elif game.steals_left:
-                ratings = self.rate(game.copy(), [game.owner[card] for card in options], options)
+                ratings = self.rate(Batch.of_one(game, [game.owner[card] for card in options], options))
             else:
-                ratings = self.rate(game.copy(), options, None)
-        self.ratings = dict(zip(options, map(float, ratings), strict=True))
+                ratings = self.rate(Batch.of_one(game, options, None))
+        self.ratings = dict(zip(options, ratings.tolist(), strict=True))
         return _best_rated(game, setup, self.ratings)
 
     @contextmanager
@@ -100,44 +117,54 @@ class UncompiledChooser:
         return [(side, sample) for sample in samples]
 
     def _gap(self) -> int:
-        """Returns the calls up to the next sample. Of n calls, that makes about 4√n samples, or for a model √n."""
+        """Returns the calls up to the next sample. Of n calls, that makes about 2√n samples, or for a model √n."""
         root = math.isqrt(self._instance.calls)
         if self.bot.is_model:
             return 1 if self._instance.calls < _FIRST_BATCHES else 1 + 2 * root
-        return 1 + root // 2
+        return max(1 + root // 2, root - 16)  # a short run is sampled more closely
 
-    def _keep(self, asked: tuple[Any, ...], ratings: Sequence[float], is_steal: bool) -> None:
+    def _keep(self, asked: Batch | np.ndarray, ratings: Sequence[float], is_steal: bool) -> None:
         self._samples.append(Sample(asked, ratings, is_steal, THIS_PROCESS))
         self._instance.next_sample = self._instance.calls + self._gap()
 
     def rate_again(self, sample: Sample) -> Any:
         with self.watched():
-            return self.rate_rows(*sample.asked) if self.bot.is_model else self.rate(*sample.asked)
+            return self.rate_rows(sample.asked) if self.bot.is_model else self.rate(sample.asked)
 
-    def rate(self, game: Game, victims: Sequence[int], cards: Sequence[int] | None) -> list[float]:
-        """Rates one choice's options: to steal these cards from these victims or, with no cards, to explode."""
-        self._instance.calls += 1
-        table, function, given = self._new_table(), self._prepare, []
-        fields, deck = table.__dict__, self._setup.deck_cards
-        fields["_game"] = game
-        try:
-            if function:
-                fields["prepared"] = function(table)
-            if cards is None:
-                function = self._explode
-                for victim in victims:
-                    fields["option"] = victim
-                    given.append(function(table, victim))
-            else:
-                function = self._steal
-                for victim, card in zip(victims, cards, strict=False):
-                    fields["option"] = card
-                    given.append(function(table, victim, deck[card]))
-        except (Exception, SystemExit) as error:
-            raise self._fault(error, function) from error
-        ratings = given if _are_usual(given) else self._as_numbers(given, function)
-        if self._instance.calls >= self._instance.next_sample:
-            self._keep((game.copy(), victims, cards), ratings, cards is not None)
+    def rate(self, batch: Batch) -> np.ndarray:
+        """Returns a rating for each option. What the bot gives is checked once for the batch, which is much quicker."""
+        games, scores, victims, cards, ends = batch
+        instance, deck, starts = self._instance, self._setup.deck_cards, [0, *ends[:-1]]
+        prepare, rate_option = self._prepare, self._explode if cards is None else self._steal
+        given: list[Any] = []
+        each_choice = zip(games, read_only_rows(scores[:, : self._setup.players]), starts, ends, strict=True)
+        for self.choice, (game, score, first, end) in enumerate(each_choice):
+            instance.calls += 1
+            table, function = self._new_table(), prepare
+            fields = table.__dict__
+            fields["_game"], fields["score"] = game, score
+            try:
+                if prepare:
+                    fields["prepared"] = prepare(table)
+                function = rate_option
+                if cards is None:
+                    for victim in victims[first:end]:
+                        fields["option"] = victim
+                        given.append(rate_option(table, victim))
+                else:
+                    for n in range(first, end):
+                        fields["option"] = card = cards[n]
+                        given.append(rate_option(table, victims[n], deck[card]))
+            except (Exception, SystemExit) as error:
+                raise self._fault(error, function) from error
+            if instance.calls >= instance.next_sample:
+                choice = Batch.of_one(game, victims[first:end], cards and cards[first:end])
+                self._keep(choice, self._as_numbers(given[first:end], rate_option), cards is not None)
+        ratings = _quickly_as_numbers(given, np.diff([0, *ends])) if len(ends) > 1 else None
+        if ratings is None:
+            ratings = np.empty(len(given))
+            for self.choice, (first, end) in enumerate(zip(starts, ends, strict=True)):
+                ratings[first:end] = self._as_numbers(given[first:end], rate_option)
         return ratings
 
     def rate_rows(self, log: np.ndarray) -> np.ndarray:
@@ -170,19 +197,20 @@ class UncompiledChooser:
             raise self._returned("NaN", self._steal)
         if self._instance.calls >= self._instance.next_sample:
             for rows in _sampled_rows(log, self._instance.calls):
-                self._keep((log[rows].copy(),), ratings.ravel()[rows].tolist(), True)
+                self._keep(log[rows].copy(), ratings.ravel()[rows].tolist(), True)
         return ratings.ravel()
 
     def _as_numbers(self, given: list[Any], function: Callable[..., Any]) -> list[float]:
-        """Tuples are compared as Python compares them, and each is rated by its place among the choice's, from 0."""
-        are_tuples = all(map(isinstance, given, itertools.repeat(tuple)))
-        parts = list(itertools.chain.from_iterable(given)) if are_tuples else given
-        if not _are_usual(parts):
-            for part in parts:
-                if not isinstance(part, numbers.Real | np.bool_) and not (are_tuples and isinstance(part, tuple | str)):
-                    raise self._returned("nothing" if part is None else shown(part), function)
-                if part != part:
-                    raise self._returned("NaN", function)
+        """Takes what the bot gave for one choice.
+
+        Tuples are compared as Python compares them, and each is rated by its place among the choice's, from 0.
+        """
+        are_tuples = all(isinstance(rating, tuple) for rating in given)
+        for part in itertools.chain.from_iterable(given) if are_tuples else given:
+            if not isinstance(part, numbers.Real | np.bool_) and not (are_tuples and isinstance(part, tuple | str)):
+                raise self._returned("nothing" if part is None else shown(part), function)
+            if part != part:
+                raise self._returned("NaN", function)
         if not are_tuples:
             return [float(one) if abs(one) < 1e308 else math.inf if one > 0 else -math.inf for one in given]
         try:
@@ -203,14 +231,33 @@ class UncompiledChooser:
         return Fault(self.bot.label, what, where or at_function(function))
 
 
-def _are_usual(ratings: list[Any]) -> bool:
-    """Tells quickly whether all are plain numbers, and none is NaN. If in doubt, it says no."""
-    if not _USUAL_TYPES.issuperset(map(type, ratings)):
-        return False
+def _quickly_as_numbers(given: list[Any], sizes: np.ndarray) -> np.ndarray | None:
+    """Does for choices of these sizes what `_as_numbers` does for one. Returns None for anything unusual."""
+    are_tuples = type(given[0]) is tuple and set(map(type, given)) == {tuple} and len(set(map(len, given))) == 1
+    parts = list(itertools.chain.from_iterable(given)) if are_tuples else given
+    if not _USUAL_TYPES.issuperset(map(type, parts)):
+        return None
     try:
-        return not math.isnan(sum(map(abs, ratings), 0.0))  # numpy would warn of inf - inf
+        values = np.array(parts, float)
     except OverflowError:
-        return False
+        return None
+    if not are_tuples:
+        return None if np.isnan(values).any() else values
+    if not (np.isinf(values) | (abs(values) < 2**53)).all():  # larger whole numbers were rounded
+        return None
+    return _places_in_choices(values.reshape(len(given), len(given[0])), sizes)
+
+
+def _places_in_choices(tuples: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Takes a row for each option. Equal rows of a choice get the same place, and the next higher gets one more."""
+    keys = np.column_stack([np.arange(len(sizes)).repeat(sizes), tuples])
+    order = np.lexsort(keys.T[::-1])
+    is_higher = (keys[order[1:]] != keys[order[:-1]]).any(axis=1)
+    place_in_batch = np.concatenate([[0], is_higher.cumsum()])
+    firsts = sizes.cumsum() - sizes
+    places = np.empty(len(tuples))
+    places[order] = place_in_batch - place_in_batch[firsts].repeat(sizes)
+    return places
 
 
 def _sampled_rows(log: np.ndarray, batch: int) -> list[slice]:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NoReturn, Self
 
+import numpy as np
+
 from dosrollos_sim.bots.positions import position_of
 from dosrollos_sim.bots.table import READERS, Table, table_of
 from dosrollos_sim.game.deck import Deck
@@ -29,6 +31,7 @@ class LazyTable:
     _setup: Setup
     _deck: Deck
     _rules: Rules
+    score: np.ndarray
     prepared = None
 
     @property

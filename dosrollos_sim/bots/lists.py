@@ -7,6 +7,7 @@ Uncompiled, each is made before the bot is asked. Compiled, it is read only as f
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -82,6 +83,11 @@ _INT64, _PACKERS = np.dtype(np.int64), [struct.Struct(f"{count}q").pack for coun
 
 def read_only(numbers: list[int]) -> np.ndarray:
     return Scores(len(numbers), _INT64, _PACKERS[len(numbers)](*numbers))
+
+
+def read_only_rows(numbers: np.ndarray) -> Iterator[np.ndarray]:
+    data, width = numbers.astype(_INT64).tobytes(), numbers.shape[1]
+    return map(partial(Scores, width, _INT64, data), range(0, len(data), width * _INT64.itemsize))
 
 
 def card_at(game: Game, setup: Setup, seat: int, index: int) -> Card:

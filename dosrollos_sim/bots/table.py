@@ -134,7 +134,6 @@ def table_of(game: Game, setup: Setup) -> Table:
 READERS: dict[str, Callable[[Game, Setup], object]] = {
     **{read.__name__[1:]: read for read in (_me, _rolls_left, _stealing, _steals_left, _explosions_left)},
     **{one.name: partial(one, seat=0) for one in lists.LISTINGS if one.name in Table._fields},
-    "score": lambda game, setup: lists.read_only(game.score[: setup.players]),
     "rolls": lambda game, setup: game.rolls,
     "choice_random": lambda game, setup: random_for_bot(game, 0),
 }

@@ -1,5 +1,6 @@
 """Any Python is a bot, and compiled it means the same."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -122,3 +123,36 @@ def test_a_faulty_model_stops_the_run_at_its_line(rate, words, tmp_path):
     with pytest.raises(dr.BotError, match=words) as error:
         dr.simulate([tmp_path / "model.py", "greedy"], 3000, seed=1)
     assert "model.py, line" in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "rating",
+    [
+        "card.points // 10, -0.0 * victim, table.score[victim] > 20",
+        "float('inf') if card.bolt else -0.5 * victim, np.float64(card.points)",
+        "2**53 + victim % 2, card.number",
+        "10**400 + victim, 0",
+        "(card.points, victim) if victim else (card.points,)",
+        "()",
+    ],
+)
+def test_a_batch_of_tuples_is_ranked_as_python_sorts_each_choice(rating):
+    bot = dr.load_bot(write_bot("ties.py", f"halves(1)\nreturn {rating}", "return victim % 2, 1", TOP))
+    in_batches, one_by_one = (
+        dr.simulate([bot, "greedy"], 60, seed=1, backend=name).decisions() for name in ("cpu", "python")
+    )
+    assert in_batches.equals(one_by_one)
+    assert in_batches.query("bot == 'ties'")["rating"].max() < 30  # places, and not the tuples' own numbers
+
+
+@pytest.mark.parametrize("fault", ["return None", "return 1 / 0", "return float('nan'), 1"])
+def test_a_fault_late_in_a_batch_names_its_own_game(fault):
+    bot = write_bot(
+        "rare.py", f"halves(1)\nif table.score[victim] == 77 and table.me == 2: {fault}\nreturn 1, 1", top=TOP
+    )
+    with pytest.raises(dr.BotError) as error:
+        dr.simulate(bot, 5000, seed=1, seating="fixed")
+    game = int(re.search(r"game (\d+)", str(error.value))[1])
+    assert game > 1
+    with pytest.raises(dr.BotError):
+        dr.replay(game, bots=bot, seed=1, seating="fixed")

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from dosrollos_sim.bots.choosers import Sample, UncompiledChooser
+from dosrollos_sim.bots.choosers import Batch, Sample, UncompiledChooser
 from dosrollos_sim.bots.faults import Fault
 from dosrollos_sim.bots.frozen import FrozenBot
 from dosrollos_sim.engine.backends.chunks import NEVER_STOP, Build, Chunk, DealFailed, empty_chunk, with_room_to_log
@@ -154,43 +154,51 @@ class Tables:
     def _answer(self, options: np.ndarray) -> np.ndarray:
         """Has the listed options rated. Returns their tables."""
         waiting = np.flatnonzero(self.orders[:, STAGE] == LISTED)
-        games, sizes = _some_of(self.games, waiting), self.orders[waiting, OPTION]
-        bots = bot_in(cast(int, games["seating"]), cast(int, games["me"].astype(np.uint32)))  # for all at once
+        sizes, seating, me = self.orders[waiting, OPTION], self.games["seating"][waiting], self.games["me"][waiting]
+        explodes = self.games["steals_left"][waiting] == 0
+        sides = 2 * bot_in(cast(int, seating), cast(int, me.astype(np.uint32))) + explodes  # for all at once
         for chooser in self._choosers:
-            own = np.isin(2 * bots + (games["steals_left"] == 0), self._sides[chooser.bot])
-            if own.any():
-                rows = options if own.all() else options[np.repeat(own, sizes)]
-                with chooser.watched(), without_collecting():
-                    ratings = self._ratings_by(chooser, waiting[own], _some_of(games, own), rows, sizes[own])
-                chosen_among = np.where(rows[:, CARD] < 0, rows[:, VICTIM], rows[:, CARD]).astype(int)
-                places = np.repeat(waiting[own], sizes[own]), chosen_among
-                self._ratings[places] = ratings
-                if self.match.watcher.wants_ratings:
-                    self.games["ratings"][places] = ratings
+            asked = np.isin(sides, self._sides[chooser.bot])
+            # A model has one function for both actions.
+            for own in [asked] if chooser.bot.is_model else [asked & ~explodes, asked & explodes]:
+                if own.any():
+                    rows = options if own.all() else options[np.repeat(own, sizes)]
+                    self._rate(chooser, waiting[own], rows, sizes[own])
         return waiting
 
-    def _ratings_by(
-        self, chooser: UncompiledChooser, tables: np.ndarray, games: np.ndarray, rows: np.ndarray, sizes: np.ndarray
-    ) -> np.ndarray | list[float]:
-        ends = sizes.cumsum().tolist()
-        if chooser.bot.is_model:
-            try:
-                return chooser.rate_rows(rows)
-            except Fault as fault:
-                # Halving the batch finds a game in which a replay shows the fault.
-                if len(tables) > 1:
-                    for half in np.array_split(np.arange(len(tables)), 2):
-                        span = slice(ends[half[0]] - sizes[half[0]], ends[half[-1]])
-                        self._ratings_by(chooser, tables[half], games[half], rows[span], sizes[half])
-                raise self._failure(tables[0], fault) from None
-        ratings: list[float] = []
-        victims, cards = rows[:, VICTIM].astype(int).tolist(), rows[:, CARD].astype(int).tolist()
-        for table, game, first, end in zip(tables.tolist(), views_of(games), [0, *ends], ends, strict=False):
-            try:
-                ratings += chooser.rate(game, victims[first:end], cards[first:end] if cards[first] >= 0 else None)
-            except Fault as fault:
-                raise self._failure(table, fault) from None
-        return ratings
+    def _rate(self, chooser: UncompiledChooser, tables: np.ndarray, rows: np.ndarray, sizes: np.ndarray) -> None:
+        ask = self._ask_model if chooser.bot.is_model else self._ask_function
+        with chooser.watched(), without_collecting():
+            ratings = ask(chooser, tables, rows, sizes)
+        chosen_among = np.where(rows[:, CARD] < 0, rows[:, VICTIM], rows[:, CARD]).astype(int)
+        places = np.repeat(tables, sizes), chosen_among
+        self._ratings[places] = ratings
+        if self.match.watcher.wants_ratings:
+            self.games["ratings"][places] = ratings
+
+    def _ask_model(
+        self, chooser: UncompiledChooser, tables: np.ndarray, rows: np.ndarray, sizes: np.ndarray
+    ) -> np.ndarray:
+        try:
+            return chooser.rate_rows(rows)
+        except Fault as fault:
+            # Halving the batch finds a game in which a replay shows the fault.
+            if len(tables) > 1:
+                ends = sizes.cumsum()
+                for half in np.array_split(np.arange(len(tables)), 2):
+                    span = slice(ends[half[0]] - sizes[half[0]], ends[half[-1]])
+                    self._ask_model(chooser, tables[half], rows[span], sizes[half])
+            raise self._failure(tables[0], fault) from None
+
+    def _ask_function(
+        self, chooser: UncompiledChooser, tables: np.ndarray, rows: np.ndarray, sizes: np.ndarray
+    ) -> np.ndarray:
+        games, victims = _some_of(self.games, tables), rows[:, VICTIM].astype(int).tolist()
+        cards = None if rows[0, CARD] < 0 else rows[:, CARD].astype(int).tolist()
+        try:
+            return chooser.rate(Batch(views_of(games), games["score"], victims, cards, sizes.cumsum().tolist()))
+        except Fault as fault:
+            raise self._failure(tables[chooser.choice], fault) from None
 
     def _failure(self, table: int, fault: Fault) -> DealFailed:
         deal, game = divmod(int(self.orders[table, NUMBER]), self.match.games_per_deal)
