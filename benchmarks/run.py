@@ -4,7 +4,6 @@ Needs a C compiler for the baseline, and a machine that is doing nothing else. N
 """
 
 import json
-import math
 import os
 import platform
 import shutil
@@ -25,10 +24,10 @@ import click
 from table import seconds_by_request
 
 import dosrollos_sim as dr
-from dosrollos_sim.bots.choosers import UncompiledChooser
 from dosrollos_sim.bots.finding import shipped_folder
 from dosrollos_sim.engine.backends import cpu
 from dosrollos_sim.engine.backends.chunks import Build
+from dosrollos_sim.engine.checks import Checks
 from dosrollos_sim.jit.loading import Piece
 
 BOTS = ["greedy", "leader-hunter"]
@@ -231,7 +230,7 @@ def defaults() -> None:
         if release and "--against" not in words:
             seconds_of(words, release, warm_up=True)
             other, name = partial(seconds_of, words, release), "the release"
-        side_by_side(f"{words}, against {name}", partial(seconds_of, words), other, "s", 1)
+        side_by_side(f"{words}, against {name}", partial(seconds_of, words), other, "s", 3)
 
 
 def memory() -> None:
@@ -372,15 +371,25 @@ def python_bots() -> None:
             now, then = (partial(in_checkout, checkout, bot) for checkout in (HERE.parent, release))
             side_by_side(f"A Python bot that rates by {kind}, against the release", now, then, "games/s")
 
-    def unchecked(figure: Figure) -> float:
-        with mock.patch.object(UncompiledChooser, "_gap", lambda _: math.inf):
-            return figure()
-
     for name, figure in alone.items():
-        checked = partial(figure, 2e5)
-        side_by_side(
-            f"The bot {name}, checked as it plays, against unchecked", checked, partial(unchecked, checked), "games/s"
-        )
+        for games in (1e5, 1e6):
+            share = share_spent_checking(partial(figure, games))
+            show(f"Checking the bot {name} through {games:,.0f} games, against the whole run", f"{share:.1%}")
+
+
+def share_spent_checking(figure: Figure) -> float:
+    """Timed within one run, as the difference between two runs is mostly noise."""
+    plain, seconds = Checks.rate_again, []
+
+    def timed(*arguments: Any) -> None:
+        began = time.perf_counter()
+        plain(*arguments)
+        seconds.append(time.perf_counter() - began)
+
+    with mock.patch.object(Checks, "rate_again", timed):
+        began = time.perf_counter()
+        figure()
+        return sum(seconds) / (time.perf_counter() - began)
 
 
 def environment() -> None:

@@ -99,7 +99,7 @@ def test_one_weak_way_does_not_settle_a_cross_whose_best_two_are_close():
 
 def test_balance_stops_early_and_what_it_stopped_on_covers_a_long_run(monkeypatch):
     monkeypatch.setattr(defaults.BALANCE, "most", 100_000)
-    game = {"players": 3, "rules": {"target": 40}}
+    game = {"players": [2, 3], "rules": {"target": 40}}  # at two seats, the decks without a symbol stop first
     full = dr.balance(games=200_000, seed=0, **game)
     runs = [dr.balance(seed=seed, **game) for seed in range(1, 9)]
     assert max(run.games for run in runs) < 0.4 * full.games
@@ -109,7 +109,8 @@ def test_balance_stops_early_and_what_it_stopped_on_covers_a_long_run(monkeypatc
             for run in runs
             for name in ("seat_gap", "skill", "mean_rolls", "comebacks", "missed_rolls")
         ]
-        assert np.mean(covered) >= FLOOR
+        for size in game["players"]:
+            assert np.array(covered)[:, full.tables[table]["players"] == size].mean() >= FLOOR
 
 
 def test_kept_picks_of_a_network_change_no_game(monkeypatch):

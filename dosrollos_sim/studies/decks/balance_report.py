@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import pandas as pd
@@ -30,11 +31,16 @@ def _heading(measure: Measure) -> str:
     return f"{measure.title}, pp" if measure.unit == "pp" else measure.title
 
 
+def usual_size(sizes: Iterable[int]) -> int:
+    """Returns the table size that the verdict and the sections on cards and symbols are about."""
+    return min(sorted(sizes), key=lambda size: abs(size - 4))
+
+
 class _Page:
     def __init__(self, editions: list[Edition], tables: dict[str, pd.DataFrame]) -> None:
         self.editions, self.tables, self.names = editions, tables, [edition.deck.name for edition in editions]
         self.sizes = list(dict.fromkeys(tables["summary"]["players"].tolist()))
-        self.usual = min(self.sizes, key=lambda size: abs(size - 4))
+        self.usual = usual_size(self.sizes)
         self.zero = [measure for name, measure in DECK_MEASURES.items() if (tables["summary"][name] == 0).all()]
         self.shown = [measure for measure in DECK_MEASURES.values() if measure not in self.zero]
 
@@ -186,7 +192,7 @@ class _Page:
                 )
             note = (
                 "Each figure is the change when the symbol is rubbed off all its cards, on the same deals. "
-                "symbols.csv has every table size."
+                "symbols.csv has the other table sizes, by default from fewer games."
             )
             sections.append(
                 Section(

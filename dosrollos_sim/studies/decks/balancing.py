@@ -31,7 +31,7 @@ from dosrollos_sim.runs.session import Computing, Session
 from dosrollos_sim.runs.study import RowConditions, Study
 from dosrollos_sim.studies import stopping
 from dosrollos_sim.studies.conditions import Conditions, GameSettings
-from dosrollos_sim.studies.decks.balance_report import Edition, balance_report
+from dosrollos_sim.studies.decks.balance_report import Edition, balance_report, usual_size
 from dosrollos_sim.studies.decks.playtests import PlaytestsLike, pace_of, placed, read_playtests
 from dosrollos_sim.studies.measured_match import MeasuredMatch
 from dosrollos_sim.studies.public import public
@@ -157,6 +157,7 @@ def _questions(
     """All decks at one table size stop together, so that they are compared on the same deals.
 
     They stop once each whole deck's measures are known to within a trifle, and each change is clear or known as well.
+    The report shows what the symbols do at one table size only. At the others, those decks stop after the first step.
     """
     first = next(iter(measured))[0]
 
@@ -176,9 +177,14 @@ def _questions(
     def are_known(size: int, need: Needs, decks: list[tuple[str, str]]) -> bool:
         return all(is_known(size, need, *one) for one in decks)
 
-    for size in sorted({size for _, _, size in measured}):
-        decks = [(deck, symbol) for deck, symbol, players in measured if players == size]
+    sizes = sorted({size for _, _, size in measured})
+    for size in sizes:
+        everyone = [(deck, symbol) for deck, symbol, players in measured if players == size]
+        decks = [(deck, symbol) for deck, symbol in everyone if not symbol or size == usual_size(sizes)]
+        unshown = [measured[*one, size] for one in everyone if one not in decks]
         for need in measured[first, "", size].jobs_for:
+            if unshown:
+                yield Question([job for one in unshown for job in one.jobs_for[need]], lambda: True)
             jobs = [job for deck, symbol in decks for job in measured[deck, symbol, size].jobs_for[need]]
             if need is Needs.ANY_GAMES:
                 jobs += [job for deck, symbol in decks if not symbol for job in stays[deck, size]]
