@@ -56,7 +56,7 @@ def sized(games: float) -> int:
 
 
 def show(what: str, value: str) -> None:
-    click.echo(f"{what:<68}{value}")
+    click.echo(f"{what:<72} {value}")
 
 
 def side_by_side(what: str, ours: Figure, theirs: Figure, unit: str, rounds: int = ROUNDS) -> None:
@@ -373,12 +373,13 @@ def python_bots() -> None:
 
     for name, figure in alone.items():
         for games in (1e5, 1e6):
-            share = share_spent_checking(partial(figure, games))
-            show(f"Checking the bot {name} through {games:,.0f} games, against the whole run", f"{share:.1%}")
+            checks, whole = seconds_checking(partial(figure, games))
+            what = f"Checking the bot {name} through {games:,.0f} games, against the whole run"
+            show(what, f"{checks / whole:.3f}×; {checks:.3g} against {whole:.3g} s")
 
 
-def share_spent_checking(figure: Figure) -> float:
-    """Timed within one run, as the difference between two runs is mostly noise."""
+def seconds_checking(figure: Figure) -> tuple[float, float]:
+    """Returns those and the whole run's. They come from one run, as the difference between two runs is mostly noise."""
     plain, seconds = Checks.rate_again, []
 
     def timed(*arguments: Any) -> None:
@@ -389,7 +390,7 @@ def share_spent_checking(figure: Figure) -> float:
     with mock.patch.object(Checks, "rate_again", timed):
         began = time.perf_counter()
         figure()
-        return sum(seconds) / (time.perf_counter() - began)
+        return sum(seconds), time.perf_counter() - began
 
 
 def environment() -> None:
