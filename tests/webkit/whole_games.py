@@ -20,7 +20,9 @@ import dosrollos_sim as dr
 NOTED_ERRORS = """
 window.errors = [];
 addEventListener("error", (event) => errors.push(event.message));
-addEventListener("unhandledrejection", (event) => event.defaultPrevented || errors.push(`${event.reason}`));
+// The page's own listener may come after this one.
+addEventListener("unhandledrejection", (event) =>
+  setTimeout(() => event.defaultPrevented || errors.push(`${event.reason}`)));
 """
 CONTROLS = """
 const [pattern, within] = arguments;
