@@ -187,7 +187,7 @@ def _yardsticks(axes: Axes, chart: Chart, frame: pd.DataFrame) -> None:
         axes.axvspan(low, high, color=_grey(), alpha=0.04 + 0.07 * n, linewidth=0, zorder=0)
         if high - low > 0.013 * len(band) * (end - start):  # else its name would cover the next
             axes.text((low + high) / 2, -1, band, ha="center", va="center", fontsize=7, color=_grey())
-    axes.set_yticks(range(len(frame)), [label(name, 16, 1) for name in frame[chart.x]])
+    axes.set_yticks(range(len(frame)), [label(name, 22, 1) for name in frame[chart.x]])
     axes.set(xlim=(start, end), ylim=(len(frame) - 0.3, -1.6 if marks else -0.7))
     axes.tick_params(labelsize=8)
 
