@@ -117,7 +117,7 @@ class UncompiledChooser:
         return [(side, sample) for sample in samples]
 
     def _gap(self) -> int:
-        """Returns the calls up to the next sample. Of n calls, that makes about 2√n samples, or for a model √n."""
+        """Returns the calls up to the next sample. Of n calls, that makes 2√n to 4√n samples, or for a model √n."""
         root = math.isqrt(self._instance.calls)
         if self.bot.is_model:
             return 1 if self._instance.calls < _FIRST_BATCHES else 1 + 2 * root
@@ -212,7 +212,7 @@ class UncompiledChooser:
             if part != part:
                 raise self._returned("NaN", function)
         if not are_tuples:
-            return [float(one) if abs(one) < 1e308 else math.inf if one > 0 else -math.inf for one in given]
+            return [_as_float(rating) for rating in given]
         try:
             places = {rating: place for place, rating in enumerate(sorted(set(given)))}
         except TypeError:
@@ -229,6 +229,13 @@ class UncompiledChooser:
             return KeyboardInterrupt()
         where, what = describe_exception(error)
         return Fault(self.bot.label, what, where or at_function(function))
+
+
+def _as_float(rating: Any) -> float:
+    try:
+        return float(rating)
+    except OverflowError:
+        return math.inf if rating > 0 else -math.inf
 
 
 def _quickly_as_numbers(given: list[Any], sizes: np.ndarray) -> np.ndarray | None:

@@ -145,6 +145,14 @@ def test_a_batch_of_tuples_is_ranked_as_python_sorts_each_choice(rating):
     assert in_batches.query("bot == 'ties'")["rating"].max() < 30  # places, and not the tuples' own numbers
 
 
+@pytest.mark.parametrize(("rating", "shown"), [("1.7e308", 1.7e308), ("-1e308", -1e308), ("10**400", float("inf"))])
+def test_a_huge_rating_is_the_same_in_a_batch_and_alone(rating, shown):
+    bot = write_bot("huge.py", f"halves(1)\nreturn {rating} if card.points > 8 else 1", top=TOP)
+    for backend in ("cpu", "python"):
+        steals = dr.simulate(bot, 20, seed=1, backend=backend).decisions().query("points > 0")
+        assert set(steals["rating"]) == {shown, 1}
+
+
 @pytest.mark.parametrize("fault", ["return None", "return 1 / 0", "return float('nan'), 1"])
 def test_a_fault_late_in_a_batch_names_its_own_game(fault):
     bot = write_bot(
