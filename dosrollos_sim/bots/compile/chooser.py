@@ -38,7 +38,7 @@ def _arguments(bot: FrozenBot, capacity: int) -> tuple[Any, ...]:
 def _scaffolding() -> dict[Any, Any]:
     """What is the same for every bot is linked once, so that numba compiles it once."""
     link = table_linker({}, allocates=True)  # the table may carry an array
-    shared = (table_of, for_option, card_at, new_scratch, as_number, *choices.SAME_FOR_ALL_BOTS)
+    shared = (table_of, for_option, card_at, as_number, *choices.SAME_FOR_ALL_BOTS)
     return {function: link(function) for function in shared}
 
 

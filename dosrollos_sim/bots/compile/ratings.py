@@ -27,17 +27,24 @@ class Scratch(NamedTuple):
     rows: np.ndarray
 
 
-def _on_the_stack(size: int) -> Any:
-    kind = types.Array(types.float64, 1, "C")
+@intrinsic
+def new_scratch(typing_context: Any, shown: Any) -> Any:
+    """Puts it on the caller's stack. A plain function could not: its stack ends when it returns, even if inlined."""
+    floats = types.Array(types.float64, 1, "C")
+    kind = types.NamedTuple([types.int64, floats, floats, floats], Scratch)
 
     def codegen(context: Any, builder: IRBuilder, signature: Any, values: Any) -> Any:
-        space = cgutils.alloca_once(builder, context.get_data_type(types.float64), size)
-        return array_from(context, builder, kind, space, [I64(size)])
+        number, sizes = context.get_data_type(types.float64), (2, _MOST_PARTS, CAPACITY * _ROW)
+        counts, best, rows = (cgutils.alloca_once(builder, number, size) for size in sizes)
+        for place in (_LEADERS, _RATED):
+            builder.store(number(0), builder.gep(counts, [I64(place)]))
+        arrays = [
+            array_from(context, builder, floats, space, [I64(size)])
+            for space, size in zip((counts, best, rows), sizes, strict=True)
+        ]
+        return context.make_tuple(builder, kind, [values[0], *arrays])
 
-    return intrinsic(lambda typing_context: (kind(), codegen))
-
-
-_new_counts, _new_best, _new_rows = map(_on_the_stack, (2, _MOST_PARTS, CAPACITY * _ROW))
+    return kind(types.int64), codegen
 
 
 @intrinsic
@@ -63,13 +70,6 @@ def _parts_of(typing_context: Any, rating: Any) -> Any:
         return context.make_tuple(builder, result, floats)
 
     return result(rating), codegen
-
-
-def new_scratch(shown: int) -> Scratch:
-    """It lies on the stack of the caller, into which this is inlined."""
-    counts = _new_counts()
-    counts[_LEADERS] = counts[_RATED] = 0
-    return Scratch(shown, counts, _new_best(), _new_rows())
 
 
 def as_number(scratch: Scratch, option: int, rating: Any) -> float:
