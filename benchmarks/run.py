@@ -65,7 +65,7 @@ def side_by_side(what: str, ours: Figure, theirs: Figure, unit: str, rounds: int
     ratios = [a / b for a, b in pairs]
     ratio, mine, other = (statistics.median(values) for values in (ratios, *zip(*pairs, strict=True)))
     spread = f" ({min(ratios):.3g} to {max(ratios):.3g})" if rounds > 1 else ""
-    show(what, f"{ratio:.2f}×{spread}; {mine:.3g} against {other:.3g} {unit}")
+    show(what, f"{ratio:.3f}×{spread}; {mine:.3g} against {other:.3g} {unit}")
 
 
 def baseline(deck: dr.Deck, players: int, games: int) -> float:
