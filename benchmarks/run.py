@@ -379,7 +379,7 @@ def python_bots() -> None:
 
 
 def seconds_checking(figure: Figure) -> tuple[float, float]:
-    """Returns those and the whole run's. They come from one run, as the difference between two runs is mostly noise."""
+    """Times the checks and the whole of one run, as the difference between two runs is mostly noise."""
     plain, seconds = Checks.rate_again, []
 
     def timed(*arguments: Any) -> None:

@@ -154,10 +154,10 @@ def balance(
 def _questions(
     measured: dict[tuple[str, str, int], MeasuredMatch], stays: dict[tuple[str, int], list[Job]]
 ) -> Iterator[Question]:
-    """All decks at one table size stop together, so that they are compared on the same deals.
+    """The decks that the report shows at one table size stop together, to be compared on the same deals.
 
     They stop once each whole deck's measures are known to within a trifle, and each change is clear or known as well.
-    The report shows what the symbols do at one table size only. At the others, those decks stop after the first step.
+    The report shows what the symbols do at one table size only. Elsewhere, a deck without a symbol plays one step.
     """
     first = next(iter(measured))[0]
 
